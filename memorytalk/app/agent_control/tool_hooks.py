@@ -57,7 +57,7 @@ class ToolHooks:
         if "memory" in tool.name and self._fetches.claim(
             tool.arguments.get("query") or tool.arguments.get("id", ""), turn.recipient
         ):
-            turn.level_at = -1
+            turn.last_checked_version = -1
         if checkout is None:
             return
         # Without a dot or a slash, a word is nearly always a command or an option's value.

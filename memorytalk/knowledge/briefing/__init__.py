@@ -1,1 +1,1 @@
-"""What an agent is told, the receipts for it, and the corrections that it is owed."""
+"""Build the briefs that agents are given, record them in receipts, and correct an agent when an item changes."""

@@ -46,9 +46,10 @@ class Additions:
         is_follow_up: bool = False,
         with_general: bool = False,
     ) -> Brief:
-        """Choose the few things that clearly bear on a prompt and are new to the agent. Usually there are none.
+        """Choose the few items that are clearly relevant to a prompt and new to the agent.
 
-        `with_general` adds the general instructions that the agent has not had, whatever the prompt is about.
+        Usually there are none. `with_general` adds the general instructions that the agent has not had, whatever the
+        prompt is about.
         """
         question = self._material.question(prompt)
         told = self._instructions.for_prompt(question, audience, given, room=budget, with_general=with_general)
@@ -79,7 +80,7 @@ class Additions:
     ) -> Brief:
         """Choose the instructions and cards that are about these files, then the passages that are linked to them.
 
-        Usually there are none. `spent` is what the turn has been told so far, in tokens.
+        Usually there are none. `spent` is the number of tokens that the agent has been given so far in this turn.
         """
         cards = list(dict.fromkeys(card for file in files for card in self._metas.catalog.cards_about(file)))
         matches = self._retriever.query(lambda r: r.cards_at(cards, self._material.scope(audience))) if cards else []
@@ -118,6 +119,7 @@ class Additions:
         *,
         is_one_section: bool = False,
     ) -> Brief:
+        """Fit the cards and passages that the agent has not had into their budgets, and return them as a brief."""
         section, room, omitted = BriefSection(heading), budget - tokens_in(NOTICE), 0
         versions = {item.version for item in given}
         for text, item in (entry for entry in cards if entry[1].version not in versions):

@@ -1,4 +1,7 @@
-"""Choosing what an agent is told at each moment, and recording that it was."""
+"""Decide what a hook adds to an agent's context, and record it in receipts once it has been delivered.
+
+A reply can have corrections, inbox messages, the first brief, and items that are relevant to a prompt or to files.
+"""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -23,9 +26,9 @@ from memorytalk.works.tree import Works
 # Claude and Codex cut a hook's text at 10,000 characters or bytes, and a token of ours is at most four.
 _MOST_TOKENS = 2300
 _CORRECTION_TOKENS, _SUBAGENT_TOKENS = 1500, 700
-# For a prompt and its files together. Corrections and messages are owed whatever has been spent.
+# A prompt and its files share this budget. Corrections and messages do not count against it.
 _TURN_TOKENS = 2000
-# With less room than this, a thing waits for the next hook.
+# If a reply has less room left than this, a brief or the items for a file wait for the next hook.
 _LEAST_ROOM = 600
 _TOOLS_NOTE = (
     "\nThe memory_talk tool `recall` searches this memory. When you settle something that the team should keep, "
@@ -36,9 +39,10 @@ _TOOLS_NOTE = (
 
 @dataclass
 class HookReply:
-    """In the order in which they are to be printed."""
+    """A reply is the text that one hook gives to an agent. Its parts are in the order in which they are printed."""
 
     parts: list[tuple[ReceiptKind, Brief]] = field(default_factory=list)
+    # The reply covers these files, which leave the turn's `new_files` once it is delivered.
     answered_files: list[ProjectFile] = field(default_factory=list)
 
     @property
@@ -51,6 +55,7 @@ class HookReply:
 
     @property
     def items(self) -> list[BriefItem]:
+        """Return the items in this reply, except those that are only listed by title. Listed passages do count."""
         told = (item for _, brief in self.parts for item in brief.items)
         return [item for item in told if item.shown != "title" or item.kind == "passage"]
 
@@ -61,6 +66,8 @@ class HookReply:
 
 @dataclass
 class ContextInjector:
+    """The injector builds hooks' replies. The caller delivers a reply, and then records it with `told`."""
+
     _accounts: Accounts
     _start_briefs: StartBriefs
     _additions: Additions
@@ -70,80 +77,89 @@ class ContextInjector:
     _corrections: Corrections
     _messages: Messages
     _budget: int
-    _changes: int = 0
+    _version: int = 0
 
     def follow(self, *signals: Signal) -> None:
-        """All that can make something owed. Between them, a tool's hook need not look."""
+        """Raise the version whenever one of the signals fires that can make a correction or a message due.
+
+        While the version stays the same, a tool's hook skips looking for either.
+        """
 
         def count() -> None:
-            self._changes += 1
+            self._version += 1
 
         for signal in signals:
             signal.connect(count)
 
     def at_prompt(self, turn: Turn, prompt: str) -> HookReply:
-        """Or at the start of a context, with no prompt."""
-        telling = self._corrected(turn)
+        """Choose what to tell the agent at a prompt, or with an empty prompt when its context is new."""
+        reply = self._reply_with_corrections(turn)
         if not self._receipts.is_briefed(turn.recipient.conversation):
-            telling.add("brief", self._brief(turn, prompt, telling))
+            reply.add("brief", self._brief(turn, prompt, reply))
         else:
-            budget = min(self._budget, PROMPT_TOKENS, telling.room)
-            given = self._given(turn, telling)
+            budget = min(self._budget, PROMPT_TOKENS, reply.room)
+            given = self._given(turn, reply)
             brief = self._additions.for_prompt(
                 prompt, self._audience(turn), given, budget=budget, is_follow_up=turn.is_follow_up, with_general=True
             )
-            telling.add("prompt", brief)
-        return telling
+            reply.add("prompt", brief)
+        return reply
 
     def within_turn(self, turn: Turn) -> HookReply:
-        """What is owed, a brief that was missed, and what is known of the files."""
-        telling, changes = HookReply(), self._changes
-        if turn.level_at != changes:
-            telling = self.owed(turn)
+        """Choose what to tell the agent at a tool call.
+
+        That is any pending corrections and messages, the first brief if it was missed, and the items about newly
+        touched files.
+        """
+        reply, version = HookReply(), self._version
+        if turn.last_checked_version != version:
+            reply = self.owed(turn)
             is_briefed = "brief" in turn.unrecorded or self._receipts.is_briefed(turn.recipient.conversation)
-            if telling.room >= _LEAST_ROOM and not is_briefed:
-                telling.add("brief", self._brief(turn, turn.prompt, telling))
-            if not telling.parts:
-                turn.level_at = changes
-        if turn.new_files and telling.room >= _LEAST_ROOM:
-            telling.answered_files = list(turn.new_files)
-            for project, files in groupby(telling.answered_files, lambda file: file.project):
-                spent = turn.tokens + sum(brief.tokens for kind, brief in telling.parts if kind == "file")
-                budget = min(self._budget, _TURN_TOKENS - spent, telling.room)
-                audience, given = replace(self._audience(turn), projects=[project]), partial(self._given, turn, telling)
+            if reply.room >= _LEAST_ROOM and not is_briefed:
+                reply.add("brief", self._brief(turn, turn.prompt, reply))
+            if not reply.parts:
+                turn.last_checked_version = version
+        if turn.new_files and reply.room >= _LEAST_ROOM:
+            reply.answered_files = list(turn.new_files)
+            for project, files in groupby(reply.answered_files, lambda file: file.project):
+                spent = turn.tokens + sum(brief.tokens for kind, brief in reply.parts if kind == "file")
+                budget = min(self._budget, _TURN_TOKENS - spent, reply.room)
+                audience, given = replace(self._audience(turn), projects=[project]), partial(self._given, turn, reply)
                 paths = [file.path for file in files]
-                telling.add(
+                reply.add(
                     "file", self._additions.for_files(paths, turn.prompt, audience, given, budget=budget, spent=spent)
                 )
-        return telling
+        return reply
 
     def owed(self, turn: Turn) -> HookReply:
-        telling, work = self._corrected(turn), turn.recipient.work
+        """Return the corrections and inbox messages that the agent has not been given yet."""
+        reply, work = self._reply_with_corrections(turn), turn.recipient.work
         if work and not turn.recipient.is_subagent:
             with if_there_is_room():
                 self._router.catch_up()
-            telling.add("message", self._messages.owed(work, budget=telling.room - 50))
-        telling.parts = [(kind, brief) for kind, brief in telling.parts if brief.text not in turn.unrecorded]
-        return telling
+            reply.add("message", self._messages.owed(work, budget=reply.room - 50))
+        reply.parts = [(kind, brief) for kind, brief in reply.parts if brief.text not in turn.unrecorded]
+        return reply
 
-    def told(self, turn: Turn, telling: HookReply) -> None:
-        for kind, brief in telling.parts:
+    def told(self, turn: Turn, reply: HookReply) -> None:
+        """Record that a reply was delivered: write its receipts, and mark its messages and files as handled."""
+        for kind, brief in reply.parts:
             if self._receipts.record(turn.recipient, kind, brief) is None:
                 turn.unrecorded.add(brief.text if kind != "brief" else kind)
             turn.tokens += brief.tokens if kind in ("prompt", "file") else 0
             if kind == "message" and turn.recipient.work:
                 self._messages.heard(turn.recipient.work, brief)
-        del turn.new_files[: len(telling.answered_files)]
+        del turn.new_files[: len(reply.answered_files)]
 
-    def _corrected(self, turn: Turn) -> HookReply:
+    def _reply_with_corrections(self, turn: Turn) -> HookReply:
         with if_there_is_room():
             self._corrections.catch_up()
         owed = self._corrections.owed(turn.recipient, partial(self._audience, turn), budget=_CORRECTION_TOKENS)
-        (telling := HookReply()).add("correction", owed)
-        return telling
+        (reply := HookReply()).add("correction", owed)
+        return reply
 
-    def _brief(self, turn: Turn, prompt: str, telling: HookReply) -> Brief:
-        audience, budget, given = self._audience(turn), min(self._budget, telling.room), telling.items
+    def _brief(self, turn: Turn, prompt: str, reply: HookReply) -> Brief:
+        audience, budget, given = self._audience(turn), min(self._budget, reply.room), reply.items
         if turn.recipient.is_subagent:
             return self._start_briefs.for_projects(
                 audience, query=prompt, given=given, budget=min(budget, _SUBAGENT_TOKENS)
@@ -156,8 +172,8 @@ class ContextInjector:
             self._works.get(turn.recipient.work), audience, query=prompt, given=given, budget=budget
         )
 
-    def _given(self, turn: Turn, telling: HookReply) -> list[BriefItem]:
-        return self._receipts.given(turn.recipient.conversation) + telling.items
+    def _given(self, turn: Turn, reply: HookReply) -> list[BriefItem]:
+        return self._receipts.given(turn.recipient.conversation) + reply.items
 
     def _audience(self, turn: Turn) -> Audience:
         recipient = turn.recipient

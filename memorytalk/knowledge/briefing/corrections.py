@@ -1,4 +1,4 @@
-"""Telling an agent that a card which it was given is no longer as it was."""
+"""Tell an agent when a card, an instruction or a passage that it was given has since changed."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ _WITH_INSTRUCTIONS = "Some of what you were given has changed. What follows repl
 
 
 class Corrections:
-    """Nothing is queued: what an agent is owed is the difference between its receipts and the present."""
+    """Corrections are not queued. They are computed by comparing an agent's receipts with the current versions."""
 
     def __init__(
         self,
@@ -44,11 +44,11 @@ class Corrections:
         self._notices = Notices(db, metas, receipts, inbox)
 
     def catch_up(self) -> None:
-        """Bring the works' inboxes up to date."""
+        """Deliver news of changed cards to the works' inboxes."""
         self._notices.catch_up()
 
     def texts_held(self, conversation: str) -> list[str]:
-        """What a conversation's agent was given, and may repeat."""
+        """Return the texts of the cards and passages that a conversation's agent was given, and may repeat."""
         head = self._metas.repository.head
         cards = (head.files(Address("card", item.path or "")) for item in self._receipts.held(conversation))
         passages = (self._passages.blocks_of(item.path or "") for item in self._receipts.held(conversation, "passage"))
@@ -58,7 +58,10 @@ class Corrections:
         ]
 
     def owed(self, recipient: Recipient, audience: Callable[[], Audience], *, budget: int) -> Brief:
-        """What does not fit stays owed."""
+        """Return the corrections that an agent is due.
+
+        Those that do not fit the budget are returned by a later call.
+        """
         section, room, omitted = BriefSection("Corrections"), budget - tokens_in(_NOTICE), 0
         held = self._receipts.held_by_kind(recipient.conversation)
         cards, passages, memories = (held.get(kind, []) for kind in ("card", "passage", "memory"))
@@ -73,17 +76,24 @@ class Corrections:
         return Brief(text=text, tokens=tokens_in(text), items=section.items, omitted=omitted)
 
     def _entries(self, recipient: Recipient, held: Sequence[BriefItem]) -> Iterator[Entry]:
+        """Yield a correction for each card that has changed since it was given, unless the agent changed it itself."""
+
         def is_own(version: CardVersion) -> bool:
-            """A commit names its author and work, so it is this agent's only if nothing else runs in that work."""
+            """Return whether this agent made a commit.
+
+            A commit names only its author and work, so that is certain only if nothing else runs in that work.
+            """
             here = (version.author, version.message.trailers.get("Work")) == (recipient.user, recipient.work)
             return here and recipient.work is not None and self._receipts.is_alone(recipient)
 
         if not held:
             return
         trust = self._metas.trust()
-        # A card that has moved may be held under two paths, and the later receipt counts.
-        stories = zip(held, versions_since(self._metas, held), strict=True)
-        for item, versions in {versions[-1].path: (item, versions) for item, versions in stories if versions}.values():
+        # A card that has moved may have been given under two paths, and the later receipt counts.
+        histories = zip(held, versions_since(self._metas, held), strict=True)
+        for item, versions in {
+            versions[-1].path: (item, versions) for item, versions in histories if versions
+        }.values():
             if why := self._difference(item, versions, trust, is_own):
                 now = versions[-1]
                 moved = "" if now.path == item.path else f", and moved to {now.path}"
@@ -97,6 +107,7 @@ class Corrections:
     def _difference(
         self, item: BriefItem, versions: Sequence[CardVersion], trust: Trust, is_own: Callable[[CardVersion], bool]
     ) -> Phrase | None:
+        """Return how a card's wording or standing differs from what the agent knows, or None if it does not."""
         own = list(takewhile(is_own, versions[1:]))
         known, now = versions[len(own)], versions[-1]
         if known != now and self._wording(known) != self._wording(now):
@@ -106,7 +117,8 @@ class Corrections:
             believed = "disputed"
         if not now.alive or (standing := trust.of_card(now.path)) == believed:
             return None
-        if {standing, believed} == {"unreviewed", "settled"}:  # Being kept changes nothing that it should do.
+        # Being kept in review changes nothing that the agent should do.
+        if {standing, believed} == {"unreviewed", "settled"}:
             return None
         ruling = last_ruling(self._metas, now.path) if "disputed" in (standing, believed) else None
         return None if ruling and is_own(ruling) else NEW_STANDING[standing]

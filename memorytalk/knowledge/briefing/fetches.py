@@ -1,4 +1,8 @@
-"""Receipts for what an agent fetches with a tool. The call names no conversation, but the hook after it does."""
+"""Record receipts for what an agent fetches with a tool.
+
+A tool call does not name its conversation, so the receipt first goes to the likeliest one. The hook that runs after the
+call does name it, and then claims the receipt.
+"""
 
 from collections import OrderedDict
 
@@ -16,7 +20,7 @@ class Fetches:
         self._unclaimed: OrderedDict[tuple[str, str], int] = OrderedDict()
 
     def record(self, subject: str, text: str, items: list[BriefItem], *, by: Actor) -> None:
-        """`subject` is the query or the id that was asked for."""
+        """Record that an agent read these items, so that it is told if they change. `subject` is its query or an id."""
         if by.is_agent and items:
             unknown = Recipient(agent=by.program, conversation="", user=by.name, work=by.work, worklet=by.worklet)
             brief = Brief(text=text, tokens=tokens_in(text), items=items, omitted=0)
@@ -26,6 +30,7 @@ class Fetches:
                 self._unclaimed.popitem(last=False)
 
     def claim(self, subject: str, recipient: Recipient) -> bool:
+        """Assign the receipt for a fetch of `subject` to this recipient, and return whether there was one."""
         if receipt := self._unclaimed.pop((recipient.user, subject.strip()), None):
             self._receipts.reassign(receipt, recipient)
         return receipt is not None

@@ -1,4 +1,4 @@
-"""Choosing which of git history's findings an agent is told, and wording them."""
+"""Choose which findings from a project's git history an agent is warned about, and write the warning."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _MOST_FINDINGS = 3
 
 @dataclass(frozen=True)
 class Findings:
-    """What one prompt or one edit brought up in a project."""
+    """These are the findings that one prompt or one edit produced in a project."""
 
     project: str
     found: Sequence[HistoryFinding]
@@ -30,11 +30,12 @@ class HistoryNotes:
     _receipts: Receipts
 
     def is_wanted(self, project: str, file: str | None = None) -> bool:
+        """Return whether history warnings are enabled for a project, and the file is not excluded."""
         choice = self._choices.of(project)
         return choice.enabled and not (file and Exclusions(choice.exclude).has_file(file))
 
     def brief(self, findings: Findings, conversation: str | None = None, also_told: Sequence[BriefItem] = ()) -> Brief:
-        """Word the first few findings that are neither muted, excluded nor known to the agent already."""
+        """Return a warning about the first few findings that are not muted, excluded or already known to the agent."""
         muted = self._choices.of(findings.project).muted
         held = self._receipts.held(conversation, "history") if conversation is not None else []
         told = [*held, *(each for each in also_told if each.kind == "history")]
@@ -63,7 +64,7 @@ class HistoryNotes:
 
 
 def _why(finding: HistoryFinding) -> Phrase:
-    """A receipt holds the commit's subject, because the server may have no clone to read it from."""
+    """Describe a finding for its receipt. It includes the commit's subject, since the server may have no clone."""
     subject, name = _label(finding.commit.subject), _label(finding.name or finding.file)
     match finding.kind:
         case "undoes":

@@ -1,4 +1,7 @@
-"""Chooses which of people's instructions an agent is given, and corrects it when one of them changes."""
+"""Choose which of people's instructions an agent is given, and correct it when one of them changes.
+
+A general instruction is one that is not limited to certain paths. The top few are given whatever the prompt is about.
+"""
 
 from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
@@ -31,13 +34,13 @@ _PER_PROMPT = 3
 
 @dataclass(frozen=True)
 class _Selection:
-    """The instructions that one audience may be given, with what follows from them whatever the prompt is."""
+    """A selection has the instructions that one audience may be given, whatever the prompt is."""
 
     ranked: list[Memory]
 
     @cached_property
     def distinct(self) -> list[Memory]:
-        return _without_twins(self.ranked)
+        return _without_duplicates(self.ranked)
 
     @cached_property
     def general(self) -> list[Memory]:
@@ -51,14 +54,14 @@ class _Selection:
 class Instructions:
     def __init__(self, memories: Memories, retriever: Retriever, metas: Metas) -> None:
         self._memories, self._retriever, self._metas = memories, retriever, metas
-        # Every prompt and file asks, so they are read again only once a memory has changed.
+        # Every hook needs the instructions, so they are cached until a memory changes.
         self._changes = 0
         self._read = lru_cache(maxsize=1)(lambda _changes: memories.instructions())
         self._for_audience = lru_cache(maxsize=64)(self._select)
         memories.changed.connect(self._count_change)
 
     def in_force(self, audience: Audience) -> list[Memory]:
-        """Return those that an audience may be given: the most repeated first, and among those the newest."""
+        """Return the instructions that an audience may be given: the most repeated first, and then the newest."""
         return list(self._selection(audience).ranked)
 
     def for_prompt(
@@ -79,6 +82,7 @@ class Instructions:
         return self._section(chosen, audience, held, room)
 
     def about(self, files: Sequence[str], audience: Audience) -> list[Memory]:
+        """Return the instructions whose path patterns match any of these files."""
         placed = (each for each in self.in_force(audience) if each.paths)
         return [each for each in placed if any(map(globs(*each.paths).match_file, files))]
 
@@ -89,7 +93,7 @@ class Instructions:
         return self._section(chosen, audience, {item.version for item in given}, room)
 
     def matching(self, question: Question, audience: Audience, among: Sequence[Memory]) -> set[str]:
-        """Return the ids of those that clearly bear on a question."""
+        """Return the ids of the instructions in `among` that are clearly relevant to a question."""
         if not (among and question.text):
             return set()
         ids, labels = {each.id for each in among}, [label("kind", "instruction")]
@@ -102,7 +106,7 @@ class Instructions:
         return self._retriever.query(find)
 
     def corrections(self, held: Sequence[BriefItem], audience: Audience, user: str) -> Iterator[Entry]:
-        """Yield what has become of the instructions and settled memories that an agent holds, where that is news."""
+        """Yield corrections for the instructions and settled memories that changed after the agent was given them."""
         latest = {item.id: item for item in held if item.id and item.standing != "unreviewed"}
         present = self._memories.by_ids(latest, by=Actor(user))
         for id, item in latest.items():
@@ -122,6 +126,7 @@ class Instructions:
                     yield f"\nThe instruction {id} {why}.{text}", changed
 
     def _successor(self, old: Memory, held: Collection[str], audience: Audience) -> Iterator[Entry]:
+        """Yield the instruction or card that now applies in the place of a replaced instruction."""
         known = {each.id: each for each in self._all()}
         while newer := known.get(old.replaced_by or ""):
             old = newer
@@ -166,15 +171,15 @@ class Instructions:
         return section
 
     def _entries(self, chosen: Sequence[tuple[Memory, str]], audience: Audience) -> Iterator[Entry]:
-        # Reading them as the agent keeps private ones out of a work's rounds.
+        # Reading them as the agent withholds the private ones from a work's rounds.
         shown = self._memories.by_ids([each.id for each, _ in chosen], by=audience.reader)
         for each, why in chosen:
             if each.id in shown:
                 yield instruction_text(each), replace(instruction_item(each), why=why)
 
 
-def _without_twins(instructions: Sequence[Memory]) -> list[Memory]:
-    """Two people may each have said the same."""
+def _without_duplicates(instructions: Sequence[Memory]) -> list[Memory]:
+    """Remove duplicates, which arise when two people have said the same thing."""
     first: dict[tuple[str, ...], Memory] = {}
     for each in instructions:
         first.setdefault((*gist(each.content), *each.paths), each)
@@ -182,7 +187,7 @@ def _without_twins(instructions: Sequence[Memory]) -> list[Memory]:
 
 
 def _first_that_fit(ranked: Sequence[Memory]) -> list[Memory]:
-    """Fill the share of general instructions. The newest always gets in, however often others were said."""
+    """Return the general instructions that fit their budget. The newest is always included, whatever its rank."""
     newest = max(ranked, key=lambda each: each.said_at or "", default=None)
     room, chosen = _GENERAL_TOKENS, set[str]()
     for each in filter(None, [newest, *ranked[:50]]):

@@ -1,4 +1,4 @@
-"""The lines of a brief that come from its work, and not from recall."""
+"""Render the parts of a brief that come from its work: the goal, the issue, the inbox and earlier works' results."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,7 @@ from memorytalk.knowledge.recall.kinds.kind import Entry
 
 
 def goal_heading(work: Work, ancestors: Sequence[Work], budget: int) -> str:
+    """Render a work's goal, its ancestors' goals and its issue, each cut to a share of the brief's budget."""
     text = f"# Goal: {clipped(inline(stated_goal(work)), budget // 5)}\n"
     lines = [f"Work {work.id}\n", *(f"Part of: {clipped(inline(stated_goal(a)), budget // 20)}\n" for a in ancestors)]
     for line in lines:
@@ -41,7 +42,7 @@ def inbox_entry(news: InboxItem) -> Entry:
 
 
 def results_of(earlier: Sequence[Work], budget: int) -> str:
-    """Of the works that it waited on."""
+    """Render the summaries of the finished works that this one depended on."""
     done = [work for work in earlier if work.status == "archived"]
     share = budget // 4 // max(len(done), 1)
     results = (

@@ -72,7 +72,10 @@ class BriefMaterial:
     def in_full(
         self, matches: Sequence[Match], audience: Audience, *, abridged_for: str = "", room: int | None = None
     ) -> Iterator[Entry]:
-        """Read each match lazily, because that is costly. A match that could never fit is abridged to its best part."""
+        """Render each match lazily, because reading is costly.
+
+        A match that could never fit is abridged to its best part.
+        """
         trust = self._metas.trust() if matches else None
         for match in matches:
             if trust and (entry := self._kinds.of(match).entry(match, trust, audience.reader)):

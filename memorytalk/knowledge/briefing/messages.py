@@ -1,4 +1,4 @@
-"""A work's news as its agent is told it, whether in the middle of a turn or by being woken."""
+"""Render a work's unread news for its agent, whether it is given in the middle of a turn or wakes the agent."""
 
 import textwrap
 
@@ -26,7 +26,11 @@ class Messages:
         self._db, self._inbox = db, inbox
 
     def owed(self, work: str, *, budget: int) -> Brief:
-        """What does not fit is counted, and left to the `inbox` tool. Corrections come by themselves."""
+        """Return the unread news that the agent has not been given yet.
+
+        Items that do not fit are only counted, and left to the `inbox` tool. Corrections are left out, since hooks give
+        them separately.
+        """
         heard = self._db.value(sa.select(works.c.woken_through).filter_by(id=work))
         unread = self._inbox.items(work, unread=True, after=heard, limit=1000)
         items, lines = [item for item in unread if item.routed_by != ROUTED_BY_RECEIPTS], [OPENING]
@@ -41,6 +45,7 @@ class Messages:
 
     @if_there_is_room()
     def heard(self, work: str, told: Brief) -> None:
+        """Record that the agent was given this news, so that it is not given again."""
         if newest := max((int(item.id or 0) for item in told.items if item.kind == "inbox"), default=0):
             behind = works.update().where(works.c.id == work, works.c.woken_through < newest)
             self._db.execute(behind.values(woken_through=newest))

@@ -1,4 +1,4 @@
-"""Corrections as a work's inbox shows them: one item for each change to a card that its live agent holds."""
+"""Post corrections to works' inboxes: one item for each change to a card that a work's running agent was given."""
 
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -22,7 +22,7 @@ from memorytalk.works.tables import inbox
 ROUTED_BY_RECEIPTS = "receipts"
 
 Notice = tuple[str, News]
-# What a correction says has happened to a card.
+# A correction uses these phrases for what happened to a card.
 CHANGED = Phrase("correction.changed", "has changed")
 DELETED = Phrase("correction.deleted", "was deleted")
 NEW_STANDING = {
@@ -35,7 +35,11 @@ NEW_STANDING = {
 
 
 class Notices:
-    """Catch up before recording a receipt: every receipt is taken to be older than the commits not yet followed."""
+    """This class follows the metas' commits with a cursor, and posts the corrections.
+
+    Call `catch_up` before recording a receipt, because every receipt is assumed to be older than the commits not yet
+    followed.
+    """
 
     def __init__(self, db: Database, metas: Metas, receipts: Receipts, inbox: Inbox) -> None:
         self._db, self._metas, self._receipts, self._inbox = db, metas, receipts, inbox
@@ -65,7 +69,10 @@ class Notices:
             self._known_stale = stale
 
     def _of_action(self, commits: Sequence[LayerCommit]) -> Iterator[Notice]:
-        """An action has a commit for each layer, and is one piece of news."""
+        """Yield the notices for one action, which has a commit for each layer.
+
+        The work that made the change is skipped, and so are the managers, which get the news anyway.
+        """
         first, last = commits[0], commits[-1]
         changes = [change for commit in commits for change in object_changes(self._repository, commit)]
         if first.previous is None or moves_in(changes):
@@ -88,7 +95,10 @@ class Notices:
                 yield work, _news(path, what, sha=last.sha, by=last.author, ts=last.date)
 
     def _of_stale(self, path: str) -> Iterator[Notice]:
-        """No commit of ours marks it, so after a restart the inbox itself says who has been told."""
+        """Yield the notices for a card that has become stale.
+
+        No commit in the metas marks that, so the inbox is checked to avoid repeating a notice after a restart.
+        """
         head, rev = self._metas.catalog.latest(card := Address("card", path))
         news = _news(path, NEW_STANDING["stale"], sha=rev or "", by=SYSTEM.name)
         for work in sorted(self._holders(path, unless="stale") - {nearest_manager(head, card.location).work}):

@@ -62,7 +62,7 @@ class QueryBriefs:
         )
         parts = [told, *history, more]
         given, items = "\n".join(each.text for each in parts if each.text), [i for each in parts for i in each.items]
-        # Whoever asks means their words, even those that would be no subject in a prompt.
+        # An explicit query uses all its words, even those too ordinary to count as a prompt's subject.
         question, scope = self._retriever.question(without_boilerplate(query)), self._material.scope(audience)
         found = self._retriever.query(
             lambda ranker: selection.matching(ranker, [question], scope, entries_within(room))

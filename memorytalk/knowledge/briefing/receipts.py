@@ -1,4 +1,4 @@
-"""Which agent was given which version of what."""
+"""Store and query receipts, which record which version of each item an agent was given, and when."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields
@@ -14,18 +14,19 @@ from memorytalk.base.values.agents import Receipt, ReceiptKind
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.works.tables import edits, receipt_items, receipts, worklets, works
 
-# Not receipts, but marks among them.
+# Rows of these kinds share the table but are not receipts, so listings leave them out.
 RESUMED, FOUND_NOTHING, SAID = "resumed", "nothing", "said"
 _RECEIPTS_RECALLED = 1000
 _ITEM_FIELDS = [field.name for field in fields(BriefItem)]
 _RECEIPT_FIELDS = [field.name for field in fields(Receipt) if field.name in receipts.c]
+# An agent holds an item if it was given its text, or a correction of it, and its context has not been compacted since.
 _HELD = (
     sa.select(receipt_items)
     .join_from(receipt_items, receipts)
     .where(receipts.c.in_context)
     .where((receipt_items.c.shown != "title") | (receipts.c.kind == "correction"))
 )
-# Every prompt asks these, so they are built once.
+# Every prompt runs these queries, so they are built once.
 _IN_CONTEXT = (receipts.c.conversation == sa.bindparam("conversation")) & receipts.c.in_context
 _IN_ORDER = receipts.c.id, receipt_items.c.position
 _HELD_IN_ORDER = _HELD.where(_IN_CONTEXT).order_by(*_IN_ORDER)
@@ -49,7 +50,7 @@ _MEMORIES_GIVEN = receipt_items.select().where(
     receipt_items.c.receipt.not_in(sa.select(receipts.c.id).filter_by(kind=SAID)),
 )
 _INSERT = receipts.insert()
-# A worklet's agent is live until it ends, or starts another conversation. Of others we only know the work.
+# A worklet's agent is live until it ends or starts another conversation. Any other is live while its work runs.
 _HELD_BY_LIVE_AGENTS = (
     _HELD.where(receipt_items.c.kind == "card")
     .add_columns(receipts.c.work, receipts.c.agent, receipts.c.user)
@@ -62,6 +63,8 @@ _HELD_BY_LIVE_AGENTS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Recipient:
+    """A recipient is an agent in one conversation. A subagent's conversation is named `parent/subagent`."""
+
     agent: str
     conversation: str
     user: str
@@ -80,7 +83,7 @@ class Recipient:
 
 
 class Receipts:
-    """A full disk loses receipts, so that it does not cost an agent its brief or a rule its refusal."""
+    """This class stores receipts. On a full disk it drops them without raising, so that briefs and rules still work."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -104,7 +107,7 @@ class Receipts:
         self._db.execute(receipts.update().filter_by(id=receipt).values(vars(recipient)))
 
     def latest_recipient(self, by: Actor) -> Recipient | None:
-        """The conversation that a call from a work most likely comes from. Never a subagent's."""
+        """Return the conversation that a call from a work most likely comes from, which is never a subagent's."""
         query = receipts.select().filter_by(work=by.work, worklet=by.worklet, user=by.name)
         query = query.where(~receipts.c.conversation.contains("/"), receipts.c.conversation != "")
         row = self._db.row(query.order_by(receipts.c.id.desc()).limit(1)) if by.work else None
@@ -116,6 +119,7 @@ class Receipts:
         self._insert(recipient, SAID, Brief(text="", tokens=0, items=items, omitted=0))
 
     def found_nothing(self, recipient: Recipient) -> None:
+        """Record that recall ran for this agent and had nothing to give."""
         self._mark(recipient, FOUND_NOTHING)
 
     @if_there_is_room()
@@ -127,6 +131,7 @@ class Receipts:
 
     @if_there_is_room()
     def edited(self, work: str, files: Collection[str]) -> None:
+        """Record that a work's agent has just edited these files."""
         with self._db.write():
             self._db.execute(edits.delete().where(edits.c.work == work, edits.c.file.in_(files)))
             self._db.execute(edits.insert().values([{"work": work, "file": file, "ts": timestamp()} for file in files]))
@@ -136,16 +141,20 @@ class Receipts:
 
     @if_there_is_room()
     def context_lost(self, conversation: str) -> None:
-        """After compaction, everything is new to the agent again."""
+        """Record that a conversation was compacted, so that everything counts as new to its agent again."""
         self._db.execute(
             receipts.update().filter_by(conversation=conversation, in_context=True).values(in_context=False)
         )
 
     def resumed(self, recipient: Recipient) -> None:
-        """It is due a brief, but still holds what it was given, and may need correcting on that."""
+        """Record that a conversation was resumed.
+
+        Its agent is due a new brief, but still holds what it was given, and so still gets corrections.
+        """
         self._mark(recipient, RESUMED)
 
     def is_briefed(self, conversation: str) -> bool:
+        """Return whether the agent has had a brief since its conversation was last compacted or resumed."""
         return any(row.kind == "brief" for row in self._db.rows(_LAST_START, conversation=conversation))
 
     def first_since(self, conversation: str, seconds: int) -> int | None:
@@ -159,7 +168,7 @@ class Receipts:
         return list(map(_item, self._db.rows(_GIVEN, conversation=conversation)))
 
     def held(self, conversation: str, kind: str = "card") -> list[BriefItem]:
-        """What the agent has in full, or was corrected on, in the order in which it got them."""
+        """Return the items of one kind whose text the agent has, or that it was corrected on, oldest first."""
         return self.held_by_kind(conversation).get(kind, [])
 
     def held_by_kind(self, conversation: str) -> dict[str, list[BriefItem]]:
@@ -179,28 +188,34 @@ class Receipts:
         return self._db.row(_HELD_BY_LIVE_AGENTS.limit(1)) is not None
 
     def live_holders(self, versions: Collection[tuple[str, str]], *, unless: str = "") -> set[str]:
-        """The works whose live agents hold one of these paths and revisions, `unless` with that standing."""
+        """Return the works whose live agents hold one of these paths and revisions.
+
+        An item that was given with the standing `unless` does not count.
+        """
         query = _HELD_BY_LIVE_AGENTS.where(receipt_items.c.path.in_({path for path, _ in versions}))
         return {row.work for row in self._db.rows(query) if (row.path, row.rev) in versions and row.standing != unless}
 
     def live_agents(self, paths: Collection[str]) -> list[str]:
-        """Those that hold any version of a card, as a person would name them."""
+        """Return readable names for the live agents that hold any version of the cards at these paths."""
         rows = self._db.rows(_HELD_BY_LIVE_AGENTS.where(receipt_items.c.path.in_(paths)))
         return sorted({f"{credit(row.user, row.agent)} in {row.work}" for row in rows})
 
     def is_alone(self, recipient: Recipient) -> bool:
-        """Whether no other terminal is running in its work."""
+        """Return whether no other terminal is running in the recipient's work."""
         others = worklets.select().filter_by(work=recipient.work, ended_at=None).where(worklets.c.cwd.is_not(None))
         return self._db.row(others.where(worklets.c.id != recipient.worklet)) is None
 
     def of_work(self, work: str, *, limit: int, before: int | None = None) -> list[Receipt]:
-        """Newest first."""
+        """Return a page of a work's receipts, newest first."""
         return self._page(receipts.c.work == work, limit, before)
 
     def readable_in(
         self, conversation: str, owner: str | None, *, limit: int, before: int | None = None
     ) -> list[Receipt]:
-        """Return a conversation's and its subagents' receipts that are a work's or the owner's. Newest first."""
+        """Return a page of the receipts of a conversation and its subagents, newest first.
+
+        Receipts from outside a work are included only if they are `owner`'s.
+        """
         name = receipts.c.conversation
         is_within = (name == conversation) | name.startswith(f"{conversation}/", autoescape=True)
         return self._page(is_within & (receipts.c.work.is_not(None) | (receipts.c.user == owner)), limit, before)
@@ -211,7 +226,7 @@ class Receipts:
         return self._with_items(query if before is None else query.where(receipts.c.id < before))
 
     def of_conversation(self, conversation: str, subagent: str | None, *, until: str) -> list[Receipt]:
-        """Return what an agent, or one of its subagents, had been given by a moment. Oldest first."""
+        """Return the receipts of an agent, or of one of its subagents, up to a moment, oldest first."""
         # A subagent's transcript may have this prefix before the name by which its hooks know it.
         names = [f"{conversation}/{name}" for name in (subagent, subagent.removeprefix("agent-"))] if subagent else []
         query = receipts.select().where(receipts.c.conversation.in_(names or [conversation]), receipts.c.ts <= until)
@@ -228,9 +243,9 @@ class Receipts:
         return [_receipt(row, items[row.id]) for row in rows]
 
     def uses(self, path: str) -> list[Receipt]:
-        """Each time that a card was given in full, oldest first, with only that card's item."""
+        """Return the receipts that gave a card's text, oldest first, each with only that card's item."""
         query = receipt_items.select().filter_by(kind="card", path=path).where(receipt_items.c.shown != "title")
-        query = query.where(receipt_items.c.standing != "dropped")  # Word of its deletion is no use of it.
+        query = query.where(receipt_items.c.standing != "dropped")  # A correction about its deletion is not a use.
         return self._with_only(query)
 
     def uses_of_memory(self, id: str) -> list[Receipt]:

@@ -1,4 +1,4 @@
-"""What a brief could hold, best first, before anything is fitted into its budget."""
+"""Find and rank the candidates for a brief, before any are fitted into its budget."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,16 +17,16 @@ _MOST_WARNINGS = 3
 
 @dataclass(frozen=True)
 class Audience:
-    """Who a brief is for. With no projects it draws on everything."""
+    """An audience describes who a brief is for. If it has no projects, all projects are included."""
 
-    # Whose private memories it may hold: `Actor.private_owner`.
+    # The brief may include this user's private memories. See `Actor.private_owner`.
     user: str | None = None
     projects: Collection[str] = ()
     work: str | None = None
     tags: Collection[str] = ()
-    # False for a tool's key.
+    # This is False for a tool's key.
     sees_works: bool = True
-    # Where a hook asks.
+    # These are set when a hook asks.
     agent: str = ""
     conversation: str | None = None
 
@@ -43,29 +43,31 @@ class Audience:
 
     @property
     def reader(self) -> Actor:
-        """A brief for a work is read by an agent there, whoever asks for it."""
+        """Return the actor that memories are read as. That is an agent in the work, whoever asks for the brief."""
         return Actor(self.user or "", work=self.work, through_agent=True, private_in_works=True)
 
 
 @dataclass(frozen=True)
 class Candidates:
+    """These are the matches that a brief may include, with each list ordered best first."""
+
     question: Question
-    # To be shown in full: pinned cards, then relevant ones.
+    # These are shown in full: pinned cards, then relevant ones.
     cards: list[Match]
-    # To be listed by title, if not shown in full.
+    # These are listed by title, if they are not shown in full.
     catalogue: list[Match]
     memories: list[Match]
     issues: list[Match]
     card_count: int
     issue_count: int
-    # Dropped works and rejected positions that the questions seem about to try again.
+    # These are the dropped works and rejected positions that the questions seem about to try again.
     warnings: list[Match]
     notes: list[Match] = field(default_factory=list)
     passages: list[Entry] = field(default_factory=list)
 
 
 def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: int) -> Candidates:
-    """Only what bears on the questions. `cards` is the scope of the cards; the others' follow from it."""
+    """Return only the candidates that match the questions. The other kinds' scopes are derived from `cards`."""
     ranked = [ranker.ranked(question, cards, most) for question in questions]
     asked = questions if ranker.count(replace(_memories(cards), labels=())) else ()
     remembered = [ranker.ranked(question, _memories(cards), _MOST_MEMORIES) for question in asked]
@@ -83,7 +85,7 @@ def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
 
 
 def overview(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: int, work: str | None) -> Candidates:
-    """What matches first, and then the latest of everything."""
+    """Return the candidates for a first brief: pinned cards, matches, the work's notes, and then the latest items."""
     found, pinned = matching(ranker, questions, cards, most), ranker.pinned(cards, most)
     own_notes = replace(cards, layers=[NOTES], projects=(), labels=[*cards.labels, label("work", work or "")])
     notes = ranker.latest(own_notes, _MOST_MEMORIES) if work else []
@@ -102,6 +104,7 @@ def overview(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
 
 
 def warnings(ranker: Ranker, question: Question, cards: Scope) -> list[Match]:
+    """Return the dropped works and rejected positions that are clearly relevant to a question."""
     scope = replace(cards, layers=[DROPPED, LOST] if cards.with_dropped_works else [LOST])
     if not ranker.count(scope):
         return []
@@ -113,6 +116,7 @@ def with_memories(cards: Scope) -> Scope:
 
 
 def distinct(*lists: Sequence[Match]) -> list[Match]:
+    """Concatenate lists of matches, leaving out repeats."""
     first: dict[int, Match] = {}
     for match in (match for found in lists for match in found):
         first.setdefault(match.id, match)
@@ -128,5 +132,8 @@ def _issues(cards: Scope) -> Scope:
 
 
 def _near_the_best(ranked: list[Match]) -> list[Match]:
-    """The best few count whatever they score: among few cards, BM25 scores a shared word as nothing."""
+    """Drop matches that score far below the best.
+
+    The first three always remain, because among few cards BM25 gives a shared word no weight.
+    """
     return ranked[:3] + [match for match in ranked[3:] if match.score >= ranked[0].score * 0.35]

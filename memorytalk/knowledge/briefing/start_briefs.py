@@ -50,6 +50,7 @@ class StartBriefs:
         budget: int | None = None,
         explain: bool = False,
     ) -> Brief:
+        """Build the brief for an agent in a work. It begins with the goal, which is also the query if none is given."""
         budget, ancestors = budget or self._default_budget, self._works.ancestors(work)
         audience = replace(audience, work=work.id, projects=self._projects.of_work(work, ancestors))
         queries = [query or work.goal, " ".join(w.goal for w in ([work] if query else []) + ancestors[:3])]
@@ -84,6 +85,7 @@ class StartBriefs:
         unread: Sequence[InboxItem] = (),
         unread_count: int = 0,
     ) -> Brief:
+        """Fit the candidates into the budget, giving each section a share of it, and count what was left out."""
         totals = {"card": found.card_count, "note": len(found.notes), "memory": len(found.memories)}
         totals |= {"open issue": found.issue_count, "inbox item": unread_count, "warning": len(found.warnings)}
         totals["passage"] = len(found.passages)
@@ -106,7 +108,7 @@ class StartBriefs:
         ]
 
         def fill(section: BriefSection, entries: Iterable[Entry], share: float, *, misses: int = 0) -> None:
-            """An entry that is too long is passed over, never cut. A first or a pinned card may exceed its share."""
+            """Add entries to a section, skipping any that is too long. A first or pinned card may exceed the share."""
             free = room - sum(other.tokens for other in sections if other is not section)
             for text, item in entries:
                 exempt = section is cards and (not section.items or item.why == "pinned")

@@ -1,4 +1,4 @@
-"""The line that a person sees when their agent is told something, or keeps an instruction of theirs."""
+"""Write the line that a person's terminal shows when their agent is given something or saves an instruction."""
 
 import threading
 from collections import OrderedDict
@@ -14,7 +14,7 @@ from memorytalk.knowledge.metas.paths import name_of
 from memorytalk.users.accounts import Accounts
 
 _MOST_CONVERSATIONS = 2000
-# For all the titles of a line together.
+# All the titles in a line share this length.
 _TITLE_CHARACTERS = 72
 # A line names one item. These kinds of receipt come first, since they are what a person would least expect.
 _PRECEDENCE: Sequence[ReceiptKind] = ("refusal", "correction", "history", "file", "prompt", "message", "tool", "brief")
@@ -23,16 +23,16 @@ _LABELS = {"refusal": "refused an edit: ", "correction": "correction: ", "messag
 
 @dataclass
 class _Unshown:
-    """What has happened in a conversation since its last line."""
+    """This collects what has happened in a conversation since its last line was shown."""
 
-    # By the item's kind and place, so that two sections of one document count once.
+    # Items are keyed by kind and path, so that two sections of one document count once.
     told: dict[tuple[str, str | None], tuple[ReceiptKind, BriefItem]] = field(default_factory=dict)
-    # By the instruction's id: whether it is shared, and its text.
-    kept: dict[str, tuple[bool, str]] = field(default_factory=dict)
+    # This maps each saved instruction's id to whether it is shared, and its text.
+    saved: dict[str, tuple[bool, str]] = field(default_factory=dict)
 
 
 class TerminalNotices:
-    """Holds the line for a person until one of their agent's hooks can show it. A restart forgets it."""
+    """This class buffers each line until one of the agent's hooks can show it. A restart loses the buffer."""
 
     def __init__(self, accounts: Accounts) -> None:
         self._accounts = accounts
@@ -45,12 +45,15 @@ class TerminalNotices:
                 for item in brief.items:
                     self._of(recipient).told[item.kind, item.path or item.id] = kind, item
 
-    def note_kept(self, recipient: Recipient, instruction: Memory, text: str) -> None:
+    def note_saved(self, recipient: Recipient, instruction: Memory, text: str) -> None:
         with self._lock:
-            self._of(recipient).kept[instruction.id] = instruction.shared, text
+            self._of(recipient).saved[instruction.id] = instruction.shared, text
 
     def take(self, recipient: Recipient) -> str:
-        """Return the text of the line that is due, once. It is empty if there is none, or its user wants none."""
+        """Return the pending line and clear it.
+
+        It is empty if nothing is pending, or if the user has turned notices off.
+        """
         with self._lock:
             unshown = self._unshown.pop(_terminal_of(recipient), None)
         return _wording(unshown) if unshown and self._accounts.get(recipient.user).notices else ""
@@ -63,17 +66,20 @@ class TerminalNotices:
 
 
 def _terminal_of(recipient: Recipient) -> tuple[str, str, str | None]:
-    """A subagent shares its parent's terminal. What happened outside a work must not be shown inside it."""
+    """Return the key of a recipient's terminal, which a subagent shares with its parent.
+
+    The key includes the work, because what happened outside a work must not be shown inside it.
+    """
     return recipient.user, recipient.main_conversation, recipient.work
 
 
 def _wording(unshown: _Unshown) -> str:
     clauses: list[tuple[str, list[str]]] = []
     for is_shared, readers in ((False, "private"), (True, "shared")):
-        if texts := [text for shared, text in unshown.kept.values() if shared == is_shared]:
+        if texts := [text for shared, text in unshown.saved.values() if shared == is_shared]:
             clauses.append((f"saved a {readers} instruction: ", texts))
     # A brief that comes with the prompt may hold the instruction that this very prompt gave.
-    told = [(kind, item) for kind, item in unshown.told.values() if kind != "brief" or item.id not in unshown.kept]
+    told = [(kind, item) for kind, item in unshown.told.values() if kind != "brief" or item.id not in unshown.saved]
     told.sort(key=lambda each: (_PRECEDENCE.index(each[0]), each[1].shown == "title"))
     if told:
         label = _LABELS.get(told[0][0], "told: " if clauses else "")

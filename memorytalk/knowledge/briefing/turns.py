@@ -1,4 +1,7 @@
-"""What we remember of each conversation's present turn. A restart forgets it, and receipts still keep repeats out."""
+"""Track the current turn of each conversation in memory.
+
+A restart loses this state, but receipts still prevent an item from being given twice.
+"""
 
 import threading
 from collections import OrderedDict
@@ -15,12 +18,14 @@ _MOST_CONVERSATIONS = 2000
 @dataclass(frozen=True)
 class ProjectFile:
     project: str
-    # From the top of its repository.
+    # The path is relative to the repository's root.
     path: str
 
 
 @dataclass
 class Turn:
+    """A turn is the state that hooks share between one prompt and the next."""
+
     recipient: Recipient
     projects: Sequence[str]
     prompt: str = ""
@@ -28,18 +33,18 @@ class Turn:
     is_follow_up: bool = False
     tokens: int = 0
     files: set[ProjectFile] = field(default_factory=set)
-    # Those that have not been answered, since the agent took no text then or its hook had given up.
+    # Nothing has been given for these files yet, because the hook could not carry text or had timed out.
     new_files: list[ProjectFile] = field(default_factory=list)
-    # How many changes the server had seen when nothing was last owed.
-    level_at: int = -1
+    # This is `ContextInjector`'s version when it last found no correction or message to give.
+    last_checked_version: int = -1
     running_subagents: int = 0
     was_continued: bool = False
     finish_was_refused: bool = False
-    # On a full disk: what was told although it left no receipt, so that each tool call does not tell it again.
+    # On a full disk, this has the texts that were given without a receipt, so that tool calls do not repeat them.
     unrecorded: set[str] = field(default_factory=set)
-    # On a full disk, private text cannot be marked to be kept out of a work's rounds, so none is given.
+    # On a full disk, private text cannot be withheld from a work's rounds, so none is given.
     without_private: bool = False
-    # Shared by a conversation's turns, since its hooks may run in parallel: tools', or a start's and a prompt's.
+    # All of a conversation's turns share this lock, since its hooks may run in parallel.
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def touch(self, files: Sequence[ProjectFile]) -> None:
@@ -57,12 +62,14 @@ class Turns:
         return self._turns.get((user, conversation))
 
     def begin(self, recipient: Recipient, projects: Sequence[str], prompt: str) -> Turn:
+        """Start a new turn at a prompt, replacing the conversation's previous one."""
         last = self._turns.pop((recipient.user, recipient.conversation), None)
         turn = self.current(recipient, projects, prompt)
         turn.is_follow_up = last is not None and (last.is_follow_up or bool(subject_of(last.prompt)))
         return turn
 
     def current(self, recipient: Recipient, projects: Sequence[str], prompt: str = "") -> Turn:
+        """Return the conversation's current turn, creating one if there is none."""
         key = recipient.user, recipient.conversation
         with self._making_lock:
             turn = self._turns.get(key)

@@ -1,4 +1,4 @@
-"""Comparing the version of a card that an agent holds with the present one."""
+"""Read a card's history, to compare the version that an agent was given with the current one."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _CHANGES = "SELECT changes.*, sha, stack, author, subject, body FROM changes JOI
 
 @dataclass(frozen=True)
 class CardVersion:
-    """A card as one commit left it."""
+    """A version is a card as one commit left it. It is not `alive` if that commit deleted it."""
 
     path: str
     rev: str
@@ -27,7 +27,10 @@ class CardVersion:
 
 
 def versions_since(metas: Metas, items: Sequence[BriefItem]) -> list[list[CardVersion]]:
-    """For each item, the version that was given and all later ones, through moves. Empty if history has lost it."""
+    """Return for each item the version that was given and all later ones, following moves.
+
+    An item's list is empty if the history no longer has the version that was given.
+    """
 
     def follow(db: sqlite3.Connection, item: BriefItem) -> list[CardVersion]:
         at_path = f"{_CHANGES} WHERE layer = 'card' AND path = ?"
@@ -44,14 +47,17 @@ def versions_since(metas: Metas, items: Sequence[BriefItem]) -> list[list[CardVe
 
 
 def last_ruling(metas: Metas, card: str) -> CardVersion | None:
-    """The latest change to the front of the card's talk page, which is where a dispute begins and ends."""
+    """Return the latest change to the `readme.md` of a card's issue, which is where a dispute begins and ends."""
     sql = f"""{_CHANGES} WHERE layer = 'issue' AND files LIKE '%"readme.md"%' AND path IN (
         SELECT target FROM links WHERE layer = 'card' AND path = ? AND field = 'issue') ORDER BY id DESC LIMIT 1"""
     return next(map(_version, metas.catalog.rows(sql, card)), None)
 
 
 def wording(metas: Metas, snapshot: Snapshot, path: str) -> tuple[object, str] | None:
-    """What an agent is shown of a card. Its tags, links and pin can change without making it wrong."""
+    """Return the parts of a card that an agent is shown, for comparison, or None if it does not exist.
+
+    Its tags, links and pin are left out, because they can change without making it wrong.
+    """
     if not snapshot.has(address := Address("card", path)):
         return None
     layer = metas.layers.known["card"]

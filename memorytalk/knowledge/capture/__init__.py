@@ -1,1 +1,1 @@
-"""Turning conversations into notes and memories, in the background. Nothing here writes to git."""
+"""Turn conversations into working notes and memories, in the background. Nothing here writes to git."""

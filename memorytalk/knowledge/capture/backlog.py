@@ -1,4 +1,4 @@
-"""Which rounds a job has yet to read. Each job has its own backlog, and works on it from one thread."""
+"""Track which rounds a capture job has yet to read. Each job has its own backlog, used by one thread at a time."""
 
 from dataclasses import asdict, dataclass, replace
 
@@ -14,6 +14,8 @@ _FAILURES_TO_SET_ASIDE = 3
 
 @dataclass(frozen=True)
 class Stretch:
+    """A stretch is a range of one conversation's rounds that a job has yet to read."""
+
     job: str
     first: int
     last: int
@@ -22,12 +24,14 @@ class Stretch:
 
     @property
     def is_set_aside(self) -> bool:
+        """Return whether it has failed so often that it is retried separately from the conversation's later rounds."""
         return self.failures >= _FAILURES_TO_SET_ASIDE
 
 
 class Backlog:
+    """A backlog is stored in the database. A job that has none yet starts at the newest round, and skips older ones."""
+
     def __init__(self, job: str, db: Database, speech: Speech) -> None:
-        """A new job starts from now."""
         self._job, self._db, self._speech = job, db, speech
         stored, last = db.value(sa.select(cursors.c.round).filter_by(job=job)), speech.last_round()
         self._cursor: int = last if stored is None else min(stored, last)
@@ -36,7 +40,7 @@ class Backlog:
 
     @staticmethod
     def abandon(job: str, db: Database) -> None:
-        """What is said from now on is never read. What was waiting still waits."""
+        """Stop collecting rounds for a job, so that those from now on are never read. Waiting stretches remain."""
         db.execute(cursors.delete().filter_by(job=job))
 
     def waiting(self) -> list[Stretch]:
@@ -44,15 +48,16 @@ class Backlog:
         return [Stretch(*row) for row in self._db.rows(query)]
 
     def due(self) -> list[Stretch]:
+        """Add new rounds to the backlog, and return the stretches whose conversations have paused."""
         self._take_in_new_rounds()
         return [each for each in self.waiting() if self._speech.has_paused(each.conversation, each.first)]
 
     def advance(self, stretch: Stretch, read_to: int) -> None:
-        """Call it in the transaction that stores what was read."""
+        """Mark a stretch as read up to a round. Call this in the transaction that stores the results."""
         self._replace(stretch, replace(stretch, first=read_to + 1, failures=0))
 
     def fail(self, stretch: Stretch, tried_to: int) -> None:
-        """Rounds that keep failing become a stretch of their own, which holds up no others."""
+        """Count a failure. After several, the failing rounds are split off, so that they do not block later ones."""
         failed = replace(stretch, failures=stretch.failures + 1)
         if failed.is_set_aside:
             self._replace(stretch, replace(failed, last=tried_to), replace(stretch, first=tried_to + 1, failures=0))

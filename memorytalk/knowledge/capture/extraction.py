@@ -1,4 +1,4 @@
-"""Having a model read the backlog, within a daily budget, and waiting out its failures."""
+"""Have a language model extract memories from the backlog, within a daily token budget, and back off when it fails."""
 
 import logging
 import time
@@ -36,24 +36,26 @@ class Extraction:
         self._failure: MemoryTalkError | None = None
         self._failures_in_a_row = 0
         self._resume_at = 0.0
-        self._retry_at: dict[int, float] = {}  # For what is set aside, by its first round.
+        # This has the retry time of each stretch that is set aside, by its first round.
+        self._retry_at: dict[int, float] = {}
         self._capped_on: str | None = None
 
     def catch_up(self) -> None:
         while stretch := self._next():
-            sayings = self._speech.between(
+            utterances = self._speech.between(
                 stretch.conversation, stretch.first, stretch.last, limit=model_request.WINDOW_ROUNDS
             )
-            if not (window := model_request.window_of(sayings)):
+            if not (window := model_request.window_of(utterances)):
                 self._backlog.advance(stretch, stretch.last)
                 continue
             try:
-                self._read(stretch, window, sayings)
+                self._read(stretch, window, utterances)
             except _OverBudget:
                 self._capped_on = spent_today(self._db).day
             except MemoryTalkError as error:
                 self._back_off(stretch, window, error)
-            except Exception as error:  # A fault of our own must not pay for the same window every few seconds.
+            # Back off after our own bugs too, or the same window would be paid for every few seconds.
+            except Exception as error:
                 cause = f"Extraction failed with {type(error).__name__}."
                 self._back_off(stretch, window, MemoryTalkError(cause, hint="See `memory.talk server logs`."))
                 raise
@@ -85,13 +87,15 @@ class Extraction:
             return None
         return next((stretch for stretch in due if self._retry_at.get(stretch.first, 0) <= now), None)
 
-    def _read(self, stretch: Stretch, window: list[Utterance], sayings: list[Utterance]) -> None:
-        known = self._knowledge.nearest("\n".join(saying.text for saying in window), window[0])
+    def _read(self, stretch: Stretch, window: list[Utterance], utterances: list[Utterance]) -> None:
+        """Ask the model about one window of utterances, and store the memories that it finds."""
+        known = self._knowledge.nearest("\n".join(utterance.text for utterance in window), window[0])
         answer = self._ask(model_request.material(window, known))
         findings = self._saver.without_echoes(model_request.findings_in(answer, window, known))
         with self._db.write():
-            if self._speech.still_stands(sayings):  # Else it is read again, without what was erased meanwhile.
-                self._saver.keep(findings)
+            # If any text was erased meanwhile, store nothing, so that the window is read again without it.
+            if self._speech.are_unchanged(utterances):
+                self._saver.save(findings)
                 self._backlog.advance(stretch, window[-1].id)
         self._failures_in_a_row = 0
         self._retry_at.pop(stretch.first, None)
@@ -115,11 +119,12 @@ class Extraction:
         self._failure = error
         self._backlog.fail(stretch, window[-1].id)
         if stretch.is_set_aside:
-            self._retry_at[stretch.first] = _after(stretch.failures + 1, _LONGEST_WAIT_ASIDE)
+            self._retry_at[stretch.first] = _retry_time(stretch.failures + 1, _LONGEST_WAIT_ASIDE)
         else:
             self._failures_in_a_row += 1
-            self._resume_at = _after(self._failures_in_a_row, _LONGEST_WAIT)
+            self._resume_at = _retry_time(self._failures_in_a_row, _LONGEST_WAIT)
 
 
-def _after(failures: int, longest: int) -> float:
+def _retry_time(failures: int, longest: int) -> float:
+    """Return the time of the next attempt, with exponential backoff."""
     return time.monotonic() + min(1 << failures, longest)

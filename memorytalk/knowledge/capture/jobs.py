@@ -1,4 +1,7 @@
-"""Capture's two jobs. Each has its own thread and backlog, so that a slow model holds up no note."""
+"""Run capture's two jobs: writing working notes, and extracting memories with a language model.
+
+Each has its own thread and backlog, so that a slow model does not delay the notes.
+"""
 
 import threading
 
@@ -41,7 +44,7 @@ class Capture:
         self._saver = Saver(memories, knowledge)
         self._notes = Notes(self._speech, memories, conversations.withheld, settings.note_days)
         self._backlog = Backlog("notes", self._db, self._speech)
-        self._noting = threading.Lock()
+        self._notes_lock = threading.Lock()
         memories.on_withdrawal.append(self._withdraw)
         self._extraction = None
         if settings.extracts and is_turned_on(settings):
@@ -50,14 +53,18 @@ class Capture:
             Backlog.abandon(extraction.JOB, self._db)
 
     def take_notes(self) -> None:
-        with self._noting:  # A handoff asks too, and a backlog is for one thread at a time.
+        """Read the rounds that are due: store the instructions in their prompts, and update their works' notes."""
+        with self._notes_lock:  # A handoff calls this too, and a backlog is not thread-safe.
             while due := self._backlog.due():
                 for stretch in due:
                     self._take_note(stretch)
 
     def conclude(self, work: str, summary: str) -> None:
-        """An agent that calls `finish` is ended before it answers, so no round holds its summary."""
-        with self._noting, self._db.write():
+        """Put a work's final summary in its note.
+
+        An agent that calls `finish` is ended before it answers, so no round has that summary.
+        """
+        with self._notes_lock, self._db.write():
             self._notes.conclude(work, summary)
 
     def extract(self) -> None:
@@ -70,16 +77,17 @@ class Capture:
         return ExtractionInfo(hint=f"To extract findings, set {PREFIX}LLM_PROVIDER and leave {PREFIX}LLM_CAPTURE on.")
 
     def _withdraw(self, memory: Memory, remaining: str) -> None:
-        with self._noting:
+        with self._notes_lock:
             self._notes.withdraw(memory, remaining)
 
     def _take_note(self, stretch: Stretch) -> None:
-        with self._db.write():  # From the reading on, so that what is erased meanwhile is not written back.
-            sayings = self._speech.between(stretch.conversation, stretch.first, stretch.last, limit=_BATCH)
-            read_to = sayings[-1].id if len(sayings) == _BATCH else stretch.last
-            for saying in sayings:
-                if saying.role == "human":
-                    self._instructions.read_round(saying.id)
+        # Read inside the transaction, so that text which is erased meanwhile is not written back.
+        with self._db.write():
+            utterances = self._speech.between(stretch.conversation, stretch.first, stretch.last, limit=_BATCH)
+            read_to = utterances[-1].id if len(utterances) == _BATCH else stretch.last
+            for utterance in utterances:
+                if utterance.role == "human":
+                    self._instructions.read_round(utterance.id)
             for work in self._speech.works_of(stretch.conversation, stretch.first, read_to):
                 status = self._works.status_of(work)
                 is_open = status == "running" or (status and not self._notes.is_concluded(work))

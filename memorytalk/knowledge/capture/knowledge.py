@@ -1,4 +1,4 @@
-"""What is already known, to compare something new with."""
+"""Look up the existing memories, cards and issues that an extracted memory may repeat or contradict."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _NEAREST = 4
 
 @dataclass(frozen=True)
 class Known:
-    """A memory by its id, or a meta by its path."""
+    """This is an existing memory, named by its id, or a meta, named by its path."""
 
     id: str
     text: str
@@ -34,26 +34,34 @@ class Knowledge:
     def __init__(self, memories: Memories, metas: Metas, search: Search, projects: Projects) -> None:
         self._memories, self._metas, self._search, self._projects = memories, metas, search, projects
 
-    def memories(self, saying: Utterance) -> list[Memory]:
-        """Any that the speaker's agent may have been given. A search would count as recalling them."""
-        filters = {Filter(is_note=False), Filter(is_note=False, namespace=saying.namespace)}
-        pages = [self._memories.page(wanted, limit=_LATEST, by=saying.actor) for wanted in filters]
+    def memories(self, utterance: Utterance) -> list[Memory]:
+        """Return the latest memories that the speaker's agent may have been given.
+
+        They are listed and not searched, because a search would count as recalling them.
+        """
+        filters = {Filter(is_note=False), Filter(is_note=False, namespace=utterance.namespace)}
+        pages = [self._memories.page(wanted, limit=_LATEST, by=utterance.actor) for wanted in filters]
         return list({memory.id: memory for page in pages for memory in page.memories}.values())
 
-    def nearest(self, text: str, saying: Utterance) -> list[Known]:
-        """Of the same project, and visible to all who will see what is found in the text."""
+    def nearest(self, text: str, utterance: Utterance) -> list[Known]:
+        """Return the cards and memories closest to a text, for showing to the model.
+
+        They belong to the same project, and are visible to everyone who will see what is extracted from the text.
+        """
         wanted = set(gist(text))
 
         def closeness(memory: Memory) -> float:
             own = set(gist(memory.content))
             return len(own & wanted) / (len(own) + 5)
 
-        memories = sorted(current(self.memories(saying), saying), key=closeness, reverse=True)[:_NEAREST]
-        return self.cards(text, saying) + [Known(each.id, each.content, each) for each in memories if closeness(each)]
+        memories = sorted(current(self.memories(utterance), utterance), key=closeness, reverse=True)[:_NEAREST]
+        return self.cards(text, utterance) + [
+            Known(each.id, each.content, each) for each in memories if closeness(each)
+        ]
 
-    def cards(self, text: str, saying: Utterance) -> list[Known]:
-        """The nearest that are the team's or this project's."""
-        projects = [saying.project] if saying.project else []
+    def cards(self, text: str, utterance: Utterance) -> list[Known]:
+        """Return the cards closest to a text, among those of the whole team and of the utterance's project."""
+        projects = [utterance.project] if utterance.project else []
         hidden = set(map(fold, self._projects.folders_hidden_from(projects)))
         cards = self.metas(text, "card", limit=4 * _NEAREST)
         return [card for card in cards if fold(card.id.rpartition("/")[0].partition("/")[0]) not in hidden][:_NEAREST]
@@ -68,12 +76,12 @@ class Knowledge:
         return found
 
 
-def current(memories: list[Memory], saying: Utterance) -> list[Memory]:
-    """Those that a finding from this saying could repeat."""
+def current(memories: list[Memory], utterance: Utterance) -> list[Memory]:
+    """Return the memories that a finding from this utterance could repeat: lasting ones, with a fitting audience."""
     return [
         memory
         for memory in memories
         if not (memory.replaced_by or memory.expires_at or "chat" in memory.tags)
-        and memory.namespace in (None, saying.namespace)
-        and (memory.shared or not saying.work)
+        and memory.namespace in (None, utterance.namespace)
+        and (memory.shared or not utterance.work)
     ]

@@ -1,4 +1,4 @@
-"""What the model is asked, and what is made of its answer."""
+"""Build the request that asks a language model to extract memories, and validate its answer."""
 
 from dataclasses import dataclass, replace
 from importlib.resources import files
@@ -34,28 +34,31 @@ ACCEPTED = {"type": "object", "properties": {"memories": {"type": "array"}}, "re
 
 @dataclass(frozen=True)
 class ExtractedMemory:
-    saying: Utterance
+    """This is a memory that the model proposed, with the utterance in which its quote was found."""
+
+    utterance: Utterance
     quote: str
     content: str
     kind: str | None
     repeats: Known | None
-    # What it replaces or contradicts. Which of the two follows from whether that is a card.
+    # It contradicts this if that is a card, and replaces it otherwise.
     overturns: Known | None
 
 
-def window_of(sayings: list[Utterance]) -> list[Utterance]:
-    """As many from the start as fit, and share an audience."""
+def window_of(utterances: list[Utterance]) -> list[Utterance]:
+    """Return as many of the first utterances as fit in one request and have the same user, work and project."""
     window, room = list[Utterance](), _WINDOW_CHARACTERS
-    for saying in sayings:
-        text = both_ends(saying.text, _WINDOW_CHARACTERS)
-        if window and (len(text) > room or saying.audience != window[0].audience):
+    for utterance in utterances:
+        text = both_ends(utterance.text, _WINDOW_CHARACTERS)
+        if window and (len(text) > room or utterance.audience != window[0].audience):
             break
-        window.append(replace(saying, text=text))
+        window.append(replace(utterance, text=text))
         room -= len(text)
     return window
 
 
 def instructions(override: Path) -> str:
+    """Return the system prompt: the home's own file if there is one, or else the built-in prompt."""
     try:
         text = tidy(decode(override.read_bytes()) or "").strip()
     except FileNotFoundError:
@@ -68,24 +71,28 @@ def instructions(override: Path) -> str:
 
 
 def material(window: list[Utterance], known: list[Known]) -> str:
+    """Return the user message, which has the existing knowledge and then the conversation."""
     items = "".join(f"id: {item.id}\n{shorten(mask(item.text), 300)}\n\n" for item in known)
     said = "\n\n".join(f"{'Person' if each.role == 'human' else 'Agent'}: {each.text}" for each in window)
     return f"<known>\n{items}</known>\n\n<conversation>\n{said}\n</conversation>"
 
 
 def findings_in(answer: dict[str, Any], window: list[Utterance], known: list[Known]) -> list[ExtractedMemory]:
-    """Only those whose quote is there. A relation counts only to something that the model was shown."""
+    """Parse the model's answer, dropping each finding whose quote is not in the conversation.
+
+    A relation counts only if it names something that the model was shown.
+    """
     findings = []
     for given in answer["memories"][:_MOST_FINDINGS]:
         quote, content, kind, relation, other = (_field(given, name) for name in _FINDING["properties"])
         quote = quote.removeprefix("Person: ").removeprefix("Agent: ")
-        saying = next((each for each in window if quotes(quote, each.text)), None)
-        if saying and content and len(words(quote)) > 1:
+        utterance = next((each for each in window if quotes(quote, each.text)), None)
+        if utterance and content and len(words(quote)) > 1:
             item, relation = next((each for each in known if each.id == other), None), relation.lower()
             repeats = item if relation == "repeats" else None
             overturns = item if relation in ("replaces", "contradicts") else None
             tag = kind.lower() if kind.lower() in _KINDS else None
-            findings.append(ExtractedMemory(saying, quote, content, tag, repeats, overturns))
+            findings.append(ExtractedMemory(utterance, quote, content, tag, repeats, overturns))
     return findings
 
 

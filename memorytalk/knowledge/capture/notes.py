@@ -1,4 +1,7 @@
-"""A work's one working note, built from its rounds."""
+"""Maintain each work's working note: what was asked, what was done, which files changed, and what comes next.
+
+The note is built from the work's rounds, without a language model.
+"""
 
 import hashlib
 import re
@@ -31,7 +34,7 @@ class Notes:
         self._speech, self._memories, self._withheld, self._days = speech, memories, withheld, days
 
     def compose(self, work: str, summary: str = "") -> tuple[Utterance, str] | None:
-        """The note's text, with the latest thing said in the work."""
+        """Return the work's latest utterance and the text of its note, or None if nothing has been said."""
         prompts = self._speech.latest(work, "human", limit=_PROMPTS)
         answers = self._speech.latest(work, "assistant", limit=1)
         asked = [prompt for prompt in prompts if self._may_repeat(work, prompt.text)]
@@ -50,9 +53,10 @@ class Notes:
             "Next": shorten(ahead, 160),
         }
         text = "\n".join(f"{name}: {part}" for name, part in parts.items() if part)
-        return (max(prompts + answers, key=lambda saying: saying.id), text) if prompts or answers else None
+        return (max(prompts + answers, key=lambda utterance: utterance.id), text) if prompts or answers else None
 
     def conclude(self, work: str, summary: str) -> None:
+        """Save the note as final, with this summary of what was done."""
         if note := self.compose(work, self._withheld.without(work, mask(summary))):
             self.save(*note, is_final=True)
 
@@ -60,7 +64,10 @@ class Notes:
         return (note := self._current(work)) is not None and "final" in note.metadata
 
     def withdraw(self, memory: Memory, remaining: str) -> None:
-        """What someone took out of a memory or a note leaves the working note, and the rounds do not bring it back."""
+        """Remove from the working note what someone took out of a memory or a note.
+
+        It is also withheld, so that composing the note from the rounds does not bring it back.
+        """
         if memory.work is None:
             return
         is_ours = memory.source["tool"] == _TOOL
@@ -94,11 +101,15 @@ class Notes:
             self._memories.renew(note.id, content=text, expires_at=expiry, metadata=metadata)
 
     def _current(self, work: str | None) -> Memory | None:
-        """One that someone has edited is theirs, and is left alone."""
+        """Return the work's generated note.
+
+        A note that someone has edited is theirs, so it is not returned or changed.
+        """
         notes = self._memories.page(Filter(work=work, is_note=True, tool=_TOOL), limit=1, by=SYSTEM).memories
         return next((note for note in notes if note.metadata.get("digest") == digest(note.content)), None)
 
     def _may_repeat(self, work: str, text: str) -> bool:
+        """Return whether a text may go into the note, because no part of it was erased or withdrawn."""
         return text != ERASED and self._withheld.without(notes_of(work), text) == text
 
     def _files(self, work: str) -> str:
@@ -108,6 +119,7 @@ class Notes:
 
 
 def _done_and_ahead(said: list[str]) -> tuple[str, str]:
+    """Split an answer's sentences into what was done and what comes next."""
     turn = next((at for at, sentence in enumerate(said) if _LOOKS_AHEAD.match(sentence)), len(said))
     return " ".join(said[:turn]), _LABEL.sub("", " ".join(said[turn:]))
 

@@ -1,4 +1,4 @@
-"""Deciding what becomes a memory, what merges into one, and what it retires."""
+"""Decide which extracted findings become memories, which only repeat a memory, and which replace or contradict one."""
 
 from memorytalk.base.prompts import requests_in
 from memorytalk.base.text_comparison import adds_nothing, gist, quotes, sentences
@@ -8,7 +8,7 @@ from memorytalk.knowledge.capture.model_request import ExtractedMemory
 from memorytalk.knowledge.capture.speech import Utterance
 from memorytalk.knowledge.memories.store import Memories
 
-_TELLING_WORDS = 4
+_DISTINCTIVE_WORDS = 4
 
 
 class Saver:
@@ -16,54 +16,59 @@ class Saver:
         self._memories, self._knowledge = memories, knowledge
 
     def without_echoes(self, findings: list[ExtractedMemory]) -> list[ExtractedMemory]:
-        """It searches, so call it outside a transaction."""
-        memories = self._knowledge.memories(findings[0].saying) if findings else []
+        """Drop findings that repeat a card, or in which an agent repeats what it was given.
+
+        This runs searches, so call it outside a transaction.
+        """
+        memories = self._knowledge.memories(findings[0].utterance) if findings else []
         return [finding for finding in findings if not self._is_echo(finding, memories)]
 
-    def keep(self, findings: list[ExtractedMemory]) -> None:
-        """All of one window."""
-        memories = current(self._knowledge.memories(findings[0].saying), findings[0].saying) if findings else []
+    def save(self, findings: list[ExtractedMemory]) -> None:
+        """Store the findings of one window as memories that await review, unless they repeat an existing memory."""
+        memories = current(self._knowledge.memories(findings[0].utterance), findings[0].utterance) if findings else []
         for finding in findings:
-            saying, memory = finding.saying, None
-            if asked := [quote for _, quote in _requests(saying) if _overlap(quote, finding.quote)]:
-                # It is stored in the person's own words. The model only adds what it overturns.
+            utterance, memory = finding.utterance, None
+            if asked := [quote for _, quote in _requests(utterance) if _overlap(quote, finding.quote)]:
+                # It is already stored in the person's own words. The model only adds what it overturns.
                 memory = next((each for each in memories if each.quote in asked), None)
             elif same := _repeated(finding.content, memories) or _said_to_repeat(finding):
                 self._memories.mark_recalled([same.id])
             else:
                 tags = [finding.kind] if finding.kind else []
-                draft = saying.draft(finding.content, quote=finding.quote, tags=tags, review="pending")
-                memories.append(memory := self._memories.add(draft, by=saying.actor))
+                draft = utterance.draft(finding.content, quote=finding.quote, tags=tags, review="pending")
+                memories.append(memory := self._memories.add(draft, by=utterance.actor))
             if memory and finding.overturns:
-                self._overturn(finding.overturns, memory, saying)
+                self._overturn(finding.overturns, memory, utterance)
 
     def _is_echo(self, finding: ExtractedMemory, memories: list[Memory]) -> bool:
         if finding.repeats and finding.repeats.card and _is_about(finding.content, finding.repeats):
             return True
         if any(
-            adds_nothing(finding.content, card.text) for card in self._knowledge.cards(finding.content, finding.saying)
+            adds_nothing(finding.content, card.text)
+            for card in self._knowledge.cards(finding.content, finding.utterance)
         ):
             return True
-        if finding.saying.role == "human":
+        if finding.utterance.role == "human":
             return False
-        # Of any project, since the agent may have searched.
+        # Compare with every project's metas, since the agent may have searched.
         metas = [meta.text for layer in ("card", "issue") for meta in self._knowledge.metas(finding.quote, layer)]
         return any(_echoes(finding, text) for text in metas + [memory.content for memory in memories])
 
-    def _overturn(self, known: Known, new: Memory, saying: Utterance) -> None:
+    def _overturn(self, known: Known, new: Memory, utterance: Utterance) -> None:
+        """Mark a new memory as contradicting a card, or retire the older memory that it replaces."""
         if not _is_about(f"{new.content}\n{new.quote}", known):
             return
         if known.card:
             self._memories.mark(new.id, contradicts=known.card, review="pending")
         elif (old := known.memory) and (old.shared, old.namespace) == (new.shared, new.namespace):
-            is_older = int(old.round or 0) < int(new.round or 0)  # What was set aside is read out of order.
+            is_older = int(old.round or 0) < int(new.round or 0)  # Rounds that failed earlier are read out of order.
             # Only its own speaker can take back an instruction.
-            if is_older and (not old.is_instruction or (saying.role, saying.user) == ("human", old.owner)):
+            if is_older and (not old.is_instruction or (utterance.role, utterance.user) == ("human", old.owner)):
                 self._memories.mark(old.id, replaced_by=new.id)
 
 
-def _requests(saying: Utterance) -> list[tuple[str, str]]:
-    return requests_in(saying.text) if saying.role == "human" else []
+def _requests(utterance: Utterance) -> list[tuple[str, str]]:
+    return requests_in(utterance.text) if utterance.role == "human" else []
 
 
 def _overlap(one: str, other: str) -> bool:
@@ -79,15 +84,18 @@ def _said_to_repeat(finding: ExtractedMemory) -> Memory | None:
 
 
 def _is_about(text: str, known: Known) -> bool:
-    """A small model will relate a finding to whatever it was shown."""
+    """Return whether a text shares a word with a known item. A small model will relate a finding to anything shown."""
     return bool(
         {word for word in gist(text) if len(word) > 3 or not word.isascii()} & {*gist(f"{known.id} {known.text}")}
     )
 
 
 def _echoes(finding: ExtractedMemory, known: str) -> bool:
-    """An agent may cite what it was given in order to disagree with it, but then the quote must say more."""
+    """Return whether a finding's quote only repeats a known text.
+
+    An agent may cite what it was given in order to disagree with it, but then the quote must say more.
+    """
     if quotes(finding.quote, known) or adds_nothing(finding.quote, known):
         return True
-    telling = (sentence for sentence in sentences(known) if len(gist(sentence)) >= _TELLING_WORDS)
-    return not finding.overturns and any(adds_nothing(sentence, finding.quote) for sentence in telling)
+    distinctive = (sentence for sentence in sentences(known) if len(gist(sentence)) >= _DISTINCTIVE_WORDS)
+    return not finding.overturns and any(adds_nothing(sentence, finding.quote) for sentence in distinctive)

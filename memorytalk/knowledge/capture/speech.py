@@ -1,4 +1,4 @@
-"""What capture reads from the trace."""
+"""Read from the trace what people and agents said to each other, for capture's jobs."""
 
 import time
 from dataclasses import dataclass, fields
@@ -20,7 +20,7 @@ _LONG_TURN_ROUNDS = 50
 
 @dataclass(frozen=True)
 class Utterance:
-    """A round in which a person, or the agent that they talk to, said something."""
+    """An utterance is a round in which a person, or the agent that they talk to, said something."""
 
     id: int
     role: Role
@@ -43,6 +43,7 @@ class Utterance:
         return self.user, self.work, self.project
 
     def draft(self, content: str, **more: Any) -> Draft:
+        """Return a draft memory that comes from this utterance. It is shared if the utterance was in a work."""
         place: dict[str, Any] = {"namespace": self.namespace, "work": self.work, "shared": self.work is not None}
         source = {"timestamp": timestamp(self.time_ns // 10**9)}
         return Draft(content=content, round=str(self.id), source=source, **place, **more)
@@ -56,14 +57,21 @@ class Speech:
         return self._db.value(sa.select(sa.func.max(rounds.c.id))) or 0
 
     def stretches(self, after: int, last: int) -> list[tuple[str, int, int]]:
-        """Each conversation's first and last round in the range, leaving out imported history."""
+        """Return each conversation's first and last round in a range of ids.
+
+        Rounds outside a work that are over a day old are imported history, and are left out.
+        """
         is_live = rounds.c.work.is_not(None) | (rounds.c.time_ns > _ago(_HISTORY_SECONDS))
-        conversation = rounds.c.conversation.concat("")  # Or SQLite would walk that column's whole index.
+        # Without the concatenation, SQLite would scan that column's whole index.
+        conversation = rounds.c.conversation.concat("")
         query = sa.select(conversation, sa.func.min(rounds.c.id), sa.func.max(rounds.c.id)).group_by(conversation)
         return self._db.rows(query.where(rounds.c.id.between(after + 1, last), conversation.is_not(None), is_live))
 
     def has_paused(self, conversation: str, first: int) -> bool:
-        """A long turn counts, since the agent may compact at any time; so does silence, since it may be dead."""
+        """Return whether a conversation is ready to be read, which is normally when its turn has ended.
+
+        A long turn counts too, since the agent may compact at any time. So does silence, since the agent may have died.
+        """
         progress = self._db.value(sa.select(cursors.c.progress).filter_by(conversation=conversation, subagent=""))
         if not progress or progress["turn_ended_ns"]:
             return True
@@ -72,21 +80,27 @@ class Speech:
         return len(unread) == _LONG_TURN_ROUNDS or all(row.time_ns < _ago(_SILENCE_SECONDS) for row in unread)
 
     def between(self, conversation: str, first: int, last: int, *, limit: int) -> list[Utterance]:
-        query = _sayings().where(rounds.c.conversation == conversation, rounds.c.id.between(first, last))
+        query = _select_utterances().where(rounds.c.conversation == conversation, rounds.c.id.between(first, last))
         return [Utterance(*row) for row in self._db.rows(query.order_by(rounds.c.id).limit(limit))]
 
     def works_of(self, conversation: str, first: int, last: int) -> list[str]:
         query = sa.select(rounds.c.work).where(rounds.c.conversation == conversation, rounds.c.id.between(first, last))
         return [row.work for row in self._db.rows(query.distinct()) if row.work]
 
-    def still_stands(self, sayings: list[Utterance]) -> bool:
-        """False once one of them has been erased or reworded."""
-        query = _sayings().where(rounds.c.id.in_([saying.id for saying in sayings])).order_by(rounds.c.id)
-        return [Utterance(*row) for row in self._db.rows(query)] == sayings
+    def are_unchanged(self, utterances: list[Utterance]) -> bool:
+        """Return whether none of these utterances has been erased or reworded since it was read."""
+        query = (
+            _select_utterances()
+            .where(rounds.c.id.in_([utterance.id for utterance in utterances]))
+            .order_by(rounds.c.id)
+        )
+        return [Utterance(*row) for row in self._db.rows(query)] == utterances
 
     def latest(self, work: str, role: Role, *, limit: int) -> list[Utterance]:
-        """Oldest first. A shell's commands are left out."""
-        query = _sayings().where(rounds.c.work == work, rounds.c.role == role, rounds.c.conversation.is_not(None))
+        """Return a work's latest utterances in one role, oldest first. A shell's commands are left out."""
+        query = _select_utterances().where(
+            rounds.c.work == work, rounds.c.role == role, rounds.c.conversation.is_not(None)
+        )
         return [Utterance(*row) for row in reversed(self._db.rows(query.order_by(rounds.c.id.desc()).limit(limit)))]
 
     def edits(self, work: str, *, limit: int) -> list[str]:
@@ -95,7 +109,7 @@ class Speech:
         return [row.text for row in self._db.rows(query.order_by(rounds.c.id.desc()).limit(limit))]
 
 
-def _sayings() -> sa.Select[Any]:
+def _select_utterances() -> sa.Select[Any]:
     return sa.select(*(rounds.c[field.name] for field in fields(Utterance))).where(IS_SPOKEN)
 
 

@@ -1,4 +1,4 @@
-"""What extraction has spent today."""
+"""Count the tokens and model calls that extraction uses each day, for its daily budget."""
 
 from dataclasses import asdict, dataclass
 

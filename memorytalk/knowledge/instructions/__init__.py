@@ -1,1 +1,1 @@
-"""Instructions: what a person told one agent, kept in their own words so that it holds for the next."""
+"""Store what a person told one agent, in their own words, so that later agents follow it too."""

@@ -1,4 +1,7 @@
-"""Takes what `remember` is given, and makes it an instruction once the person's words are found."""
+"""Store what `remember` is given, and make it an instruction if its quote is found in the person's prompts.
+
+If the quote is not found at once, the memory is stored as unreviewed, and is checked again as transcripts arrive.
+"""
 
 import threading
 import time
@@ -25,7 +28,7 @@ from memorytalk.knowledge.memories.tables import memories as table
 from memorytalk.knowledge.recall.kinds.memories import instruction_item
 
 # A laptop that is shut right after the call sends its transcript when it is next opened.
-_PATIENCE_SECONDS = 3 * 24 * 3600
+_OPEN_CLAIM_SECONDS = 3 * 24 * 3600
 _TOO_LITTLE = (
     "The quote does not itself state this, so it is unreviewed. If the person did lay it down, call again: "
     "quote the words that do, and write `text` in their language and with their terms."
@@ -41,18 +44,20 @@ _NOT_FOUND = (
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """An agent's word that the person said something, with what else the call asked for."""
+    """A claim is an agent's assertion that the person said something, with the other arguments of its call."""
 
     quote: str
     replaces: str | None = None
     shared: bool | None = None
-    # The call named no project, so the one in which the words were typed will do.
+    # The call named no project, so the one in which the words were typed is used.
     has_default_project: bool = True
     conversation: str | None = None
     made_at: float = 0
 
 
 class Claims:
+    """This class checks claims, and tracks the open ones, whose quotes have not been found yet."""
+
     def __init__(
         self,
         memories: Memories,
@@ -65,7 +70,7 @@ class Claims:
         self._replacements, self._receipts = replacements, receipts
         self._lock = threading.Lock()
         waiting = sa.select(table.c.id, table.c.owner).where(table.c.claim.is_not(None))
-        # The owner of each memory whose quote has not been found yet.
+        # This maps the id of each memory with an open claim to its owner.
         self._open: dict[str, str] = {row.id: row.owner for row in memories.db.rows(waiting)}
 
     def store(self, draft: Draft, claim: Claim, *, by: Actor) -> tuple[Memory, list[str]]:
@@ -75,34 +80,34 @@ class Claims:
         # An agent cannot publish its user's words.
         shared = None if by.is_agent and claim.shared else claim.shared
         claim = replace(claim, quote=mask(claim.quote).strip(), replaces=target, shared=shared, made_at=time.time())
-        doubt = self._doubt(claim.quote, draft, by)
-        if claim.quote and not doubt:
+        objection = self._objection_to(claim.quote, draft, by)
+        if claim.quote and not objection:
             claim = replace(claim, conversation=self._prompts.conversation_of(by, _project_in(draft.namespace)))
             if said := self._statement(claim, by.name):
                 return self._confirm(draft, claim, said)
         old = self._memories.by_ids([target], by=by).get(target) if target else None
         is_instruction = draft.paths or (old and old.is_instruction and not by.is_agent)
         memory = self._memories.add(replace(draft, said_at=instant() if is_instruction else None), by=by)
-        if claim.quote and not doubt:
-            doubt = _NOT_FOUND
+        if claim.quote and not objection:
+            objection = _NOT_FOUND
             self._memories.mark(memory.id, claim=asdict(claim))
             self._open[memory.id] = by.name
-        remarks = [doubt, self._replacements.replace(target, memory) if target else ""]
+        remarks = [objection, self._replacements.replace(target, memory) if target else ""]
         return self._memories.get(memory.id, by=Actor(by.name)), list(filter(None, remarks))
 
     @if_there_is_room()
     def hear_prompt(self, recipient: Recipient, prompt: str, *, is_delegated: bool | None) -> None:
-        """Take note of a hook outside a turn's tool calls, which may bring a prompt."""
+        """Handle a hook that is not about a tool call. If it has a prompt, store what that asks to have remembered."""
         if typed := self._prompts.hear(recipient, prompt, is_delegated=is_delegated):
             self._store.read_prompt(typed)
 
     def hear_generated(self, recipient: Recipient, prompt: str) -> None:
-        """Take note of a prompt that a program wrote, so that no quote from it counts."""
+        """Record that a program wrote this prompt, so that no quote from it counts as the person's."""
         self._prompts.note_generated(recipient, prompt)
 
     @if_there_is_room()
     def hear_tool(self, tool: ToolCall, recipient: Recipient) -> None:
-        """The hook after a call to `remember` names its conversation, which the call could only guess at."""
+        """Handle the hook after a call to `remember`, which names the conversation that the call could only guess."""
         if self._open and ("remember" in tool.name or "--quote" in tool.arguments.get("command", "")):
             for memory, claim in self._claims(recipient.user):
                 if any(quotes(claim.quote, mask(argument)) for argument in tool.arguments.values()):
@@ -119,10 +124,11 @@ class Claims:
                 if said := self._statement(replace(claim, conversation=conversation), memory.owner):
                     draft = Draft(content=memory.content, namespace=memory.namespace, paths=memory.paths)
                     self._confirm(draft, claim, said, memory)
-                elif time.time() > claim.made_at + _PATIENCE_SECONDS:
+                elif time.time() > claim.made_at + _OPEN_CLAIM_SECONDS:
                     self._memories.mark(memory.id, claim=None)
 
-    def _doubt(self, quote: str, draft: Draft, by: Actor) -> str:
+    def _objection_to(self, quote: str, draft: Draft, by: Actor) -> str:
+        """Return the reason why a quote cannot make this draft an instruction, or an empty string if it can."""
         if not quote:
             return ""
         if not may(by, Permission.READ_WORKS):
@@ -130,12 +136,14 @@ class Claims:
         return _TOO_LONG if len(quote) > QUOTE_CHARACTERS else "" if carries(quote, draft.content) else _TOO_LITTLE
 
     def _statement(self, claim: Claim, user: str) -> TypedStatement | None:
+        """Return the person's words that confirm a claim, unless they are not found or have since been overturned."""
         said = self._prompts.find(claim.quote, claim.conversation, user) if claim.conversation else None
         return None if said is None or self._store.is_overturned(said) else said
 
     def _confirm(
         self, draft: Draft, claim: Claim, said: TypedStatement, unreviewed: Memory | None = None
     ) -> tuple[Memory, list[str]]:
+        """Store a confirmed claim as an instruction, and apply its `replaces`. Return it with remarks for the agent."""
         place = said.prompt.to
         if claim.has_default_project and place.project:
             draft = replace(draft, namespace=PROJECT_PREFIX + place.project)

@@ -1,4 +1,4 @@
-"""Finds what a person really typed in a session: in the prompts that hooks have reported, and in its transcript."""
+"""Find what a person really typed in a conversation, in the prompts that hooks reported and in its transcript."""
 
 import threading
 from collections import OrderedDict, deque
@@ -31,17 +31,17 @@ _PROMPTS = (
 
 @dataclass(frozen=True)
 class TypedPrompt:
-    # The agent that received it, and where that was at the time.
+    # This is the agent that received the prompt, with its work and project at that time.
     to: Recipient
     text: str
     typed_at: str
-    # None until the transcript has been read.
+    # This is None until the transcript has been read.
     round: str | None = None
 
 
 @dataclass(frozen=True)
 class TypedStatement:
-    """Words that a person typed."""
+    """A statement is the words that a person typed, with the prompt that they are in."""
 
     speaker: str
     words: str
@@ -57,7 +57,11 @@ class _Session:
 
 
 class TypedPrompts:
-    """A tool call can come before the transcript is read or sent, so each session's last prompts are also held here."""
+    """This class searches typed prompts.
+
+    A tool call can come before the transcript is read or sent, so each conversation's last few prompts are also held in
+    memory.
+    """
 
     def __init__(self, conversations: Conversations, senders: Senders) -> None:
         self._conversations, self._senders = conversations, senders
@@ -65,7 +69,10 @@ class TypedPrompts:
         self._lock = threading.Lock()
 
     def hear(self, recipient: Recipient, prompt: str, *, is_delegated: bool | None) -> TypedPrompt | None:
-        """Note a hook, and return its prompt if a person may have typed it. Not every hook tells `is_delegated`."""
+        """Record a hook, and return its prompt if a person may have typed it.
+
+        `is_delegated` is None if it is unknown.
+        """
         key = recipient.user, recipient.conversation
         with self._lock:
             session = self._sessions.setdefault(key, _Session(recipient))
@@ -85,6 +92,7 @@ class TypedPrompts:
         return heard
 
     def note_generated(self, recipient: Recipient, prompt: str) -> None:
+        """Record that a program or another agent wrote this prompt."""
         self._senders.note(recipient.main_conversation, prompt, by=Actor(recipient.user, through_agent=True))
 
     def conversation_of(self, by: Actor, project: str | None) -> str | None:
@@ -110,7 +118,7 @@ class TypedPrompts:
         return None
 
     def requests(self, prompt: TypedPrompt) -> Iterator[tuple[str, TypedStatement]]:
-        """Yield what a prompt asks in so many words to have remembered."""
+        """Yield each explicit request in a prompt, such as "Remember that…", as its content and the person's words."""
         text = storable(prompt.text) if requests_in(prompt.text) else ""
         for content, words in requests_in(text):
             start = text.index(words)
@@ -118,6 +126,7 @@ class TypedPrompts:
                 yield content, TypedStatement(speaker, words, prompt)
 
     def stored(self, round: int) -> TypedPrompt | None:
+        """Return the prompt that is stored as this round, if a person typed it."""
         row = self._conversations.db.row(_PROMPTS.where(rounds.c.id == round))
         return _prompt_in(row) if row and is_from_a_person(row.text) else None
 
@@ -129,6 +138,7 @@ class TypedPrompts:
         yield from (_prompt_in(row) for row in self._conversations.db.rows(query) if is_from_a_person(row.text))
 
     def _author(self, prompt: TypedPrompt, text: str, part: tuple[int, int]) -> str | None:
+        """Return the person who wrote this part of a prompt, or None if no person did."""
         places = [place for place in (prompt.to.work, prompt.to.conversation) if place]
         return self._senders.author(text, part, places=places, user=prompt.to.user)
 

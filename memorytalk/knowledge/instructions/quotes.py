@@ -1,4 +1,4 @@
-"""Checks the words that an agent attributes to a person against a prompt."""
+"""Check that the words which an agent attributes to a person are in a prompt, and that they state an instruction."""
 
 import re
 from collections.abc import Iterator
@@ -15,9 +15,9 @@ from memorytalk.knowledge.recall.subjects import subject_of
 QUOTE_CHARACTERS = 800
 _LIST_ITEM = re.compile(LIST_MARK)
 _CODE = re.compile(r"`[^`\n]+`")
-# "Should we always use pnpm?" lays nothing down, although "Can you always use pnpm?" does.
+# "Should we always use pnpm?" is no instruction, although "Can you always use pnpm?" is one.
 _OPEN_QUESTION = re.compile(r"((should|shall) (we|i)\b|.{0,10}(要不要|该不该)).*[?？]", re.IGNORECASE)
-# Words that lay something down. They let a quote count although the agent's sentence shares no word with it.
+# These words state a rule. They let a quote count even if the agent's sentence shares no word with it.
 _DIRECTIVE = re.compile(
     r"""\b(always|never(?!\ mind)|don['’]?t(?!\ worry)|do\ not|stop|quit|avoid|prefer|rather|instead
     |should(n['’]t)?|must|only|keep(?!\ going)|use
@@ -36,10 +36,10 @@ _ANSWER_WORDS = frozenset(
 
 @dataclass(frozen=True)
 class Quotation:
-    """The whole sentences that hold a quote, so that a "never" before it or an "unless" after it is not lost."""
+    """A quotation is the whole sentences around a quote, so that a "never" or an "unless" next to it is not lost."""
 
     text: str
-    # Where they are in the prompt.
+    # This is the sentences' position in the prompt.
     span: Span
 
 
@@ -55,7 +55,7 @@ def quotations_of(quote: str, prompt: str) -> Iterator[Quotation]:
 
 
 def carries(quote: str, sentence: str) -> bool:
-    """Tell whether a person's words could themselves be the instruction that the agent's sentence sums up."""
+    """Return whether a person's words could themselves be the instruction that the agent's sentence sums up."""
     own = set(gist(_DIRECTIVE.sub(" ", quote))) - _ANSWER_WORDS
     if len(words(quote)) < 2 or not own:
         return False
@@ -73,7 +73,7 @@ def subject_stems(text: str) -> set[str]:
 
 
 def _is_own_wording(text: str, place: Span) -> bool:
-    """Tell whether a part of a text is mostly outside quotation marks, or lays something down outside them."""
+    """Return whether a part of a text is mostly outside quotation marks, or states a rule outside them."""
     own = without_quotations(text)[slice(*place)]
     # A command can be longer than the sentence around it, so its words are not counted.
     prose = _CODE.sub(lambda code: code[0] if _DIRECTIVE.search(code[0]) else " " * len(code[0]), text)[slice(*place)]

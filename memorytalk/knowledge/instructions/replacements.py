@@ -1,4 +1,7 @@
-"""Replaces an instruction with a newer one. Where the older is a teammate's or a card, an issue decides instead."""
+"""Replace a memory or an instruction with a newer one.
+
+If the older one is a teammate's instruction or a card, an issue is raised instead, so that the team decides.
+"""
 
 import logging
 from dataclasses import dataclass
@@ -29,7 +32,7 @@ class Replacements:
     _actions: Actions
 
     def target(self, ref: str, namespace: str | None, *, by: Actor) -> str:
-        """Return the id of the memory, or the path of the card, that stands today for what `replaces` names."""
+        """Resolve a `replaces` argument to a memory's id or a card's path, following any later replacements."""
         if self._is_card(ref):
             return self._metas.trust().successors.get(ref, ref)
         old = self._memories.get(ref, exact=by.is_agent, by=by)
@@ -43,7 +46,10 @@ class Replacements:
         return next((card for card in (old.card, old.overtaken_by) if card and self._is_card(card)), old.id)
 
     def replace(self, target: str, new: Memory) -> str:
-        """Put a new memory in the place of a memory or a card as far as its standing allows, and say what happened."""
+        """Replace or challenge the target, as far as the new memory's standing allows.
+
+        Return a remark that tells the agent what happened.
+        """
         old = self._memories.by_ids([target], by=Actor(new.owner)).get(target)
         if target == new.id or not (old or self._is_card(target)):
             return ""
@@ -68,7 +74,7 @@ class Replacements:
             for each in self._in_dispute():
                 if each.issue:
                     self._follow(each, self._metas.catalog.moved_to(Address("issue", each.issue)))
-                elif not self._stands(each.challenges or ""):
+                elif not self._is_current(each.challenges or ""):
                     self._memories.mark(each.id, challenges=None)
                 elif each.shared:
                     try:
@@ -80,7 +86,8 @@ class Replacements:
     def _in_dispute(self) -> list[Memory]:
         return [each for each in self._memories.instructions() if each.is_in_force and (each.issue or each.challenges)]
 
-    def _stands(self, target: str) -> bool:
+    def _is_current(self, target: str) -> bool:
+        """Return whether a challenged memory or card still exists and is current."""
         old = self._memories.by_ids([target], by=SYSTEM).get(target)
         return old.standing != "superseded" if old else self._is_card(target)
 
@@ -102,6 +109,10 @@ class Replacements:
         self._memories.mark(new.id, issue=issue)
 
     def _follow(self, memory: Memory, issue: Address) -> None:
+        """End a memory's dispute if its issue was deleted or decided by a person.
+
+        If the issue has only moved, record its new path.
+        """
         if not self._metas.repository.head.has(issue):
             self._memories.mark(memory.id, issue=None, challenges=None)
         elif (decision := self._metas.read(issue).fields.get("decision")) and "unreviewed" not in decision:
@@ -114,7 +125,11 @@ class Replacements:
 
 
 def _may_replace(new: Memory, old: Memory) -> bool:
-    """A person's words replace their own, and any agent's finding. A finding replaces only its own user's finding."""
+    """Return whether the new memory may replace the old one without an issue.
+
+    A person's words replace their own, and any agent's unreviewed finding. A finding replaces only a finding of the
+    same user.
+    """
     is_own, is_a_finding = old.owner == new.owner, old.standing == "unreviewed" and old.earlier_content is None
     return (is_own and is_a_finding) if new.standing == "unreviewed" else (is_own or is_a_finding)
 
@@ -124,5 +139,5 @@ def _claim(memory: Memory) -> str:
 
 
 def _source(memory: Memory) -> str:
-    """Cite it by its id, so that the person's words stay where they can be erased."""
+    """Cite a memory by its id, so that the person's words stay out of git and can still be erased."""
     return f"{memory.owner}: memory:{memory.id}"

@@ -1,4 +1,4 @@
-"""Finds what a new memory may repeat or contradict, so that its writer can merge or replace."""
+"""Find what a new memory may repeat or contradict, so that its writer can merge or replace it."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,10 @@ class SimilarKnowledge:
     _metas: Metas
 
     def to(self, new: Memory, *, by: Actor) -> list[Similar]:
-        """A model judges the list, so one shared word of the subject is enough to name an instruction."""
+        """Return the instructions and cards that are similar to a new memory.
+
+        An agent judges the list, so one shared word of the subject is enough to include an instruction.
+        """
         projects = [new.project] if new.project else []
         audience = Audience(user=by.private_owner, projects=projects)
         known = [each for each in self._instructions.in_force(audience) if each.id not in (new.id, new.challenges)]

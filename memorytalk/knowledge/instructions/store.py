@@ -1,4 +1,4 @@
-"""Stores what a person said as an instruction: a new one, or one more saying of one that is known."""
+"""Store what a person said as an instruction, or count it as a repetition of one that is already stored."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ _LATEST = 1000
 @dataclass(frozen=True)
 class InstructionStore:
     _memories: Memories
-    _sharing: InstructionConsent
+    _consent: InstructionConsent
     _prompts: TypedPrompts
     _receipts: Receipts
     _notices: TerminalNotices
@@ -34,20 +34,22 @@ class InstructionStore:
     def record(
         self, draft: Draft, said: TypedStatement, *, shared: bool | None = None, unreviewed: Memory | None = None
     ) -> Memory:
-        """Store a draft with the words that back it, and return the instruction.
+        """Store a draft with the person's words that support it, and return the instruction.
 
-        Where the words were typed decides who reads them, unless `shared` does. `unreviewed` is the memory that
-        the draft was stored as before the words were found.
+        Unless `shared` is given, the place where the words were typed decides who may read them. `unreviewed` is the
+        memory that the draft was stored as before the words were found.
         """
         speaker, place = Actor(said.speaker), said.prompt.to
         draft = replace(draft, work=place.work, shared=self._is_shared(draft, said) if shared is None else shared)
         draft = replace(draft, **checked_values(draft))
         with self._memories.db.write():
             repeated = [each for each in self._memories.instructions() if self._repeats(draft, said, each)]
-            # Each person has their own, so that a teammate who changes their mind does not take it away.
+            # Each person has their own copy, so that a teammate who changes their mind does not take it away.
             own = [each for each in repeated if each.owner == speaker.name]
             same = next((each for each in own if each.shared or not draft.shared), None)
-            memory = same or unreviewed or self._plain_twin(draft, speaker) or self._memories.add(draft, by=speaker)
+            memory = (
+                same or unreviewed or self._same_plain_memory(draft, speaker) or self._memories.add(draft, by=speaker)
+            )
             is_news = same is None or place.conversation not in self._sessions(same)
             marks: dict[str, Any] = {"said_at": instant(), "overtaken_by": None, "claim": None}
             if not same:
@@ -56,7 +58,7 @@ class InstructionStore:
                 marks |= {} if shared is None else {"answered_offers": ["share"]}
             elif self._is_bare_request(same, said) and not draft.fingerprint:
                 marks |= {"content": draft.content, "paths": draft.paths, "review": None}
-            # One that was private and is now said to the team goes on as the shared one.
+            # A private instruction that is now said to the team is merged into the shared one.
             merged = [each for each in own if each != memory and not each.shared]
             merged += [unreviewed] if unreviewed and same else []
             counted = [memory, *merged, *(each for each in repeated if each.shared)]
@@ -70,11 +72,14 @@ class InstructionStore:
             if is_news:
                 # Teammates can watch a work's terminal, which already shows the words that were typed there.
                 text = said.words if place.work and not memory.shared else draft.content
-                self._memories.db.after_commit(partial(self._notices.note_kept, place, memory, text))
+                self._memories.db.after_commit(partial(self._notices.note_saved, place, memory, text))
         return memory
 
     def read_prompt(self, prompt: TypedPrompt) -> None:
-        """Keep what a prompt asks to have remembered. A prompt is read from its hook, and again as a round."""
+        """Store what a prompt asks to have remembered.
+
+        Each prompt is read twice, from its hook and again as a round, so a fingerprint prevents duplicates.
+        """
         for content, said in self._prompts.requests(prompt):
             place, speaker = prompt.to, Actor(said.speaker)
             fingerprint = "said:" + hashlib.sha256(f"{place.conversation} {gist(said.words)}".encode()).hexdigest()[:32]
@@ -98,19 +103,24 @@ class InstructionStore:
                     self._memories.mark(row.id, round=prompt.round)
 
     def is_overturned(self, said: TypedStatement) -> bool:
-        """Tell whether these words became an instruction that no longer holds, and have not been typed again since."""
+        """Return whether these words became an instruction that was superseded, and have not been typed again since."""
         ids = [row.id for row in self._said_in(said.prompt.to.conversation) if row.quote == said.words]
         known = self._memories.by_ids(ids, by=Actor(said.speaker)).values()
         from_this_prompt = [each for each in known if (each.said_at or "") >= said.prompt.typed_at]
         return bool(from_this_prompt) and all(each.standing == "superseded" for each in from_this_prompt)
 
     def _is_shared(self, draft: Draft, said: TypedStatement) -> bool:
+        """Share what was typed in a work.
+
+        Outside one, share only for a project where the speaker has turned that on.
+        """
         place = said.prompt.to
         if place.work or not place.project or draft.namespace != PROJECT_PREFIX + place.project:
             return place.work is not None
-        return self._sharing.is_on(place.project, by=Actor(said.speaker))
+        return self._consent.is_on(place.project, by=Actor(said.speaker))
 
     def _repeats(self, draft: Draft, said: TypedStatement, known: Memory) -> bool:
+        """Return whether a draft repeats a stored instruction."""
         is_current = known.is_instruction and not (known.replaced_by or known.card)
         if not is_current or known.namespace not in (None, draft.namespace):
             return False
@@ -121,13 +131,13 @@ class InstructionStore:
         return known.paths in ([], list(draft.paths)) and (is_said_again or adds_nothing(draft.content, known.content))
 
     def _is_bare_request(self, known: Memory, said: TypedStatement) -> bool:
-        """Tell whether these very words were kept as "Remember that…", before the agent added its sentence."""
+        """Return whether these same words were stored from a "Remember that…", without an agent's sentence yet."""
         quote = known.quote or ""
         is_verbatim = known.review == "kept" and known.content in quote and _overlap(quote, said.words)
         return is_verbatim and self._sessions(known) == [said.prompt.to.conversation]
 
-    def _plain_twin(self, draft: Draft, speaker: Actor) -> Memory | None:
-        """Return the person's own memory that says the same, which then becomes the instruction."""
+    def _same_plain_memory(self, draft: Draft, speaker: Actor) -> Memory | None:
+        """Return the person's own plain memory that says the same, which then becomes the instruction."""
         wanted = Filter(owner=speaker.name, is_note=False, retired=False, is_instruction=False)
         for each in self._memories.page(wanted, limit=_LATEST, by=speaker).memories:
             is_alike = (each.namespace, bool(each.expires_at)) == (draft.namespace, bool(draft.expires_at))

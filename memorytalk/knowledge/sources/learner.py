@@ -1,4 +1,4 @@
-"""Following each project's repository and conversations, and the origin files."""
+"""Update the sources' index from each project's repository and conversations, and from the metas' origin files."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -26,6 +26,8 @@ from memorytalk.works.projects import Projects
 
 
 class Learner:
+    """The learner makes these updates one at a time. `told` returns the texts that a conversation's agent was given."""
+
     def __init__(
         self,
         index: Index,
@@ -83,7 +85,7 @@ class Learner:
                     NO_PROJECT, path, present[path], decode((head.read(path) or b"")[:1_000_000]) or ""
                 )
 
-            self._bring_up_to(NO_PROJECT, "document", present, read)
+            self._synchronize(NO_PROJECT, "document", present, read)
             self._index.run(lambda db: move_cursor(db, NO_PROJECT, str(head.commit)))
 
     def follow_conversations(self) -> None:
@@ -97,26 +99,34 @@ class Learner:
                 is_on = self._choices.of(project).enabled
                 present = {
                     name: conversations.version_of(*each)
-                    for (its, name), each in found.items()
-                    if is_on and its == project
+                    for (its_project, name), each in found.items()
+                    if is_on and its_project == project
                 }
-                self._bring_up_to(project, "conversation", present, partial(read, project))
+                self._synchronize(project, "conversation", present, partial(read, project))
 
     def share(self, user: str, *, project: str | None = None, conversation: str | None = None) -> None:
-        for (its, _), (stretch, owner) in conversations.stretches(self._trace, {}, only=conversation).items():
-            if owner == user and project in (None, its):
-                self._choices.share(stretch.conversation, user, its, stretch.last)
+        """Share a user's private conversations with the team, as far as they have gone.
+
+        The arguments narrow which ones.
+        """
+        for (its_project, _), (stretch, owner) in conversations.stretches(self._trace, {}, only=conversation).items():
+            if owner == user and project in (None, its_project):
+                self._choices.share(stretch.conversation, user, its_project, stretch.last)
 
     def start_again(self) -> None:
-        """Read the conversations again after rounds were reworded or deleted, so that no copy of their text is left."""
+        """Remove all conversations and chats from the index, so that they are read again.
+
+        Call it after rounds were reworded or deleted, so that no copy of their old text is left.
+        """
         with self._lock, self._chats.lock:
             self._index.run(store.remove_conversations)
             self._index.scrub()
         self.emptied.fire()
 
-    def _bring_up_to(
+    def _synchronize(
         self, project: str, kind: SourceKind, present: Mapping[str, str], read: Callable[[str], Source]
     ) -> None:
+        """Make the index match `present`, which maps names to versions. Only new and changed sources are read."""
         known = self._index.run(lambda db: store.versions(db, project, kind))
         self._index.run(lambda db: store.remove(db, project, known.keys() - present.keys()))
         for names in in_steps([name for name, version in present.items() if known.get(name) != version]):

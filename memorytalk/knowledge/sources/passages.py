@@ -204,7 +204,7 @@ class Passages:
         return SourceFinder(Ranker(db, self._vectors), question, scope, admits, silenced)
 
     def _withhold_if_private(self, owner: str | None, text: str, reader: SourceAccess) -> None:
-        """If a private text is given to an agent in a work, withhold it from that work's rounds, which the team reads."""
+        """Withhold a private text from the rounds of the reader's work, because the whole team reads those."""
         if owner is not None and reader.work:
             self._withheld.add(reader.work, [line.partition(": ")[2] for line in text.splitlines()])
 

@@ -1,4 +1,4 @@
-"""Following each project's documents and commits into the index, from a clone or from what laptops have sent."""
+"""Index each project's documents and commits, from a clone on the server or from what laptops have sent."""
 
 import json
 import logging
@@ -25,27 +25,27 @@ from memorytalk.works.projects import Projects
 
 log = logging.getLogger(__name__)
 
-# In the list of what was skipped, the name under which git's refusal is shown.
+# An error about the whole repository is listed among the skipped files under this name.
 _WHOLE_REPOSITORY = Phrase("skipped.repository", "The repository")
 _KINDS: tuple[SourceKind, ...] = ("document", "code", "commit")
 
 
 @dataclass(frozen=True, kw_only=True)
 class RepositoryCursor:
-    """How far the index has followed a project's repository."""
+    """A cursor records how far the index has followed a project's repository."""
 
     tip: Tip | None = None
     exclude: list[str] = field(default_factory=list)
-    # False if the index may lack something that is no longer excluded.
+    # This is False if the index may lack something that is no longer excluded.
     is_complete: bool = False
-    # The revision of the sent sources that was last taken in.
+    # This is the revision of the laptops' sources that was last indexed.
     sent: str | None = None
 
 
 class Repositories:
-    """Keeps the index up to date with each project's repository.
+    """This class updates the index from each project's repository.
 
-    It takes no lock of its own, because `Learner` lets one caller in at a time.
+    It has no lock, because `Learner` serialises its calls.
     """
 
     def __init__(self, index: Index, choices: Choices, projects: Projects, sent: SentSources, learned: Signal) -> None:
@@ -61,10 +61,10 @@ class Repositories:
                 self._sent.forget_tip(project)
             return
         try:
-            progress = self._follow_records(project, choice.exclude)
+            progress = self._follow_stored(project, choice.exclude)
             if branch := newest(self._branches(project), progress.tip):
                 since = progress.tip.commit if progress.tip and progress.is_complete else None
-                self._take_in(project, Clone(project, branch).steps(since, choice.exclude), progress)
+                self._index_steps(project, Clone(project, branch).steps(since, choice.exclude), progress)
                 self._index.run(lambda db: store.remove(db, project, [_WHOLE_REPOSITORY]))
         except Conflict as error:
             log.warning("The repository of %s could not be read: %s", project, error.message)
@@ -102,7 +102,7 @@ class Repositories:
         """Tell a laptop what the server has, and whether it wants more."""
         choice, sent, tip, own = self._choices.of(project), self._sent.snapshot(project), None, None
         if choice.enabled:
-            tip = self._follow_records(project, choice.exclude).tip if sent and sent.tip else None
+            tip = self._follow_stored(project, choice.exclude).tip if sent and sent.tip else None
             with suppress(Conflict):  # The server's clone cannot be read, so a laptop's is welcome.
                 own = newest(self._branches(project), tip)
         can_go_on = sent is not None and (sent.tip, sent.exclude) == (tip, choice.exclude)
@@ -122,7 +122,7 @@ class Repositories:
                 hint="Run `project learn` again.",
             )
         self._sent.apply(reading.project, steps, reading.exclude)
-        self._follow_records(reading.project, reading.exclude)
+        self._follow_stored(reading.project, reading.exclude)
 
     def move(self, old: str, new: str) -> None:
         self._choices.move(old, new)
@@ -130,12 +130,15 @@ class Repositories:
         sent = self._sent.snapshot(new)
         self._index.run(partial(_move, old, new, sent))
 
-    def _take_in(self, project: str, steps: Iterable[Step], progress: RepositoryCursor) -> None:
-        """Tell of it only at the end, since the jobs that follow, such as embedding, would compete with the rest."""
+    def _index_steps(self, project: str, steps: Iterable[Step], progress: RepositoryCursor) -> None:
+        """Index a clone's steps.
+
+        The signal fires only at the end, or jobs such as embedding would compete with this one.
+        """
         has_changed = False
         try:
             for step in steps:
-                self._index.run(partial(_take, project, step, analysed(step.sources), progress))
+                self._index.run(partial(_index_step, project, step, analysed(step.sources), progress))
                 has_changed = True
         finally:
             if has_changed:
@@ -144,8 +147,11 @@ class Repositories:
     def _branches(self, project: str) -> Iterable[DefaultBranch]:
         return map(DefaultBranch, self._projects.clones_of(project))
 
-    def _follow_records(self, project: str, exclude: list[str]) -> RepositoryCursor:
-        """Take in what laptops have sent and what people have excluded. Neither needs a clone."""
+    def _follow_stored(self, project: str, exclude: list[str]) -> RepositoryCursor:
+        """Apply the sources that laptops have sent and the patterns that people have excluded.
+
+        Neither needs a clone.
+        """
         progress, sent = self._index.run(partial(progress_of, project)), self._sent.snapshot(project)
         is_reselected = progress.exclude != exclude
         if sent and (sent.revision != progress.sent or (is_reselected and sent.tip == progress.tip)):
@@ -164,6 +170,7 @@ class Repositories:
         return progress
 
     def _load(self, project: str, sent: SentSnapshot, left_out: Exclusions) -> None:
+        """Make the index match the sources that laptops have sent, without the excluded ones."""
         rows = (row for row in self._sent.listing(project) if not left_out.has_source(row.kind, row.name, row.files))
         wanted = {row.name: row.version for row in rows}
         present = self._index.run(partial(_indexed, project))
@@ -198,7 +205,9 @@ def _indexed(project: str, db: sqlite3.Connection) -> dict[str, str]:
     return {name: version for kind in _KINDS for name, version in store.versions(db, project, kind).items()}
 
 
-def _take(project: str, step: Step, analyses: list[Analysis], before: RepositoryCursor, db: sqlite3.Connection) -> None:
+def _index_step(
+    project: str, step: Step, analyses: list[Analysis], before: RepositoryCursor, db: sqlite3.Connection
+) -> None:
     if step.afresh:
         # Older commits that a shallow clone lacks are still the project's.
         _forget(project, db, kinds=("document", "code") if step.is_shallow else _KINDS)
@@ -231,12 +240,15 @@ def _forget(project: str, db: sqlite3.Connection, kinds: Sequence[SourceKind] = 
 
 
 def _move(old: str, new: str, sent: SentSnapshot | None, db: sqlite3.Connection) -> None:
-    """Keep the newer of what the two projects have read, so that nothing is missing while it would be read again."""
+    """Merge one project's indexed sources into another's.
+
+    The newer set is retained, so that neither must be read again.
+    """
     moved, present = progress_of(old, db), progress_of(new, db)
-    loser, kept = (new, moved) if is_later(moved.tip, present.tip) else (old, present)
+    loser, newer = (new, moved) if is_later(moved.tip, present.tip) else (old, present)
     _forget(loser, db)
     store.move(db, old, new)
     for table, column in (("skipped", "project"), ("cursors", "follower")):
         db.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", [new, old])
-    if sent and is_later(kept.tip, sent.tip):
-        _save(new, replace(kept, sent=sent.revision), db)
+    if sent and is_later(newer.tip, sent.tip):
+        _save(new, replace(newer, sent=sent.revision), db)

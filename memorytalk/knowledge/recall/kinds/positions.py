@@ -1,4 +1,4 @@
-"""Positions that lost, as a warning to whoever is about to propose them again."""
+"""Index the positions that a decision rejected, so that an agent about to propose one again is warned."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -45,10 +45,10 @@ class LostPositionKind(Kind):
         return trust.of(Address("issue", match.key.rpartition("#")[0]))
 
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
-        """What was decided instead, and the arguments that the position lost on."""
+        """Render a rejected position, with the one that was chosen instead and the reasons."""
         path, _, position_id = match.key.rpartition("#")
         head, issue = self._metas.repository.head, Address("issue", path)
-        fields = self._front(head, issue).fields
+        fields = self._readme(head, issue).fields
         decision, question = fields.get("decision", {}), asked_in(fields)
         won, rejected = self._outcome(head, issue, fields)
         if won is None or (lost := next((each for each in rejected if each.id == position_id), None)) is None:
@@ -67,12 +67,13 @@ class LostPositionKind(Kind):
         return heading + quoted_lines(lines), item_for(match, self.standing(match, trust), path=path, id=position_id)
 
     def _documents(self, db: sqlite3.Connection, head: Snapshot, row: Any) -> Iterator[IndexedText]:
+        """Yield removals for all of an issue's indexed positions, and then the positions that are rejected now."""
         issue = Address("issue", row["path"])
         sql = "SELECT key FROM documents WHERE kind = 'position' AND layer = ? AND key > ?2 || '#' AND key < ?2 || '$'"
         for (key,) in db.execute(sql, [LOST, issue.path]).fetchall():
             if key.rpartition("#")[0] == issue.path:
                 yield IndexedText(kind="position", layer=LOST, key=key, removed=True)
-        fields = self._front(head, issue).fields
+        fields = self._readme(head, issue).fields
         _, rejected = self._outcome(head, issue, fields)
         for position in rejected:
             yield IndexedText(
@@ -93,15 +94,15 @@ class LostPositionKind(Kind):
         return outcome_of(issue.path, fields, positions)
 
     def _edited_answer(self, path: str | None, won: Position, question: str) -> str:
-        """Return the card's text if someone has since edited it to another answer. The later word holds."""
+        """Return the card's text if it was edited to another answer after the decision, which it then overrides."""
         if path is None:
             return ""
-        text = self._front(self._metas.repository.head, card := Address("card", path)).body.strip()
+        text = self._readme(self._metas.repository.head, card := Address("card", path)).body.strip()
         is_as_decided = begins_with_claim(text, won.claim, question) or any(
             each.claim == won.claim for each in decided_texts(self._metas, card, only=text)
         )
         return "" if is_as_decided else text
 
-    def _front(self, head: Snapshot, address: Address) -> layer.Document:
+    def _readme(self, head: Snapshot, address: Address) -> layer.Document:
         text = (head.read(f"{address.location}/readme.md") or b"").decode(errors="replace")
         return self._metas.layers.known[address.layer].read("readme.md", text)
