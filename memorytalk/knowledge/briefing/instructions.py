@@ -67,7 +67,7 @@ class Instructions:
     def for_prompt(
         self, question: Question, audience: Audience, given: Collection[BriefItem], *, room: int, with_general: bool
     ) -> BriefSection:
-        """Choose the first general instructions, and any other that clearly bears on the prompt's subject."""
+        """Choose the instructions that are clearly relevant to a prompt and, `with_general`, the top general ones."""
         known = self._selection(audience)
         general = known.general if with_general else []
         held, first = {item.version for item in given}, {each.id for each in general}

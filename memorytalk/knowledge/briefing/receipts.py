@@ -78,7 +78,7 @@ class Recipient:
 
     @property
     def main_conversation(self) -> str:
-        """Return its own conversation, or for a subagent its parent's."""
+        """Return the recipient's conversation or, for a subagent, its parent's."""
         return self.conversation.partition("/")[0]
 
 
@@ -89,7 +89,7 @@ class Receipts:
         self._db = db
 
     def record(self, recipient: Recipient, kind: ReceiptKind, brief: Brief) -> int | None:
-        """Return the receipt's id, or None if the disk is full."""
+        """Store a receipt for a brief, and return its id, or None if the disk is full."""
         with if_there_is_room():
             return self._insert(recipient, kind, brief)
         return None
@@ -158,7 +158,7 @@ class Receipts:
         return any(row.kind == "brief" for row in self._db.rows(_LAST_START, conversation=conversation))
 
     def first_since(self, conversation: str, seconds: int) -> int | None:
-        """Return the time of the conversation's first receipt since then. Both are in seconds since 1970."""
+        """Return the time of the conversation's first receipt at or after `seconds`. Both are Unix times."""
         first = sa.select(sa.func.min(receipts.c.ts)).filter_by(conversation=conversation)
         stamp = self._db.value(first.where(receipts.c.ts >= timestamp(seconds)))
         return nanoseconds(stamp) // 10**9 if stamp else None

@@ -67,7 +67,7 @@ class Replacements:
         return f"{whose}, so it is not replaced. Once the person shares this, an issue will hold both positions."
 
     def follow_issues(self) -> None:
-        """Raise an issue for each shared challenge, and end the dispute of those whose issue is decided or gone."""
+        """Raise an issue for each shared instruction that challenges another or a card, and end decided disputes."""
         if not self._in_dispute():
             return
         with self._metas.repository.writer:

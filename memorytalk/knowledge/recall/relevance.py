@@ -25,7 +25,7 @@ _UNKNOWN_PAIR = 0.4
 _EVERYDAY = 0.4
 
 # These thresholds let under a tenth of unrelated prompts pass; `benchmarks.ranking` measures that.
-_WORDS_THRESHOLD, _COMBINED_THRESHOLD, ACROSS_SCRIPTS_BAR = 0.66, 0.88, 0.5
+_WORDS_THRESHOLD, _COMBINED_THRESHOLD, ACROSS_SCRIPTS_THRESHOLD = 0.66, 0.88, 0.5
 # A longer text is judged by its best passage; `benchmarks.decisions` measures that.
 _LONG_TOKENS, _PASSAGE_TOKENS = 400, 170
 _LEAST_RARITY, _UNKNOWN_IN_PASSAGE, _PASSAGE_THRESHOLD = 0.7, 5, 0.555
@@ -90,7 +90,7 @@ def clearly_relevant(finder: Finder, question: Question, matches: Sequence[Match
     def is_relevant(match: Match) -> bool:
         if not (question.has_absolute_cosines and match.meaning):
             return evidence[match.id] >= _WORDS_THRESHOLD
-        if match.unspaced != unspaced and match.meaning >= ACROSS_SCRIPTS_BAR:
+        if match.unspaced != unspaced and match.meaning >= ACROSS_SCRIPTS_THRESHOLD:
             return True
         return 0.6 * evidence[match.id] + match.meaning >= _COMBINED_THRESHOLD
 

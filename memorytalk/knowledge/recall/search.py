@@ -123,7 +123,7 @@ class Search:
         return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
 
     def _question(self, query: str, mode: Mode | None, by: Actor | None) -> Question:
-        """A person may still be typing, so the last word of their query also matches the words that start with it."""
+        """Prepare a query for ranking. A person may still be typing, so their last word also matches as a prefix."""
         return replace(self._retriever.question(query, mode), is_typed=not (by and by.is_agent))
 
     def _hit(self, match: Match, text: str, words: re.Pattern[str], trust: Trust) -> Hit:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 
 from memorytalk.knowledge.recall.excerpts import Excerpt
-from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR
+from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_THRESHOLD
 from memorytalk.knowledge.recall.scope import COMMITS, DOCUMENTS
 from memorytalk.knowledge.sources.finder import Found, SourceFinder
 
@@ -34,7 +34,7 @@ def of_record(finder: SourceFinder, record: Found) -> float:
     """
     meaning, words, passage = finder.meaning(record), of_own_words(finder, record), finder.best_passage(record)
     if meaning and not words and finder.is_only_in_another_script(record):
-        return meaning / ACROSS_SCRIPTS_BAR
+        return meaning / ACROSS_SCRIPTS_THRESHOLD
     if (meaning or 0) < _CLOSE_MEANING and not finder.rarities.subject_in(f"{record.match.title} {passage.text}"):
         return 0
     words = max([words, *(of_words(finder, each, finder.excerpt(each)) for each in finder.best(COMMITS)[:3])])
@@ -84,7 +84,7 @@ def of_excerpt(finder: SourceFinder, found: Found, excerpt: Excerpt, *, threshol
     """
     if not (words := of_words(finder, found, excerpt)):
         is_foreign = excerpt.text and finder.is_only_in_another_script(found)
-        return (finder.meaning(found) or 0) / ACROSS_SCRIPTS_BAR if is_foreign else 0
+        return (finder.meaning(found) or 0) / ACROSS_SCRIPTS_THRESHOLD if is_foreign else 0
     cues = _FOR_A_RULE * gives_a_rule(excerpt) + _FOR_A_NAME * _shares_a_name(finder.question.text, excerpt)
     if words + cues + _BEST_MEANING < threshold:
         return words

@@ -20,7 +20,7 @@ from memorytalk.knowledge.index import Index, cursor_of
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry
 from memorytalk.knowledge.recall.ranker import Question, Ranker
-from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR
+from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_THRESHOLD
 from memorytalk.knowledge.recall.scope import CHATS, COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, REFERENCE, Scope
 from memorytalk.knowledge.recall.vectors import Vectors
 from memorytalk.knowledge.sources import passage_view, selection
@@ -107,7 +107,7 @@ class Passages:
                 replace(match, score=match.score / (1 + place / 10) * (0.99 if match.layer != REFERENCE else 0.7))
                 for found in ranked
                 for place, match in enumerate(found)
-                if (match.words or match.meaning >= ACROSS_SCRIPTS_BAR) and not match.key.startswith(":")
+                if (match.words or match.meaning >= ACROSS_SCRIPTS_THRESHOLD) and not match.key.startswith(":")
             ]
             best = sorted(matches, key=lambda match: -match.score)[:limit]
             return [(replace(match, status=graph.standing(graph.row(match.id))), ranker.text(match)) for match in best]

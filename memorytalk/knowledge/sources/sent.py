@@ -42,7 +42,7 @@ class SentSources:
         return SentSnapshot(revision=row.revision, tip=tip, exclude=row.exclude, skipped=row.skipped)
 
     def apply(self, project: str, steps: Iterable[Step], exclude: Sequence[str]) -> None:
-        """Store all of a laptop's steps in one transaction, so that an interrupted one loses nothing."""
+        """Store all of a laptop's steps in one transaction, so that an interruption loses nothing."""
         in_project, left_out = sent_sources.c.project == project, Exclusions(exclude)
         with self._db.write() as connection:
             before = self.snapshot(project)
