@@ -22,6 +22,7 @@ export const CHANGED_BY = {
   "/api/metas/diff/{layer}/{path}": ["metas"],
   "/api/metas/history/{layer}/{path}": ["metas"],
   "/api/metas/layers": ["metas"],
+  "/api/metas/location": ["metas"],
   "/api/metas/manager": ["metas"],
   "/api/metas/recent": ["metas"],
   "/api/metas/tree": ["metas"],

@@ -299,6 +299,10 @@ def _layer_of(path: str) -> str:
     if "card" in found and found["card"].fields.get("issue") == found["card"].path:
         found.pop("issue", None)  # It only tells how the card came about.
     if not found:
+        for layer in client().metas.layers():
+            with suppress(BadPath):
+                if client().metas.locate(layer.name, path).path != path:
+                    return layer.name  # Reading it there tells the user where it has moved to.
         raise NotFound(f"There is nothing at {path!r}.", hint="Find it with `memory.talk meta tree` or `search`.")
     if len(found) > 1:
         raise Invalid(f"{path!r} is ambiguous: it names a {' and a '.join(found)}.", hint="Give the layer before it.")

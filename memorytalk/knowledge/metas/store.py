@@ -301,11 +301,19 @@ class Metas:
                 seen = self.repository.snapshot(self.repository.resolve(self.catalog.commit(base_rev)["stack"]))
         except NotFound:
             seen = None
-        if seen is None or seen.content_id(address) != change.base.content_id(address):
+        is_unchanged = seen is not None and seen.content_id(address) == change.base.content_id(address)
+        if not (is_unchanged or self._has_only_moved(change, address, base_rev)):
             raise Conflict(
                 Phrase("meta.changed", "The {} has changed since revision {!r}.", address, base_rev[:12]),
                 hint="Read it again, and apply your edit to the new revision.",
             )
+
+    def _has_only_moved(self, change: Transaction, address: Address, since: str) -> bool:
+        try:
+            then = self.read(address, rev=since)
+        except NotFound:
+            return False
+        return then.path != address.path and bool(then.files) and then.files == change.base.files(address)
 
 
 def _stale_warning(changed: Sequence[str]) -> str:

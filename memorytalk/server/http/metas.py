@@ -17,6 +17,7 @@ from memorytalk.base.values.metas import (
     Acted,
     Backlink,
     CheckReport,
+    CurrentPath,
     Diff,
     DryRun,
     HandCommit,
@@ -200,6 +201,12 @@ def list_recent(
 def list_backlinks(layer: str, path: str, metas: Part[Metas], limit: Limit = limits.PAGE) -> Reply[list[Backlink]]:
     """List the objects whose fields or text link to an object."""
     return ok(backlinks(metas, metas.address(layer, path), limit=limit))
+
+
+@routes.get("/location")
+def locate_meta(layer: str, path: str, metas: Part[Metas], rev: str | None = None) -> Reply[CurrentPath]:
+    """Follow an object through its moves. `rev` chooses the object that had this path at that revision."""
+    return ok(history.locate(metas, metas.address(layer, path), rev=rev))
 
 
 @routes.get("/manager")

@@ -71,3 +71,17 @@ def test_a_refused_hand_edit_is_named_and_fails_the_command(shared_server):
     result = shared_server.run("meta", "commit")
     assert result.returncode == 1
     assert "stray.card/readme.md" in result.stdout
+
+
+def test_reading_an_old_path_names_the_new_one(shared_server):
+    metas = shared_server.client().metas
+    metas.write("card", "moving/old", body="A fact.")
+    metas.move("card", "moving/old", "moving/new")
+    assert "has moved to 'moving/new'" in shared_server.run("meta", "read", "moving/old").stderr
+
+
+def test_an_option_that_is_rejected_twice_has_both_reasons(shared_server):
+    rejections = ["--reject", "Lazily", "Slow", "--reject", "Lazily", "Fragile"]
+    shared_server.cli("decide", "twice/Thumbnails", "--choose", "On upload", *rejections)
+    _, lost = shared_server.client().metas.read("issue", "twice/Thumbnails").positions
+    assert [argument.text for argument in lost.arguments] == ["Slow", "Fragile"]

@@ -100,6 +100,14 @@ def test_an_old_path_names_the_new_one_to_whoever_reads_or_writes_there(desk):
         desk.read("card", "first")
 
 
+def test_a_move_alone_does_not_outdate_a_revision(desk):
+    seen = desk.write("card", "old", "A fact.").rev
+    desk.move("card", "old", "new")
+    assert desk.edit("card", "new", "Mine.", base_rev=seen).body == "Mine."
+    with desk.refused(Conflict, "has changed"):
+        desk.edit("card", "new", "Theirs.", base_rev=seen)
+
+
 def test_reverting_a_move_takes_later_links_and_edits_along(desk):
     desk.write("card", "shop/terms")
     desk.write("card", "shop/old", "See [terms](terms).")

@@ -14,6 +14,7 @@ import { ConflictDialog } from "./ConflictDialog";
 import { FormContext } from "./context";
 import { DraftFields } from "./DraftFields";
 import { type Draft, hasField, tidied, type Version } from "./draft";
+import { MovedBanner } from "./MovedBanner";
 import { useMessages } from "./messages";
 import type { Protocol } from "./schema";
 import type { useKeptDraft } from "./useKeptDraft";
@@ -28,7 +29,7 @@ type Props = {
   draft: Draft;
   kept: ReturnType<typeof useKeptDraft>;
   /** What is stored now. A new object has none of this. */
-  stored?: { latest?: Version; deleted: boolean; refresh: () => void };
+  stored?: { latest?: Version; deleted: boolean; movedTo?: string; refresh: () => void };
 };
 
 export function MetaForm({ protocol, problem, title, back, draft, kept, stored }: Props) {
@@ -106,6 +107,7 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
       )}
       {kept.tooLarge && <Banner text={t.tooLarge} />}
       {stored?.deleted && <Banner text={t.deleted} />}
+      {stored?.movedTo && <MovedBanner to={stored.movedTo} />}
       {newer && !save.isPending && (
         <Banner text={t.changed}>
           <Button size="sm" onClick={() => setDialog("conflict")}>

@@ -6,11 +6,12 @@ import { useGet } from "@/api/queries";
 import { useMyName } from "@/api/session";
 import { links } from "@/lib/links";
 import { useParam } from "@/lib/params";
-import { nameOf } from "@/lib/paths";
+import { join, nameOf } from "@/lib/paths";
 import { useLayerName } from "@/lib/words";
 import { Empty, ErrorNote, Loading } from "@/ui/feedback";
 import { PageHeader } from "@/ui/page";
-import { draftOf, newDraft } from "./draft";
+import { useCurrentPath } from "../useCurrentPath";
+import { draftOf, followed, newDraft } from "./draft";
 import { MetaForm } from "./MetaForm";
 import { useMessages } from "./messages";
 import { protocolOf } from "./schema";
@@ -42,14 +43,20 @@ function NewForm({ draftKey, layer, path, title }: Props) {
   return <MetaForm {...{ protocol, title, draft, kept }} problem={layer.problem} back={links.folder(path)} />;
 }
 
-/** Until something is typed, the form follows the stored object. */
+/** Until something is typed, the form shows the stored object. If that moves, the edit is saved at its new path. */
 function EditForm({ draftKey, layer, path, title }: Props) {
   const kept = useKeptDraft(draftKey);
-  const meta = useGet("/api/metas/{layer}/{path}", {
-    params: { path: { layer: layer.name, path }, query: { parsed: true } },
-  });
-  const latest = meta.data && { rev: meta.data.rev, files: meta.data.parsed ?? {} };
-  const draft = kept.draft ?? (latest && draftOf(path, latest));
+  const began = { layer: layer.name, path: kept.draft ? join(kept.draft.folder, kept.draft.name) : path };
+  const located = useCurrentPath(began, { rev: kept.draft?.base?.rev, keepPrevious: true });
+  const now = located.data ?? began.path;
+  const meta = useGet(
+    "/api/metas/{layer}/{path}",
+    { params: { path: { layer: layer.name, path: now }, query: { parsed: true } } },
+    { keepPrevious: true },
+  );
+  const read = kept.draft && meta.isPlaceholderData ? undefined : meta.data;
+  const latest = read && { rev: read.rev, files: read.parsed ?? {} };
+  const draft = kept.draft ? followed(kept.draft, now, latest) : latest && draftOf(now, latest);
   if (!draft) {
     return (
       <Instead title={title}>
@@ -57,14 +64,20 @@ function EditForm({ draftKey, layer, path, title }: Props) {
       </Instead>
     );
   }
-  const deleted = isNotFound(meta.error);
+  // A moved object is missing from its old path too, so wait to learn which of the two has happened.
+  const deleted = isNotFound(meta.error) && !located.isFetching;
+  async function refresh() {
+    // After a move, the old path may hold another object, which must not be offered for comparison.
+    const { data: found = now } = await located.refetch();
+    if (found === now) await meta.refetch();
+  }
   return (
     <MetaForm
       {...{ title, draft, kept }}
       protocol={protocolOf(layer)}
       problem={layer.problem}
-      back={links.meta(layer.name, path)}
-      stored={{ latest, deleted, refresh: meta.refetch }}
+      back={links.meta(layer.name, now)}
+      stored={{ latest, deleted, movedTo: now === path ? undefined : now, refresh }}
     />
   );
 }

@@ -27,6 +27,14 @@ export const draftOf = (path: string, base: Version): Draft => ({
   base,
 });
 
+/** Puts a draft at its object's current path. A newer revision with the same files, as after a move, is no conflict. */
+export const followed = (draft: Draft, path: string, latest?: Version): Draft => ({
+  ...draft,
+  folder: parentOf(path),
+  name: nameOf(path),
+  base: latest && same(latest.files, draft.base?.files) ? latest : draft.base,
+});
+
 /** An issue that is given no name is named after its question. */
 export function chosenName(protocol: Protocol, draft: Draft) {
   const question = protocol.layer === "issue" ? draft.files["readme.md"]?.fields.question : "";

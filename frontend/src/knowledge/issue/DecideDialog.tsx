@@ -33,7 +33,8 @@ export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial
     async () => {
       const latest = await readMeta(issue);
       const made = fieldsOf(latest).decision;
-      if (made && JSON.stringify(made) !== JSON.stringify(seen)) {
+      // A move of the card changes the decision's `card`, but is no new decision.
+      if (made && JSON.stringify({ ...made, card }) !== JSON.stringify({ ...seen, card })) {
         setSeen(made);
         const claim = latest.positions?.find(({ id }) => id === made.position)?.claim ?? made.position;
         const message = [t.decidedMeanwhile(made.by ?? "", claim), made.verdict].filter(Boolean).join("\n");

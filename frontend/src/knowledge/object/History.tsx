@@ -14,7 +14,6 @@ import { ShowMore } from "@/ui/more";
 import { List } from "@/ui/page";
 import { Patch } from "@/ui/patch";
 import { Byline, credit } from "../Byline";
-import { MetaLink } from "../MetaLink";
 import { type Address, summaryOf } from "../meta";
 import { useMessages } from "./messages";
 
@@ -98,7 +97,9 @@ function Change({ address, revision: { sha, path } }: Props) {
           <Undo2 />
           {t.revert}
         </Button>
-        {path && path !== address.path && <MetaLink layer={address.layer} path={path} />}
+        {path && path !== address.path && (
+          <span className="wrap-anywhere text-muted-foreground text-xs">{t.formerPath(path)}</span>
+        )}
       </div>
       {reverting && (
         <FormDialog

@@ -1,5 +1,6 @@
 import { Clock, FileX, TriangleAlert } from "lucide-react";
-import { Link, Navigate, useParams } from "react-router";
+import { useEffect, useEffectEvent } from "react";
+import { Link, Navigate, useLocation, useNavigate, useParams } from "react-router";
 import { isNotFound } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
@@ -7,15 +8,17 @@ import { links } from "@/lib/links";
 import { useParam } from "@/lib/params";
 import { useLayerName } from "@/lib/words";
 import { Button } from "@/ui/button";
-import { Empty, Loaded } from "@/ui/feedback";
+import { Empty, Loaded, Loading } from "@/ui/feedback";
 import { PageBody } from "@/ui/page";
 import { RelativeLinks } from "@/ui/relative-links";
 import { Tabs } from "@/ui/tabs";
+import { toast } from "@/ui/toast";
 import { CardView } from "../card/CardView";
 import { Why } from "../card/Why";
 import { Header } from "../Header";
 import { IssueView } from "../issue/IssueView";
 import type { Address, Meta } from "../meta";
+import { useCurrentPath } from "../useCurrentPath";
 import { Backlinks } from "./Backlinks";
 import { CustomView } from "./CustomView";
 import { History } from "./History";
@@ -24,11 +27,30 @@ import { useMessages } from "./messages";
 import { Notice } from "./Notice";
 import { ObjectActions } from "./ObjectActions";
 import { OriginView } from "./OriginView";
+import { useMovedDrafts } from "./useMovedDrafts";
 
 export function ObjectPage() {
-  const [{ layer = "" }, [path]] = [useParams(), useParam("path")];
+  const [{ layer = "" }, [path], [rev], { state }] = [useParams(), useParam("path"), useParam("rev"), useLocation()];
   if (!path) return <Navigate to={links.folder("", layer)} replace />;
-  return <Frame key={`${layer}:${path}`} address={{ layer, path }} />;
+  // The frame outlasts a move of its object, so that an open dialog does too.
+  return <Frame key={`${layer}:${state?.openedAt ?? path}:${rev}`} address={{ layer, path }} />;
+}
+
+/** If nothing is at the address because its object has moved, goes to the new one. Returns true if it has not moved. */
+function useIsGone(address: Address, isMissing: boolean) {
+  const [t, navigate, { search, state }] = [useMessages(), useNavigate(), useLocation()];
+  const { data: now, isError } = useCurrentPath(address, { enabled: isMissing });
+  const follow = useEffectEvent((path: string) => {
+    const tab = new URLSearchParams(search).get("tab") ?? undefined;
+    const openedAt = state?.openedAt ?? address.path;
+    void navigate(links.meta(address.layer, path, { tab }), { replace: true, state: { openedAt } });
+    toast(t.moved(address.path, path), { id: "moved" });
+  });
+  const movedTo = now === address.path ? undefined : now;
+  useEffect(() => {
+    if (movedTo) follow(movedTo);
+  }, [movedTo]);
+  return isError || now === address.path;
 }
 
 function Frame({ address }: { address: Address }) {
@@ -36,9 +58,11 @@ function Frame({ address }: { address: Address }) {
   const [[wanted, setTab], [rev]] = [useParam("tab", "content"), useParam("rev")];
   const { layer, path } = address;
   const query = { rev: rev || undefined, parsed: layer !== "origin" };
-  const meta = useGet("/api/metas/{layer}/{path}", { params: { path: address, query } });
+  const meta = useGet("/api/metas/{layer}/{path}", { params: { path: address, query } }, { keepPrevious: true });
   const layers = useGet("/api/metas/layers").data?.map(({ name }) => name) ?? ["card", "issue"];
-  const gone = isNotFound(meta.error);
+  const isMissing = isNotFound(meta.error);
+  const gone = useIsGone(address, isMissing && !rev) || (isMissing && Boolean(rev));
+  useMovedDrafts(address);
   const tabs = [
     { id: "content", label: layerName(layer) },
     ...(layer === "card" ? [{ id: "why", label: t.why }] : []),
@@ -60,7 +84,11 @@ function Frame({ address }: { address: Address }) {
   ) : (
     <>
       <RelativeLinks value={(href) => linkFrom(address, href, layers)}>
-        <Loaded query={meta}>{(shown) => <Content meta={shown} readOnly={Boolean(rev)} />}</Loaded>
+        {isMissing && !meta.data ? (
+          <Loading />
+        ) : (
+          <Loaded query={meta}>{(shown) => <Content meta={shown} readOnly={Boolean(rev)} />}</Loaded>
+        )}
       </RelativeLinks>
       {meta.data && !rev && <Backlinks {...address} />}
     </>
