@@ -1,3 +1,5 @@
+"""These `meta` commands read and write the cards, issues and origin files that are stored in git."""
+
 import json
 import sys
 from collections.abc import Callable, Sequence
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 commands = Group()
 F = TypeVar("F", bound=Callable[..., None])
 path_argument = click.argument("path")
-insist_option = click.option("--insist", is_flag=True, help="Write it though it looks like a secret.")
+insist_option = click.option("--insist", is_flag=True, help="Write it even if it looks like a secret.")
 base_rev_option = click.option("--base-rev", metavar="REV", help="Refuse if it has changed since this revision.")
 
 
@@ -42,7 +44,7 @@ def _pairs(entries: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def _fields(_context: click.Context, _param: click.Parameter, entries: Sequence[str]) -> dict[str, Any]:
-    """Values stay text: the server types them by the layer's schema."""
+    """Parse the `--field` options. Values remain text, and the server converts them by the layer's schema."""
     values: dict[str, list[str]] = {}
     for name, value in _pairs(entries):
         values.setdefault(name, []).append(TEXT.convert(value, None, None))
@@ -59,24 +61,32 @@ field_option = click.option(
     multiple=True,
     callback=_fields,
     metavar="NAME=VALUE",
-    help="Repeat it, or give JSON, for a list.",
+    help="Set a field. For a list, repeat the option or give JSON.",
 )
 
 
-def _writing(command: F) -> F:
+def _write_options(command: F) -> F:
+    """Add the arguments and options that `write` and `edit` share."""
     for option in reversed(
         [
             layer_argument,
             path_argument,
             field_option,
             click.option("--body", type=TEXT, help="The text of the main file."),
-            click.option("--put", "files", multiple=True, callback=_files, metavar="FILE=TEXT", help="A whole file."),
-            click.option("--content", metavar="TEXT", help="An origin file; @FILE may be binary."),
+            click.option(
+                "--put",
+                "files",
+                multiple=True,
+                callback=_files,
+                metavar="FILE=TEXT",
+                help="Write a whole file of the object.",
+            ),
+            click.option("--content", metavar="TEXT", help="The content of an origin file; @FILE may be binary."),
             click.option("--subject", type=TEXT, help="The commit's subject."),
             reason_option,
             insist_option,
             base_rev_option,
-            click.option("--dry-run", is_flag=True, help="Check it, and change nothing."),
+            click.option("--dry-run", is_flag=True, help="Only check whether it would be accepted."),
         ]
     ):
         command = option(command)
@@ -85,10 +95,10 @@ def _writing(command: F) -> F:
 
 @commands.group(cls=Group)
 def meta() -> None:
-    """Read and write the team's cards, issues and original files.
+    """Read and write the team's cards, issues and origin files.
 
-    A card states something that is settled, an issue discusses an open question, and an origin file is a document
-    kept as it came. All are stored in git. The commands call any of them an object.
+    A card states something that is settled, an issue discusses an open question, and an origin file is an outside
+    document, stored unchanged. All are stored in git. The commands call any of them an object, and its kind a layer.
     """
 
 
@@ -104,7 +114,7 @@ def layers(add: str | None, insist: bool) -> None:
 @meta.command()
 @click.argument("path", default="")
 @click.option("--layer", help="Only this layer's objects.")
-@click.option("-r", "--recursive", is_flag=True, help="Everything under it.")
+@click.option("-r", "--recursive", is_flag=True, help="List subfolders too.")
 @click.option("--candidate", metavar="NAME", help="Say whether NAME, such as `x.card`, could be made here.")
 def tree(path: str, **query: Any) -> None:
     """List the cards, issues and files in a folder."""
@@ -117,7 +127,7 @@ def tree(path: str, **query: Any) -> None:
 
 @meta.command()
 @click.argument("names", metavar="[LAYER] PATH", nargs=-1, required=True)
-@click.option("--rev", help="As it was at this revision.")
+@click.option("--rev", help="Print it as it was at this revision.")
 def read(names: tuple[str, ...], rev: str | None) -> None:
     """Print a card, an issue or a file. In a pipe, an origin file comes out byte for byte."""
     if len(names) > 2:
@@ -134,9 +144,9 @@ def read(names: tuple[str, ...], rev: str | None) -> None:
 
 
 @meta.command()
-@_writing
+@_write_options
 def write(layer: str, path: str, **options: Any) -> None:
-    """Create a card or an issue, or add an original file.
+    """Create a card or an issue, or add an origin file.
 
     \b
     memory.talk meta write card shop/retries --body 'Retry twice, then page.' --field tags=payments
@@ -146,10 +156,10 @@ def write(layer: str, path: str, **options: Any) -> None:
 
 
 @meta.command()
-@_writing
+@_write_options
 @click.option("--remove-file", "removed", multiple=True, metavar="FILE", help="Take a file out of the object.")
 def edit(layer: str, path: str, removed: Sequence[str], files: dict[str, str | None], **options: Any) -> None:
-    """Change a card, an issue or a file. What you do not name stays; `--field NAME=` removes a field."""
+    """Change a card, an issue or a file. Only the parts that you name change, and `--field NAME=` removes a field."""
     if not (removed or files or options["fields"]) and options["body"] is None and options["content"] is None:
         raise click.UsageError("Give what to change: --body, --field or --put.")
     _put(layer, path, create=False, files=files | dict.fromkeys(removed), **options)
@@ -164,6 +174,8 @@ def edit(layer: str, path: str, removed: Sequence[str], files: dict[str, str | N
 @insist_option
 def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str | None, insist: bool) -> None:
     """Argue or decide an issue, or dispute a card.
+
+    Each row gives a LAYER and an ACTION, and then the fields that the action takes with --field NAME=VALUE.
 
     \b
     issue position   claim, body
@@ -188,7 +200,7 @@ def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str 
 @insist_option
 @base_rev_option
 def rm(layer: str, path: str, reason: str | None, base_rev: str | None, insist: bool) -> None:
-    """Remove an object. Its history stays."""
+    """Remove an object. It remains in the history, so `meta revert` can restore it."""
     client().metas.remove(layer, path, reason=reason, base_rev=base_rev, insist=insist)
     show(None, f"Removed {layer} {path}. `meta log` lists its revisions, and `meta revert` brings it back.")
     if layer == "card" and (holders := client().rules.holders(path)):
@@ -204,7 +216,7 @@ def rm(layer: str, path: str, reason: str | None, base_rev: str | None, insist: 
 @reason_option
 @insist_option
 def mv(layer: str, path: str, to: str, reason: str | None, insist: bool) -> None:
-    """Move or rename an object. Links to it follow."""
+    """Move or rename an object, and update the links to it."""
     _show_written(client().metas.move(layer, path, to, reason=reason, insist=insist), "Moved to")
 
 
@@ -228,7 +240,7 @@ def manager(path: str, chosen: str | None, unset: bool, reason: str | None, insi
 @click.option("--limit", type=int, help="At most this many changes; by default 100.")
 @click.option("--ack", is_flag=True, help="Take the printed changes off the list.")
 def managed(work_id: str | None, limit: int | None, ack: bool) -> None:
-    """List the folders that works follow, and the changes that reached no work."""
+    """List the folders that have a managing work, and the changes that reached no work."""
     found = client().metas.managed(work_id or session().work, limit=limit)
     show(found, _managed)
     if ack:
@@ -274,8 +286,8 @@ def _field_type(field: dict[str, Any]) -> str:
 
 def _tree(view: TreeView) -> str:
     def row(item: TreeItem) -> list[str]:
-        kept = f"recalled only in {plain(item.projects)}" if item.projects else ""
-        return [item.layer or "folder", item.path + ("/" if item.kind == "dir" else ""), kept]
+        scope = f"recalled only in {plain(item.projects)}" if item.projects else ""
+        return [item.layer or "folder", item.path + ("/" if item.kind == "dir" else ""), scope]
 
     listing = table([], map(row, view.items), empty="Nothing here yet. Add something with `memory.talk meta write`.")
     if view.candidate is None:
@@ -292,12 +304,13 @@ def _managed(found: "Managed") -> str:
 
 
 def _layer_of(path: str) -> str:
+    """Return the layer of the object at a path. Raise an error if there is no such object, or several."""
     found = {}
     for layer in client().metas.layers():
         with suppress(NotFound, BadPath):
             found[layer.name] = client().metas.read(layer.name, path)
     if "card" in found and found["card"].fields.get("issue") == found["card"].path:
-        found.pop("issue", None)  # It only tells how the card came about.
+        found.pop("issue", None)  # The issue only records how the card was decided.
     if not found:
         for layer in client().metas.layers():
             with suppress(BadPath):
@@ -310,7 +323,7 @@ def _layer_of(path: str) -> str:
 
 
 def _report_anchors(layer: str, fields: dict[str, Any]) -> None:
-    """A server on another machine cannot look at the files that a card rests on."""
+    """Send the state of the cards' anchored files to a server on another machine, which cannot read them itself."""
     if layer == "card" and not (api := client().connection).is_local and api.repository:
         from memorytalk.laptop.repository import report_anchors
 
