@@ -1,4 +1,8 @@
-"""What no commit may do, whoever asks for it."""
+"""Enforce the rules that every commit to the metas must meet, whoever makes it.
+
+A commit touches only its own layer, uses valid paths that do not collide, stays within the size limits, and never
+changes an origin file.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,29 +21,36 @@ from memorytalk.knowledge.metas.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class PendingCommit:
-    """One layer's commit, not yet made. None removes a file."""
+    """A pending commit has the changes to one layer, before they are committed.
+
+    A file whose content is None is removed.
+    """
 
     message: CommitMessage
     files: Mapping[str, bytes | None]
-    # The control files that this commit's own command is entitled to change.
+    # These are the control files, such as `manager.json`, that this commit is allowed to change.
     control: Collection[str] = ()
 
 
 def guard(base: Snapshot, drafts: Sequence[PendingCommit], layers: Collection[str]) -> None:
+    """Raise if the pending commits, applied to `base`, break any of the rules."""
     for draft in drafts:
         for file, data in draft.files.items():
             _check_ownership(file, draft.message.layer, layers, entitled=file in draft.control)
             if data is not None:
                 _check_content(base, file, data, draft.message.layer)
-    _check_room(base, {file: data for draft in drafts for file, data in draft.files.items()})
+    _check_collisions(base, {file: data for draft in drafts for file, data in draft.files.items()})
 
 
 def guard_paths(base: Snapshot, changes: Mapping[str, Mapping[str, object]], layers: Collection[str]) -> None:
-    """For each layer's files from another home, which are too many to hold. Sync checks their contents one by one."""
+    """Check only the paths of changes from a sync, given by layer.
+
+    Their contents may be too large to load at once, so the sync checks those one by one.
+    """
     for layer, files in changes.items():
         for file in files:
             _check_ownership(file, layer, layers, entitled=is_control(file))
-    _check_room(base, {file: blob for files in changes.values() for file, blob in files.items()})
+    _check_collisions(base, {file: blob for files in changes.values() for file, blob in files.items()})
 
 
 def check_size(file: str, size: int, layer: str) -> None:
@@ -108,8 +119,8 @@ def _check_content(base: Snapshot, file: str, data: bytes, layer: str) -> None:
         raise origin_is_verbatim(file)
 
 
-def _check_room(base: Snapshot, files: Mapping[str, object]) -> None:
-    """No file may replace a folder or lie under a file, and no two names may differ by case alone."""
+def _check_collisions(base: Snapshot, files: Mapping[str, object]) -> None:
+    """Raise if a file would replace a folder or lie under a file, or if two names would differ only in case."""
 
     def stays(location: str) -> bool:
         return any(files.get(file, b"") is not None for file, _ in base.walk(location))
@@ -120,16 +131,16 @@ def _check_room(base: Snapshot, files: Mapping[str, object]) -> None:
             is_file = location == file
             if fold(location) in claimed:
                 if claimed[fold(location)] != (location, is_file):
-                    raise _taken(file, f"{claimed[fold(location)][0]!r} is written by the same change")
+                    raise _path_taken(file, f"{claimed[fold(location)][0]!r} is written by the same change")
                 continue
             claimed[fold(location)] = (location, is_file)
             if (entry := base.entry(location)) is None:
                 if (twin := base.twin_of(location)) and stays(twin):
-                    raise _taken(
+                    raise _path_taken(
                         file, Phrase("path.differs_in_case", "{!r} exists, and differs only in letter case", twin)
                     )
             elif isinstance(entry, pygit2.Blob) != is_file and stays(location):
-                raise _taken(
+                raise _path_taken(
                     file,
                     Phrase("path.is_a_folder", "{!r} is a folder", location)
                     if is_file
@@ -137,7 +148,7 @@ def _check_room(base: Snapshot, files: Mapping[str, object]) -> None:
                 )
 
 
-def _taken(file: str, cause: str) -> Exists:
+def _path_taken(file: str, cause: str) -> Exists:
     return Exists(
         Phrase("meta.cannot_write", "Cannot write {!r}: {}.", file, cause),
         hint="Use the existing name, or choose another.",

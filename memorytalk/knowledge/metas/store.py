@@ -1,4 +1,4 @@
-"""Reading, writing and removing objects."""
+"""Read, write and remove the objects in the metas. `Metas.change` opens the transaction that a write goes through."""
 
 import base64
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -34,7 +34,7 @@ class FileEdit:
 
 @dataclass(frozen=True, kw_only=True)
 class Write:
-    """What to put into an object. Files, fields and a body that are not named stay as they are; None removes."""
+    """A write creates or edits an object. Files and fields that it omits stay as they are, and None removes one."""
 
     files: Mapping[str, str | None] = field(default_factory=dict)
     fields: Mapping[str, Any] = field(default_factory=dict)
@@ -49,7 +49,7 @@ class Write:
 
 
 class AnchorTracker(Protocol):
-    """Knows the files that cards rest on, which lie outside the metas."""
+    """Track the project files that cards are anchored to. `knowledge.anchors` implements this."""
 
     def record(self, change: Transaction, card: Address, by: Actor) -> None: ...
 
@@ -57,28 +57,28 @@ class AnchorTracker(Protocol):
 
 
 class Authority(Protocol):
-    """Knows who may settle what, which depends on works and projects."""
+    """Decide whether a change needs a person's review. `knowledge.approval` implements this."""
 
     def judge(self, change: Transaction, by: Actor) -> str | None:
-        """Marks what is unreviewed. Returns why the change needs a person, if it does."""
+        """Mark what is unreviewed. Return the reason why the change must become a proposal, or None if it need not."""
 
     def propose(self, change: Transaction, drafts: Sequence[PendingCommit], by: Actor) -> str: ...
 
     def reopen(self, reverted: Collection[str], change: Transaction) -> None:
-        """Called once a change has reverted these commits of `stack`, which may have accepted a proposal."""
+        """Put back in the review queue any proposal that was accepted by these reverted commits of `stack`."""
 
 
 class Metas:
-    def __init__(self, storage: Storage, anchoring: AnchorTracker, authority: Authority) -> None:
+    def __init__(self, storage: Storage, anchors: AnchorTracker, authority: Authority) -> None:
         self.repository, self.checkout = storage.repository, storage.checkout
         self.layers, self.catalog = storage.layers, storage.catalog
-        self._anchoring, self.authority = anchoring, authority
-        # Called with each change that has landed, to add what its writer should know.
+        self._anchors, self.authority = anchors, authority
+        # These are called after each transaction commits, and may add warnings for its writer.
         self.on_commit: list[Callable[[Transaction], None]] = []
 
     def trust(self) -> Trust:
         catalog = self.catalog
-        return Trust(catalog.disputed_cards(), self._anchoring.stale(), catalog.unreviewed(), catalog.successors())
+        return Trust(catalog.disputed_cards(), self._anchors.stale(), catalog.unreviewed(), catalog.successors())
 
     def address(self, layer: str, path: str) -> Address:
         return parse_address(self.layers.get(layer).name, path, self.layers.known)
@@ -93,9 +93,10 @@ class Metas:
         dry_run: bool = False,
         taken: Mapping[str, bytes | None] | None = None,
     ) -> Iterator[Transaction]:
-        """Stage, check and commit under the writer's lock. `taken` are the hand edits that the change stands for.
+        """Yield a transaction, then validate and commit it, all under the writer lock.
 
-        What looks like a secret is refused, unless a person insists.
+        Raise `Proposed` if an agent's change has to wait for review. Anything that looks like a secret is refused,
+        unless a person insists. `taken` has the hand edits that this transaction commits, if any.
         """
         with self.repository.writer:
             self.layers.refresh()
@@ -107,8 +108,8 @@ class Metas:
             keep_issues_sound(change, self.layers.known["issue"], self.positions)
             for address in list(change.affirmed):
                 if address.layer == "card":
-                    self._anchoring.record(change, address, by)
-            if by.is_agent:  # Before its mark shifts the lines that a refusal names.
+                    self._anchors.record(change, address, by)
+            if by.is_agent:  # Check now, because the `unreviewed` mark would shift the line numbers in the error.
                 change.refuse_secrets(change.drafts())
             if objection := self.authority.judge(change, by):
                 guard(change.base, drafts := self._drafts(change, by_hand=taken is not None), self.layers.known)
@@ -134,7 +135,7 @@ class Metas:
             self.checkout.follow(taken)
 
     def rehearse(self, change: Transaction, *, by_hand: bool = False) -> None:
-        """Raise whatever committing the change would."""
+        """Raise any error that committing the transaction would raise, without committing it."""
         guard(change.base, self._drafts(change, by_hand=by_hand), self.layers.known)
 
     def read(self, address: Address, *, rev: str | None = None) -> Meta:
@@ -166,12 +167,16 @@ class Metas:
             return self.after(change, address)
 
     def create_or_edit(self, address: Address, write: Write, *, by: Actor) -> tuple[Meta, bool]:
-        """Also says whether it is new. With a base revision, one that has gone meanwhile does not come back."""
+        """Write an object, and return it and whether it is new.
+
+        If the write has a base revision, an object that was deleted meanwhile is not created again.
+        """
         with self.repository.writer:
             is_new = not self.repository.head.has(address)
             return self.write(address, write, create=is_new and not write.base_rev, by=by), is_new
 
     def try_write(self, address: Address, write: Write, *, create: bool, by: Actor) -> DryRun:
+        """Report whether a write would succeed, without committing it."""
         try:
             with self.change(by=by, reason=write.reason, insist=write.insist, dry_run=True) as change:
                 self._stage(change, address, write, create)
@@ -196,12 +201,13 @@ class Metas:
             self.check_base(change, address, base_rev)
 
     def after(self, change: Transaction, address: Address) -> Meta:
-        """The object as a change left it. Call it while still holding the writer's lock."""
+        """Return the object as a transaction left it, with any warnings. The caller must still hold the writer lock."""
         rev = change.commits.get(address.layer) if change.touches(address) else None
         meta = self.view(self.repository.head, address, rev) if rev else self.read(address)
         return replace(meta, warnings=meta.warnings + change.warnings())
 
     def view(self, snapshot: Snapshot, address: Address, rev: str) -> Meta:
+        """Build the `Meta` of an object from its files in a snapshot."""
         if not snapshot.has(address):
             raise self._missing(address)
         meta = Meta(layer=address.layer, path=address.path, title=address.title, rev=rev)
@@ -243,15 +249,15 @@ class Metas:
         return drafts
 
     def _changed_anchors(self, snapshot: Snapshot, card: Address) -> Sequence[str]:
-        """Only a card's latest revision is watched."""
+        """Return a card's changed anchors. Only the current revision is watched, so an older one has none."""
         latest = card.layer == "card" and snapshot.content_id(card) == self.repository.head.content_id(card)
-        return self._anchoring.stale().get(card.path, ()) if latest else ()
+        return self._anchors.stale().get(card.path, ()) if latest else ()
 
     def _standing(
         self, snapshot: Snapshot, card: Address, fields: Mapping[str, Any], changed: Sequence[str]
     ) -> Standing:
-        talk_page = snapshot.read(f"{fields['issue']}.issue/readme.md") if "issue" in fields else None
-        issue = self.layers.known["issue"].read("readme.md", (talk_page or b"").decode(errors="replace"))
+        issue_readme = snapshot.read(f"{fields['issue']}.issue/readme.md") if "issue" in fields else None
+        issue = self.layers.known["issue"].read("readme.md", (issue_readme or b"").decode(errors="replace"))
         return Trust(
             disputed=issue.fields.get("disputes", ()),
             stale={card.path: changed} if changed else {},
@@ -290,6 +296,7 @@ class Metas:
             change.summarize(address.layer, subject.removeprefix(f"[{address.layer}] "))
 
     def check_base(self, change: Transaction, address: Address, base_rev: str | None) -> None:
+        """Raise `Conflict` if the object has changed since `base_rev`, the revision that the writer read."""
         if base_rev is None:
             return
         if not change.base.has(address) and self.catalog.living_at(address):
@@ -297,7 +304,7 @@ class Metas:
         try:
             seen = self.repository.snapshot(self.repository.resolve(base_rev))
             if seen.content_id(address) != change.base.content_id(address):
-                # A commit from another home lacks what was merged with it here.
+                # A commit from another home lacks what was merged with it here, so compare its merge commit too.
                 seen = self.repository.snapshot(self.repository.resolve(self.catalog.commit(base_rev)["stack"]))
         except NotFound:
             seen = None

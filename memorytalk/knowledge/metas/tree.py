@@ -1,4 +1,4 @@
-"""Browsing the topic tree: what is in a folder, and what could be made there."""
+"""List a folder of the metas, and report which objects and files could be created in it."""
 
 import secrets
 from collections.abc import Callable, Iterator
@@ -30,7 +30,10 @@ def browse(
     after: str = "",
     projects_of: Callable[[str], list[str]],
 ) -> TreeView:
-    """In git's order. `after` is the `next` of the previous page."""
+    """Return one page of a folder's entries, in git's order.
+
+    `after` is the `next` cursor of the previous page. `candidate` is a new name to check for availability.
+    """
     metas.layers.refresh()
     head, folder = metas.repository.head, clean_folder(path)
     if not isinstance(tree := head.entry(folder), pygit2.Tree) or is_control(folder):
@@ -46,7 +49,7 @@ def browse(
         layer=layer if owner.layer == ORIGIN else owner.layer,
         items=[item for _, item in page[:limit]],
         can_create=_can_create(metas, head, folder, owner),
-        candidate=None if candidate is None else _judge(metas, head, join(folder, candidate), candidate),
+        candidate=None if candidate is None else _check_candidate(metas, head, join(folder, candidate), candidate),
         next=page[limit - 1][0] if len(page) > limit else None,
     )
 
@@ -59,7 +62,7 @@ class _Lister:
         self._recursive, self._projects_of = recursive, projects_of
 
     def items(self, tree: pygit2.Tree, folder: str, after: str) -> Iterator[tuple[str, TreeItem]]:
-        """Each item with its cursor. Git sorts a folder as if its name ended in a slash."""
+        """Yield each item after the cursor, with its own cursor. Git sorts a folder as if its name ended in a slash."""
         entries = ((join(folder, str(e.name)) + ("/" if isinstance(e, pygit2.Tree) else ""), e) for e in tree)
         for cursor, entry in dropwhile(lambda pair: pair[0] <= after and not after.startswith(pair[0]), entries):
             location = cursor.rstrip("/")
@@ -117,8 +120,8 @@ def _check_folder(metas: Metas, layer: Layer, folder: str) -> None:
     metas.layers.writable(layer.name).check_folder(folder)
 
 
-def _judge(metas: Metas, head: Snapshot, location: str, name: str) -> dict[str, Any]:
-    """Whether a name is free and allowed here."""
+def _check_candidate(metas: Metas, head: Snapshot, location: str, name: str) -> dict[str, Any]:
+    """Report whether a new name is free and allowed at this location."""
     owner = address_of(location, metas.layers.known)
     exists = head.entry(location) is not None
     verdict = {"can": False, "reason": f"{name!r} exists."} if exists else _verdict(_check_new, metas, head, location)
