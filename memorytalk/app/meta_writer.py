@@ -14,7 +14,7 @@ from memorytalk.knowledge.briefing.similar_cards import SimilarCards
 from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.decisions import DecisionRequest, record_decision
 from memorytalk.knowledge.metas.paths import Address, parent_of
-from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.standing import unreviewed_mark
 from memorytalk.knowledge.metas.store import Metas, Write
 from memorytalk.knowledge.metas.tree import can_create_in
 from memorytalk.knowledge.recall.kinds.metas import gist_of
@@ -75,7 +75,7 @@ class MetaWriter:
         return self._receipts.live_agents({row["path"] for row in self._metas.catalog.history(Address("card", card))})
 
     def _remarks(self, meta: Meta, is_new: bool, by: Actor) -> Iterator[str]:
-        if by.is_agent and stamp_of(self._metas.layers.known[meta.layer], meta.files):
+        if by.is_agent and unreviewed_mark(self._metas.layers.known[meta.layer], meta.files):
             yield Phrase("warning.unreviewed", "It is unreviewed until a person keeps it.")
         if by.is_unnamed and sum(user.name != ADMIN for user in self._accounts.all()):
             yield f"It went under the name {by.name}. Choose a user with --user or MEMORY_TALK_USER."

@@ -17,7 +17,7 @@ from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.file_scope import fixed_start
 from memorytalk.knowledge.metas.paths import Address
-from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.standing import unreviewed_mark
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.matters import Stance
 from memorytalk.works.projects import Projects
@@ -61,7 +61,7 @@ class Cards:
         for row in self._metas.catalog.history(Address("card", path)):
             files = repository.snapshot(repository.resolve(row["stack"])).files(Address("card", row["path"]))
             text = layer.read("readme.md", files.get("readme.md", "")).body.strip()
-            if not files or stamp_of(layer, files) or present not in (None, text):
+            if not files or unreviewed_mark(layer, files) or present not in (None, text):
                 break
             found, present = (row["seq"], row["date"]), text
         return found

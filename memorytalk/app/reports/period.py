@@ -24,7 +24,7 @@ from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas.activity import changed_cards, decision_commits, new_cards
 from memorytalk.knowledge.metas.history import credit_for, trailer
 from memorytalk.knowledge.metas.paths import Address
-from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.standing import unreviewed_mark
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.worktrees.store import Worktrees
@@ -103,7 +103,7 @@ def _decisions(metas: Metas, since: str) -> Iterator[ReportedDecision]:
         issue = Address("issue", path)
         if not path or not (files := _files_after(metas, row, issue)):
             continue
-        by, unreviewed = credit_for(row), bool(stamp_of(metas.layers.known["issue"], files))
+        by, unreviewed = credit_for(row), bool(unreviewed_mark(metas.layers.known["issue"], files))
         if unreviewed and (review := _review_of(metas, issue, row)):
             if review["subject"].startswith("[issue] discard "):
                 continue

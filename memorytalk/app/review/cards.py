@@ -13,7 +13,7 @@ from memorytalk.base.values.review import ReviewItem, Ruling
 from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.rejections import outcome_of
-from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.standing import unreviewed_mark
 from memorytalk.knowledge.metas.store import Metas
 
 
@@ -36,7 +36,7 @@ class CardEntries:
             issue = self._if_unreviewed(Address("issue", meta.fields["issue"]))
             if issue and issue.fields["decision"].get("card") == address.path:
                 return None
-        stamp = stamp_of(self._metas.layers.known[address.layer], meta.files)
+        stamp = unreviewed_mark(self._metas.layers.known[address.layer], meta.files)
         decision = meta.fields.get("decision", {})
         card = self._if_unreviewed(Address("card", decision.get("card", ""))) if decision else meta
         won, rejected = outcome_of(meta.path, meta.fields, meta.positions or ())
@@ -75,7 +75,7 @@ class CardEntries:
 
     def _if_unreviewed(self, address: Address) -> Meta | None:
         files = self._metas.repository.head.files(address)
-        return self._metas.read(address) if stamp_of(self._metas.layers.known[address.layer], files) else None
+        return self._metas.read(address) if unreviewed_mark(self._metas.layers.known[address.layer], files) else None
 
 
 def _id_of(address: Address) -> str:

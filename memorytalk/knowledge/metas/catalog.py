@@ -29,7 +29,7 @@ from memorytalk.knowledge.metas.paths import (
 )
 from memorytalk.knowledge.metas.repository import LayerCommit, Repository
 from memorytalk.knowledge.metas.snapshot import Snapshot
-from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.standing import unreviewed_mark
 from memorytalk.knowledge.metas.text_links import targets_in
 from memorytalk.knowledge.metas.validation import why_unfit
 
@@ -309,7 +309,7 @@ class Catalog:
                     "INSERT INTO links VALUES (?, ?, '', ?, ?)",
                     [(address.layer, address.path, target.layer, target.path) for target in named],
                 )
-                if stamp_of(layer, files):
+                if unreviewed_mark(layer, files):
                     db.execute("INSERT INTO unreviewed VALUES (?, ?)", [address.layer, address.path])
                 if address.layer == "issue":
                     cited = [(address.path, each) for each in evidence_in(layer, files)]

@@ -16,7 +16,7 @@ from memorytalk.knowledge.metas.paths import Address
 _MAY_END_A_DISPUTE = {"decide", "keep", "revert", "move", "relink"}
 
 
-def keep_issues_sound(
+def enforce_issue_invariants(
     change: Transaction, layer: Layer, positions: Callable[[Address, Mapping[str, str]], list[Position]]
 ) -> None:
     """Raise if the transaction ends a dispute improperly, and reserve the ids of the positions that it removes."""

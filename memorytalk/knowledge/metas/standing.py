@@ -30,7 +30,7 @@ class Trust:
         return "unreviewed" if address in self.unreviewed else "stale" if card in self.stale else "settled"
 
 
-def stamp_of(layer: Layer, files: Mapping[str, str]) -> dict[str, Any]:
+def unreviewed_mark(layer: Layer, files: Mapping[str, str]) -> dict[str, Any]:
     """Return the `unreviewed` mark of a card or of an issue's decision, which says whose agent made it.
 
     It is empty if a person made or kept the card or decision.

@@ -20,7 +20,7 @@ from memorytalk.knowledge.metas.issues import read_positions
 from memorytalk.knowledge.metas.layer import check_file_count
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, parse_address
 from memorytalk.knowledge.metas.snapshot import Snapshot
-from memorytalk.knowledge.metas.soundness import keep_issues_sound
+from memorytalk.knowledge.metas.soundness import enforce_issue_invariants
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.storage import Storage
 from memorytalk.knowledge.metas.validation import why_unfit
@@ -105,7 +105,7 @@ class Metas:
             change.trailers = {"Reason": checked(reason, Phrase("field.reason", "reason")), "Work": by.work or ""}
             change.trailers["Agent"] = by.program if by.is_agent else ""
             yield change
-            keep_issues_sound(change, self.layers.known["issue"], self.positions)
+            enforce_issue_invariants(change, self.layers.known["issue"], self.positions)
             for address in list(change.affirmed):
                 if address.layer == "card":
                     self._anchors.record(change, address, by)

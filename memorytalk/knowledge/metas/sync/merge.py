@@ -20,7 +20,7 @@ from memorytalk.knowledge.metas.layer import Document, Layer
 from memorytalk.knowledge.metas.layers import render_config
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, MANAGER_FILE, ORIGIN, Address, address_of, is_control, name_of
 from memorytalk.knowledge.metas.snapshot import Snapshot
-from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.standing import unreviewed_mark
 from memorytalk.knowledge.metas.sync import control, discussions
 from memorytalk.knowledge.metas.sync.discussions import README, Files, Versions
 from memorytalk.knowledge.metas.sync.graph import CommitGraph, Edits, difference
@@ -258,7 +258,9 @@ class _Merge:
         if not ours or not theirs:
             self.outcome.report(address, "One side deleted it and the other changed it, so it stays.")
             return ours or theirs
-        if address.layer == "card" and bool(stamp_of(self.layer, ours)) != bool(stamp_of(self.layer, theirs)):
+        if address.layer == "card" and bool(unreviewed_mark(self.layer, ours)) != bool(
+            unreviewed_mark(self.layer, theirs)
+        ):
             return self._prefer_settled(address, versions)
         try:
             merged = (
@@ -279,7 +281,7 @@ class _Merge:
 
         Merging by line would put the agent's unreviewed words into what the person settled.
         """
-        settled, agents = sorted(versions[1:], key=lambda files: bool(stamp_of(self.layer, files)))
+        settled, agents = sorted(versions[1:], key=lambda files: bool(unreviewed_mark(self.layer, files)))
         before, primary, other = (
             self.layer.read(README, files.get(README, "")) for files in (versions[0], settled, agents)
         )
