@@ -15,7 +15,7 @@ from memorytalk.knowledge.metas.answers import begins_with_claim, card_body, is_
 from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.discussion import Context, Discussion
 from memorytalk.knowledge.metas.history import trailer
-from memorytalk.knowledge.metas.issues import DECIDED_ELSEWHERE
+from memorytalk.knowledge.metas.issues import DECIDED_ELSEWHERE, DECIDED_ELSEWHERE_ZH
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.rejections import add_support, objections_to, take_back_rejection, withdraw_support
 from memorytalk.knowledge.metas.store import Metas
@@ -233,7 +233,9 @@ def _text_for(
     reasons = (
         each.text
         for each in reversed(chosen.arguments)
-        if each.stance == "for" and "'s " not in (each.by or "") and not each.text.startswith(DECIDED_ELSEWHERE)
+        if each.stance == "for"
+        and "'s " not in (each.by or "")
+        and not each.text.startswith((DECIDED_ELSEWHERE, DECIDED_ELSEWHERE_ZH))
     )
     return card_body(issue.question, issue.address.title, chosen.claim, verdict or next(reasons, ""))
 

@@ -19,6 +19,7 @@ from memorytalk.knowledge.metas.paths import Address, name_of
 ARGUMENTS_HEADING = "## Arguments"
 # A sync adds this argument to a position whose decision was overruled by another home's.
 DECIDED_ELSEWHERE = "Decided for this position, while another home went another way."
+DECIDED_ELSEWHERE_ZH = "这里选择了此立场，而另一个实例作出了不同的决定。"
 _HEADING = re.compile(r"^## +(?:Arguments|论证) *$", re.MULTILINE | re.IGNORECASE)
 _ITEM = re.compile(r"^[-*+] +", re.MULTILINE)
 _STANCES: dict[str, Stance] = {"for": "for", "against": "against", "note": "note"}

@@ -42,6 +42,13 @@ def test_a_clash_in_a_card_becomes_a_dispute_that_a_decision_ends(team, ann, bob
     team.assert_sound()
 
 
+def test_the_dispute_over_a_chinese_card_is_in_chinese(team, ann, bob):
+    ann.edit("card", "shop/retries", "重试五次")
+    bob.edit("card", "shop/retries", "从不重试")
+    team.settle()
+    assert ["两种说法" in each.reasoning for each in ann.read("issue", "shop/retries").positions] == [True, True]
+
+
 def test_a_clash_in_a_field_keeps_both_values(team, ann, bob):
     ann.edit("card", "shop/retries", context="In Europe")
     bob.edit("card", "shop/retries", context="In Asia")

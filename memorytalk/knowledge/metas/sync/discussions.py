@@ -10,10 +10,17 @@ from typing import Any
 
 import pygit2
 
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.values.metas import Argument
 from memorytalk.knowledge.metas import front_matter
 from memorytalk.knowledge.metas.fields import Field
-from memorytalk.knowledge.metas.issues import DECIDED_ELSEWHERE, argument_items, claim_in_name, with_argument
+from memorytalk.knowledge.metas.issues import (
+    DECIDED_ELSEWHERE,
+    DECIDED_ELSEWHERE_ZH,
+    argument_items,
+    claim_in_name,
+    with_argument,
+)
 from memorytalk.knowledge.metas.layer import Document, Layer
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.snapshot import Snapshot
@@ -99,7 +106,8 @@ def restore_decided_positions(
             file, text = sources[decision["position"]]
             files.setdefault(file, text)
             if decision is overruled:
-                body = with_argument(layer.read(file, files[file]).body, decision_as_argument(decision))
+                argument = decision_as_argument(decision, claim_in_name(file))
+                body = with_argument(layer.read(file, files[file]).body, argument)
                 files[file] = layer.revise(file, files[file], {}, body)
     return files
 
@@ -108,9 +116,13 @@ def decision_in(layer: Layer, files: Files) -> dict[str, Any]:
     return dict(layer.read(README, files.get(README, "")).fields.get("decision", {}))
 
 
-def decision_as_argument(decision: Mapping[str, Any]) -> Argument:
-    details = "".join(f" {name.title()}: {decision[name]}" for name in ("date", "card", "verdict") if name in decision)
-    return Argument(stance="for", text=DECIDED_ELSEWHERE + details, evidence=[], by=decision.get("by"))
+def decision_as_argument(decision: Mapping[str, Any], claim: str) -> Argument:
+    """Record an overruled decision as an argument for its position, in the language of that position's claim."""
+    text, labels = DECIDED_ELSEWHERE, {"date": "Date: ", "card": "Card: ", "verdict": "Verdict: "}
+    if is_mostly_unspaced(claim):
+        text, labels = DECIDED_ELSEWHERE_ZH, {"date": "日期：", "card": "卡片：", "verdict": "理由："}
+    details = "".join(f" {label}{decision[name]}" for name, label in labels.items() if name in decision)
+    return Argument(stance="for", text=text + details, evidence=[], by=decision.get("by"))
 
 
 def _position_ids(layer: Layer, files: Files) -> dict[str, str]:

@@ -11,6 +11,7 @@ import pygit2
 from pygit2 import Oid
 
 from memorytalk.base.actor import SYSTEM
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import fold, one_line
 from memorytalk.base.values.metas import Argument
 from memorytalk.errors import MemoryTalkError
@@ -154,10 +155,13 @@ def _open_dispute(context: Context, merged: Merged) -> Address:
     issue = issue_for_dispute(context)
     decision = issue.fields.get("decision")
     if decision and (decided := issue.find(decision["position"])):
-        issue.argue(decided, decision_as_argument(decision))
+        issue.argue(decided, decision_as_argument(decision, decided.claim))
     for claim, fields in _claims(card, merged):
         if (position := issue.claiming(claim)) is None:
-            issue.add(claim, f"One of two texts that different homes gave the card {card.path}.\n\n{fields}".strip())
+            reasoning = f"One of two texts that different homes gave the card {card.path}."
+            if is_mostly_unspaced(claim):
+                reasoning = f"不同的实例为卡片 {card.path} 写下了两种说法，这是其中之一。"
+            issue.add(claim, f"{reasoning}\n\n{fields}".strip())
         elif fields:
             issue.argue(position, Argument(stance="note", text=fields, evidence=[], by=None))
     issue.revise(
