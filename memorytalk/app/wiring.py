@@ -3,7 +3,6 @@
 from contextlib import ExitStack
 from typing import Self
 
-from memorytalk.app.agent_control.delegation import Delegation
 from memorytalk.app.agent_control.driver import Driver
 from memorytalk.app.agent_control.handoff import Handoffs
 from memorytalk.app.agent_control.history_hooks import HistoryHooks
@@ -62,6 +61,7 @@ from memorytalk.app.why.clones import Clones
 from memorytalk.app.why.code import CodeStories
 from memorytalk.app.why.origins import Origins
 from memorytalk.app.works.actions import WorkActions
+from memorytalk.app.works.delegation import Delegation
 from memorytalk.app.works.inboxes import Inboxes
 from memorytalk.app.works.queries import WorkQueries
 from memorytalk.base.settings import Settings

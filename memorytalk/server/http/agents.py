@@ -9,10 +9,10 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
-from memorytalk.app.agent_control.delegation import Delegation
 from memorytalk.app.agent_control.handoff import Handoffs
 from memorytalk.app.agent_control.hooks import Hooks, parse_payload
 from memorytalk.app.agent_control.spawner import Spawner
+from memorytalk.app.works.delegation import Delegation
 from memorytalk.base import limits
 from memorytalk.base.notice import NOTICES_HEADER
 from memorytalk.base.values.agents import HandedOff, Receipt, Spawned, Waited

@@ -7,7 +7,7 @@ from typing import Annotated
 from anyio.to_thread import run_sync
 from pydantic import Field
 
-from memorytalk.app.agent_control.delegation import Delegation
+from memorytalk.app.works.delegation import Delegation
 from memorytalk.app.works.inboxes import Inboxes
 from memorytalk.base.background import Signal
 from memorytalk.base.values.works import Outcome
