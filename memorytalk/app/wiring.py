@@ -1,4 +1,4 @@
-"""Builds every part of the product. `jobs.py` lists what they do in the background."""
+"""Build every part of the product and connect them. `jobs.py` lists what they do in the background."""
 
 from contextlib import ExitStack
 from typing import Self
@@ -142,83 +142,135 @@ from memorytalk.works.tree import Works
 
 
 class Workbench:
-    """Open one only while holding its home's lock."""
+    """A workbench has one instance of every part of the product, all working on one home.
+
+    Open it only while holding the home's lock. Each step of `__init__` uses only parts from the steps before it.
+    """
 
     def __init__(self, settings: Settings, url: str, embedder: Embedder | None = None) -> None:
         self.settings, self.url = settings, url
-        self._cleanup = ExitStack()
-        home = settings.home.path
+        self._home, self._cleanup = settings.home.path, ExitStack()
+        self._open_storage(embedder)
+        self._build_works()
+        self._build_worklets()
+        self._build_knowledge()
+        self._build_search()
+        self._build_briefing()
+        self._build_capture()
+        self._build_agent_control()
+        self._build_work_actions()
+        self._build_knowledge_actions()
+        self._build_projects()
+        self._build_reading()
+        self._build_reports()
+        self._build_maintenance()
+        self._build_events()
+        self._recover()
 
-        self.stores = open_stores(settings)
-        works_db, trace_db, memories_db = (self.stores.databases[name] for name in ("works", "trace", "memories"))
-        self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA, vectors.SCHEMA)
-        source_index = Index(home / "sources.db", documents.SCHEMA, vectors.SCHEMA, SOURCES_SCHEMA)
-        self.embedder = embedder or Embedder(settings)
-        for opened in (self.stores, self.index, source_index, self.embedder):
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+        self.metas.checkout.refresh_git_index()
+
+    def _open_storage(self, embedder: Embedder | None) -> None:
+        """Open the databases, the search indexes and the repository of the metas."""
+        self.stores = open_stores(self.settings)
+        self._works_db = self.stores.databases["works"]
+        self._trace_db = self.stores.databases["trace"]
+        self._memories_db = self.stores.databases["memories"]
+        self.index = Index(self._home / "index.db", catalog.SCHEMA, documents.SCHEMA, vectors.SCHEMA)
+        self._source_index = Index(self._home / "sources.db", documents.SCHEMA, vectors.SCHEMA, SOURCES_SCHEMA)
+        self.embedder = embedder or Embedder(self.settings)
+        for opened in (self.stores, self.index, self._source_index, self.embedder):
             self._cleanup.callback(opened.close)
+        self._storage = Storage(self._home, self.index, self.settings.committer)
+        notice_move_or_copy(self.settings, self.stores)
 
-        self.accounts = Accounts(self.stores.accounts, home)
-        self.trace = Trace(trace_db, settings.trace_days)
-        self.projects = Projects(works_db)
-        self.conversations = Conversations(self.trace, home / "worklets", self.projects.containing)
-        storage = Storage(home, self.index, settings.committer)
-        notice_move_or_copy(settings, self.stores)
-        self.inbox = Inbox(works_db)
-        self.router = InboxRouter(works_db, storage.repository, self.inbox)
-        self.works = Works(works_db, self.inbox, self.trace)
-        self.dependencies = Dependencies(works_db, self.works)
-        self.outbound = OutboundCheck(self.works, self.trace.withheld, storage)
+    def _build_works(self) -> None:
+        """Build the records of users, projects and works, and the trace."""
+        self.accounts = Accounts(self.stores.accounts, self._home)
+        self.trace = Trace(self._trace_db, self.settings.trace_days)
+        self.projects = Projects(self._works_db)
+        self.conversations = Conversations(self.trace, self._home / "worklets", self.projects.containing)
+        self.inbox = Inbox(self._works_db)
+        self.router = InboxRouter(self._works_db, self._storage.repository, self.inbox)
+        self.works = Works(self._works_db, self.inbox, self.trace)
+        self.dependencies = Dependencies(self._works_db, self.works)
+        self.outbound = OutboundCheck(self.works, self.trace.withheld, self._storage)
+
+    def _build_worklets(self) -> None:
+        """Build what runs programs: worktrees, hosts, worklets and their terminals."""
         self.worktrees = Worktrees(
-            works_db, self.works, home / "worktrees", settings.home.branch_suffix, self.outbound.redacted
+            self._works_db,
+            self.works,
+            self._home / "worktrees",
+            self.settings.home.branch_suffix,
+            self.outbound.redacted,
         )
-        self.columns = Columns(works_db, self.trace)
-        self.hosts = Hosts(works_db, settings, url)
-        environment = self.hosts.local.machine.worklet_environment
-        self.runs = Runs(works_db, environment, settings.number("COMMAND_SECONDS", 1800, least=1))
+        self.columns = Columns(self._works_db, self.trace)
+        self.hosts = Hosts(self._works_db, self.settings, self.url)
+        self._environment = self.hosts.local.machine.worklet_environment
+        self.runs = Runs(self._works_db, self._environment, self.settings.number("COMMAND_SECONDS", 1800, least=1))
         self.worktree_setup = WorktreeSetup(self.worktrees, self.works, self.projects, self.runs)
-        self.checker = Checker(self.worktrees, self.projects, self.worktree_setup, self.runs, home / "checks")
-        self.publisher = Publisher(works_db, self.works, self.worktrees, self.inbox, environment)
+        self.checker = Checker(self.worktrees, self.projects, self.worktree_setup, self.runs, self._home / "checks")
+        self.publisher = Publisher(self._works_db, self.works, self.worktrees, self.inbox, self._environment)
         launches = Launches(self.hosts, self.accounts.keys, self.worktrees, self.worktree_setup, self.projects)
         self.states = States(self.hosts, self.conversations)
-        page_url = settings.public_url or url
+        self._page_url = self.settings.public_url or self.url
         self.worklets = Worklets(
-            works_db, self.works, self.columns, self.projects, self.inbox, self.trace, launches, self.states, page_url
+            self._works_db,
+            self.works,
+            self.columns,
+            self.projects,
+            self.inbox,
+            self.trace,
+            launches,
+            self.states,
+            self._page_url,
         )
         self.terminals = Terminals(self.worklets, self.trace)
-        self.anchors = Anchors(works_db, storage, self.works, self.projects, self.inbox)
-        self.proposals = Proposals(works_db, storage.repository)
-        self.metas = Metas(storage, self.anchors, Approval(storage, self.projects, self.proposals))
-        self.sync = Sync(self.metas, settings)
-        self.actions = Actions(self.metas, spawn_action(self.works))
-        self.memories = Memories(memories_db, self.trace.withheld)
-        self.instruction_sharing = InstructionConsent(self.memories)
-        self.chats = Chats(memories_db, self.trace.withheld)
-        self.distiller = Distiller(settings, self.memories)
 
+    def _build_knowledge(self) -> None:
+        """Build the metas and the memories, and the index that ranks them."""
+        self.anchors = Anchors(self._works_db, self._storage, self.works, self.projects, self.inbox)
+        self.proposals = Proposals(self._works_db, self._storage.repository)
+        self.metas = Metas(self._storage, self.anchors, Approval(self._storage, self.projects, self.proposals))
+        self.sync = Sync(self.metas, self.settings)
+        self.actions = Actions(self.metas, spawn_action(self.works))
+        self.memories = Memories(self._memories_db, self.trace.withheld)
+        self.instruction_sharing = InstructionConsent(self.memories)
+        self.chats = Chats(self._memories_db, self.trace.withheld)
+        self.distiller = Distiller(self.settings, self.memories)
         self.kinds = Kinds(self.metas, self.works, self.projects, self.memories, self.conversations)
         self.documents = documents.Documents(self.index, self.kinds.sources, self.kinds.rounds)
         self.memories.erased.connect(self.documents.purge)
         self.retention = Retention(self.trace, self.documents.remove_rounds_before)
         self.vectors = vectors.Vectors(self.documents.query, self.documents.change, self.embedder)
         self.retriever = Retriever(self.documents, self.vectors, self.embedder, self.memories)
-        self.choices = choices = Choices(works_db)
-        sent, uploads = SentSources(works_db), Uploads(home)
-        self._cleanup.callback(uploads.close)
-        carry_over(source_index, sent, self.projects)
-        self.source_vectors = vectors.Vectors(source_index.read, source_index.run, self.embedder)
-        self.chat_indexer = ChatIndexer(source_index, self.chats)
+
+    def _build_search(self) -> None:
+        """Build the index of projects' sources, and the search over everything."""
+        self.choices = Choices(self._works_db)
+        self._sent_sources = SentSources(self._works_db)
+        self._uploads = Uploads(self._home)
+        self._cleanup.callback(self._uploads.close)
+        carry_over(self._source_index, self._sent_sources, self.projects)
+        self.source_vectors = vectors.Vectors(self._source_index.read, self._source_index.run, self.embedder)
+        self.chat_indexer = ChatIndexer(self._source_index, self.chats)
         cards = Cards(self.metas, self.projects)
         self.precedence = Precedence(self.metas, cards, self.memories)
-        self.memories.on_withdrawal.append(Withdrawals(trace_db, choices).mute_exchanges_of)
+        self.memories.on_withdrawal.append(Withdrawals(self._trace_db, self.choices).mute_exchanges_of)
         silencer = Silencer(self.retriever, cards, self.memories, self.projects)
         self.removed_code = RemovedCode(
-            source_index, self.source_vectors, choices, self.projects, settings.home.history_cache
+            self._source_index, self.source_vectors, self.choices, self.projects, self.settings.home.history_cache
         )
         self.passages = Passages(
-            source_index,
+            self._source_index,
             self.source_vectors,
             self.chat_indexer,
-            choices,
+            self.choices,
             self.projects,
             self.trace.withheld,
             silencer,
@@ -233,20 +285,25 @@ class Workbench:
             self.trace.withheld,
             self.passages.search,
         )
-        self.receipts = Receipts(works_db)
-        instructions = Instructions(self.memories, self.retriever, self.metas)
-        self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox, self.passages, instructions)
+
+    def _build_briefing(self) -> None:
+        """Build what composes briefs, records what was given, and corrects it."""
+        self.receipts = Receipts(self._works_db)
+        self._instructions = Instructions(self.memories, self.retriever, self.metas)
+        self.corrections = Corrections(
+            self._works_db, self.metas, self.receipts, self.inbox, self.passages, self._instructions
+        )
         self.learner = Learner(
-            source_index,
-            choices,
-            sent,
+            self._source_index,
+            self.choices,
+            self._sent_sources,
             self.projects,
             self.metas,
-            trace_db,
+            self._trace_db,
             self.chat_indexer,
             self.corrections.texts_held,
         )
-        self.sources = Sources(source_index, choices, self.learner, self.passages, self.projects)
+        self.sources = Sources(self._source_index, self.choices, self.learner, self.passages, self.projects)
         material = BriefMaterial(self.retriever, self.kinds, self.metas, self.works, self.projects, self.passages)
         explanations = Explanations(material, self.retriever)
         self.similar_cards = SimilarCards(material, self.retriever)
@@ -259,10 +316,10 @@ class Workbench:
             self.works,
             self.inbox,
             self.projects,
-            instructions,
-            settings.recall_tokens,
+            self._instructions,
+            self.settings.recall_tokens,
         )
-        self.additions = Additions(material, self.retriever, self.kinds, self.metas, self.passages, instructions)
+        self.additions = Additions(material, self.retriever, self.kinds, self.metas, self.passages, self._instructions)
         self.query_briefs = QueryBriefs(
             material,
             self.additions,
@@ -271,18 +328,23 @@ class Workbench:
             self.kinds,
             self.metas,
             self.passages,
-            settings.recall_tokens,
+            self.settings.recall_tokens,
         )
+
+    def _build_capture(self) -> None:
+        """Build what finds instructions and memories in conversations."""
         typed = TypedPrompts(self.conversations, self.trace.senders)
-        notices = TerminalNotices(self.accounts)
+        self._terminal_notices = TerminalNotices(self.accounts)
         self.instruction_store = InstructionStore(
-            self.memories, self.instruction_sharing, typed, self.receipts, notices
+            self.memories, self.instruction_sharing, typed, self.receipts, self._terminal_notices
         )
         self.replacements = Replacements(self.memories, self.metas, self.actions)
         self.claims = Claims(self.memories, typed, self.instruction_store, self.replacements, self.receipts)
-        similar = SimilarKnowledge(self.memories, instructions, self.retriever, self.similar_cards, self.metas)
+        self._similar = SimilarKnowledge(
+            self.memories, self._instructions, self.retriever, self.similar_cards, self.metas
+        )
         self.capture = Capture(
-            settings,
+            self.settings,
             self.conversations,
             self.memories,
             self.works,
@@ -292,9 +354,12 @@ class Workbench:
             self.instruction_store,
         )
 
-        messages, fetches = Messages(works_db, self.inbox), Fetches(self.receipts)
+    def _build_agent_control(self) -> None:
+        """Build what answers agents' hooks, watches agents and types into them."""
+        messages = Messages(self._works_db, self.inbox)
+        self._fetches = Fetches(self.receipts)
         self.rules = Rules(self.metas, self.projects)
-        wakeups = Wakeups(works_db, messages, settings.wake_limit)
+        wakeups = Wakeups(self._works_db, messages, self.settings.wake_limit)
         injector = ContextInjector(
             self.accounts,
             self.start_briefs,
@@ -304,44 +369,43 @@ class Workbench:
             self.router,
             self.corrections,
             messages,
-            settings.recall_tokens,
+            self.settings.recall_tokens,
         )
         injector.follow(
-            storage.repository.moved,
+            self._storage.repository.moved,
             self.anchors.changed,
             self.learner.learned,
             self.inbox.arrived,
             self.memories.changed,
         )
         self.registry = Registry(
-            settings, self.works, self.worklets, self.projects, self.conversations, self.receipts, self.memories
+            self.settings, self.works, self.worklets, self.projects, self.conversations, self.receipts, self.memories
         )
-        tool_hooks = ToolHooks(self.rules, self.metas, self.receipts, fetches)
-        notes = HistoryNotes(choices, self.receipts)
-        history = HistoryHooks(notes, self.receipts, self.projects, self.worktrees, settings.home.history_cache)
+        tool_hooks = ToolHooks(self.rules, self.metas, self.receipts, self._fetches)
+        self._history_notes = HistoryNotes(self.choices, self.receipts)
+        history = HistoryHooks(
+            self._history_notes, self.receipts, self.projects, self.worktrees, self.settings.home.history_cache
+        )
         self._cleanup.callback(history.close)
         self.hooks = Hooks(
-            self.registry, self.states, injector, tool_hooks, self.receipts, wakeups, self.claims, history, notices
+            self.registry,
+            self.states,
+            injector,
+            tool_hooks,
+            self.receipts,
+            wakeups,
+            self.claims,
+            history,
+            self._terminal_notices,
         )
         self.driver = Driver(self.terminals, self.states, wakeups)
         self.watcher = Watcher(self.works, self.worklets, self.conversations, self.registry, self.driver, wakeups)
-        self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets, self.worktree_setup)
+        self.spawner = Spawner(self._works_db, self.works, self.dependencies, self.worklets, self.worktree_setup)
         self.host_watcher = HostWatcher(self.hosts, self.worklets, self.registry, self.conversations)
         self._cleanup.callback(self.host_watcher.stop)
 
-        self.home_importer = HomeImporter(
-            home,
-            self.accounts,
-            self.metas,
-            self.sync,
-            self.router,
-            works_db,
-            self.works,
-            self.columns,
-            self.projects,
-            self.trace,
-        )
-
+    def _build_work_actions(self) -> None:
+        """Build the actions on a work, from its creation to the merge of its change."""
         self.news = Inboxes(self.inbox, self.works, self.metas, self.router, self.corrections)
         self.delivery = WorkDelivery(
             self.works,
@@ -366,10 +430,6 @@ class Workbench:
             self.projects,
             self.outbound,
         )
-        self.notices = PendingNotifications(self.works, self.worklets, self.runs, self.metas, self.proposals, page_url)
-        self.endpoints = Endpoints(
-            home / "notify.json", environment, self.notices.current, self.accounts, self.outbound
-        )
         self.work_actions = WorkActions(
             self.works,
             self.dependencies,
@@ -381,21 +441,28 @@ class Workbench:
             self.capture,
             self.hooks,
             self.delivery,
-            environment,
+            self._environment,
         )
-        self.brief_requests = BriefRequests(
-            self.news,
-            self.start_briefs,
-            self.query_briefs,
-            self.works,
-            self.projects,
-            fetches,
-            self.removed_code,
-            notes,
+        self.handoffs = Handoffs(
+            self.works, self.worklets, self.worktrees, self.conversations, self.capture, self.memories
         )
-        self.people = People(self.accounts, self.works, self.trace, self.metas)
+        self.delegation = Delegation(
+            self.works, self.worklets, self.spawner, self.watcher, self.news, self.work_actions
+        )
+        self.work_queries = WorkQueries(self.works, self.worktrees, self.settings.home.history_cache)
+        self.callers = Callers(self.accounts, self.works, self.worklets)
+
+    def _build_knowledge_actions(self) -> None:
+        """Build the actions that write and review memories and metas."""
         self.memory_actions = MemoryActions(
-            self.memories, self.works, self.settings, self.metas, self.projects, self.worklets, self.claims, similar
+            self.memories,
+            self.works,
+            self.settings,
+            self.metas,
+            self.projects,
+            self.worklets,
+            self.claims,
+            self._similar,
         )
         memory_entries = MemoryEntries(self.memories, self.memory_actions, self.metas, self.actions)
         self.review = Queue(
@@ -413,41 +480,44 @@ class Workbench:
             self.memories, self.instruction_sharing, self.receipts, self.works, self.projects
         )
         self.meta_writer = MetaWriter(self.metas, self.projects, self.similar_cards, self.accounts, self.receipts)
-        self.memory_deletion = MemoryDeletion(
-            self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner, self.works
+        self.meta_actions = MetaActions(self.metas, self.actions, self.meta_writer)
+        self.memory_queries = MemoryQueries(self.memories, self.search, self.instruction_lists)
+
+    def _build_projects(self) -> None:
+        """Build the actions on projects, and the importers."""
+        self.laptops = Laptops(
+            self.projects, self.works, self.conversations, self.learner, self._uploads, self.anchors, self.choices
         )
-        self.eraser = Eraser(
-            self.conversations,
-            self.trace,
-            self.metas,
-            self.stores,
-            self.worklets,
-            self.memories,
-            self.spawner,
-            self.index,
-            self.learner,
-            Remnants(home, source_index, sent, self.projects, self.metas, trace_db),
+        self.project_renamer = ProjectRenamer(
+            self.projects, self.metas, self.memories, self.instruction_sharing, self.conversations, self.learner
         )
+        self.project_knowledge = ProjectKnowledge(self.metas, self.projects, self.rules)
         self.importer = RecordImporter(self.memories, self.conversations, self.projects, self.metas, self.learner)
-        self.handoffs = Handoffs(
-            self.works, self.worklets, self.worktrees, self.conversations, self.capture, self.memories
-        )
-        self.recall_stats = RecallStats(works_db, trace_db, self.metas, self.actions, self.sources, self.projects)
-        self.own_conversations = own = OwnConversations(self.conversations, self.receipts, self.projects)
-        self.fallouts = Fallouts(
-            self.metas, self.receipts, self.works, self.worktrees, self.projects, self.conversations, own
-        )
-        self.reports = Reports(
+        self.home_importer = HomeImporter(
+            self._home,
+            self.accounts,
             self.metas,
+            self.sync,
+            self.router,
+            self._works_db,
             self.works,
-            self.conversations,
+            self.columns,
+            self.projects,
             self.trace,
-            self.recall_stats,
-            self.worktrees,
-            self.worklets,
-            own,
         )
-        self.attention = AttentionList(self.news, self.worklets, self.review, self.inbox, self.metas, self.works)
+
+    def _build_reading(self) -> None:
+        """Build what answers `recall`, `read` and `why`."""
+        self.brief_requests = BriefRequests(
+            self.news,
+            self.start_briefs,
+            self.query_briefs,
+            self.works,
+            self.projects,
+            self._fetches,
+            self.removed_code,
+            self._history_notes,
+        )
         self.citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
         self.lookup = Lookup(
             self.metas,
@@ -463,10 +533,10 @@ class Workbench:
         )
         self.origins = Origins(
             self.conversations,
-            EditRounds(trace_db),
+            EditRounds(self._trace_db),
             self.receipts,
             self.works,
-            OwnCommits(works_db),
+            OwnCommits(self._works_db),
             self.memories,
             self.sources,
         )
@@ -476,31 +546,35 @@ class Workbench:
             self.origins,
             self.sources,
             self.metas,
-            instructions,
+            self._instructions,
             self.memories,
             self.projects,
             self.works,
         )
 
-        self.laptops = Laptops(
-            self.projects, self.works, self.conversations, self.learner, uploads, self.anchors, choices
+    def _build_reports(self) -> None:
+        self.people = People(self.accounts, self.works, self.trace, self.metas)
+        self.recall_stats = RecallStats(
+            self._works_db, self._trace_db, self.metas, self.actions, self.sources, self.projects
         )
-        self.project_renamer = ProjectRenamer(
-            self.projects, self.metas, self.memories, self.instruction_sharing, self.conversations, self.learner
+        self.own_conversations = own = OwnConversations(self.conversations, self.receipts, self.projects)
+        self.fallouts = Fallouts(
+            self.metas, self.receipts, self.works, self.worktrees, self.projects, self.conversations, own
         )
-        self.meta_actions = MetaActions(self.metas, self.actions, self.meta_writer)
-        self.project_knowledge = ProjectKnowledge(self.metas, self.projects, self.rules)
-        self.callers = Callers(self.accounts, self.works, self.worklets)
-        self.work_queries = WorkQueries(self.works, self.worktrees, settings.home.history_cache)
-        self.memory_queries = MemoryQueries(self.memories, self.search, self.instruction_lists)
-        self.delegation = Delegation(
-            self.works, self.worklets, self.spawner, self.watcher, self.news, self.work_actions
+        self.reports = Reports(
+            self.metas,
+            self.works,
+            self.conversations,
+            self.trace,
+            self.recall_stats,
+            self.worktrees,
+            self.worklets,
+            own,
         )
-        self.backups = Backups(settings, self.stores, self.metas, self.worktrees)
-        self.storage_checks = StorageChecks(settings, self.stores, self.metas, self.index, self.documents)
+        self.attention = AttentionList(self.news, self.worklets, self.review, self.inbox, self.metas, self.works)
         self.status = ServerStatus(
-            url,
-            settings,
+            self.url,
+            self.settings,
             self.stores,
             self.metas,
             self.sync,
@@ -509,6 +583,35 @@ class Workbench:
             self.capture,
             self.conversations,
             self.registry,
+        )
+
+    def _build_maintenance(self) -> None:
+        """Build erasure, backups and the checks on storage."""
+        self.memory_deletion = MemoryDeletion(
+            self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner, self.works
+        )
+        self.eraser = Eraser(
+            self.conversations,
+            self.trace,
+            self.metas,
+            self.stores,
+            self.worklets,
+            self.memories,
+            self.spawner,
+            self.index,
+            self.learner,
+            Remnants(self._home, self._source_index, self._sent_sources, self.projects, self.metas, self._trace_db),
+        )
+        self.backups = Backups(self.settings, self.stores, self.metas, self.worktrees)
+        self.storage_checks = StorageChecks(self.settings, self.stores, self.metas, self.index, self.documents)
+
+    def _build_events(self) -> None:
+        """Build what reports changes to people: notifications and the event stream."""
+        self.notices = PendingNotifications(
+            self.works, self.worklets, self.runs, self.metas, self.proposals, self._page_url
+        )
+        self.endpoints = Endpoints(
+            self._home / "notify.json", self._environment, self.notices.current, self.accounts, self.outbound
         )
         self.feed = Feed()
         self.detectors = Detectors(
@@ -524,14 +627,10 @@ class Workbench:
             [self.learner.learned, self.endpoints.changed],
         )
 
-        upgrade_conversations(works_db, trace_db, self.index.discard, self.learner.start_again)
+    def _recover(self) -> None:
+        """Upgrade old records, and catch up on what happened while no server was running."""
+        upgrade_conversations(self._works_db, self._trace_db, self.index.discard, self.learner.start_again)
         self.works.spans.mend()
         self.registry.replay_missed()
-        self.worklets.notice_exits()  # Before any transcript is read: one may have gone on after its worklet ended.
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
-        self.metas.checkout.refresh_git_index()
+        # This must precede the reading of any transcript, which may have grown after its worklet ended.
+        self.worklets.notice_exits()
