@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
+from memorytalk.app.descriptions import whole_memory, work_line
 from memorytalk.app.projects.sources import Sources
 from memorytalk.app.search.brief_requests import BriefRequests
-from memorytalk.app.search.descriptions import whole_memory, work_line
 from memorytalk.app.why.citations import Citations
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from memorytalk.agents import known_agents
 from memorytalk.app.agent_control.spawner import Spawner
 from memorytalk.app.agent_control.watcher import Watcher
-from memorytalk.app.search.descriptions import work_line
+from memorytalk.app.descriptions import work_line
 from memorytalk.app.works.actions import WorkActions
 from memorytalk.app.works.inboxes import Inboxes
 from memorytalk.base.actor import Actor

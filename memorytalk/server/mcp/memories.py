@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from memorytalk.app.descriptions import memory_heading, memory_line
 from memorytalk.app.memories.actions import MemoryActions
-from memorytalk.app.search.descriptions import memory_heading, memory_line
 from memorytalk.base.quotes import inline
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType

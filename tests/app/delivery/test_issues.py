@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from memorytalk.app.search.descriptions import work_line
+from memorytalk.app.descriptions import work_line
 from memorytalk.base.text import tokens_in
 from memorytalk.errors import Conflict, Invalid, PlatformFailure
 from tests.support import git
