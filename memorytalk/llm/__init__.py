@@ -1,1 +1,1 @@
-"""One small interface to a language model, whoever serves it."""
+"""Ask a language model for text or JSON, through one interface for every provider."""

@@ -1,4 +1,4 @@
-"""Anthropic's Messages API."""
+"""Send a request to Anthropic's Messages API."""
 
 import anthropic
 from anthropic.types import Message, OutputConfigParam
@@ -15,9 +15,9 @@ _FAULTS = {
 }
 
 
-def send(choice: ModelChoice, question: ModelRequest) -> ModelReply:
+def send(choice: ModelChoice, request: ModelRequest) -> ModelReply:
     with sdks.explaining(anthropic), _client(choice) as client:
-        message = _create(client, choice, question)
+        message = _create(client, choice, request)
         usage = message.usage
         cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
         return ModelReply(
@@ -37,7 +37,8 @@ def _client(choice: ModelChoice) -> anthropic.Anthropic:
     )
 
 
-def _create(client: anthropic.Anthropic, choice: ModelChoice, question: ModelRequest) -> Message:
+def _create(client: anthropic.Anthropic, choice: ModelChoice, request: ModelRequest) -> Message:
+    """Send the request, and send it again without the schema if the server does not support schemas."""
     headers: dict[str, str | anthropic.Omit] = dict.fromkeys(
         sdks.foreign_headers("ANTHROPIC_CUSTOM_HEADERS"), anthropic.omit
     )
@@ -46,15 +47,15 @@ def _create(client: anthropic.Anthropic, choice: ModelChoice, question: ModelReq
         return client.messages.create(
             model=choice.model,
             max_tokens=sdks.OUTPUT_TOKENS,
-            system=question.system,
-            messages=[{"role": "user", "content": question.user}],
+            system=request.system,
+            messages=[{"role": "user", "content": request.user}],
             output_config=output,
             extra_headers=headers | {"X-Api-Key": choice.api_key or sdks.NO_KEY},
         )
 
-    if question.schema:
+    if request.schema:
         try:
-            return create({"format": {"type": "json_schema", "schema": dict(question.schema)}})
+            return create({"format": {"type": "json_schema", "schema": dict(request.schema)}})
         except anthropic.APIStatusError as error:
             if not sdks.lacks_schemas(error):
                 raise

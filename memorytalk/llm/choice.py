@@ -1,4 +1,4 @@
-"""Which model to ask, and with which key. Nothing is on until the user turns it on."""
+"""Choose the provider, model and API key from the settings. No model is used until the user configures one."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -6,18 +6,20 @@ from dataclasses import dataclass, field, replace
 from memorytalk.base.settings import PREFIX, Settings
 from memorytalk.errors import Invalid, NoModel
 
-# Always given to an SDK, which would otherwise follow the variables that are meant for the user's agents.
+# An SDK is always given a URL. Otherwise it would follow environment variables that are meant for the user's agents.
 OFFICIAL_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 _DEFAULT_MODELS = {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna"}
 PROGRAMS = ("claude", "codex")
-_PROTOCOL_DEFAULT = "anthropic"
+_OMP_DEFAULT_PROVIDER = "anthropic"
 _SET_PROVIDER = f"Set {PREFIX}LLM_PROVIDER to claude, codex, anthropic or openai, and restart the server."
 
 
 @dataclass(frozen=True, kw_only=True)
 class ModelChoice:
+    """A model choice names the provider and model to ask, and how to reach them. `seconds` is the timeout."""
+
     provider: str
-    model: str = ""  # Empty leaves it to the program.
+    model: str = ""  # If this is empty, `claude` or `codex` uses its own default model.
     base_url: str = ""
     api_key: str = field(default="", repr=False)
     seconds: int
@@ -28,17 +30,21 @@ class ModelChoice:
 
 
 def is_turned_on(settings: Settings) -> bool:
-    """Whether the user tried to, even if `choose` finds the settings incomplete."""
+    """Return whether the user has tried to configure a model, even if `choose` finds the settings incomplete."""
     return any([_provider(settings), settings.text("LLM_API_KEY"), settings.text("LLM_BASE_URL")])
 
 
 def choose(settings: Settings, provider: str | None = None, api_key: str | None = None) -> ModelChoice:
-    """`provider` and `api_key` are a request's own. The model, URL and key that are set stay with their provider."""
+    """Return the model to ask, or raise `NoModel` if the settings are missing or invalid.
+
+    A request may override `provider` and `api_key`. The configured model, URL and key apply only to the configured
+    provider, so that a key is never sent to a different one.
+    """
     if provider and provider not in OFFICIAL_URLS:
         raise Invalid("A request's `provider` must be anthropic or openai.", hint="Leave it out to use the server's.")
     choice = _configured(settings)
     if api_key and not provider and choice.provider not in OFFICIAL_URLS:
-        provider = _PROTOCOL_DEFAULT
+        provider = _OMP_DEFAULT_PROVIDER
     if provider and provider != choice.provider:
         choice = ModelChoice(provider=provider, seconds=choice.seconds)
     if choice.provider in PROGRAMS:
@@ -48,20 +54,21 @@ def choose(settings: Settings, provider: str | None = None, api_key: str | None 
     if choice.provider not in OFFICIAL_URLS:
         raise NoModel("The server's model provider is not one that it knows.", hint=_SET_PROVIDER)
     base_url = choice.base_url or OFFICIAL_URLS[choice.provider]
-    return _completed(replace(choice, base_url=base_url, api_key=(api_key or choice.api_key).strip()))
+    return _validated(replace(choice, base_url=base_url, api_key=(api_key or choice.api_key).strip()))
 
 
 def _provider(settings: Settings) -> str:
-    return settings.text("LLM_PROVIDER").lower() or _omp(settings)[0]
+    return settings.text("LLM_PROVIDER").lower() or _omp_provider_and_key(settings)[0]
 
 
-def _omp(settings: Settings) -> tuple[str, str]:
+def _omp_provider_and_key(settings: Settings) -> tuple[str, str]:
+    """Read the environment variables that the Open Memory Protocol defines for choosing a model."""
     provider, key = (settings.environment.get(f"OMP_AI_{name}", "").strip() for name in ("PROVIDER", "API_KEY"))
-    return provider.lower() or (_PROTOCOL_DEFAULT if key else ""), key
+    return provider.lower() or (_OMP_DEFAULT_PROVIDER if key else ""), key
 
 
 def _configured(settings: Settings) -> ModelChoice:
-    provider, (omp_provider, omp_key) = _provider(settings), _omp(settings)
+    provider, (omp_provider, omp_key) = _provider(settings), _omp_provider_and_key(settings)
     return ModelChoice(
         provider=provider,
         model=settings.text("LLM_MODEL"),
@@ -71,7 +78,8 @@ def _configured(settings: Settings) -> ModelChoice:
     )
 
 
-def _completed(choice: ModelChoice) -> ModelChoice:
+def _validated(choice: ModelChoice) -> ModelChoice:
+    """Validate the URL and the key, and fill in the provider's default model."""
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[!-~]*)?", choice.base_url, re.ASCII):
         raise NoModel(f"{PREFIX}LLM_BASE_URL is not a plain URL.", hint="Write it like http://localhost:11434/v1.")
     if choice.is_official and not choice.api_key:

@@ -1,6 +1,6 @@
-"""What every provider is given, what it gives back, and how it fails.
+"""Define the request, the reply and the failures that all model providers share.
 
-A failure is told in our own words: a provider's message may quote the key or the text.
+Failures use our own messages, because a provider's message may quote the API key or the prompt.
 """
 
 from collections.abc import Mapping
@@ -21,6 +21,8 @@ class ModelRequest:
 
 
 class Cause(Enum):
+    """A cause is one way in which a request can fail. Its value is the error's wording and a hint for the user."""
+
     KEY = "refused the key", "Check MEMORY_TALK_LLM_API_KEY, or the request's `api_key`."
     SIGNED_OUT = "is not signed in", "Run it once as the server's user, and sign in."
     MISSING = "could not be started", "Install it on the server's PATH."
@@ -48,9 +50,9 @@ class Cause(Enum):
 class ModelReply:
     text: str
     tokens: int
-    fault: Cause | None = None  # Not raised, because such a reply still costs tokens.
+    fault: Cause | None = None  # This is returned instead of raised, so that the reply's tokens are still counted.
 
 
 def strict_object(**properties: object) -> dict[str, Any]:
-    """A schema as providers want each object in one: every property is required, and no other is allowed."""
+    """Build an object schema in the form that providers demand: every property is required, and no other is allowed."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

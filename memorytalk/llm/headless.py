@@ -1,4 +1,4 @@
-"""The user's own signed-in `claude` or `codex`, run once: unable to act, and unseen by our hooks."""
+"""Ask a model by running the user's signed-in `claude` or `codex` program once, with its tools and our hooks off."""
 
 import atexit
 import json
@@ -20,13 +20,14 @@ from memorytalk.llm.choice import ModelChoice
 from memorytalk.llm.exchange import Cause, ModelReply, ModelRequest
 
 _OUTPUT_BYTES = 4_000_000
-_NOTICES = {
+_ERROR_PATTERNS = {
     Cause.TOO_LONG: r"too long|context (length|window)",
     Cause.QUOTA: r"quota|(usage|rate|weekly|session|hour)[ _]limit|hit your .{0,20}limit|credit balance|\b429\b",
     Cause.SIGNED_OUT: r"log ?in\b|logged in|sign in|api key|unauthorized|\b401\b",
     Cause.OVERLOADED: r"overloaded|high demand|\b(500|502|503|529)\b",
 }
-# Codex has no one switch for its tools. As settings, unlike with `--disable`, names that it lacks do no harm.
+# Codex has no single switch for its tools. We turn them off as settings, because `--disable` rejects the name of a
+# feature that the installed version lacks.
 _CODEX_FEATURES_OFF = [
     *("hooks", "plugins", "apps", "memories", "goals", "multi_agent", "tool_suggest", "sleep_tool"),
     *("shell_tool", "shell_snapshot", "unified_exec", "browser_use", "computer_use", "view_image", "image_generation"),
@@ -50,51 +51,59 @@ class _Run:
         for line in self.output.split("\n"):
             with suppress(ValueError, RecursionError):
                 value = json.loads(line)
-                found += value if isinstance(value, list) else [value]  # Claude lists them when set to be verbose.
+                # Claude prints one JSON list when it is configured to be verbose.
+                found += value if isinstance(value, list) else [value]
         return [event for event in found if isinstance(event, dict) and event.get("type") == kind]
 
 
-def ask_claude(choice: ModelChoice, question: ModelRequest, environment: Mapping[str, str]) -> ModelReply:
+def ask_claude(choice: ModelChoice, request: ModelRequest, environment: Mapping[str, str]) -> ModelReply:
     options = ["-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--tools", ""]
-    options += ["--output-format", "json", "--system-prompt", question.system]
-    if question.schema:
-        options += ["--json-schema", json.dumps(question.schema)]
-    run = _run(choice, options, question.user, environment)
+    options += ["--output-format", "json", "--system-prompt", request.system]
+    if request.schema:
+        options += ["--json-schema", json.dumps(request.schema)]
+    run = _run(choice, options, request.user, environment)
     if not (results := run.events("result")):
         return _failed(run.output + run.errors)
     result = results[-1]
     text, structured = str(result.get("result") or ""), result.get("structured_output")
     tokens = _tokens(result, "input", "cache_creation_input", "cache_read_input", "output")
-    # A text that cost no tokens is the program's own notice, not the model's answer.
-    if run.status or result.get("is_error") or (structured is None and not tokens and _notice(text)):
+    # A text that cost no tokens is an error message from the program, not the model's answer.
+    if run.status or result.get("is_error") or (structured is None and not tokens and _cause_in(text)):
         return _failed(text + run.errors, tokens)
     fault = {"max_tokens": Cause.TRUNCATED, "refusal": Cause.REFUSED}.get(str(result.get("stop_reason")))
     return ModelReply(text=text if structured is None else json.dumps(structured), tokens=tokens, fault=fault)
 
 
-def ask_codex(choice: ModelChoice, question: ModelRequest, environment: Mapping[str, str]) -> ModelReply:
+def ask_codex(choice: ModelChoice, request: ModelRequest, environment: Mapping[str, str]) -> ModelReply:
     with TemporaryDirectory(prefix="memorytalk-") as folder:
         instructions, schema = Path(folder, "instructions.md"), Path(folder, "schema.json")
-        instructions.write_text(question.system, encoding="utf-8")
-        settings = [*_CODEX_SETTINGS, f"model_instructions_file={_quoted(instructions)}", _no_mcp(environment)]
+        instructions.write_text(request.system, encoding="utf-8")
+        settings = [
+            *_CODEX_SETTINGS,
+            f"model_instructions_file={_quoted(instructions)}",
+            _setting_to_disable_mcp(environment),
+        ]
         options = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
         options += [part for setting in settings for part in ("-c", setting)]
-        if question.schema:
-            schema.write_text(json.dumps(question.schema))
+        if request.schema:
+            schema.write_text(json.dumps(request.schema))
             options += ["--output-schema", str(schema)]
-        run = _run(choice, options, question.user, environment)
+        run = _run(choice, options, request.user, environment)
     turns = run.events("turn.completed")
     tokens = sum(_tokens(turn, "input", "output") for turn in turns)
     if run.status or not turns:
         return _failed(str(run.events("turn.failed") or run.output + run.errors), tokens)
     items = [event.get("item") for event in run.events("item.completed")]
-    said = [item.get("text") for item in items if isinstance(item, dict) and item.get("type") == "agent_message"]
-    text = str(said[-1] or "") if said else ""
-    return _failed(text) if not tokens and _notice(text) else ModelReply(text=text, tokens=tokens)
+    messages = [item.get("text") for item in items if isinstance(item, dict) and item.get("type") == "agent_message"]
+    text = str(messages[-1] or "") if messages else ""
+    return _failed(text) if not tokens and _cause_in(text) else ModelReply(text=text, tokens=tokens)
 
 
-def _no_mcp(environment: Mapping[str, str]) -> str:
-    """Codex turns servers off only by name. It reports an unreadable file for itself."""
+def _setting_to_disable_mcp(environment: Mapping[str, str]) -> str:
+    """Return a setting that disables each of the user's MCP servers, which Codex can do only by name.
+
+    An unreadable config file is ignored here, because Codex reports it.
+    """
     servers = {}
     with suppress(OSError, ValueError):
         config = folder_from(environment, "CODEX_HOME", ".codex") / "config.toml"
@@ -112,17 +121,20 @@ def _tokens(event: Mapping[str, Any], *kinds: str) -> int:
     return sum(count for count in counts if isinstance(count, int))
 
 
-def _notice(text: str) -> Cause | None:
-    return next((cause for cause, words in _NOTICES.items() if re.search(words, text, re.IGNORECASE)), None)
+def _cause_in(text: str) -> Cause | None:
+    return next((cause for cause, words in _ERROR_PATTERNS.items() if re.search(words, text, re.IGNORECASE)), None)
 
 
-def _failed(said: str, tokens: int = 0) -> ModelReply:
-    return ModelReply(text="", tokens=tokens, fault=_notice(said) or Cause.CRASHED)
+def _failed(messages: str, tokens: int = 0) -> ModelReply:
+    return ModelReply(text="", tokens=tokens, fault=_cause_in(messages) or Cause.CRASHED)
 
 
 def _run(choice: ModelChoice, options: list[str], text: str, environment: Mapping[str, str]) -> _Run:
-    """Through files, because a child that outlives the program would hold a pipe open."""
-    kept = {name: value for name, value in environment.items() if not is_withheld(name)}
+    """Run the provider's program in an empty folder, with `text` on stdin.
+
+    Its streams are files, because a child process that outlived the program would hold a pipe open.
+    """
+    variables = {name: value for name, value in environment.items() if not is_withheld(name)}
     with (
         TemporaryDirectory(prefix="memorytalk-", ignore_cleanup_errors=True) as empty,
         TemporaryFile() as stdin,
@@ -134,7 +146,7 @@ def _run(choice: ModelChoice, options: list[str], text: str, environment: Mappin
         try:
             process = subprocess.Popen(
                 [choice.provider, *options, *([f"--model={choice.model}"] if choice.model else [])],
-                env=kept | {"MEMORY_TALK_NO_HOOKS": "1"},
+                env=variables | {"MEMORY_TALK_NO_HOOKS": "1"},
                 cwd=empty,
                 stdin=stdin,
                 stdout=stdout,
@@ -146,7 +158,8 @@ def _run(choice: ModelChoice, options: list[str], text: str, environment: Mappin
 
         @atexit.register  # The server may stop while a background job still waits here.
         def end_group() -> None:
-            with suppress(ProcessLookupError, PermissionError):  # The group is empty; macOS says the latter.
+            # The process group is empty. macOS reports that as a PermissionError.
+            with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
 
         try:

@@ -1,4 +1,4 @@
-"""Asking a model for text, or for JSON that fits a schema."""
+"""Ask a language model for text, or for JSON that matches a schema."""
 
 import json
 import re
@@ -12,7 +12,8 @@ from memorytalk.llm.choice import ModelChoice, choose
 from memorytalk.llm.exchange import Cause, ModelReply, ModelRequest, Schema
 
 Value = TypeVar("Value")
-# Local models often think aloud before they answer. The opening tag may be in their prompt's template.
+# Local models often print their reasoning before the answer. The opening tag may be missing, because it can be part of
+# their prompt template.
 _THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL)
 
 
@@ -23,58 +24,66 @@ class Answer(Generic[Value]):
 
 
 class Model:
-    """Cheap to make: take one for each job. Raises `NoModel` when made, and `ModelFailure` when asked."""
+    """A model sends requests to the configured provider and counts the tokens that they use.
+
+    It is cheap to create, so create one for each job. The constructor raises `NoModel` if none is configured, and a
+    failed request raises `ModelFailure`.
+    """
 
     def __init__(self, settings: Settings, *, provider: str | None = None, api_key: str | None = None) -> None:
         self._choice, self._settings = choose(settings, provider, api_key), settings
-        self.tokens = 0  # In and out, with those of answers that were of no use.
+        self.tokens = 0  # This counts input and output tokens, including those of unusable answers.
 
     def text(self, system: str, user: str) -> Answer[str]:
-        return self._ask(ModelRequest(system=system, user=user), _some_text, Cause.EMPTY)
+        return self._ask(ModelRequest(system=system, user=user), _parse_text, Cause.EMPTY)
 
     def json(self, system: str, user: str, schema: Schema, *, accept: Schema | None = None) -> Answer[dict[str, Any]]:
-        """Build `schema` with `strict_object`. The answer must fit `accept`, which may be looser."""
-        # Said in words too, for a server that ignores the schema.
-        system += f"\n\nAnswer with one JSON object alone, which fits this schema:\n{json.dumps(schema)}"
-        question = ModelRequest(system=system, user=user, schema=schema)
-        return self._ask(question, lambda text: _fitting(text, accept or schema), Cause.MISFIT)
+        """Ask for a JSON object that matches `schema`, which should be built with `strict_object`.
 
-    def _ask(self, question: ModelRequest, read: Callable[[str], Value | None], unusable: Cause) -> Answer[Value]:
+        If `accept` is given, the answer is validated against that instead, which may be looser.
+        """
+        # The prompt repeats the schema, because some servers ignore the schema parameter.
+        system += f"\n\nAnswer with one JSON object alone, which fits this schema:\n{json.dumps(schema)}"
+        request = ModelRequest(system=system, user=user, schema=schema)
+        return self._ask(request, lambda text: _parse_json(text, accept or schema), Cause.MISFIT)
+
+    def _ask(self, request: ModelRequest, parse: Callable[[str], Value | None], unusable: Cause) -> Answer[Value]:
+        """Send the request, and retry once with a reminder if the answer cannot be parsed."""
         before = self.tokens
         reminder = "\n\nAn earlier answer was empty or in the wrong form. Keep exactly to the form asked for."
-        for attempt in (question, replace(question, system=question.system + reminder)):
+        for attempt in (request, replace(request, system=request.system + reminder)):
             reply = _send(self._choice, attempt, self._settings)
             self.tokens += reply.tokens
             if reply.fault:
                 raise reply.fault.failure(self._choice.provider)
-            if (value := read(_THINKING.sub("", reply.text))) is not None:
+            if (value := parse(_THINKING.sub("", reply.text))) is not None:
                 return Answer(value, self.tokens - before)
         raise unusable.failure(self._choice.provider)
 
 
-def _send(choice: ModelChoice, question: ModelRequest, settings: Settings) -> ModelReply:
-    """Each SDK takes tens of megabytes, so it is imported only by a server that uses it."""
+def _send(choice: ModelChoice, request: ModelRequest, settings: Settings) -> ModelReply:
+    """Send the request to the chosen provider. Each SDK takes tens of megabytes, so it is imported only when used."""
     match choice.provider:
         case "anthropic":
             from memorytalk.llm import anthropic_api
 
-            return anthropic_api.send(choice, question)
+            return anthropic_api.send(choice, request)
         case "openai":
             from memorytalk.llm import openai_api
 
-            return openai_api.send(choice, question)
+            return openai_api.send(choice, request)
         case "claude":
-            return headless.ask_claude(choice, question, settings.environment)
+            return headless.ask_claude(choice, request, settings.environment)
         case _:
-            return headless.ask_codex(choice, question, settings.environment)
+            return headless.ask_codex(choice, request, settings.environment)
 
 
-def _some_text(text: str) -> str | None:
+def _parse_text(text: str) -> str | None:
     return text.strip() or None
 
 
-def _fitting(text: str, schema: Schema) -> dict[str, Any] | None:
-    """A code fence or a sentence around the object is forgiven."""
+def _parse_json(text: str, schema: Schema) -> dict[str, Any] | None:
+    """Return the JSON object in the text if it matches the schema. A code fence or prose around it is ignored."""
     from jsonschema import Draft202012Validator
 
     try:

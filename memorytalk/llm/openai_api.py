@@ -1,4 +1,4 @@
-"""Chat Completions: OpenAI's own, and those of Ollama, llama.cpp and the like."""
+"""Send a request to a Chat Completions API: OpenAI's, or a compatible one such as Ollama's or llama.cpp's."""
 
 import re
 from typing import Any
@@ -13,22 +13,22 @@ from memorytalk.llm.exchange import Cause, ModelReply, ModelRequest
 _FAULTS = {"length": Cause.TRUNCATED, "content_filter": Cause.REFUSED}
 
 
-def send(choice: ModelChoice, question: ModelRequest) -> ModelReply:
+def send(choice: ModelChoice, request: ModelRequest) -> ModelReply:
     with sdks.explaining(openai), _client(choice) as client:
-        completion = _create(client, choice, question)
+        completion = _create(client, choice, request)
         first = completion.choices[0]
         text = _text_of(first.message.content)
         counted = completion.usage.total_tokens if completion.usage else 0
         return ModelReply(
             text=text,
-            # Some local servers count nothing, and a budget still needs a figure.
-            tokens=int(counted or len((question.system + question.user + text).encode(errors="replace")) // 3),
+            # Some local servers report no usage, so it is estimated for the sake of the token budget.
+            tokens=int(counted or len((request.system + request.user + text).encode(errors="replace")) // 3),
             fault=Cause.REFUSED if first.message.refusal else _FAULTS.get(first.finish_reason),
         )
 
 
 def _text_of(content: Any) -> str:
-    """Some providers give a list of parts, with their reasoning among them."""
+    """Return a message's text. Some providers send a list of parts, which includes their reasoning."""
     parts = [part["text"] for part in content if part["type"] == "text"] if isinstance(content, list) else content
     return "".join(parts or "")
 
@@ -43,32 +43,32 @@ def _client(choice: ModelChoice) -> openai.OpenAI:
     )
 
 
-def _create(client: openai.OpenAI, choice: ModelChoice, question: ModelRequest) -> ChatCompletion:
+def _create(client: openai.OpenAI, choice: ModelChoice, request: ModelRequest) -> ChatCompletion:
     foreign = ["OpenAI-Organization", "OpenAI-Project", *sdks.foreign_headers("OPENAI_CUSTOM_HEADERS")]
     headers: dict[str, str | openai.Omit] = dict.fromkeys(foreign, openai.omit)
 
-    # OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
+    # OpenAI's reasoning models reject `max_tokens`, and Ollama ignores `max_completion_tokens`.
     options: dict[str, Any] = {"max_completion_tokens" if choice.is_official else "max_tokens": sdks.OUTPUT_TOKENS}
-    if question.schema:
-        schema = {"name": "answer", "strict": True, "schema": dict(question.schema)}
+    if request.schema:
+        schema = {"name": "answer", "strict": True, "schema": dict(request.schema)}
         options["response_format"] = {"type": "json_schema", "json_schema": schema}
     while True:
         try:
             completion: ChatCompletion = client.chat.completions.create(
                 model=choice.model,
-                messages=[{"role": "system", "content": question.system}, {"role": "user", "content": question.user}],
+                messages=[{"role": "system", "content": request.system}, {"role": "user", "content": request.user}],
                 extra_headers=headers | {"Authorization": f"Bearer {choice.api_key or sdks.NO_KEY}"},
                 **options,
             )
         except openai.APIStatusError as error:
-            if not _give_way(options, error):
+            if not _relax_options(options, error):
                 raise
         else:
             return completion
 
 
-def _give_way(options: dict[str, Any], error: openai.APIStatusError) -> bool:
-    """Change the option that a server refuses. False if there is none left."""
+def _relax_options(options: dict[str, Any], error: openai.APIStatusError) -> bool:
+    """Rename or remove the option that the server rejected. Return False if there is nothing to change."""
     limit = next((name for name in options if name.startswith("max_")), None)
     is_refusal = error.status_code in (400, 422)
     if (
@@ -81,7 +81,7 @@ def _give_way(options: dict[str, Any], error: openai.APIStatusError) -> bool:
     elif (
         is_refusal and limit and (limit in error.message or f"{sdks.OUTPUT_TOKENS} in the completion" in error.message)
     ):
-        del options[limit]  # A small context has no room for so long an answer, and the server knows what it has.
+        del options[limit]  # The model's context is too small for our limit, so let the server choose one.
     elif "response_format" in options and sdks.lacks_schemas(error):
         del options["response_format"]
     else:

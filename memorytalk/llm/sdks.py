@@ -1,4 +1,7 @@
-"""What the two official SDKs need alike. Both retry a time-out, a 429 and a 5xx for themselves."""
+"""Hold the settings and error handling that the Anthropic and OpenAI SDKs share.
+
+Both SDKs retry a timeout, a 429 and a 5xx by themselves.
+"""
 
 import logging
 import os
@@ -11,9 +14,9 @@ from typing import Any
 from memorytalk.llm.exchange import Cause
 
 RETRIES = 2
-OUTPUT_TOKENS = 8192  # Reasoning counts towards it.
-NO_KEY = "none"  # Without one, an SDK would look for the user's own.
-_LONGEST_WAIT = 30
+OUTPUT_TOKENS = 8192  # Reasoning tokens count towards this limit.
+NO_KEY = "none"  # Given no key at all, an SDK would read the user's own from the environment.
+_MAX_RETRY_AFTER_SECONDS = 30
 _STATUSES = {
     401: Cause.KEY,
     402: Cause.QUOTA,
@@ -27,25 +30,28 @@ _TOO_LONG = re.compile(r"too long|context[ _](length|size|window)")
 
 
 def http_options() -> dict[str, Any]:
-    """A redirect could take the key to another host."""
-    return {"follow_redirects": False, "event_hooks": {"response": [_forgo_long_waits]}}
+    """Return the options for an SDK's HTTP client. Redirects are off, since one could take the key to another host."""
+    return {"follow_redirects": False, "event_hooks": {"response": [_skip_slow_retries]}}
 
 
-def _forgo_long_waits(response: Any) -> None:
-    """Anthropic's SDK sleeps for whatever Retry-After says, hours included, while our caller waits."""
+def _skip_slow_retries(response: Any) -> None:
+    """Prevent a retry after a long Retry-After. Anthropic's SDK would sleep even for hours while our caller waits."""
     wait = response.headers.get("retry-after", "0")
-    if not re.fullmatch(r"\d+(\.\d+)?", wait) or float(wait) > _LONGEST_WAIT:
+    if not re.fullmatch(r"\d+(\.\d+)?", wait) or float(wait) > _MAX_RETRY_AFTER_SECONDS:
         response.headers["x-should-retry"] = "false"
 
 
 def foreign_headers(variable: str) -> list[str]:
-    """Those that an SDK adds from the environment. They may hold a key that is meant for another endpoint."""
+    """Return the names of the headers that an SDK would add from this environment variable.
+
+    Callers remove these headers, because they may hold a key that is meant for another endpoint.
+    """
     return [line.partition(":")[0].strip() for line in os.environ.get(variable, "").splitlines() if ":" in line]
 
 
 @contextmanager
 def explaining(sdk: ModuleType) -> Iterator[None]:
-    """Turns an SDK's errors into ours, and drops the originals, which may quote the key or the text."""
+    """Translate an SDK's errors into `ModelFailure`, dropping the originals, which may quote the key or the prompt."""
     name = sdk.__name__
     logging.getLogger(name).setLevel(logging.WARNING)  # Its debug log holds each request's body.
     try:
@@ -57,7 +63,7 @@ def explaining(sdk: ModuleType) -> Iterator[None]:
     except sdk.APIStatusError as error:
         raise _cause(error.status_code, error.message).failure(name, f"HTTP {error.status_code}") from None
     except (sdk.APIError, ValueError, TypeError, AttributeError, LookupError):
-        # The SDKs do not validate a 200, so a stranger's page fails only where it is read.
+        # The SDKs do not validate a 200 response, so a page from some other service fails only when we read its fields.
         raise Cause.GARBLED.failure(name) from None
 
 
@@ -70,6 +76,9 @@ def _cause(status: int, message: str) -> Cause:
 
 
 def lacks_schemas(error: Any) -> bool:
-    """Whether to ask again without the schema. Each server words this refusal in its own way."""
+    """Return whether the error may mean that the server does not support schemas.
+
+    Each server words that differently.
+    """
     is_named = re.search("response_format|json_schema|output_config", error.message) is not None
     return is_named or (error.status_code in (400, 422) and not _TOO_LONG.search(error.message))

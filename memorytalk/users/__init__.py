@@ -1,1 +1,1 @@
-"""People, their passwords and their keys."""
+"""Manage user accounts, their passwords and their keys."""

@@ -1,4 +1,4 @@
-"""Profiles, passwords and signing in."""
+"""Manage users' profiles and passwords, sign users in, and identify the user behind a token."""
 
 import re
 import threading
@@ -21,13 +21,16 @@ from memorytalk.users.links import Links
 from memorytalk.users.passwords import Throttle, hash_password, is_carried, password_matches, renewed_hash
 from memorytalk.users.stores import Account, AccountStore
 
-# Not `\w`, which lacks the marks that Hindi or Thai are written with. Marks that do not show would make twins.
+# `\w` would reject the combining marks that Hindi and Thai need. Invisible characters are excluded, because they would
+# let two names look identical.
 _NAME = regex.compile(r"(?!.*\p{Default_Ignorable_Code_Point})[\pL\pN_]([\pL\pM\pN_.-]{0,46}[\pL\pM\pN_])?")
 _RESERVED = {"me", SYSTEM.name}
 _EMAIL = re.compile(r"[^\s<>@]+@[^\s<>@]+")
 
 
 class Accounts:
+    """This class caches every account in memory and writes changes through to the store. `admin` always exists."""
+
     def __init__(self, store: AccountStore, home: Path) -> None:
         self._store, self._home = store, home
         self._lock = threading.RLock()
@@ -35,7 +38,8 @@ class Accounts:
         self._links = Links()
         self._accounts = {fold(account.name): account for account in store.load_accounts()}
         self.keys = Keys(store)
-        for account in self._accounts.values():  # A restored home has no copies yet.
+        # Hooks read a copy of each user's notice setting, which a restored home does not have yet.
+        for account in self._accounts.values():
             copy_choice(str(home), account.name, notices=account.notices)
         if ADMIN not in self._accounts:
             self.add(ADMIN, by=SYSTEM)
@@ -66,7 +70,7 @@ class Accounts:
             return self._save(account)
 
     def adopt(self, other: Account) -> Account:
-        """Take over an account from another program. One that exists here only gains what it lacks."""
+        """Import an account from another program. If it already exists here, only its empty fields are filled in."""
         with self._lock:
             here = self._accounts.get(fold(other.name)) or replace(other, name=_checked_name(other.name))
             account = replace(
@@ -92,7 +96,7 @@ class Accounts:
         by: Actor,
     ) -> User:
         with self._lock:
-            account = self._own_account(name, by)
+            account = self._editable_account(name, by)
             if private_in_works is not None and private_in_works != account.private_in_works:
                 require(by, Permission.SHARE_PRIVATE_MEMORIES)
                 if by.name != account.name:
@@ -134,9 +138,13 @@ class Accounts:
             return self._save(account)
 
     def set_password(self, name: str, new: str, *, old: str | None = None, by: Actor) -> None:
-        account = self._own_account(name, by)
-        must_prove = account.name == by.name and by.proof != "owner" and account.password_hash is not None
-        if must_prove and not self._proven(account.name, old or "", address=account.name):
+        """Set a user's password. Replacing one also revokes their sign-in links, and all keys but their worklets'.
+
+        Users must give the `old` password to change their own, unless they are the home's owner.
+        """
+        account = self._editable_account(name, by)
+        needs_old_password = account.name == by.name and by.proof != "owner" and account.password_hash is not None
+        if needs_old_password and not self._authenticate(account.name, old or "", address=account.name):
             raise Forbidden(
                 Phrase("account.wrong_old_password", "The old password is wrong."),
                 hint="Give it with --old-password, or ask admin.",
@@ -145,7 +153,7 @@ class Accounts:
         with self._lock:
             self._save(replace(self._account(name), password_hash=password_hash))
         if account.password_hash is not None:
-            # Whoever knew the old password may have made keys with it. Running worklets keep theirs.
+            # Whoever knew the old password may have created keys with it. Running worklets still need theirs.
             self.keys.revoke_where(lambda key: key.user == account.name and key.kind != "worklet")
             self._links.revoke(account.name)
 
@@ -154,6 +162,7 @@ class Accounts:
         return self._accounts[ADMIN].password_hash is None
 
     def set_up(self, password: str, *, display_name: str = "", email: str = "", by: Actor) -> Login:
+        """Set admin's first password and sign in as admin."""
         require(by, Permission.SET_UP_ADMIN)
         with self._lock:
             if not self.setup_required:
@@ -164,26 +173,28 @@ class Accounts:
             password_hash = hash_password(password)
             self.update(ADMIN, display_name=display_name or None, email=email or None, by=by)
             self._save(replace(self._accounts[ADMIN], password_hash=password_hash))
-        return self._session(ADMIN)
+        return self._start_session(ADMIN)
 
     def sign_in(self, name: str, password: str, *, address: str, device: str | None = None) -> Login:
         name = name.strip()  # A phone's keyboard adds a space after a word that it completes.
-        while account := self._proven(name, password, address=address):
+        while account := self._authenticate(name, password, address=address):
             with self._lock:
-                # Hashing is slow. A password that was changed meanwhile has already revoked the user's sign-ins.
+                # Hashing is slow, so the password may have changed meanwhile. That change revoked the user's sessions,
+                # and the old password must not start a new one.
                 if self._account(name).password_hash == account.password_hash:
-                    return self._session(name, device)
+                    return self._start_session(name, device)
         raise Unauthorized(
             Phrase("account.wrong_name_or_password", "Wrong name or password."),
             hint="The home's owner can set one with `memory.talk user passwd NAME`.",
         )
 
     def link_code(self, *, by: Actor) -> str:
+        """Create the single-use code for a link that signs the actor in."""
         require(by, Permission.MAKE_SIGN_IN_LINK)
         return self._links.issue(by.name)
 
     def redeem(self, code: str, *, address: str, device: str | None = None) -> Login:
-        return self._session(self._links.redeem(code, address=address), device)
+        return self._start_session(self._links.redeem(code, address=address), device)
 
     def sign_out(self, actor: Actor) -> None:
         if actor.proof == "worklet":
@@ -194,6 +205,7 @@ class Accounts:
         self.keys.revoke_where(lambda key: key.id == actor.key)
 
     def bearer(self, token: str) -> Actor:
+        """Return the actor that a bearer token identifies, or raise `Unauthorized`."""
         key = self.keys.find(token)
         account = self._accounts.get(fold(key.user)) if key else None
         if key is None or account is None or account.disabled:
@@ -204,30 +216,36 @@ class Accounts:
         return Actor(account.name, account.email, proof=key.kind, key=key.id, work=key.work, worklet=key.worklet)
 
     def owner(self, name: str | None) -> Actor:
-        """The home's owner, acting as the user that they name."""
+        """Return the actor for the home's owner, who acts as the named user, or as admin by default."""
         account = self._account(name or ADMIN)
         return Actor(account.name, account.email, is_unnamed=not name)
 
     def in_work(self, actor: Actor, work: str | None) -> Actor:
-        """The same actor, acting in that work."""
+        """Return a copy of the actor that acts in `work`.
+
+        It may use its private memories there only if the user has allowed that, or is the home's only user.
+        """
         account = self._accounts.get(fold(actor.name))
-        allowed = work is not None and account is not None and (account.private_in_works or self._is_alone(account))
+        allowed = work is not None and account is not None and (account.private_in_works or self._is_only_user(account))
         return replace(actor, work=work, private_in_works=allowed)
 
-    def _is_alone(self, account: Account) -> bool:
-        """Every home has an admin, who is nobody but the home's owner until they can sign in."""
+    def _is_only_user(self, account: Account) -> bool:
+        """Return whether this is the only user. Every home has an admin, who counts only once able to sign in."""
         others = [other for other in list(self._accounts.values()) if other.name != account.name]
         return all(
             other.name == ADMIN and other.password_hash is None and not self.keys.can_sign_in(ADMIN) for other in others
         )
 
-    def _session(self, name: str, device: str | None = None) -> Login:
+    def _start_session(self, name: str, device: str | None = None) -> Login:
         if (user := self.get(name)).disabled:
             raise Unauthorized(Phrase("account.disabled", "This account is disabled."), hint="Ask admin to enable it.")
         return Login(token=self.keys.issue(user.name, "session", tool=device).token, user=user)
 
-    def _proven(self, name: str, password: str, *, address: str) -> Account | None:
-        """The account as it was when the password matched."""
+    def _authenticate(self, name: str, password: str, *, address: str) -> Account | None:
+        """Check a password, and return the account as it was when the password matched, or None.
+
+        Attempts are rate-limited. A hash that was imported from memorytalk 5.2 is upgraded to the current format.
+        """
         self._throttle.attempt(fold(name), address)
         account = self._accounts.get(fold(name))
         if not password_matches(password, account.password_hash if account else None):
@@ -248,7 +266,7 @@ class Accounts:
             hint="Add one with `memory.talk user add NAME`.",
         )
 
-    def _own_account(self, name: str, by: Actor) -> Account:
+    def _editable_account(self, name: str, by: Actor) -> Account:
         account = self._account(name)
         if not may(by, Permission.CHANGE_OWN_ACCOUNT if by.name == account.name else Permission.MANAGE_USERS):
             raise Forbidden(

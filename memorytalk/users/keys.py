@@ -1,4 +1,4 @@
-"""Bearer tokens. Only their hashes are kept, so a copy of the home signs nobody in."""
+"""Issue, find and revoke bearer tokens. Only their hashes are stored, so a copy of the home signs nobody in."""
 
 import hashlib
 import secrets
@@ -23,7 +23,7 @@ class Keys:
     def __init__(self, store: AccountStore) -> None:
         self._store = store
         self._lock = threading.Lock()
-        # Every request looks a key up, and only this process changes them.
+        # Every request looks up a key, and only this process changes them, so all are cached.
         self._by_hash = {key.token_hash: key for key in store.load_keys()}
         self.revoke_where(_expired)
 
@@ -32,7 +32,10 @@ class Keys:
         return None if key is None or _expired(key) else key
 
     def is_valid(self, key_id: str) -> bool:
-        """Without the lock, which a change holds for as long as the database takes."""
+        """Return whether the key exists and has not expired.
+
+        This does not take the lock, which a writer holds for as long as the database takes.
+        """
         return any(key.id == key_id and not _expired(key) for key in list(self._by_hash.values()))
 
     def can_sign_in(self, user: str) -> bool:
@@ -41,7 +44,8 @@ class Keys:
     def issue(
         self, user: str, kind: KeyKind, *, tool: str | None = None, work: str | None = None, worklet: str | None = None
     ) -> NewKey:
-        self.revoke_where(_expired)  # Or each sign-in would be kept until the next start.
+        """Create a key without checking permissions. The result holds the only copy of its token."""
+        self.revoke_where(_expired)  # Otherwise expired sessions would pile up until the next restart.
         token = f"mtk_{secrets.token_urlsafe(32)}"
         key = Key(
             id=f"key_{secrets.token_hex(6)}",
@@ -60,6 +64,7 @@ class Keys:
         return NewKey(**asdict(key), token=token)
 
     def create(self, *, tool: str | None, by: Actor) -> NewKey:
+        """Create a personal key for the actor, or a restricted key if a `tool` is named."""
         require(by, Permission.MANAGE_KEYS)
         if tool is None:
             return self.issue(by.name, "personal")
@@ -68,6 +73,7 @@ class Keys:
         )
 
     def create_for_hooks(self, machine: str, *, by: Actor) -> NewKey:
+        """Create the key with which the hooks on the actor's own machine call the server."""
         require(by, Permission.MANAGE_KEYS)
         return self.issue(
             by.name, "hook", tool=checked_line(machine, Phrase("field.machine_name", "machine's name"), required=True)
@@ -86,9 +92,9 @@ class Keys:
         key_id = resolve_id(key_id, ids, Phrase("noun.key", "key"), hint="See `memory.talk key list`.")
         self.revoke_where(lambda key: key.id == key_id)
 
-    def revoke_where(self, doomed: Callable[[Key], bool]) -> None:
+    def revoke_where(self, matches: Callable[[Key], bool]) -> None:
         with self._lock:
-            for key in [key for key in self._by_hash.values() if doomed(key)]:
+            for key in [key for key in self._by_hash.values() if matches(key)]:
                 self._store.delete_key(key.id)
                 del self._by_hash[key.token_hash]
 

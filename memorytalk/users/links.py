@@ -1,4 +1,4 @@
-"""The codes in sign-in links. They are held in memory alone, so a restart ends them all."""
+"""Issue and redeem the single-use codes in sign-in links. They live only in memory, so a restart revokes them."""
 
 import secrets
 import threading
@@ -27,7 +27,7 @@ class Links:
         self._by_hash: dict[str, _Link] = {}
 
     def issue(self, user: str) -> str:
-        # Not base64: a terminal would leave a final `-` out of the link.
+        # The code is hex, not base64, because a terminal would leave a final `-` out of the link.
         code, now = secrets.token_hex(20), self._clock()
         with self._lock:
             self._by_hash = {digest: link for digest, link in self._by_hash.items() if link.expires_at > now}
@@ -35,7 +35,7 @@ class Links:
         return code
 
     def redeem(self, code: str, *, address: str) -> str:
-        """Uses the code up, and returns whose it was."""
+        """Use up the code, and return the name of the user whom it signs in."""
         digest = hash_token(code)
         self._throttle.attempt(digest, address)
         with self._lock:

@@ -1,4 +1,4 @@
-"""Hashing passwords, and slowing down those who guess."""
+"""Hash and verify passwords, and rate-limit wrong guesses."""
 
 import base64
 import hashlib
@@ -15,10 +15,11 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid, RateLimited
 
 SHORTEST, LONGEST = 6, 1024
-_COST = (2**14, 8, 5)  # scrypt's N, r and p: 16 MB a hash.
+_COST = (2**14, 8, 5)  # These are scrypt's N, r and p. Each hash takes 16 MB of memory.
 _hashing = threading.Semaphore(2)  # A flood of sign-ins must not take the machine's memory.
-# As memorytalk 5.2 stores one: a salt and a digest in base64, at a lower cost, of the password exactly as typed.
-_CARRIED = re.compile(r"scrypt\$([A-Za-z0-9+/]{22}==)\$([A-Za-z0-9+/]{86}==)")
+# This is the format of memorytalk 5.2: a salt and a digest in base64. It uses a lower cost, and hashes the password
+# without Unicode normalization.
+_IMPORTED_HASH = re.compile(r"scrypt\$([A-Za-z0-9+/]{22}==)\$([A-Za-z0-9+/]{86}==)")
 
 
 def hash_password(password: str) -> str:
@@ -31,21 +32,22 @@ def hash_password(password: str) -> str:
 
 
 def renewed_hash(password: str) -> str:
-    """Of a password that is in use, whatever its length."""
+    """Hash a password without checking its length, so that the hash of an existing password can be upgraded."""
     salt = secrets.token_hex(16)
     return "$".join(["scrypt", *map(str, _COST), salt, _scrypt(password, salt, *_COST)])
 
 
 def is_carried(stored: str | None) -> bool:
-    return _CARRIED.fullmatch(stored or "") is not None
+    """Return whether the hash was imported from memorytalk 5.2, and so should be upgraded."""
+    return _IMPORTED_HASH.fullmatch(stored or "") is not None
 
 
 def password_matches(password: str, stored: str | None) -> bool:
     if stored is None:
-        _scrypt(password, "00", *_COST)  # Take as long, so the time does not tell which names exist.
+        _scrypt(password, "00", *_COST)  # Hash anyway, so that timing does not reveal which users exist.
         return False
-    if carried := _CARRIED.fullmatch(stored):
-        old_salt, old_digest = map(base64.b64decode, carried.groups())
+    if imported := _IMPORTED_HASH.fullmatch(stored):
+        old_salt, old_digest = map(base64.b64decode, imported.groups())
         with _hashing:
             return hmac.compare_digest(hashlib.scrypt(password.encode(), salt=old_salt, n=2**14, r=8, p=1), old_digest)
     _, n, r, p, salt, digest = stored.split("$")
@@ -62,7 +64,7 @@ _PASSWORDS = Phrase("noun.passwords", "passwords")
 
 
 class Throttle:
-    """Allows a few wrong guesses a minute for each name, and a few more for each address."""
+    """A throttle limits the wrong guesses in a minute, both for each name and for each client address."""
 
     WINDOW_SECONDS = 60
     PER_NAME, PER_ADDRESS = 5, 30
@@ -73,7 +75,10 @@ class Throttle:
         self._attempts: list[tuple[float, str, str]] = []
 
     def attempt(self, name: str, address: str) -> None:
-        """Counts before the password is checked, so that guesses sent together all count."""
+        """Count an attempt, or raise `RateLimited`.
+
+        Call this before checking the password, so that concurrent guesses are all counted.
+        """
         with self._lock:
             now = self._clock()
             self._attempts = [attempt for attempt in self._attempts if attempt[0] > now - self.WINDOW_SECONDS]

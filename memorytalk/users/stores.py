@@ -1,4 +1,4 @@
-"""Where accounts are kept: in files or in SQL. The rules are in `accounts` and `keys`."""
+"""Store accounts and keys, in JSON files or in SQL. The rules about them are in `accounts` and `keys`."""
 
 import json
 import threading
@@ -40,13 +40,13 @@ class AccountStore(Protocol):
 
 
 class FileStore:
-    """One JSON file for each user in `users/`, and for each key in `auth/`."""
+    """This store writes one JSON file for each user in `users/`, and one for each key in `auth/`."""
 
     FORMAT = 3
 
     def __init__(self, home: Path) -> None:
         self._users, self._keys = home / "users", home / "auth"
-        self.writer = threading.RLock()  # A backup holds it, to read all the files as of one moment.
+        self.writer = threading.RLock()  # A backup holds this lock to read a consistent set of files.
 
     def load_accounts(self) -> list[Account]:
         return [self._load(file, Account) for file in self._users.glob("*.json")]

@@ -1,1 +1,5 @@
-"""Live places: what a URI opens, and the tmux server in which programs run."""
+"""Run worklets: the agents, shells and web pages that are open in a work.
+
+Start at `lifecycle`. `schemes` decides what a URI opens, `machines` runs programs in tmux, locally or over SSH, and
+`worktrees` gives a work its own git branch.
+"""

@@ -1,4 +1,8 @@
-"""Bringing worklets' records into step with tmux: noticing that a program has ended, and ending one."""
+"""End worklets, and record the exit of any whose program has ended by itself.
+
+A program can exit at any time, so the database's records are compared with tmux's panes when they are read. A record
+without a `cwd` is a web page, which has no program.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -33,7 +37,7 @@ class Exits:
     def __init__(self, db: Database, works: Works, trace: Trace, launches: Launches, states: States) -> None:
         self._db, self._works, self._trace, self._launches, self._states = db, works, trace, launches, states
         self._hosts = launches.hosts
-        # A worklet's is held while it starts or ends. Looking takes none, unless it finds that one out of step.
+        # A worklet's lock is held while it starts or ends. Readers take it only if its record disagrees with tmux.
         self.locks = NamedLocks()
         self._last_seen: dict[str, Pane] = {}
         self._all_running = db.memoized(partial(db.rows, _OLDEST_FIRST), tables.worklets, tables.works)
@@ -54,27 +58,31 @@ class Exits:
         return self._db.rows(query.where(worklets.c.work == work) if work else query)
 
     def notice(self, work: str | None = None, worklet: str | None = None) -> dict[str, Pane]:
-        """Record the programs that have ended, and return the live panes.
+        """Record the local programs that have ended, and return the live panes by worklet id.
 
-        It waits for no host, whose panes are as `look_at` last saw them, and for no worklet but those asked about.
+        This never waits for a host, whose panes are those that `look_at` last saw. It waits for a worklet's lock only
+        if `work` is given.
         """
         records = [record for record in self.running_on(None, work) if worklet in (None, record.id)]
-        look = self._hosts.local.machine.tmux.panes
-        panes = look() if any(record.cwd for record in records) else {}
+        list_panes = self._hosts.local.machine.tmux.panes
+        panes = list_panes() if any(record.cwd for record in records) else {}
         for record in records:
-            self._settle(record, panes, look, wait=work is not None)
+            self._reconcile(record, panes, list_panes, wait=work is not None)
         elsewhere = {name: pane for remote in self._hosts.remotes() for name, pane in (remote.panes or {}).items()}
         return elsewhere | _live(panes)
 
     def look_at(self, remote: RemoteHost, worklet: str | None = None) -> dict[str, Pane]:
-        """The same for a host. While it cannot be reached, no program counts as having ended."""
+        """Record the programs that have ended on a host, and return its live panes.
+
+        While the host is unreachable, none of its programs counts as having exited.
+        """
         records = self.running_on(remote.name)
         try:
             panes = remote.look()
             for stray in panes.keys() - {record.id for record in records}:
                 self._end_stray(remote, stray)
             for record in records:
-                self._settle(record, panes, remote.look, wait=record.id == worklet)
+                self._reconcile(record, panes, remote.look, wait=record.id == worklet)
         except HostUnreachable:
             for record in filter(_ends_with_its_work, records):
                 self._end_with_its_work(record.id, dict)
@@ -82,13 +90,17 @@ class Exits:
         return _live(panes)
 
     def end_archived(self, work: str, *, agents_only: bool) -> None:
-        # Those that have ended too, since one may just be starting again.
+        """End an archived work's worklets. With `agents_only`, shells and other programs are left running."""
+        # Ended worklets are included, because one may be restarting at this moment.
         for record in self._db.rows(_RECORDS.where(worklets.c.work == work, worklets.c.closed_at.is_(None))):
             if not agents_only or _ends_with_its_work(record):
-                self._end_with_its_work(record.id, partial(self._panes_beside, record))
+                self._end_with_its_work(record.id, partial(self._panes_on_machine_of, record))
 
     def end(self, record: WorkletRecord, pane: Pane | None, reason: str, by: str | None) -> None:
-        """Every worklet ends here. Call it with the worklet's lock, and a record that was read under that."""
+        """Stop a worklet's program and record its exit code and last screen. Every worklet ends through this method.
+
+        The caller must hold the worklet's lock, and must have read `record` while holding it.
+        """
         exit_code, screen = pane.exit_code if pane else None, None
         with suppress(Gone, HostUnreachable):
             if pane:
@@ -106,30 +118,38 @@ class Exits:
         ending = {"ended_at": timestamp(), "exit_code": exit_code, "last_screen": screen}
         self._db.execute(worklets.update().filter_by(id=record.id).values(ending))
         if was_running and reason != "archived" and self._works.status_of(record.work) == "archived":
-            in_background(f"tidying {record.work}", partial(self._tidy, record.work))
+            in_background(f"tidying {record.work}", partial(self._tidy_worktrees, record.work))
 
     def fetch_commands(self, remote: RemoteHost) -> None:
-        def is_its_own(worklet: str) -> bool:
+        """Copy the commands that a host's shells have logged to the server, for the trace to read."""
+
+        def runs_on_this_host(worklet: str) -> bool:
             return self._db.row(worklets.select().filter_by(id=worklet, host=remote.name)) is not None
 
         with remote.lock:
-            remote.fetch_commands(is_its_own)
+            remote.fetch_commands(runs_on_this_host)
 
     def _is_as_last_seen(self, record: WorkletRecord) -> bool:
         pane = self._last_seen.get(record.id)
         return not _ends_with_its_work(record) and (pane.seems_alive() if pane else not record.cwd)
 
-    def _settle(self, seen: Any, panes: dict[str, Pane], look: Callable[[], dict[str, Pane]], *, wait: bool) -> None:
-        """What was seen with no lock may be a start or an end that is half done, so it is seen again with one."""
+    def _reconcile(
+        self, seen: Any, panes: dict[str, Pane], list_panes: Callable[[], dict[str, Pane]], *, wait: bool
+    ) -> None:
+        """End the worklet if its program has exited or its work is archived, and update `panes` to match.
+
+        `seen` and `panes` were read without the lock, perhaps halfway through a start or an end, so both are read again
+        under it.
+        """
         if not (_ends_with_its_work(seen) or _has_exited(seen, panes)):
             return
-        with self.locks.held(seen.id, wait=wait) as is_ours:
-            if not is_ours:
+        with self.locks.held(seen.id, wait=wait) as acquired:
+            if not acquired:
                 return
             panes.pop(seen.id, None)
             if (record := self._running(seen.id)) is None:
                 return
-            now = look() if record.cwd else {}
+            now = list_panes() if record.cwd else {}
             if _ends_with_its_work(record):
                 self._end_with_its_work(record.id, lambda: now)
             elif not _has_exited(record, now):
@@ -138,19 +158,19 @@ class Exits:
                 with if_there_is_room():
                     self.end(record, now.get(record.id), "exited", None)
 
-    def _end_with_its_work(self, worklet: str, look: Callable[[], dict[str, Pane]]) -> None:
-        # On a full disk its program is ended first, and a later look records that.
+    def _end_with_its_work(self, worklet: str, list_panes: Callable[[], dict[str, Pane]]) -> None:
+        # If the disk is full, the program is still stopped, and a later pass records that.
         with self.locks.held(worklet), if_there_is_room():
             if (record := self._running(worklet)) and record.status == "archived":
-                self.end(record, look().get(worklet), "archived", None)
+                self.end(record, list_panes().get(worklet), "archived", None)
 
     def _end_stray(self, remote: RemoteHost, worklet: str) -> None:
-        """It was closed while the link was down, unless it is only now starting."""
-        with self.locks.held(worklet, wait=False) as is_ours:
-            if is_ours and not ((record := self._running(worklet)) and record.host == remote.name):
+        """Kill a host's tmux session whose worklet was closed while the link was down, unless it is just starting."""
+        with self.locks.held(worklet, wait=False) as acquired:
+            if acquired and not ((record := self._running(worklet)) and record.host == remote.name):
                 remote.launcher().machine.tmux.kill(worklet)
 
-    def _panes_beside(self, record: WorkletRecord) -> dict[str, Pane]:
+    def _panes_on_machine_of(self, record: WorkletRecord) -> dict[str, Pane]:
         with suppress(HostUnreachable):
             return self._hosts.launcher(record.host).machine.tmux.panes() if record.cwd else {}
         return {}
@@ -158,8 +178,8 @@ class Exits:
     def _running(self, worklet: str) -> Any:
         return self._db.row(_RUNNING.where(worklets.c.id == worklet))
 
-    def _tidy(self, ref: str) -> None:
-        """A shell that outlived its work has kept the worktree that it ran in, which may be an ancestor's."""
+    def _tidy_worktrees(self, ref: str) -> None:
+        """Remove the worktrees that a shell was still using when its work was archived. One may be an ancestor's."""
         work = self._works.get(ref)
         for each in (work, *self._works.ancestors(work)):
             if each.status == "archived":
@@ -167,7 +187,10 @@ class Exits:
 
 
 def _ends_with_its_work(record: Any) -> bool:
-    """A shell or another program does not: someone may be using it, and only a person's archiving ends it."""
+    """Return whether this is an agent or a web page of an archived work.
+
+    A shell or another program is ended only when a person archives the work, because someone may be using it.
+    """
     return record.status == "archived" and (record.scheme in known_agents() or not record.cwd)
 
 

@@ -1,4 +1,4 @@
-"""From a URI to a running program: its plan, its directory, its key and its files."""
+"""Turn a worklet's URI into a running program, and manage its directory, its key and its files."""
 
 import secrets
 from contextlib import suppress
@@ -27,17 +27,20 @@ class Launches:
         self.hosts, self._keys, self.worktrees = hosts, keys, worktrees
 
     def rehearse(self, uri: Uri, host: str | None, *, needs_terminal: bool, worktree: bool) -> Path | None:
-        """Raise whatever opening it would, and leave nothing behind. Gives its directory, if that is local."""
+        """Raise any error that opening the URI would, leaving nothing behind.
+
+        Return its directory, if that is local.
+        """
         if worktree and host:
             raise Invalid(
                 Phrase("worklet.no_worktree_on_host", "A worklet on a host cannot have a worktree made for it."),
                 hint="Make one there with `git worktree add`, and open that directory.",
             )
-        launcher, stand_in = self.hosts.launcher(host), f"rehearsal-{secrets.token_hex(8)}"
+        launcher, temporary_id = self.hosts.launcher(host), f"rehearsal-{secrets.token_hex(8)}"
         try:
-            plan = launcher.plan(uri, stand_in)
+            plan = launcher.plan(uri, temporary_id)
         finally:
-            launcher.remove_files(stand_in)
+            launcher.remove_files(temporary_id)
         if isinstance(plan, Page):
             if needs_terminal or worktree or host:
                 raise Invalid(
@@ -49,6 +52,7 @@ class Launches:
         return None if host or isinstance(plan, Page) else plan.cwd
 
     def plan(self, work: str, worklet: str, uri: Uri, host: str | None, *, worktree: bool, by: Actor) -> Program | Page:
+        """Return what to run or show for a URI. With `worktree`, first create and set up the work's worktree."""
         plan = self.hosts.launcher(host).plan(uri, worklet)
         if isinstance(plan, Page) or host:
             return plan
@@ -60,7 +64,7 @@ class Launches:
         return replace(plan, cwd=folder)
 
     def plan_again(self, record: WorkletRecord, conversation: str | None, by: Actor) -> Program | Page:
-        """In the directory that it had, which may be a worktree that was tidied away."""
+        """Plan a restart in the worklet's former directory, recreating its worktree if that was removed."""
         was_there = bool(record.host or not record.cwd or Path(record.cwd).exists())
         self.worktrees.restore(record.work)
         if not was_there:
@@ -69,10 +73,11 @@ class Launches:
         return replace(plan, cwd=Path(record.cwd)) if record.cwd and isinstance(plan, Program) else plan
 
     def start(self, record: WorkletRecord, program: Program, by: Actor) -> None:
+        """Issue the worklet's key and start its program, with both identified in environment variables."""
         launcher = self.hosts.launcher(record.host)
         key = self._keys.issue(by.name, "worklet", work=record.work, worklet=record.id)
         identity = {"WORK": record.work, "WORKLET": record.id, "USER": by.name, "TOKEN": key.token}
-        if by.is_agent:  # Or it could open a shell, and pass for a person there.
+        if by.is_agent:  # Without this, an agent could open a shell and be taken for a person there.
             identity["AGENT"] = by.program
         try:
             if record.ended_at:
@@ -83,7 +88,7 @@ class Launches:
             raise
 
     def stop(self, record: WorkletRecord) -> None:
-        """On a host that cannot be reached, the program is ended at the next look."""
+        """Kill the program and revoke its key. On an unreachable host, it is killed once the host is back."""
         with suppress(HostUnreachable):
             self.hosts.launcher(record.host).machine.tmux.kill(record.id)
         self._keys.revoke_where(lambda key: key.worklet == record.id)
@@ -95,5 +100,8 @@ class Launches:
                 self.hosts.launcher(host).remove_files(worklet)
 
     def prompt_file(self, worklet: str) -> Path:
-        """Not a column: a prompt may hold a secret, and a database keeps deleted bytes."""
+        """Return the file that holds a pending first prompt.
+
+        The prompt is not stored in the database, because it may contain a secret and a database retains deleted bytes.
+        """
         return self.hosts.local.folder_of(worklet) / "first-prompt.txt"

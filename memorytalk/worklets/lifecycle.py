@@ -1,4 +1,8 @@
-"""A worklet's life: opened, ended, started again, closed. The record is here; the program is in tmux."""
+"""Open, list, restart and close worklets.
+
+A worklet's record is in the database, and its program runs in tmux. A worklet has *ended* when its program has stopped,
+and can then be restarted. Once *closed*, it is no longer shown in its work.
+"""
 
 import re
 from contextlib import ExitStack, suppress
@@ -55,11 +59,11 @@ class Worklets:
         self.running, self.running_on, self.fetch_commands = exits.running, exits.running_on, exits.fetch_commands
 
     def record(self, work: str, ref: str, *, closed_too: bool = False) -> WorkletRecord:
-        """By its id, a unique prefix or suffix of that, or its number."""
+        """Find a worklet's record by its id, a unique prefix or suffix of the id, or its number."""
         query = worklets.select().filter_by(work=work)
         query = query if closed_too else query.filter_by(closed_at=None)
         rows: dict[str, WorkletRecord] = {row.id: row for row in self._db.rows(query)}
-        # A number is always whole: a closed `-w1` must not be taken for the start of `-w10`.
+        # A number must match in full, so that a closed `-w1` is not taken for a prefix of `-w10`.
         number = re.fullmatch(r"(.*-w|w)?(\d+)", ref)
         ids = [row_id for row_id in rows if not number or row_id.endswith(f"-w{number[2]}")]
         return rows[
@@ -79,7 +83,7 @@ class Worklets:
         return [self._views.of(row, None) for row in self._db.rows(query.order_by(worklets.c.closed_at, worklets.c.id))]
 
     def everywhere(self) -> list[OpenWorklet]:
-        """Those of every running work, and the shells that have outlived theirs. Oldest first."""
+        """Return the open worklets of all running works, and the shells that outlived their work, oldest first."""
         query = sa.select(worklets, works.c.goal).join(works).where(worklets.c.closed_at.is_(None))
         query = query.where((works.c.status == "running") | worklets.c.ended_at.is_(None))
         panes, rows = self.notice_exits(), self._db.rows(query.order_by(worklets.c.created_at, worklets.c.id))
@@ -102,10 +106,14 @@ class Worklets:
         return self.hosts.launcher(record.host).machine.tmux
 
     def rehearse(self, uri: str, *, worktree: bool, host: str | None = None) -> Path | None:
+        """Raise any error that opening this URI in a terminal would. Return its directory, if that is local."""
         return self._launches.rehearse(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
 
     def relayed(self, work: str, prompt: str, *, by: Actor) -> str:
-        """Return a first prompt as it is to be typed. One that an agent wrote must not pass for a person's."""
+        """Return a first prompt as it will be typed.
+
+        An agent's prompt is marked, so that it is not taken for a person's.
+        """
         if by.is_agent:
             self._trace.senders.note(work, prompt, by=by)
         return as_relayed(prompt, by)
@@ -121,7 +129,7 @@ class Worklets:
         host: str | None = None,
         by: Actor,
     ) -> Worklet:
-        """A `prompt` is typed later, when the program is ready for it."""
+        """Create a worklet and start its program. A `prompt` is saved, and typed once the program is ready for it."""
         parsed = Uri.parse(uri)
         self._launches.rehearse(parsed, host, needs_terminal=bool(typeable(prompt or "")), worktree=worktree)
         self._works.running(work)
@@ -134,17 +142,17 @@ class Worklets:
                 if prompt.strip():
                     write_atomically(self._launches.prompt_file(worklet), prompt)
                 row = {"id": worklet, "work": work, "prompt_pending": bool(prompt.strip())}
-                record = self._insert(row | self._whereabouts(plan, host), parsed, column, by)
+                record = self._insert(row | self._location_fields(plan, host), parsed, column, by)
                 self._start(record, plan, by)
             except BaseException:
                 self._db.execute(worklets.delete().filter_by(id=worklet))
                 self._launches.remove_files(worklet, host)
                 raise
-        self._look_again(record)
+        self._refresh_host(record)
         return self._views.of(record, None)
 
     def reenter(self, work: str, ref: str, *, by: Actor) -> Worklet:
-        """The same live place; or, if it has ended, a new start in it. An agent goes on with its conversation."""
+        """Return the worklet, restarting it first if it has ended. An agent resumes its conversation."""
         self.panes_now(record := self.record(work, ref))
         with self._exits.locks.held(record.id):
             record = self.record(work, record.id)
@@ -152,11 +160,11 @@ class Worklets:
                 self._works.running(work)
                 self._start(record, self._launches.plan_again(record, self.states.resumable(record), by), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
-        self._look_again(record)
+        self._refresh_host(record)
         return self._views.of(self.record(work, record.id), None) if record.ended_at else self.get(work, record.id)
 
     def queue_prompt(self, work: str, ref: str, prompt: str) -> None:
-        """Have it typed as a first prompt is, once the program is idle. It replaces one that is still waiting."""
+        """Save a prompt to be typed when the program is idle, like a first prompt. It replaces any that is pending."""
         record = self.record(work, ref)
         write_atomically(self._launches.prompt_file(record.id), typeable(prompt))
         self._set(record, prompt_pending=True)
@@ -186,7 +194,7 @@ class Worklets:
             self._launches.remove_files(record.id, record.host)
 
     def panes_now(self, record: WorkletRecord) -> dict[str, Pane]:
-        """The live ones on that worklet's machine, which must be reachable."""
+        """Return the live panes on the worklet's machine. Raise `HostUnreachable` if that is a host which is down."""
         if record.host is None:
             return self.notice_exits(record.work, record.id)
         remote = self.hosts.remote(record.host)
@@ -197,11 +205,11 @@ class Worklets:
     def end_archived(self, work: str, *, agents_only: bool) -> None:
         self._exits.end_archived(work, agents_only=agents_only)
 
-    def _look_again(self, record: WorkletRecord) -> None:
+    def _refresh_host(self, record: WorkletRecord) -> None:
         if remote := self.hosts.find(record.host):
             self.look_at(remote)
 
-    def _whereabouts(self, plan: Program | Page, host: str | None) -> dict[str, Any]:
+    def _location_fields(self, plan: Program | Page, host: str | None) -> dict[str, Any]:
         if isinstance(plan, Page):
             return {"url": plan.url}
         if host is None:
@@ -211,7 +219,7 @@ class Worklets:
 
     def _insert(self, row: dict[str, Any], uri: Uri, column: str | None, by: Actor) -> WorkletRecord:
         with self._db.write():
-            # Again, since any of the three may have gone while a worktree was made or a host was asked.
+            # Check the work, host and column again: any may have gone while we made a worktree or called the host.
             self._works.running(row["work"])
             if host := row.get("host"):
                 self.hosts.remote(host)
@@ -229,7 +237,7 @@ class Worklets:
         return self._db.row(live.where(worklets.c.scheme.in_(known_agents()))) is not None
 
     def _start(self, record: WorkletRecord, plan: Program | Page, by: Actor) -> None:
-        """If it fails, no program is left running with a key that no record accounts for."""
+        """Start the program and its trace span. On failure, stop the program, so that no unrecorded one has a key."""
         attributes = {
             "memorytalk.worklet.uri": record.uri,
             "memorytalk.worklet.scheme": record.scheme,

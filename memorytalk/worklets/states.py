@@ -1,4 +1,8 @@
-"""What a live worklet is doing. No one sign tells, so each agent's own signs are weighed with its hooks."""
+"""Work out whether a running worklet is starting, idle, busy or blocked.
+
+No single signal is reliable, so an agent's hook events are combined with what its adapter reads from its screen, its
+terminal title and its transcript.
+"""
 
 import threading
 import time
@@ -16,17 +20,17 @@ from memorytalk.worklets.machines.tmux import Pane, Tmux
 from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.trace.conversations import Conversations
 
-_SCREEN_LAG = 1.5  # A hook fires before the screen shows what it announced.
+_SCREEN_LAG = 1.5  # Times are in seconds. A hook fires before the screen shows the event.
 _TRANSCRIPT_LAG = 10.0
-_LAST_WORDS = 2.0  # The transcript is written a moment after the last hook.
-_SETTLING = 1.0  # An input box is drawn a moment before it takes input.
+_FINAL_WRITE_LAG = 2.0  # The transcript is written a moment after the last hook.
+_INPUT_LAG = 1.0  # An input box is drawn a moment before it takes input.
 _SLOWEST_START = 45.0
 _SLOWEST_TOOLS = 10.0
 
 
 @dataclass
-class _Screen:
-    """A pane's text, which need not be read again until its program prints something."""
+class _CachedScreen:
+    """This caches a pane's text until its program prints something more."""
 
     printed_at: int
     noticed_at: float = field(default_factory=time.monotonic)
@@ -35,25 +39,31 @@ class _Screen:
 
 @dataclass
 class Pulse:
-    """What has been heard from one launch of an agent. A restart of the server forgets it, and the signs take over."""
+    """A pulse records the hook events and timings of one launch of an agent.
 
-    # False for an agent that was running before this server was.
+    It lives in memory. After a restart of the server, the state comes from the agent's screen and transcript until the
+    next hook fires.
+    """
+
+    # This is false for an agent that was already running when the server started.
     launched: bool = False
     began_at: float = field(default_factory=time.time)
     event: Event | None = None
     heard_at: float = 0.0
     prompts: int = 0
     tools_at: float | None = None
-    # When its input box first showed, and since when it has shown nothing that we know.
+    # These say when its input box first appeared, since when its screen has been unrecognized, and when it was last
+    # seen to be anything but idle.
     ready_at: float | None = None
     lost_at: float | None = None
     unready_at: float = 0.0
-    # On a host: its state at the last look, or as a hook has announced it since.
+    # For an agent on a host, this is the state at the last poll, or the one that a hook has reported since.
     observed: WorkletState = "starting"
-    screen: _Screen | None = None
-    # Held from the check of its state until our Enter. A permission hook waits for it, so no dialog opens between.
+    screen: _CachedScreen | None = None
+    # We hold this from checking the state until we press Enter. A permission hook waits for it, so that no dialog opens
+    # in between.
     keyboard: threading.Lock = field(default_factory=threading.Lock)
-    # Held for a whole delivery, until the agent has confirmed it.
+    # We hold this while delivering a prompt, until the agent has confirmed it.
     delivery: threading.Lock = field(default_factory=threading.Lock)
 
     def just_heard(self, *events: Event, within: float = _SCREEN_LAG) -> bool:
@@ -70,31 +80,35 @@ class States:
         return self._pulses.setdefault(worklet, Pulse())
 
     def expect(self, worklet: str) -> None:
+        """Start a new pulse for a program that is about to be launched."""
         self._pulses[worklet] = Pulse(launched=True)
 
     def tools_listed(self, worklet: str) -> None:
+        """Record that the agent has fetched the list of our MCP tools."""
         pulse = self.pulse(worklet)
         pulse.tools_at = pulse.tools_at or time.time()
 
     def forget(self, worklet: str, *, found_dead: bool = False, died_at: float | None = None) -> None:
-        """Call it once the program has ended, before its span does.
+        """Drop the worklet's pulse, and record when it left its conversation.
 
-        One that is `found_dead` may have ended long ago, while the server was down. Then tmux may know when it
-        `died_at`; after a reboot, its last hook is all that we know.
+        Call this after the program has ended and before its trace span is ended. A program that is `found_dead` may
+        have exited long ago, while the server was down. Its end is then dated by `died_at` if tmux knows that, or else,
+        as after a reboot, by its last hook.
         """
         pulse, ended_at = self.pulse(worklet), time.time()
         if found_dead and not pulse.launched:
-            ended_at = (died_at or pulse.heard_at) + _LAST_WORDS
+            ended_at = (died_at or pulse.heard_at) + _FINAL_WRITE_LAG
         self._conversations.leave(worklet, at=ended_at)
         self._pulses.pop(worklet, None)
 
     def resumable(self, record: WorkletRecord) -> str | None:
-        """The conversation to go on with. An agent refuses to resume one that never had a turn."""
+        """Return the conversation to resume, if any. An agent refuses to resume one that never had a turn."""
         if record.conversation is None:
             return None
         return record.conversation if self._conversations.latest_turn(record.conversation) else None
 
     def hear(self, worklet: str, event: Event) -> None:
+        """Record a hook event from the worklet's agent, and wake the jobs that wait on `stirred`."""
         pulse = self.pulse(worklet)
         if event == Event.PERMISSION:
             with pulse.keyboard:
@@ -107,19 +121,19 @@ class States:
         self.stirred.fire()
 
     def of(self, record: WorkletRecord, pane: Pane) -> WorkletState:
-        """As people are told it: a worklet whose first prompt is yet to be typed is still starting."""
+        """Return the state that users are shown. An idle worklet whose first prompt is pending counts as starting."""
         state = self.lately(record, pane)
         return "starting" if state == "idle" and record.prompt_pending else state
 
     def lately(self, record: WorkletRecord, pane: Pane) -> WorkletState:
-        """Unlike `now`, it never waits for a host."""
+        """Return the state without waiting for a host. For an agent on a host, that is the last observed state."""
         if record.host and record.scheme in known_agents():
             return self.pulse(record.id).observed
         return self.now(record, pane)
 
     @contextmanager
     def observing(self, record: WorkletRecord, pane: Pane) -> Iterator[None]:
-        """Looks at once, and tells `lately` after the block, unless a hook has brought later news."""
+        """Read the state now, and publish it to `lately` after the block, unless a hook has fired in the meantime."""
         pulse = self.pulse(record.id)
         heard_at, state = pulse.heard_at, self.now(record, pane)
         yield
@@ -127,7 +141,10 @@ class States:
             pulse.observed = state
 
     def may_be_asking(self, record: WorkletRecord) -> bool:
-        """Return False for what is not an agent, and where its hooks alone show that it is between turns."""
+        """Return whether the worklet may be showing a dialog.
+
+        That is false if it is not an agent, or if its hooks show that it is between turns.
+        """
         if record.scheme not in known_agents():
             return False
         pulse = self.pulse(record.id)
@@ -136,20 +153,21 @@ class States:
         return pulse.event not in (Event.STOP, Event.FAILURE, Event.INTERRUPT)
 
     def lose_sight(self, worklet: str) -> None:
+        """Discard the last observed state of an agent on a host."""
         self.pulse(worklet).observed = "starting"
 
     def now(self, record: WorkletRecord, pane: Pane) -> WorkletState:
-        """Work out the state. The pane must have just been listed, since it says whether the screen has changed."""
+        """Work out the current state. `pane` must be fresh, because it tells whether the screen has changed."""
         if (agent := known_agents().get(record.scheme)) is None:
             return self._of_a_shell(record, pane) if record.scheme == "bash" else "idle"
         pulse, now = self.pulse(record.id), time.time()
         if pulse.just_heard(Event.PERMISSION):
             return "blocked"
-        activity = self._look(agent, record, pane, pulse)
+        activity = self._activity_of(agent, record, pane, pulse)
         if activity != "idle":
             pulse.unready_at = now
         if activity is None:
-            return _unrecognised(pulse, pane)
+            return _state_of_unknown_screen(pulse, pane)
         pulse.lost_at = None
         if activity == "blocked":
             pulse.ready_at = pulse.ready_at if pulse.prompts else None
@@ -157,25 +175,26 @@ class States:
         is_new = not pulse.prompts and pulse.launched and now - pane.started_at < _SLOWEST_START
         if activity == "busy" and is_new:
             pulse.ready_at = None
-            return "starting"  # As while Codex connects to its MCP servers.
-        # Nothing looks at an idle agent, so the first look may come long after it was ready.
+            return "starting"  # For example, Codex looks busy while it connects to its MCP servers.
+        # An idle agent is not polled, so this may run long after it became ready.
         pulse.ready_at = pulse.ready_at or min(now, max(pulse.unready_at, pane.started_at) + _SLOWEST_TOOLS)
         if activity == "busy" or pulse.just_heard(Event.TURN_START, Event.PROMPT, Event.COMMAND):
             return "busy"
         if pulse.prompts or not pulse.launched:
             return "idle"
         tools_at = (pulse.tools_at or pulse.ready_at + _SLOWEST_TOOLS) if agent.starts_before_its_tools else 0
-        return "idle" if now >= max(pulse.ready_at, tools_at) + _SETTLING else "starting"
+        return "idle" if now >= max(pulse.ready_at, tools_at) + _INPUT_LAG else "starting"
 
     def _of_a_shell(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         if pane.command in ("bash", "sh", "env"):
             return "idle"
-        # An agent that was started there by hand has said that it is asking, and still shows that.
+        # An agent that was started by hand in this shell is blocked if its last hook asked for permission and a dialog
+        # is still showing.
         has_asked = self.pulse(record.id).event == Event.PERMISSION and not record.host
         screen = self._hosts.local.machine.tmux.screen(pane) if has_asked else ""
         return "blocked" if shows_dialog(last_lines(screen, 8)) else "busy"
 
-    def _look(self, agent: Agent, record: WorkletRecord, pane: Pane, pulse: Pulse) -> Activity | None:
+    def _activity_of(self, agent: Agent, record: WorkletRecord, pane: Pane, pulse: Pulse) -> Activity | None:
         def in_turn() -> bool:
             turn = self._conversations.latest_turn(record.conversation) if record.conversation else None
             # A turn from before this launch was cut short by a crash, and will never end.
@@ -199,24 +218,25 @@ class States:
 def _screen_of(pane: Pane, tmux: Tmux, pulse: Pulse) -> str:
     screen = pulse.screen
     if screen is None or screen.printed_at != pane.printed_at:
-        screen = pulse.screen = _Screen(pane.printed_at)
-    if time.monotonic() - screen.noticed_at < 1:  # tmux counts in whole seconds, so more may come within this one.
+        screen = pulse.screen = _CachedScreen(pane.printed_at)
+    # tmux reports output times in whole seconds, so more output may have come within the same one.
+    if time.monotonic() - screen.noticed_at < 1:
         return tmux.screen(pane)
     if screen.text is None:
         screen.text = tmux.screen(pane)
     return screen.text
 
 
-def _unrecognised(pulse: Pulse, pane: Pane) -> WorkletState:
+def _state_of_unknown_screen(pulse: Pulse, pane: Pane) -> WorkletState:
     now = time.time()
-    if pulse.ready_at is not None:  # Something that we do not know has covered its input box.
+    if pulse.ready_at is not None:  # An unknown screen has covered its input box.
         pulse.lost_at = pulse.lost_at or now
         if now - pulse.lost_at > _SCREEN_LAG:
             return "blocked"
-        # One that has been asked nothing is only redrawing its screen, and a first prompt should wait for it.
+        # An agent that has had no prompt is only redrawing its screen, and the first prompt should wait for that.
         return "starting" if pulse.launched and pulse.event in (None, Event.SESSION_START) else "busy"
     if pulse.just_heard(Event.SESSION_START, within=2 * _SCREEN_LAG) and not pulse.prompts:
         return "starting"
-    if pulse.event:  # A version whose screen we do not know: its hooks alone must do.
+    if pulse.event:  # We do not recognize this version's screen, so rely on its hooks alone.
         return "blocked" if pulse.event == Event.PERMISSION else "busy" if pulse.event.opens_turn else "idle"
     return "starting" if now - pane.started_at < _SLOWEST_START else "blocked"

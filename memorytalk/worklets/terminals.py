@@ -1,4 +1,4 @@
-"""Typing into a worklet and reading its screen."""
+"""Type into a worklet's terminal, and read its screen."""
 
 import secrets
 from collections.abc import Sequence
@@ -23,19 +23,21 @@ class Terminals:
         self._typing = NamedLocks()
 
     def send(self, work: str, ref: str, text: str, *, submit: bool, paste: bool, by: Actor) -> Delivery:
+        """Type `text` into the worklet, and press Enter if `submit` is set."""
         text = typeable(text)
         record, pane = self.live(work, ref)
         state = self._worklets.states.of(record, pane)
-        # What a teammate types into a shell may be a password, so not even a digest of it is kept.
+        # Record the sender, so that the text is not credited to the worklet's owner. Skip that for a person typing into
+        # a shell: it may be a password, so not even its digest is stored.
         if by.is_agent or (by.name != record.created_by and record.scheme in known_agents()):
             self._trace.senders.note(record.work, text, by=by)
         with self._typing.held(record.id):
             if text:
-                # Typed, a line end would submit and a tab would complete.
+                # Without bracketed paste, a newline would submit the text and a tab would trigger completion.
                 self.tmux_of(record).paste(pane, text, bracketed=paste or "\n" in text or "\t" in text)
             if submit:
                 self.tmux_of(record).press(pane, ["Enter"])
-        return self._delivered(record, state, "paste" if paste else "text", text, by)
+        return self._record_input(record, state, "paste" if paste else "text", text, by)
 
     def press(self, work: str, ref: str, keys: Sequence[str], *, by: Actor) -> Delivery:
         if not keys:
@@ -44,9 +46,10 @@ class Terminals:
         state = self._worklets.states.of(record, pane)
         with self._typing.held(record.id):
             self.tmux_of(record).press(pane, keys)
-        return self._delivered(record, state, "keys", " ".join(keys), by)
+        return self._record_input(record, state, "keys", " ".join(keys), by)
 
     def screen(self, work: str, ref: str, *, history: int = 0) -> Screen:
+        """Return the worklet's screen, or its last saved screen if the program has ended."""
         with suppress(Gone):
             record, pane = self.live(work, ref)
             text = self.tmux_of(record).screen(pane, history=history)
@@ -55,6 +58,7 @@ class Terminals:
         return Screen(text=record.last_screen or "", state="exited", exit_code=record.exit_code)
 
     def live(self, work: str, ref: str) -> tuple[WorkletRecord, Pane]:
+        """Return a running worklet's record and pane. Raise `Gone` if it has ended, and `Conflict` for a web page."""
         record = self._worklets.record(work, ref)
         panes = {} if record.ended_at else self._worklets.panes_now(record)
         record = self._worklets.record(work, ref)
@@ -71,8 +75,8 @@ class Terminals:
             )
         return record, panes[record.id]
 
-    def _delivered(self, record: WorkletRecord, state: WorkletState, kind: str, text: str, by: Actor) -> Delivery:
-        """The text itself is not kept: it may be a password."""
+    def _record_input(self, record: WorkletRecord, state: WorkletState, kind: str, text: str, by: Actor) -> Delivery:
+        """Record the input's kind and length in the trace. The text is not stored, because it may be a password."""
         input_id = secrets.token_hex(8)
         attributes = {"memorytalk.input.id": input_id, "memorytalk.input.kind": kind}
         self._trace.point(
@@ -82,5 +86,5 @@ class Terminals:
             by=by.name,
         )
         if remote := self._worklets.hosts.find(record.host):
-            self._worklets.look_at(remote)  # Whoever waits next must not be told how it was before.
+            self._worklets.look_at(remote)  # Refresh, so that a later wait does not see the state before this input.
         return Delivery(input_id=input_id, state=state)

@@ -1,4 +1,4 @@
-"""A worklet's URI: `scheme:///path`."""
+"""Parse a worklet's URI, such as `bash:///path`, and resolve its path on the machine where it will run."""
 
 import re
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Uri:
     text: str
     scheme: str
     rest: str
-    # The machine on which its path is looked for, and what a message calls that.
+    # The path is resolved on `system`, which error messages call `machine`.
     system: System = HERE
     machine: str = _THE_SERVER
 
@@ -34,7 +34,10 @@ class Uri:
         return cls(text, match[1].lower(), match[2])
 
     def path(self, workspace: Path) -> Path:
-        """The file or directory that it names. `?` and `#` are part of the path, as they may be on disk."""
+        """Return the existing file or directory that the URI names, or the workspace if it names none.
+
+        `?` and `#` count as part of the path, because file names may contain them.
+        """
         given = unquote(self.rest.removeprefix("//"))
         if not given:
             self.system.make_folder(workspace)

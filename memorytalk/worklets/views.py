@@ -1,4 +1,4 @@
-"""A worklet as a caller is shown it: its record, what it is doing, and the ways into it."""
+"""Build the `Worklet` value that the API returns, from a worklet's record, its state and the ways to open it."""
 
 from contextlib import suppress
 from dataclasses import fields
@@ -21,7 +21,7 @@ class WorkletViews:
         self._hosts, self._states, self._worktrees, self._page_url = hosts, states, worktrees, page_url
 
     def of(self, record: WorkletRecord, pane: Pane | None) -> Worklet:
-        """Without a `pane`, its program is taken to have only just started."""
+        """Describe a worklet. Without a `pane`, a running program is assumed to have just started."""
         alive = record.ended_at is None
         return Worklet(
             **{name: getattr(record, name) for name in _STORED},

@@ -1,1 +1,1 @@
-"""Where a worklet runs: tmux here, or on a host through ssh."""
+"""Run worklets' programs in tmux, on the server's own machine or on a host over SSH."""

@@ -1,4 +1,7 @@
-"""One viewer's terminal: a program, such as `tmux attach`, on a pseudo-terminal that the event loop reads."""
+"""Run a command such as `tmux attach` on a pseudo-terminal, so that one viewer in a browser can use it.
+
+The terminal is read and written through the asyncio event loop.
+"""
 
 import asyncio
 import os
@@ -44,7 +47,7 @@ class Attachment:
         os.set_blocking(self._terminal, False)
 
     async def read(self) -> bytes:
-        """Empty once the program has ended."""
+        """Wait for output and return it. Return empty bytes once the program has ended."""
         loop = asyncio.get_running_loop()
         while True:
             await self._ready(loop.add_reader, loop.remove_reader)
@@ -52,11 +55,11 @@ class Attachment:
                 return os.read(self._terminal, _READ_BYTES)
             except BlockingIOError:
                 continue
-            except OSError:  # Linux reports the end as an error.
+            except OSError:  # Linux reports the end of a pseudo-terminal as an error.
                 return b""
 
     async def write(self, data: bytes) -> None:
-        """Waits until the program has taken it all, or has ended."""
+        """Write all of `data`, waiting until the program has accepted it or has ended."""
         loop, rest = asyncio.get_running_loop(), memoryview(data)
         with suppress(OSError):
             while rest:
@@ -68,7 +71,7 @@ class Attachment:
     def resize(self, size: Size) -> None:
         with suppress(termios.error):
             termios.tcsetwinsize(self._terminal, (size.rows, size.columns))
-        # It is not the program's controlling terminal, so the kernel does not pass the news on.
+        # This is not the program's controlling terminal, so the kernel does not send it the signal.
         self._process.send_signal(signal.SIGWINCH)
 
     def close(self) -> None:

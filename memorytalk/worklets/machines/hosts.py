@@ -1,4 +1,4 @@
-"""The other machines on which worklets can run."""
+"""Add, list and remove hosts, which are the other machines on which worklets can run."""
 
 import re
 import secrets
@@ -31,7 +31,7 @@ class Hosts:
         self.local = Launcher(this_machine(settings, server_url))
         self._remotes = {row.name: self._remote_of(row._asdict()) for row in db.rows(hosts.select())}
         self._adding = NamedLocks()
-        # One was added or removed, or has come back.
+        # This fires when a host is added or removed, or becomes reachable again.
         self.changed = Signal()
 
     def all(self) -> list[Host]:
@@ -52,7 +52,7 @@ class Hosts:
         )
 
     def launcher(self, host: str | None) -> Launcher:
-        """None is the server's own machine."""
+        """Return the launcher of a host, or of the server's own machine if `host` is None."""
         return self.local if host is None else self.remote(host).launcher()
 
     def add(
@@ -65,7 +65,7 @@ class Hosts:
         options: Sequence[str] = (),
         by: Actor,
     ) -> Host:
-        """Only one that answers, and has what a worklet needs."""
+        """Connect to a host and register it. This fails unless the host answers and has Python and tmux."""
         require(by, Permission.MANAGE_HOSTS)
         if not _NAME.fullmatch(name):
             raise Invalid(
@@ -94,7 +94,8 @@ class Hosts:
     def remove(self, name: str, *, by: Actor) -> None:
         require(by, Permission.MANAGE_HOSTS)
         remote = self.remote(name)
-        with self._db.write():  # A new worklet's record is written either before this, or not at all.
+        # The transaction prevents a new worklet from being recorded on the host after this check.
+        with self._db.write():
             if users := self._open_worklets(name) or self._waiting_works(name):
                 raise Conflict(
                     Phrase("host.in_use", "Host {} is still used by {}.", name, shorten(", ".join(users), 400)),

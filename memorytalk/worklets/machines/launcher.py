@@ -1,4 +1,4 @@
-"""Starting a program in tmux, with an environment built for it."""
+"""Plan and start a worklet's program in tmux on one machine, with an environment that is built for it."""
 
 import os
 import shlex
@@ -34,21 +34,22 @@ class Launcher:
         opening = Opening(uri, machine.workspace, self.folder_of(worklet), resume, machine.package)
         plan = self.schemes.serving(uri.scheme).open(opening)
         if isinstance(plan, Program):
-            self._check(plan)
+            self._find_executable(plan)
         return plan
 
     def remove_files(self, worklet: str) -> None:
         self._system.remove(self.folder_of(worklet))
 
     def start(self, worklet: str, program: Program, identity: Mapping[str, str]) -> None:
+        """Start the program through a temporary script, so that its keys never appear on a command line."""
         environment = {**self._environment, **program.environment, **identity}
         lines = [
-            'rm -f -- "$0"',  # It holds keys.
+            'rm -f -- "$0"',  # The script deletes itself, because it contains keys.
             *(f"export {name}={shlex.quote(value)}" for name, value in environment.items()),
             f"cd -- {shlex.quote(str(program.cwd))} || exit",
         ]
-        command = shlex.join([self._check(program), *program.argv[1:]])
-        if program.lingers:  # The trap leaves Ctrl-C to the program alone.
+        command = shlex.join([self._find_executable(program), *program.argv[1:]])
+        if program.lingers:  # The trap lets Ctrl-C interrupt the program without ending this shell.
             lines += ["trap : INT QUIT", command, 'set -- "$?"; /bin/sleep 0.2; exit "$1"']
         else:
             lines.append(f"exec {command}")
@@ -60,8 +61,8 @@ class Launcher:
             self._system.remove(script)
             raise
 
-    def _check(self, program: Program) -> str:
-        """The program's full path, if it can be started."""
+    def _find_executable(self, program: Program) -> str:
+        """Return the program's full path. Raise if it is not installed, or if its directory cannot be entered."""
         name, title = program.argv[0], self.machine.title
         if not self._system.may_enter(program.cwd):
             raise BadUri(

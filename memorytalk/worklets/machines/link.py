@@ -1,4 +1,4 @@
-"""One connection to a host: ssh, with our endpoint at its far end."""
+"""Open an SSH connection to a host, install our endpoint (`base/on_host`) there, and make calls to it."""
 
 import re
 import subprocess
@@ -43,7 +43,7 @@ _OLDEST_TMUX = (3, 2)
 
 
 class HostLink:
-    """Once lost it stays lost, and another takes its place."""
+    """A link is one SSH process. It never reconnects: `RemoteHost` replaces a lost link with a new one."""
 
     def __init__(self, name: str, ssh: Ssh, server_url: str, environment: Mapping[str, str]) -> None:
         self._name, self._ssh = name, ssh
@@ -60,16 +60,19 @@ class HostLink:
         self._channel = Channel(
             self._process.stdout, self._process.stdin, lambda _, request: tunnel.post(server_url, *request)
         )
-        self._complaints: deque[str] = deque(maxlen=3)
-        self._complaining = threading.Thread(target=self._keep_complaints, name=f"ssh to {name}", daemon=True)
-        self._complaining.start()
+        self._stderr_lines: deque[str] = deque(maxlen=3)
+        self._stderr_reader = threading.Thread(target=self._read_stderr, name=f"ssh to {name}", daemon=True)
+        self._stderr_reader.start()
 
     @property
     def is_open(self) -> bool:
         return self._channel.is_open
 
     def open(self, instance: str, *, is_new: bool) -> Machine:
-        """`instance` names our folder there. A new host that lacks something is not left with it."""
+        """Install the endpoint in the folder that `instance` names, and return the host's `Machine`.
+
+        If a new host has no usable tmux, the folder is removed again.
+        """
         threading.Thread(target=self._listen, args=[instance], name=f"link to {self._name}", daemon=True).start()
         facts = self._call("greet", seconds=_GREETING_SECONDS)
         try:
@@ -87,32 +90,32 @@ class HostLink:
     def _listen(self, instance: str) -> None:
         assert self._process.stdin and self._process.stdout
         with self._process.stdout:
-            with suppress(OSError):  # ssh has ended, and says why.
+            with suppress(OSError):  # ssh has exited, and its stderr says why.
                 self._process.stdin.write(_installer(instance))
                 self._process.stdin.flush()
             self._channel.listen()
 
-    def _keep_complaints(self) -> None:
+    def _read_stderr(self) -> None:
         assert self._process.stderr
         with self._process.stderr as stream:
             while line := stream.readline(2000):
-                self._complaints.append(line.decode(errors="replace"))
+                self._stderr_lines.append(line.decode(errors="replace"))
 
     def _call(self, name: str, *arguments: object, seconds: float = _ANSWER_SECONDS) -> Any:
         try:
             return self._channel.call(name, *arguments, seconds=seconds)
         except Closed:
-            raise self._lost() from None
+            raise self._close_as_unreachable() from None
         except OSError as error:
             raise OSError(error.errno, f"{error.strerror}, on host {self._name}") from None
 
-    def _lost(self) -> HostUnreachable:
+    def _close_as_unreachable(self) -> HostUnreachable:
         if not self.is_open:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(timeout=1)
-                self._complaining.join(timeout=1)
+                self._stderr_reader.join(timeout=1)
         self.close()
-        cause = shorten(printable(" ".join(" ".join(self._complaints).split())), 400) or "it stopped answering"
+        cause = shorten(printable(" ".join(" ".join(self._stderr_lines).split())), 400) or "it stopped answering"
         hint = f"On the server, `ssh {self._ssh.destination}` must work without asking anything."
         if self._process.returncode == _NOT_FOUND:
             cause, hint = "it has no python3", "Install Python 3.8 or later there."
@@ -121,7 +124,7 @@ class HostLink:
         )
 
     def _machine(self, facts: Mapping[str, Any]) -> Machine:
-        system, home, environment = cast(System, _Remote(self._call)), Path(facts["home"]), facts["environment"]
+        system, home, environment = cast(System, _RemoteSystem(self._call)), Path(facts["home"]), facts["environment"]
         tmux = _RemoteTmux(self._ssh, self._find_tmux(system, environment["PATH"]), system, facts)
         return Machine(
             title=f"host {self._name}",
@@ -148,8 +151,8 @@ class HostLink:
         return program
 
 
-class _Remote:
-    """Stands for the endpoint's `System`."""
+class _RemoteSystem:
+    """This proxy forwards each method call to the `System` on the host."""
 
     def __init__(self, call: Callable[..., Any]) -> None:
         self._call = call
@@ -166,12 +169,12 @@ class _RemoteTmux(Tmux):
         self._ssh = ssh
 
     def on_terminal(self, arguments: Sequence[str]) -> list[str]:
-        """On a connection of its own, so that a flood of output holds up no hook."""
+        """Run the command over its own SSH connection, so that a flood of terminal output cannot delay hooks."""
         return self._ssh.command(super().on_terminal(arguments), terminal=True)
 
 
 def _installer(instance: str) -> bytes:
-    """One line of Python."""
+    """Return one line of Python that installs our files on the host and starts the endpoint."""
     files = (file for pattern in _SHIPPED for file in PACKAGE.glob(pattern))
     sources = {str(file.relative_to(PACKAGE.parent)): file.read_text(encoding="utf-8") for file in files}
     sources["memorytalk/__init__.py"] = ""

@@ -1,4 +1,4 @@
-"""The machine that a worklet runs on: the server's own, or a host."""
+"""Describe a machine on which worklets run, which is either the server's own or a host."""
 
 import os
 import shlex
@@ -18,31 +18,33 @@ from memorytalk.worklets.machines.tmux import Tmux
 
 @dataclass(frozen=True, kw_only=True)
 class Machine:
-    """Every path is one of its own."""
+    """A machine holds the tools, paths and environment for starting programs. All its paths are on that machine."""
 
-    # As a message names it.
+    # Error messages call the machine by this name.
     title: str
     system: System
     tmux: Tmux
-    # Our folder there, and the directory of a URI that names none.
+    # `home` is our folder there. `workspace` is the directory for a URI that has no path.
     home: Path
     workspace: Path
-    # What runs our hook, and the folder that holds it.
+    # `python` runs our hook, whose script is in `package`.
     python: str
     package: Path
-    # As an agent's `Setup` takes it.
+    # Agents reach our MCP tools at this URL, or through this command on a host.
     mcp: str | Sequence[str]
-    # Its user's variables, and those that a worklet starts with.
+    # The first is the user's whole environment, and the second is the one that a worklet starts with.
     environment: Mapping[str, str]
     worklet_environment: Mapping[str, str]
 
     def ask_git(self, directory: Path, *arguments: str) -> list[str]:
+        """Run git on this machine and return its output lines, or none if it fails or is not installed."""
         program = self.system.which("git", self.environment["PATH"])
         code, output, _ = self.system.run([program, "-C", str(directory), *arguments]) if program else (1, "", "")
         return [] if code else output.splitlines()
 
 
 def this_machine(settings: Settings, server_url: str) -> Machine:
+    """Describe the server's own machine, and write a `memory.talk` command for its worklets to run."""
     home, environment = settings.home.path, settings.environment
     # The server may have been started by its full path, from an environment that is not on PATH.
     command = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m memorytalk "$@"\n'

@@ -1,6 +1,6 @@
-"""Copies of a host's transcripts, so that the trace reads them as it reads any other.
+"""Copy a host's transcripts to the server, so that the trace can read them like local ones.
 
-They are not masked, so each is kept only while its worklet runs.
+The copies are not masked, so each exists only while its worklet runs.
 """
 
 import glob
@@ -17,7 +17,7 @@ from memorytalk.base.limits import MB
 from memorytalk.base.on_host.system import System
 
 _CHUNK_BYTES = MB // 4
-# Read again with each addition, to tell whether the file is still the one that was copied.
+# Each update rereads this many bytes, to detect a file that was rewritten instead of appended to.
 _OVERLAP_BYTES = 256
 
 
@@ -27,8 +27,11 @@ class Mirror:
         self._lock = threading.Lock()
 
     def follow(self, worklet: str, transcript: Path, subagents: Sequence[str]) -> Path:
-        """Where its copy will be. `subagents` are patterns, from the transcript's folder."""
-        # Subagents first, since a reader looks for them only when the transcript changes.
+        """Register a transcript for copying, and return the path that its copy will have.
+
+        `subagents` are glob patterns for the subagents' transcripts, relative to the transcript's folder.
+        """
+        # Subagents are copied first, because a reader looks for them only when the main transcript changes.
         wanted = [[str(transcript.parent), pattern] for pattern in (*subagents, glob.escape(transcript.name))]
         with self._lock:
             known = self._sources(worklet)
@@ -49,7 +52,7 @@ class Mirror:
                     _update(self._copy_of(worklet, path), system, Path(path), size)
 
     def drop(self, worklet: str = "") -> None:
-        """One worklet's copies, or all."""
+        """Delete one worklet's copies, or all copies if no worklet is named."""
         shutil.rmtree(self._folder / worklet, ignore_errors=True)
 
     def _sources(self, worklet: str) -> list[list[str]]:
@@ -58,21 +61,21 @@ class Mirror:
         return []
 
     def _copy_of(self, worklet: str, path: str) -> Path:
-        """Inside the mirror, whatever the host has named."""
+        """Return the local path for a host's file. It stays inside the mirror, whatever path the host has sent."""
         return self._folder / worklet / "files" / os.path.normpath(f"/{path}").lstrip("/")
 
 
 def _update(copy: Path, system: System, original: Path, size: int) -> None:
     if copy.exists() and _extend(copy, system, original, size):
         return
-    # Whole or not at all: a reader would take a part for a file that has been rewritten.
+    # Replace the copy atomically, because a reader would mistake a partial copy for a rewritten file.
     write_atomically(draft := copy.with_name(".draft"), b"", durable=False)
     if _extend(draft, system, original, size):
         draft.replace(copy)
 
 
 def _extend(copy: Path, system: System, original: Path, size: int) -> bool:
-    """False if the original no longer begins with the copy."""
+    """Append the original's new bytes to the copy. Return False if the original no longer begins with the copy."""
     with copy.open("ab+") as file:
         while (have := file.tell()) < size:
             overlap = min(have, _OVERLAP_BYTES)

@@ -1,4 +1,4 @@
-"""A host as the server holds it: its link, what was last seen in its tmux, and what is fetched from it."""
+"""Maintain the server's connection to one host, cache its tmux panes, and fetch its transcripts and logs."""
 
 import logging
 import os
@@ -32,15 +32,15 @@ class RemoteHost:
         self.name, self.ssh, self._instance = name, ssh, instance
         self._settings, self._server_url = settings, server_url
         self.mirror = Mirror(settings.home.path / "hosts" / name)
-        # Held while its files are copied here.
+        # Hold this lock while copying the host's files to the server.
         self.lock = threading.RLock()
-        self._looking = threading.Lock()
+        self._panes_lock = threading.Lock()
         self.agents: list[str] = []
         self._link: HostLink | None = None
         self._launcher: Launcher | None = None
         self._panes: dict[str, Pane] | None = None
         self._failure = ""
-        self._retry_at, self._pause, self._is_closed = 0.0, _FIRST_RETRY_SECONDS, False
+        self._retry_at, self._retry_seconds, self._is_closed = 0.0, _FIRST_RETRY_SECONDS, False
 
     @property
     def is_reachable(self) -> bool:
@@ -52,12 +52,12 @@ class RemoteHost:
 
     @property
     def panes(self) -> dict[str, Pane] | None:
-        """The live ones at the last look. None when we cannot tell."""
+        """Return the panes that were alive at the last `look`, or None if that is unknown or the host is down."""
         return self._panes if self.is_reachable else None
 
     def look(self) -> dict[str, Pane]:
-        """All its panes, now. Looks take turns, so that an older one never replaces a newer."""
-        with self._looking:
+        """List all the host's panes, and cache the live ones. A lock prevents an older list from replacing a newer."""
+        with self._panes_lock:
             panes = self.launcher().machine.tmux.panes()
             self._panes = {name: pane for name, pane in panes.items() if not pane.dead}
             return panes
@@ -80,37 +80,39 @@ class RemoteHost:
             self._drop_link()
 
     def reconnect_if_due(self) -> None:
+        """Try to reconnect if the link is down, with exponential backoff."""
         if self.is_reachable or self._is_closed or time.monotonic() < self._retry_at:
             return
         try:
             self.connect()
-            self._pause = _FIRST_RETRY_SECONDS
+            self._retry_seconds = _FIRST_RETRY_SECONDS
         except (MemoryTalkError, OSError) as error:
             self._drop_link()
             if str(error) != self._failure:
                 log.warning("Host %s cannot be reached; `memory.talk host list` says why", self.name)
-            self._failure, self._pause = str(error), min(self._pause * 2, _SLOWEST_RETRY_SECONDS)
-        self._retry_at = time.monotonic() + self._pause
+            self._failure, self._retry_seconds = str(error), min(self._retry_seconds * 2, _SLOWEST_RETRY_SECONDS)
+        self._retry_at = time.monotonic() + self._retry_seconds
 
     def fetch(self, worklet: str) -> None:
-        """What its agent has said, to where the trace looks for it."""
+        """Update the local copies of a worklet's transcripts, which the trace reads."""
         with self.lock:
             self.mirror.update(worklet, self.launcher().machine.system)
 
     def fetch_commands(self, is_ours: Callable[[str], bool]) -> None:
-        for name, content, written_ns in self._take(_COMMANDS, "*.*.*"):
+        """Move the shells' command logs to the server, dropping those of worklets for which `is_ours` is false."""
+        for name, content, written_ns in self._drain(_COMMANDS, "*.*.*"):
             if is_ours(name.partition(".")[0]):
-                # Its time is part of its id, so it must have that before the trace can see it.
+                # The file's mtime is part of the command's id, so set it before the trace can see the file.
                 write_atomically(draft := self._settings.home.path / _COMMANDS / f".{self.name}", content)
                 os.utime(draft, ns=(written_ns, written_ns))
                 draft.replace(draft.with_name(name))
 
     def missed_hooks(self) -> Iterator[tuple[bytes, int]]:
-        """The notes that hooks left while the link was down, oldest first, each with its time."""
-        return ((content, written_ns) for _, content, written_ns in self._take(MISSED_HOOKS, "[!.]*.json"))
+        """Yield the events that hooks saved while the link was down, oldest first, each with its time."""
+        return ((content, written_ns) for _, content, written_ns in self._drain(MISSED_HOOKS, "[!.]*.json"))
 
     def vacate(self) -> None:
-        """Leave nothing of ours on the host, if it can be reached."""
+        """Disconnect for good. If the host is reachable, first stop our tmux server there and delete our folder."""
         with suppress(HostUnreachable):
             machine = self.launcher().machine
             machine.tmux.stop()
@@ -127,12 +129,15 @@ class RemoteHost:
         if self._link:
             self._link.close()
 
-    def _take(self, folder: str, pattern: str) -> Iterator[tuple[str, bytes, int]]:
-        """Each is removed from the host once the next is asked for, so a lost link loses none."""
+    def _drain(self, folder: str, pattern: str) -> Iterator[tuple[str, bytes, int]]:
+        """Yield the name, content and mtime of each matching file on the host, oldest first.
+
+        A file is deleted only when the caller asks for the next, so none is lost if the link drops.
+        """
         machine = self.launcher().machine
         found = machine.system.find(machine.home / folder, pattern)
         for path, (size, written_ns) in sorted(found.items(), key=lambda entry: entry[1][1]):
-            if size:  # Otherwise it is still being written.
+            if size:  # An empty file is still being written.
                 with suppress(FileNotFoundError):
                     yield Path(path).name, machine.system.read(Path(path)), written_ns
                     machine.system.remove(Path(path))

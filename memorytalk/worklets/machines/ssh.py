@@ -1,4 +1,4 @@
-"""The system's OpenSSH, with the user's own configuration, keys and host-key checks."""
+"""Build command lines for the system's OpenSSH, which uses the user's own config, keys and host-key checks."""
 
 import re
 import shlex
@@ -9,10 +9,10 @@ from pathlib import Path
 from memorytalk.base.text import printable, shorten
 from memorytalk.errors import Invalid
 
-# ssh hands a destination's parts to a shell, in a ProxyCommand for one.
+# The pattern is strict because ssh can pass parts of a destination to a shell, for example in a ProxyCommand.
 _DESTINATION = re.compile(r"(\w[\w.@-]{0,99}@)?[\w:][\w.:-]{0,252}", re.ASCII)
 _OPTION = re.compile(r"[A-Za-z0-9]+=.{1,2000}")
-# ssh keeps the first value that it is given, so these cannot be overridden, and the defaults can.
+# ssh uses the first value of an option. The user's options come after the fixed ones and before the defaults.
 _FIXED = ("BatchMode=yes", "ClearAllForwardings=yes", "ControlMaster=no", "EscapeChar=none", "RemoteCommand=none")
 _DEFAULTS = ("ConnectTimeout=10", "ServerAliveInterval=5", "ServerAliveCountMax=3", "LogLevel=ERROR")
 

@@ -1,4 +1,7 @@
-"""Our own tmux server. Users' text reaches it in files, never in its command line, which has a syntax of its own."""
+"""Control our own tmux server, which has one session for each worklet.
+
+Users' text is passed to tmux in files, never on its command line, where tmux would interpret it.
+"""
 
 import os
 import re
@@ -37,15 +40,15 @@ _PANE_FORMATS = {
     "dead": "pane_dead",
     "status": "pane_dead_status",
     "signal": "pane_dead_signal",
-    # tmux 3.2 does not say when a pane died, so its last output must do.
+    # tmux 3.2 does not report when a pane died, so use the time of its last output.
     "died": "?pane_dead_time,#{pane_dead_time},#{window_activity}",
     "started": "session_created",
     "printed": "window_activity",
     "person": "?session_attached,#{session_activity},",
     "command": "s/[|]/ /:pane_current_command",
-    "title": "pane_title",  # Last, since it may hold the separator.
+    "title": "pane_title",  # This comes last, because a title may contain the separator.
 }
-# Only what every terminal can say. tmux drops the likes of C-Enter, and types out S-Enter as text.
+# Allow only the keys that every terminal can send. tmux drops keys such as C-Enter, and types out S-Enter as text.
 _KEY = re.compile(
     r"([CMS]-)*(Up|Down|Left|Right|Home|End|IC|Insert|DC|Delete|NPage|PageDown|PgDn|PPage|PageUp|PgUp|F[1-9]|F1[0-2])"
     r"|(M-)?(Enter|Escape|Tab|Space|BSpace|[!-~])|BTab"
@@ -55,14 +58,15 @@ _KEY = re.compile(
 _KEY_ALIASES = {"esc": "Escape", "return": "Enter", "backspace": "BSpace", "s-tab": "BTab"}
 # A terminal in line mode silently drops what does not fit in one line.
 _LINE_MODE_BYTES = 1023 if sys.platform == "darwin" else 4095
-# A key that no keyboard has. A viewer presses it to leave copy mode, in order with the keys that follow.
+# No keyboard sends this sequence. A viewer sends it to leave copy mode, so that this happens in order with the keys
+# that follow.
 TO_BOTTOM = b"\x1b[9000~"
 _PREFIX = b"\x02"
 
 
 @dataclass(frozen=True)
 class Pane:
-    """The pane in which a worklet's program was started."""
+    """A pane is tmux's report, at one moment, on the terminal in which a worklet's program was started."""
 
     id: str
     pid: int
@@ -71,14 +75,14 @@ class Pane:
     command: str
     dead: bool
     exit_code: int | None
-    # Unix times: its start, its last output, its end, and the last key of a person who is attached to it.
+    # These are Unix times. `printed_at` is the last output, and `person_at` is an attached person's last keystroke.
     started_at: int
     printed_at: int
     died_at: int | None
     person_at: int | None
 
     def seems_alive(self) -> bool:
-        """For a pane on this machine: whether its process and its terminal both still exist. tmux is not asked."""
+        """Return whether a local pane's process and terminal both still exist, without asking tmux."""
         try:
             os.kill(self.pid, 0)
         except OSError:
@@ -90,7 +94,7 @@ class Tmux:
     def __init__(
         self, socket: str, folder: Path, *, hide: Iterable[str], system: System = HERE, program: str = "tmux"
     ) -> None:
-        """`hide` names the variables that tmux must not hand to the windows that people open in it."""
+        """Write tmux's config. `hide` names environment variables to remove from windows that people open in tmux."""
         self.socket, self._folder, self._system = socket, folder, system
         self._config = str(folder / "tmux.conf")
         unset = "".join(f"set-environment -gu {name}\n" for name in hide if name.isidentifier())
@@ -105,14 +109,15 @@ class Tmux:
         mark = ["set-option", "-p", "-t", f"={session}:", "@worklet", session]
         try:
             self._run(*new, ";", *mark)
-        except Gone:  # The server was just leaving, its last session having ended.
+        except Gone:  # The tmux server was shutting down, because its last session had ended.
             self._run(*new, ";", *mark)
 
     def panes(self) -> dict[str, Pane]:
-        """By session."""
+        """Return the worklets' panes, alive or dead, by session name, which is the worklet's id."""
         panes = self._list_panes()
         if any(pane.dead and pane.exit_code is None for pane in panes.values()):
-            # Some builds miss the signal for a child that exits at once. Another child's makes them look again.
+            # Some builds of tmux miss SIGCHLD for a child that exits at once. Running another child makes them reap
+            # both.
             self._run("run-shell", "true", missing_ok=True)
             panes = self._list_panes()
         return panes
@@ -124,14 +129,17 @@ class Tmux:
         self._run("kill-server", missing_ok=True)
 
     def enter_command(self, session: str) -> list[str]:
-        """For a person's own terminal."""
+        """Return the command that a person runs in their own terminal to attach to the session."""
         return self.on_terminal(["attach", "-t", f"={session}"])
 
     def attach_command(self, session: str) -> list[str]:
-        """Shows that session on the terminal that it runs on, in UTF-8 whatever the locale, and ends with it."""
+        """Return the command that attaches a browser's viewer.
+
+        It uses UTF-8 in any locale, and ends with the session.
+        """
         arguments = [
             *("-N", "-T", "RGB"),
-            # Set here, since tmux may have been running for longer than its config has said so.
+            # These are set here, because the tmux server may be older than its config file.
             *("set-option", "-s", "user-keys[0]", TO_BOTTOM.decode(), ";"),
             *("bind-key", "-n", "User0", "copy-mode", "-q", ";"),
             *("set-option", "-t", f"={session}:", "detach-on-destroy", "on", ";"),
@@ -140,7 +148,7 @@ class Tmux:
         return self.on_terminal(arguments)
 
     def on_terminal(self, arguments: Sequence[str]) -> list[str]:
-        """What to run, on the server's machine, for a tmux command that takes over the terminal."""
+        """Return the command line, to run on the server's machine, for a tmux command that takes over the terminal."""
         return [*self._command, *arguments]
 
     def screen(self, pane: Pane, *, history: int = 0) -> str:
@@ -210,8 +218,9 @@ class Tmux:
             raise _gone() from error
 
     def _run(self, *arguments: str, missing_ok: bool = False) -> list[str]:
+        """Run a tmux command and return its lines. A missing server or target raises `Gone`, unless `missing_ok`."""
         try:
-            code, output, complaint = self._system.run([*self._command, "-f", self._config, *arguments])
+            code, output, stderr = self._system.run([*self._command, "-f", self._config, *arguments])
         except FileNotFoundError as error:
             raise PlatformFailure(
                 Phrase("terminal.no_tmux", "tmux is not installed."), hint="Install tmux 3.2 or later."
@@ -221,9 +230,9 @@ class Tmux:
             raise PlatformFailure(combined("{}.", error.strerror), hint=hint) from error
         if not code:
             return output.rstrip("\n").split("\n") if output.strip("\n") else []
-        if not _NO_SERVER.search(complaint) and "can't find" not in complaint:
+        if not _NO_SERVER.search(stderr) and "can't find" not in stderr:
             raise PlatformFailure(
-                Phrase("terminal.tmux_failed", "tmux failed: {}", one_line(complaint)),
+                Phrase("terminal.tmux_failed", "tmux failed: {}", one_line(stderr)),
                 hint="See `memory.talk server logs`.",
             )
         if missing_ok:
@@ -232,12 +241,15 @@ class Tmux:
 
 
 def for_the_program(keys: bytes) -> bytes:
-    """A viewer's Ctrl-B belongs to the program. tmux would take it for its prefix, which leads to other sessions."""
+    """Double each Ctrl-B in a viewer's input, so that it reaches the program.
+
+    tmux would otherwise take it as its prefix key, which gives access to other sessions.
+    """
     return keys.replace(_PREFIX, _PREFIX * 2)
 
 
 def _exit_code(status: str, killed_by: str) -> int | None:
-    """As a shell reports it. tmux gives a signal by number, or by name where the system has names."""
+    """Return the exit code as a shell would report it. tmux gives a signal by number, or by name on some systems."""
     if status:
         return int(status)
     number = int(killed_by) if killed_by.isdigit() else getattr(signal, f"SIG{killed_by.upper()}", None)
@@ -252,5 +264,5 @@ def _gone() -> Gone:
 
 
 def _leave_copy_mode(pane: Pane) -> list[str]:
-    """Someone who has scrolled back leaves the pane in a mode that swallows input."""
+    """Return the command that leaves copy mode. A pane in which someone has scrolled back swallows input."""
     return ["copy-mode", "-q", "-t", pane.id, ";"]

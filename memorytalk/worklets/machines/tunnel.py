@@ -1,4 +1,7 @@
-"""The server's end of a host's tunnel. It leads to the port, where a token is needed, never to the owner's socket."""
+"""Forward the hook and MCP requests that arrive from a host to the server.
+
+They go to the TCP port, which requires a token, and never to the owner's socket, which does not.
+"""
 
 import re
 import time

@@ -1,4 +1,7 @@
-"""What each URI scheme opens. A package adds one through the `memorytalk.schemes` entry point, as ours do."""
+"""Decide what each URI scheme opens.
+
+A package adds a scheme through the `memorytalk.schemes` entry point, as `bash` and `web` do.
+"""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -16,43 +19,51 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Opening:
-    """What a scheme is given to plan with."""
+    """An opening holds what a scheme needs to know in order to plan a worklet."""
 
     uri: Uri
     workspace: Path
-    # The worklet's own folder, for the files that its program needs. It may not exist yet.
+    # The program's files go in this folder, which is the worklet's own. It may not exist yet.
     folder: Path
-    # The conversation to go on with, when an agent is started again.
+    # A restarted agent resumes this conversation.
     resume: str | None = None
-    # Our package, or the part of it that a host has. Like the other paths, it is on the machine of `uri.system`.
+    # This is the `memorytalk` package, or the part of it that was copied to a host. Like the other paths, it is on the
+    # machine of `uri.system`.
     package: Path = PACKAGE
 
 
 @dataclass(frozen=True)
 class Program:
-    """Runs in tmux. `argv` never passes through a shell unquoted."""
+    """A program is a command to run in tmux. Its `argv` never passes through a shell unquoted."""
 
     argv: Sequence[str]
     cwd: Path
     environment: Mapping[str, str] = field(default_factory=dict)
-    # tmux can lose the output of a program that ends at once, unless a shell stays a moment after it.
+    # If true, a shell stays for a moment after the program. Otherwise tmux can lose the output of one that exits at
+    # once.
     lingers: bool = True
 
 
 @dataclass(frozen=True)
 class Page:
+    """A page is a URL that the user's browser shows. No program runs for it."""
+
     url: str
 
 
 class Scheme(Protocol):
+    """A scheme is the plug-in that opens URIs whose scheme is one of its `protocols`."""
+
     protocols: tuple[str, ...]
     description: str
 
     def open(self, opening: Opening) -> Program | Page:
-        """Say what to run or show, or raise `BadUri`. Starts nothing itself."""
+        """Return what to run or show, without starting it, or raise `BadUri`."""
 
 
 class AnyCommand:
+    """This fallback scheme runs the command that a URI's scheme names, as in `vim:///etc/hosts`."""
+
     protocols: tuple[str, ...] = ()
     description = "Any other scheme runs the command of that name: in a directory, or on a file"
 
@@ -64,12 +75,14 @@ class AnyCommand:
 
 
 class Schemes:
+    """This registry holds a scheme for each agent, those from entry points, and the fallback."""
+
     def __init__(self, agents: Mapping[str, Scheme]) -> None:
         self._agents, self._by_name = agents, dict(agents)
         for entry in sorted(entry_points(group="memorytalk.schemes"), key=lambda entry: entry.name):
             try:
                 scheme = entry.load()()
-                _describe(entry.name, scheme)  # One that lacks a member must not break the others later.
+                _describe(entry.name, scheme)  # Fail now if it lacks an attribute, or it would break the listing later.
                 self._by_name[entry.name] = scheme
             except Exception:
                 log.exception("Scheme %s could not be loaded and is left out", entry.name)

@@ -1,4 +1,4 @@
-"""Each known agent is a scheme of its own name."""
+"""Make each known agent a URI scheme, so that `claude:///path` starts it there with our hooks and MCP tools."""
 
 from dataclasses import replace
 

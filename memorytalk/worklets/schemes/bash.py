@@ -1,3 +1,5 @@
+"""Open a bash shell for a `bash://` URI. Its rc file, `bash.rc`, logs each command for the trace."""
+
 from memorytalk.worklets.schemes import Opening, Program
 
 
@@ -6,7 +8,7 @@ class Bash:
     description = "A bash shell, in a directory"
 
     def open(self, opening: Opening) -> Program:
-        # All shells share one folder, so that the server has one place to look however many there are.
+        # All shells log their commands to one folder, so that the server has only one to scan.
         spool = opening.folder.parent / "commands" / opening.folder.name
         directory = opening.uri.directory(opening.workspace)
         rc_file = opening.package / "worklets/schemes/bash.rc"

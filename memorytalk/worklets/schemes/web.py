@@ -1,3 +1,5 @@
+"""Open a web page for an `http://` or `https://` URI."""
+
 from urllib.parse import urlsplit
 
 from memorytalk.base.phrases import Phrase

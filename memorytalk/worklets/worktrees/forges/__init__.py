@@ -1,1 +1,4 @@
-"""A repository's remotes, and pull requests on them through the user's own `gh` or `glab`."""
+"""Push to a repository's remotes, and use pull requests and issues through the user's own `gh` or `glab`.
+
+A *forge* is a site that hosts repositories, such as GitHub or GitLab.
+"""

@@ -1,4 +1,4 @@
-"""What GitHub and GitLab have in common."""
+"""Define the interface to a forge, and run its command-line program. `GitHub` and `GitLab` implement it."""
 
 import json
 import shutil
@@ -17,7 +17,7 @@ from memorytalk.base.values.delivery import PullState
 from memorytalk.errors import PlatformFailure
 from memorytalk.worklets.worktrees.forges.remotes import ForgeRepository
 
-_SECONDS, _MOST_BYTES = 60, 32_000_000
+_SECONDS, _MAX_OUTPUT_BYTES = 60, 32_000_000
 _COMMENT_CHARACTERS = 4000
 
 
@@ -29,9 +29,11 @@ class Branch:
 
 @dataclass(frozen=True)
 class Seen:
+    """This is a pull request's state and head commit, as last read from the forge."""
+
     state: PullState
     head: str
-    # Comments and failed checks, each under a key that stays the same.
+    # This maps a stable key to the text of each comment and failed check, so that each is reported once.
     news: dict[str, str]
 
 
@@ -41,9 +43,9 @@ class Forge(ABC):
     environment: Mapping[str, str]
 
     program: ClassVar[str]
-    # What a host's name holds if it is of this kind.
+    # A hostname that contains this word is taken to be this kind of forge.
     brand: ClassVar[str]
-    # The variables in which a user may name the program's host. We set the first.
+    # A user may name the program's host in any of these environment variables. We set the first.
     host_variables: ClassVar[tuple[str, ...]]
 
     @abstractmethod
@@ -61,7 +63,10 @@ class Forge(ABC):
         return shutil.which(self.program, path=self.environment["PATH"]) is not None
 
     def knows_host(self) -> bool:
-        """Whether the user has set the program up for this host. One that they have not is sent nothing."""
+        """Return whether the user has set up the program for this host.
+
+        Nothing is sent to a host that is not set up.
+        """
         named = (self.environment.get(name, "").rpartition("//")[2].strip("/") for name in self.host_variables)
         if self.host in named:
             return True
@@ -82,7 +87,7 @@ class Forge(ABC):
         return next(self._documents(self._run(*arguments, given=given)))
 
     def _documents(self, output: str) -> Iterator[Any]:
-        """Some versions print each page as a JSON document of its own."""
+        """Parse one or more JSON documents. Some versions of the programs print each page as a separate document."""
         decoder, rest = json.JSONDecoder(), output.strip()
         while True:
             try:
@@ -95,23 +100,29 @@ class Forge(ABC):
                 return
 
     def _run(self, *arguments: str, given: str = "", name_host: bool = True) -> str:
-        """Run it outside any clone, so that it cannot guess at a repository. The file `input` there holds `given`."""
+        """Run the program in a temporary folder, so that it cannot guess a repository from a clone.
+
+        `given` is written to a file named `input` in that folder.
+        """
         environment = {**self.environment, **({self.host_variables[0]: self.host} if name_host else {})}
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "input").write_text(given, encoding="utf-8")
             command = [self.program, *arguments]
-            ended = run_command(command, Path(folder), environment, seconds=_SECONDS, kept_bytes=_MOST_BYTES)
+            ended = run_command(command, Path(folder), environment, seconds=_SECONDS, kept_bytes=_MAX_OUTPUT_BYTES)
         if ended.code != 0:
-            said = shorten(sanitized(ended.errors), 500) if ended.code else f"no answer in {_SECONDS} seconds"
+            reason = shorten(sanitized(ended.errors), 500) if ended.code else f"no answer in {_SECONDS} seconds"
             raise PlatformFailure(
-                Phrase("forge.failed", "`{}` failed: {}", self.program, said),
+                Phrase("forge.failed", "`{}` failed: {}", self.program, reason),
                 hint=f"Try `{self.program} auth status` on the server.",
             )
         return ended.output
 
 
 def remark(name: str, action: str, text: str, *, is_of_team: bool) -> str:
-    """Word a comment or a review. Anyone can write one on a public repository, and its text would wake an agent."""
+    """Describe a comment or a review for a work's inbox, leaving out its text if the author is not on the team.
+
+    Anyone can comment on a public repository, and the text would be given to an agent as a prompt.
+    """
     if not is_of_team:
         return f"{name}, who is not of the repository's team, has commented. A person should read it there."
     return f"{name} {action}: {sanitized(text)[:_COMMENT_CHARACTERS]}" if text else f"{name} {action}."

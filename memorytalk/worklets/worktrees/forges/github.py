@@ -1,4 +1,4 @@
-"""Pull requests and issues on GitHub, through `gh`."""
+"""Open and read pull requests, and read issues, on GitHub through `gh`."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -48,30 +48,30 @@ class GitHub(Forge):
             f"{found['headRefOid']} {_name(check)} {_link(check)}": (
                 f"The check {_name(check)} failed: {_link(check) or url}"
             )
-            for check in self._failed(found["statusCheckRollup"] or (), url)
+            for check in self._failed_checks(found["statusCheckRollup"] or (), url)
         }
         state = _ENDINGS.get(found["state"], "failing" if failed else "open")
         return Seen(state, found["headRefOid"], failed | self._remarks(found, url))
 
     def issue(self, repository: str, number: int) -> tuple[str, str, str]:
         found = self._json("api", f"repos/{repository}/issues/{number}")
-        if found.get("pull_request"):  # They share their numbers, and this route.
+        if found.get("pull_request"):  # Pull requests share their numbers and this route with issues.
             raise Invalid(
                 Phrase("forge.pull_request_not_issue", "That is a pull request, not an issue."),
                 hint="Give the address of an issue.",
             )
         return found["title"] or "", found.get("body") or "", found.get("html_url") or ""
 
-    def _failed(self, checks: Sequence[Record], url: str) -> Iterator[Record]:
-        """GitHub lists every run of a check, and only the latest counts."""
+    def _failed_checks(self, checks: Sequence[Record], url: str) -> Iterator[Record]:
+        """Yield the checks whose latest run failed. GitHub lists the earlier runs too."""
         for check in checks:
             if (check.get("conclusion") or check.get("state")) in _FAILED:
                 later = (each for each in checks if _is_later_run(each, check))
                 # A workflow that runs both for a push and for the pull request makes two separate checks.
-                if not any(self._event(each, url) == self._event(check, url) for each in later):
+                if not any(self._trigger_of(each, url) == self._trigger_of(check, url) for each in later):
                     yield check
 
-    def _event(self, check: Record, url: str) -> str | None:
+    def _trigger_of(self, check: Record, url: str) -> str | None:
         if run := re.search(r"/actions/runs/\d+", _link(check)):
             with suppress(PlatformFailure, TypeError):  # The token may not be allowed to read workflow runs.
                 return str(self._json("api", _route(url).rpartition("/pulls/")[0] + run[0])["event"])
@@ -80,16 +80,16 @@ class GitHub(Forge):
     def _remarks(self, pull: Record, url: str) -> dict[str, str]:
         reviews = [each for each in pull["reviews"] if each.get("state") != "PENDING"]
         written = [*reviews, *pull["comments"], *self._list(f"{_route(url)}/comments?per_page=100")]
-        told = [each for each in written if each["body"] or each.get("state") in _VERDICTS]
-        account = self._account(pull) if told else None
+        reportable = [each for each in written if each["body"] or each.get("state") in _VERDICTS]
+        account = self._account(pull) if reportable else None
         return {
             str(each["id"]): _remark(each)
-            for each in told
+            for each in reportable
             if not each.get("viewerDidAuthor") and _author(each) != account
         }
 
     def _account(self, pull: Record) -> str:
-        """Return who `gh` is signed in as, which is also who agents comment as."""
+        """Return the account that `gh` is signed in to. Agents comment under the same account."""
         try:
             return str(self._json("api", "user")["login"])
         except (PlatformFailure, TypeError):  # An app's token has no user, but the app opened the pull request.
@@ -115,12 +115,12 @@ def _is_later_run(other: Record, check: Record) -> bool:
 
 
 def _login(account: Record | None) -> str:
-    """Each part of the API has its own way to mark an app's name."""
+    """Return an account's name without the marks that different parts of the API add to an app's name."""
     return str((account or {}).get("login") or "").removeprefix("app/").removesuffix("[bot]")
 
 
 def _author(comment: Record) -> str:
-    """`gh pr view` and `gh api` spell the same things differently."""
+    """Return a comment's author, which `gh pr view` and `gh api` put in different fields."""
     return _login(comment.get("author") or comment.get("user")) or "someone"
 
 

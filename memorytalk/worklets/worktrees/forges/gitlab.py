@@ -1,4 +1,7 @@
-"""Merge requests and issues on GitLab, through `glab api`. `glab mr create` would guess at remotes, and add some."""
+"""Open and read merge requests, and read issues, on GitLab through `glab api`.
+
+`glab mr create` is not used, because it guesses which remotes to use and may add some.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +10,7 @@ from urllib.parse import quote, urlsplit
 from memorytalk.base.values.delivery import PullState
 from memorytalk.worklets.worktrees.forges.forge import Branch, Forge, Seen, remark
 
-# Guests and planners are members too, with a lower level, but have no part in the code.
+# This is the lowest access level that counts as the team. Guests and planners have no part in the code.
 _REPORTER = 20
 # GitLab records a review's verdict as a note of its own.
 _VERDICTS = {"approved this merge request": "approved it", "requested changes": "asked for changes"}
@@ -33,7 +36,7 @@ class GitLab(Forge):
         found = self._json("api", request := f"{project}/merge_requests/{number}")
         pipeline, failed = found.get("head_pipeline") or {}, {}
         if pipeline.get("status") == "failed":
-            # A pipeline keeps its id when it is retried.
+            # A retried pipeline has the same id, so the key includes its finishing time.
             key = f"pipeline {pipeline['id']} {pipeline.get('finished_at')}"
             failed[key] = f"The pipeline failed: {pipeline['web_url']}"
         state = _ENDINGS.get(found["state"], "failing" if failed else "open")
@@ -47,7 +50,7 @@ class GitLab(Forge):
         notes = self._list(f"{request}/notes?per_page=100&sort=asc")
         if not (notes := [each for each in notes if not each["system"] or each["body"] in _VERDICTS]):
             return {}
-        account = self._json("api", "user")["username"]  # Agents comment as it too.
+        account = self._json("api", "user")["username"]  # Agents comment under this account, so its notes are skipped.
         members = self._list(f"{project}/members/all?per_page=100")
         team = {each["username"] for each in members if each["access_level"] >= _REPORTER}
         return {str(each["id"]): _remark(each, team) for each in notes if each["author"]["username"] != account}

@@ -1,4 +1,4 @@
-"""Which program serves a host, and where to open a pull request by hand when none does."""
+"""Choose the forge that serves a hostname, or build the URL at which a person can open a pull request by hand."""
 
 from collections.abc import Mapping
 from urllib.parse import quote, urlencode, urlsplit
@@ -9,7 +9,7 @@ from memorytalk.worklets.worktrees.forges.gitlab import GitLab
 
 
 def forge_at(host: str, environment: Mapping[str, str]) -> Forge | None:
-    """Go by the host's name. If that does not tell, choose the program that is signed in to it."""
+    """Return the forge for a host, judging by its name, or else by which installed program is signed in to it."""
     forges = [GitLab(host, environment), GitHub(host, environment)]
     named = [forge for forge in forges if forge.brand in host]
     installed = [forge for forge in named or forges if forge.is_installed()]

@@ -1,4 +1,4 @@
-"""Reads an issue from GitHub or GitLab, and words the line by which a pull request closes it."""
+"""Read an issue from GitHub or GitLab, and write the line with which a pull request closes it."""
 
 import re
 from collections.abc import Mapping
@@ -45,7 +45,7 @@ class _Address:
 
 
 def read_issue(url: str, environment: Mapping[str, str]) -> ForgeIssue:
-    """Return it masked and cut to size."""
+    """Fetch an issue, mask its secrets, and truncate its title and text."""
     if (address := _Address.of(url)) is None:
         raise Invalid(
             Phrase("forge.bad_issue_address", "That is not the address of a GitHub or GitLab issue."),
@@ -68,9 +68,12 @@ def read_issue(url: str, environment: Mapping[str, str]) -> ForgeIssue:
 
 
 def closing_line(issue: ForgeIssue, target: ForgeRepository) -> str:
-    """Word it for a pull request into `target`. An issue on another host cannot be closed, and is only named."""
+    """Return the line that closes the issue from a pull request into `target`.
+
+    An issue on another host cannot be closed that way, so the line only links to it.
+    """
     address = _Address.of(issue.url)
-    # A remote that is reached through ssh does not tell the port of the forge's pages.
+    # Ports are ignored, because an SSH remote does not reveal the port of the forge's website.
     if address is None or address.repository.host.partition(":")[0] != target.host.partition(":")[0]:
         return f"Issue: {issue.url}"
     path = address.repository.path
@@ -78,7 +81,11 @@ def closing_line(issue: ForgeIssue, target: ForgeRepository) -> str:
 
 
 def _forge_for(address: _Address, environment: Mapping[str, str]) -> Forge:
-    """A host's name proves nothing here, since the address may be a stranger's and the program would send a token."""
+    """Return the forge for an issue's address, which must be github.com, gitlab.com or a host that the user set up.
+
+    A name that merely contains a brand is not enough: the address may be a stranger's, and the program would send it a
+    token.
+    """
     host = address.repository.host
     gitlab, github = GitLab(host, environment), GitHub(host, environment)
     for forge in [gitlab] if address.is_gitlab or host == "gitlab.com" else [github, gitlab]:
@@ -91,4 +98,5 @@ def _forge_for(address: _Address, environment: Mapping[str, str]) -> Forge:
 
 
 def _cleaned(text: str) -> str:
+    """Mask secrets, and alter the prefix of our own prompts, so that an issue cannot imitate them."""
     return _OUR_MARK.sub("(memory.talk)", sanitized(text))

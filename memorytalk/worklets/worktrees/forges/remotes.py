@@ -1,4 +1,4 @@
-"""Which remote a work is pushed to, which one its pull request goes to, and what a remote already has."""
+"""Choose the remotes for a work's push and pull request, and find out which commits a remote already has."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ _NETWORK_SECONDS = 300
 
 @dataclass(frozen=True)
 class ForgeRepository:
-    """A repository on a forge."""
+    """This identifies a repository on a forge."""
 
     scheme: str
-    # With its port, if the remote is reached over HTTP on another than the usual one.
+    # The host includes a port if the remote's HTTP URL has one.
     host: str
     path: str
 
@@ -43,16 +43,16 @@ class ForgeRepository:
 
 @dataclass(frozen=True)
 class Holdings:
-    """What a remote has just now."""
+    """These are the branches and commits that a remote has at this moment."""
 
     branches: Collection[str]
-    # The tips of its branches and tags, as far as this clone has them too.
+    # These are the tips of its branches and tags, limited to commits that this clone also has.
     commits: Sequence[str]
 
 
 class Remotes:
     def __init__(self, repository: Path, branches: Sequence[str]) -> None:
-        """`branches` are the work's own, then its base, then the base of that, and so on."""
+        """Read the repository's remotes. `branches` lists the work's branch, its base, the base of that, and so on."""
         self._git, self._branches = Git(repository, seconds=_NETWORK_SECONDS), branches
         self._names = self._git.run("remote").splitlines()
         self._settings = dict(entry.partition("\n")[::2] for entry in self._git.entries("config", "--list"))
@@ -64,7 +64,10 @@ class Remotes:
 
     @property
     def for_push(self) -> str:
-        """Choose as `git push` does. A work's branch has few settings of its own, so it inherits its base's."""
+        """Choose the remote as `git push` does.
+
+        A work's branch has few settings of its own, so it inherits its base's.
+        """
         chosen = self._of_branch("pushremote") or self._settings.get("remote.pushdefault") or self._of_branch("remote")
         return chosen or ("origin" if "origin" in self._names else self._names[0])
 
@@ -90,21 +93,25 @@ class Remotes:
         return (tracked or branch).removeprefix(branch_ref(""))
 
     def repository(self, remote: str, *, pushing: bool = False) -> ForgeRepository | None:
-        """`insteadOf` may expand a short name into the forge's address, or replace the address with a folder."""
+        """Return the forge repository that a remote points to, if any.
+
+        Both the effective URL and the configured one are tried, because `insteadOf` may expand a short name into the
+        forge's address, or replace that address with a folder.
+        """
         written = (pushing and self._settings.get(f"remote.{remote}.pushurl")) or self._settings.get(
             f"remote.{remote}.url"
         )
         return ForgeRepository.at(self._urls(remote, pushing=pushing)[0]) or ForgeRepository.at(written or remote)
 
     def holdings(self) -> list[Holdings]:
-        """Ask each address that a push goes to. Tracking branches may be stale, or be those of another address."""
+        """Ask each URL that a push goes to what it has. Tracking branches may be stale, or may follow another URL."""
         remote = self.for_push
         urls = self._urls(remote, pushing=True)
-        # Its name brings its other settings with it, such as a proxy.
+        # Prefer the remote's name to its URL, so that its other settings, such as a proxy, apply.
         return [self._holdings_of(place) for place in ([remote] if urls == self._urls(remote)[:1] else urls)]
 
     def push(self, commit: str, branch: str) -> None:
-        """Send nothing else, whatever git is set to do: tags and submodules have not been checked."""
+        """Push one commit to a branch. Tags and submodules are never sent, since their content has not been checked."""
         options = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"]
         self._git.run("push", *options, "--", self.for_push, f"{commit}:{branch_ref(branch)}")
 
@@ -115,7 +122,7 @@ class Remotes:
         listing = self._git.run("ls-remote", "--heads", "--tags", "--", place).splitlines()
         tips = {ref: commit for commit, ref in (line.split("\t") for line in listing)}
         here = self._commits_among(tips.values())
-        # Where the remote has moved on, only its new commits can show how much of ours it has.
+        # If a remote branch has commits that we lack, fetch them: only they show which of our commits it has.
         followed = self._git.run("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").splitlines()
         wanted = {branch_ref(name) for name in (*followed, *self._branches)}
         if moved := [ref for ref, commit in tips.items() if ref in wanted and commit not in here]:
