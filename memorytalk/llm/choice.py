@@ -62,7 +62,7 @@ def _provider(settings: Settings) -> str:
 
 
 def _omp_provider_and_key(settings: Settings) -> tuple[str, str]:
-    """Read the environment variables that the Open Memory Protocol defines for choosing a model."""
+    """Read `OMP_AI_PROVIDER` and `OMP_AI_API_KEY`, which serve as defaults for our own settings."""
     provider, key = (settings.environment.get(f"OMP_AI_{name}", "").strip() for name in ("PROVIDER", "API_KEY"))
     return provider.lower() or (_OMP_DEFAULT_PROVIDER if key else ""), key
 

@@ -1,4 +1,4 @@
-"""Noticing commits, merges and fetches in the repositories on this machine."""
+"""Notice commits, merges and fetches in the repositories on this machine."""
 
 import os
 from contextlib import suppress
@@ -16,10 +16,10 @@ _FOLDERS = sa.union(sa.select(clones.c.directory), sa.select(worktrees.c.reposit
 
 
 class BranchWatcher:
-    """Fires `moved` when a branch may have moved, so that other jobs need not keep running git to find out.
+    """A watcher fires `moved` when a branch may have moved, so that other jobs need not poll git.
 
-    Git changes a ref by renaming a file, which changes the time of the folder that holds it. This is only a hint:
-    those jobs still ask git what happened, and run now and then without it.
+    Git updates a ref by renaming a file, which changes its folder's mtime. The signal is only a hint: those jobs still
+    ask git what happened, and also run periodically without it.
     """
 
     def __init__(self, db: Database) -> None:
@@ -33,7 +33,7 @@ class BranchWatcher:
         known = self._git_folders
         self._git_folders = {folder: known[folder] if folder in known else _git_folder(folder) for folder in local}
         before = self._seen
-        self._seen = {folder: _times(git) for folder, git in self._git_folders.items()}
+        self._seen = {folder: _ref_mtimes(git) for folder, git in self._git_folders.items()}
         if self._seen != before:
             self.moved.fire()
 
@@ -41,11 +41,11 @@ class BranchWatcher:
 def _git_folder(folder: str) -> Path:
     with suppress(Conflict, PlatformFailure):
         return common_directory(Path(folder))
-    return Path(folder, ".git")  # It may come back.
+    return Path(folder, ".git")  # The repository may reappear later.
 
 
-def _times(git_folder: Path) -> list[int]:
-    """Return when each place that holds refs was last changed."""
+def _ref_mtimes(git_folder: Path) -> list[int]:
+    """Return the mtime of each file and folder that holds refs."""
     places = [git_folder / name for name in ("HEAD", "config", "packed-refs", "reftable")]
     places += [Path(folder) for kind in ("heads", "remotes") for folder, *_ in os.walk(git_folder / "refs" / kind)]
     times = []

@@ -1,4 +1,4 @@
-"""One branch in a git worktree of its own: making it, comparing it, removing it."""
+"""Create, diff and remove one git worktree and its branch."""
 
 import hashlib
 import logging
@@ -30,7 +30,7 @@ _HISTORY_SECONDS = 10
 
 @dataclass(frozen=True)
 class Worktree:
-    """Its folder, its branch or both may have been removed, by us or by hand."""
+    """This describes a work's worktree. Its folder, its branch or both may have been removed, by us or by hand."""
 
     repository: Path
     path: Path
@@ -42,9 +42,9 @@ class Worktree:
         return (self.path / ".git").exists()
 
     def make(self, like: Path | None = None) -> None:
-        """From its branch if that is still there, else from the base branch. A refusal leaves nothing.
+        """Create the worktree from its branch if that exists, or else from the base. A failure leaves nothing behind.
 
-        It takes its submodules and sparse patterns from the checkout `like`, by default the clone.
+        Submodules and sparse-checkout patterns are copied from the checkout `like`, by default the user's clone.
         """
         if self.exists:
             return
@@ -57,12 +57,12 @@ class Worktree:
         start = ["-b", self.branch, self.path, self.base_tip()] if is_new else [self.path, self.branch]
         git.attempt("worktree", "remove", self.path)  # Git still lists a folder that was deleted by hand.
         try:
-            # The reflog tells the work's own commits from those that it takes from others.
+            # We need the reflog, to tell the work's own commits from those that it takes from others.
             logging_git = Git(like or self.repository).with_settings({"core.logAllRefUpdates": "true"})
             added = logging_git.attempt("worktree", "add", "--quiet", *map(str, start))
             if not self.exists:
                 raise git.refusal(added)
-            if added.returncode:  # As for git itself, the checkout stands.
+            if added.returncode:  # Like git itself, do not undo the checkout when only its hook failed.
                 log.warning("The post-checkout hook failed in %s: %s", self.path, said_by(added))
             if like:
                 submodules.check_out_as_in(like, self.path)
@@ -75,6 +75,7 @@ class Worktree:
 
     @contextmanager
     def as_it_is(self, base: str) -> Iterator[WorktreeSnapshot]:
+        """Yield a snapshot of the worktree, or of its branch if the folder is gone, or of `base` if both are."""
         if self.exists:
             with snapshot(self.path) as now:
                 yield now
@@ -84,7 +85,10 @@ class Worktree:
                 yield WorktreeSnapshot(git, head, git.run("rev-parse", f"{head}^{{tree}}"), [])
 
     def diff(self, history_cache: Path | None = None) -> WorkDiff:
-        """What history says about the change is looked up only if there is a folder for its index."""
+        """Return the work's whole change, including uncommitted edits.
+
+        History warnings are included only if `history_cache` names a folder for their index.
+        """
         base = self.base_tip()
         with self.as_it_is(base) as now, tempfile.NamedTemporaryFile() as whole:
             start = self.fork_point(now.git, base, now.head)
@@ -120,11 +124,11 @@ class Worktree:
         )
 
     def rev(self, start: str, tree: str) -> str:
-        """The same for as long as the diff is."""
+        """Return a short id for a diff, which changes whenever the diff does."""
         return hashlib.sha256(f"{self.base_branch} {start} {tree}".encode(errors="replace")).hexdigest()[:16]
 
     def leftovers(self) -> list[Leftover]:
-        """All that removing the worktree and its branch would lose."""
+        """Return everything that would be lost if the worktree and its branch were removed."""
         found = []
         if not self.is_absorbed():
             found.append(Leftover(kind="unmerged", names=[self.base_branch]))
@@ -135,23 +139,24 @@ class Worktree:
         return found + only_here(self.path, self._clone())
 
     def is_absorbed(self) -> bool:
-        """Whether the base, here or on its remote, has all that the branch's commits change."""
+        """Return whether the base, locally or on its remote, has every change that the branch's commits make."""
         git, tip = Git(self.repository), self.branch_tip()
         return tip is None or any(
             git.ask("merge-base", base, tip) and has_absorbed(self.repository, base, tip) for base in self.base_tips()
         )
 
     def remove(self) -> None:
-        """Only once there are no `leftovers`."""
+        """Remove the worktree and delete its branch. The caller must have checked that there are no `leftovers`."""
         git = Git(self.repository)
         if not self.exists:
             git.attempt("worktree", "remove", self.path)
         elif Git(self.path).own_path("modules").exists() or submodules.pointers(Git(self.path)):
-            git.run("worktree", "remove", "--force", self.path)  # Git does not judge submodules; we have.
+            # Git refuses to remove submodules without --force. `leftovers` has checked them.
+            git.run("worktree", "remove", "--force", self.path)
         else:
             git.run("worktree", "remove", self.path)
         if self.branch_tip():
-            # Unforced, it would compare with HEAD, not the base.
+            # Without --force, git would check that the branch is merged into HEAD, which may not be the base.
             git.run("branch", "--delete", "--force", self.branch)
 
     def branch_tip(self) -> str | None:
@@ -168,12 +173,13 @@ class Worktree:
         )
 
     def base_tips(self) -> list[str]:
-        """Return the base's tip here and on its remote as last fetched, or only the newer if it has the other."""
+        """Return the base's local tip and its last fetched remote tip, or only one if it contains the other."""
         git, local = Git(self.repository), self.base_tip()
         remote = (upstream := git.upstream_of(self.base_branch)) and git.commit_at(upstream[1])
         return git.run("merge-base", "--independent", local, remote).split() if remote and remote != local else [local]
 
     def _clone(self) -> Path | None:
+        """Return the user's own checkout. For a bare repository, that is wherever the base is checked out."""
         if main := main_checkout(self.repository):
             return main
         is_bare = Git(self.repository).run("rev-parse", "--is-bare-repository") == "true"

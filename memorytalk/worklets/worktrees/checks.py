@@ -1,4 +1,4 @@
-"""Running a project's check on a work's files, or on what merging them would give."""
+"""Run a project's check command on a work's files, or on the result of merging them."""
 
 import shutil
 from collections.abc import Iterator
@@ -30,10 +30,13 @@ class Checker:
     _worktree_setup: WorktreeSetup
     _runs: Runs
     _scratch: Path
-    _turns: NamedLocks = field(default_factory=NamedLocks)
+    _locks: NamedLocks = field(default_factory=NamedLocks)
 
     def place_of(self, work: str) -> tuple[str, Path] | None:
-        """The command and the folder: its worktree, or else the checkout that its worklets run in."""
+        """Return the check command and the folder to run it in, or None if the work lacks either.
+
+        The folder is the work's worktree, or else the checkout in which its worklets run.
+        """
         if worktree := self._worktrees.find(work):
             command = self.command_for(worktree)
             return (command, self._worktrees.get_own(work).path) if command and worktree.exists else None
@@ -46,7 +49,7 @@ class Checker:
         return self._projects.get(self._projects.at(worktree.repository)).check
 
     def current(self, work: str) -> Run | None:
-        """Return the latest check, if it ran today's command on the files as they are now."""
+        """Return the latest check, if neither the command nor the files have changed since it ran."""
         if self._worktrees.is_incomplete(work):
             return None
         place, run = self.place_of(work), self._runs.latest(work, CHECKS)
@@ -62,14 +65,14 @@ class Checker:
                 hint=hint,
             )
         command, folder = place
-        with self._turns.held(work), self._runs.recording(work, kind, command, tree=_tree_of(folder), by=by) as running:
+        with self._locks.held(work), self._runs.recording(work, kind, command, tree=_tree_of(folder), by=by) as running:
             running.shell(command, folder)
         return self._runs.get(running.id)
 
     def of_merged(self, work: str, commit: str, *, rerun: bool, stop: Event, by: Actor) -> Run:
-        """Check a commit in a fresh checkout. Without `rerun`, a merge that failed on this content is not tried again.
+        """Check a merged commit in a fresh checkout. Without `rerun`, reuse an earlier failure on the same content.
 
-        A pass in the worktree proves nothing here, because it may owe something to ignored files, which do not land.
+        A pass in the worktree is not enough, because it may depend on ignored files, which are not merged.
         """
         worktree = self._worktrees.get_own(work)
         command, tree = self.command_for(worktree), Git(worktree.repository).run("rev-parse", f"{commit}^{{tree}}")
@@ -82,14 +85,14 @@ class Checker:
             return known
         with (
             self._runs.recording(work, "merge", command, tree=tree, stop=stop, by=by) as running,
-            self._aside(worktree, commit) as folder,
+            self._temporary_checkout(worktree, commit) as folder,
         ):
             self._worktree_setup.furnish(worktree, folder, running)
             running.shell(command, folder)
         return self._runs.get(running.id)
 
     @contextmanager
-    def _aside(self, worktree: Worktree, commit: str) -> Iterator[Path]:
+    def _temporary_checkout(self, worktree: Worktree, commit: str) -> Iterator[Path]:
         git, folder = Git(worktree.repository), self._scratch / worktree.path.name
 
         def remove() -> None:

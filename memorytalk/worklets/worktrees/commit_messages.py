@@ -1,4 +1,4 @@
-"""The messages of the commits that we make for a work."""
+"""Write the messages of the commits and merges that we make for a work."""
 
 import re
 from collections.abc import Sequence
@@ -8,8 +8,8 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.text import printable, shorten
 
 _SUBJECT_CHARACTERS = 72
-# Git or a forge would act on such a line: a trailer, the start of a patch, a line to cut at, or the mark of a revert.
-_ACTED_ON = re.compile(
+# Git or a forge would act on these lines: a trailer, the start of a patch, a scissors line, or a revert's marker.
+_SPECIAL_LINE = re.compile(
     r"^(?=[ \t]*(?:(?:Work|\w+(?:-\w+)+)[ \t]*:|---|diff -|Index: |. -+ >8|This reverts commit))",
     re.MULTILINE | re.IGNORECASE,
 )
@@ -21,7 +21,10 @@ def work_trailer(work: str) -> str:
 
 @dataclass(frozen=True)
 class WorkMessages:
-    """`goal` and `summary` must have passed the outbound check, since git cannot forget a message."""
+    """This class builds commit messages from a work's goal and summary.
+
+    Both must already have been redacted, because text cannot be taken back out of git history.
+    """
 
     work: str
     goal: str
@@ -35,19 +38,20 @@ class WorkMessages:
         return f"Merge branch '{branch}'\n\n{self.for_commit([])}"
 
     def are_in(self, message: str) -> bool:
-        """Whether a commit's message has the trailer and today's summary, whatever a hook has added."""
+        """Return whether a commit message has the work's trailer and current summary, whatever a hook has added."""
         return all(
             part in " ".join(message.split()) for part in (work_trailer(self.work), " ".join(self._body.split()))
         )
 
     @property
     def _description(self) -> str:
-        return f"{_inert(shorten(self.goal, _SUBJECT_CHARACTERS))}\n\n{self._body}".strip()
+        return f"{_escaped(shorten(self.goal, _SUBJECT_CHARACTERS))}\n\n{self._body}".strip()
 
     @property
     def _body(self) -> str:
-        return _inert(self.summary).strip()
+        return _escaped(self.summary).strip()
 
 
-def _inert(text: str) -> str:
-    return _ACTED_ON.sub("> ", "\n".join(printable(line) for line in text.splitlines()))
+def _escaped(text: str) -> str:
+    """Quote with `> ` each line that git or a forge would act on."""
+    return _SPECIAL_LINE.sub("> ", "\n".join(printable(line) for line in text.splitlines()))

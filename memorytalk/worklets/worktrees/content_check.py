@@ -1,4 +1,8 @@
-"""What must not be merged or pushed unasked, since git cannot forget it: secrets, conflict markers and bulk."""
+"""Scan commits for content that should not be merged or pushed, because git history is permanent.
+
+It looks for secrets, conflict markers, installed packages, and very large or very many files. For a push, it also looks
+for text from cards and private memories.
+"""
 
 import codecs
 import io
@@ -18,8 +22,8 @@ _FILE_BYTES = 25 * MB
 _TOTAL_BYTES = 100 * MB
 _NEW_FILES = 2000
 _BATCH_BYTES = 4 * MB
-# A long file is scanned in runs of lines. Each repeats the end of the one before, since a secret may span lines.
-_RUN_CHARACTERS, _REPEATED_LINES = 250_000, 10
+# A long file is scanned in chunks of lines. The chunks overlap, because a secret may span several lines.
+_CHUNK_CHARACTERS, _REPEATED_LINES = 250_000, 10
 # A long text is searched for confidential passages in parts of this many characters.
 _PART, _OVERLAP = 50_000, 500
 # With -c, a merge commit shows what it adds to all of its parents.
@@ -48,13 +52,13 @@ _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY")
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}")
 _WORD = re.compile(r"[\w.+/~!#%^&*-]{8,}", re.ASCII)
 _IDENTIFIER = re.compile(r"[_./]*([a-z]+\d{0,3}[_./-]+)+[a-z]*\d{0,3}|[\d.^~*+-]+", re.IGNORECASE)
-_MADE_UP = re.compile(r"example|test|fake|dummy|xxxx|0000|1234|abcd", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"example|test|fake|dummy|xxxx|0000|1234|abcd", re.IGNORECASE)
 
 
 def objections(git: Git, base: str, start: str, tip: str) -> list[Phrase]:
-    """Return a phrase for each kind of thing that a merge must not land. `start` is where `tip` left `base`."""
+    """Return a phrase for each kind of unsafe content that merging `tip` would add. `start` is its fork point."""
     final = [change for change in git.changes("--find-renames", start, tip) if change.is_file]
-    # What one commit added and the next removed would land too.
+    # Content that one commit added and a later one removed would still enter the base's history.
     history = git.changes_in_commits(tip, f"^{base}", options=_EACH_COMMIT)
     landing = {(change.path, change.new) for change in final}
     earlier = [change for change in history if (change.path, change.new) not in landing]
@@ -64,9 +68,10 @@ def objections(git: Git, base: str, start: str, tip: str) -> list[Phrase]:
 def objections_to_push(
     git: Git, tip: str, held: Sequence[str], confidential: Callable[[str], Iterable[str]]
 ) -> list[Phrase]:
-    """Do the same for every commit that a remote lacks, with its message and its files' names.
+    """Return a phrase for each kind of unsafe content in the commits that a push would send.
 
-    The remote has the commits in `held`. `confidential` finds the passages of a text that must not leave.
+    Commit messages and file names are scanned too. The remote already has the commits in `held`. `confidential` returns
+    the passages of a text that must not leave the home.
     """
     revisions = revisions_between(held, tip)
     listing = git.run("rev-list", "--boundary", "--stdin", feed=revisions).split()
@@ -77,7 +82,10 @@ def objections_to_push(
         return bool(starts) and git.ask("grep", "-qiF", "-e", line[:_OVERLAP], *starts, "--") is not None
 
     def is_confidential(text: str) -> bool:
-        """What the repository already says in public is not, as when a card was made from its documents."""
+        """Return whether the text has a confidential line that the remote's files do not already contain.
+
+        They may contain it if, for example, a card was made from the repository's documents.
+        """
         parts = (text[start : start + _PART + _OVERLAP] for start in range(0, len(text), _PART))
         lines = (line.strip() for part in parts for passage in confidential(part) for line in passage.splitlines())
         return any(line and not is_published(line) for line in lines)
@@ -86,7 +94,7 @@ def objections_to_push(
     entries = (entry.split("\t", 1) for entry in git.entries("ls-tree", "-r", "--full-tree", tip))
     found = _findings(git, changes, {(path, facts.split()[2]) for facts, path in entries}, starts, is_confidential)
     log = git.entries("log", "--stdin", "--no-show-signature", "--encoding=UTF-8", "--format=%h %B", feed=revisions)
-    # A private text may mention a work's id, which gives nothing away.
+    # Ignore the work trailer. A private text may mention the same id, which gives nothing away.
     messages = dict(WORK_TRAILER.sub("", entry).partition(" ")[::2] for entry in log)
     names = {each.path for each in changes if each.status in "AR"}
     found[_SECRET] |= {mask(name) for name in names if secret_lines(name)}
@@ -107,7 +115,7 @@ def _findings(
     starts: Sequence[str],
     is_confidential: Callable[[str], bool],
 ) -> dict[Phrase, set[str]]:
-    """Return the places of each kind of finding. `final` has the path and blob of each file that the tip keeps."""
+    """Return the locations of each kind of finding. `final` holds the path and blob of the files at the tip."""
     changes = [each for each in dict.fromkeys(candidates) if each.is_file and each.old != each.new]
     sizes = _sizes(git, {blob for change in changes for blob in _blobs(change) if blob.strip("0")})
 
@@ -117,17 +125,18 @@ def _findings(
 
     installed = _installed_folders(git, starts, changes)
     own = [change for change in changes if not change.path.startswith(installed)]
-    large = {f"{name(each)} ({sizes[each.new] // MB} MB)" for each in own if _outgrows(each, sizes)}
+    large = {f"{name(each)} ({sizes[each.new] // MB} MB)" for each in own if _became_large(each, sizes)}
     bulk = set() if large else _bulk(own, sizes)
     secrets = {name(each) for each in own if each.status == "A" and _is_secret_file(each.path)}
     markers, confidential = set(), set()
     readable = [change for change in own if sizes[change.new] <= _FILE_BYTES and name(change) not in secrets]
-    for change, runs in _added_lines(git, readable, sizes):
+    for change, chunks in _added_lines(git, readable, sizes):
         secret = marker = None
-        for skipped, lines in runs:
+        for skipped, lines in chunks:
             if not secret and (line := _first_secret(change.path, lines)):
                 secrets.add(name(change, secret := skipped + line))
-            if not bulk and is_confidential("\n".join(lines)):  # It is slow, and bulk is refused in any case.
+            # This search is slow, and a bulk change is refused anyway.
+            if not bulk and is_confidential("\n".join(lines)):
                 confidential.add(name(change))
             marked = (number for number, text in enumerate(lines, skipped + 1) if _MARKER.match(text))
             if not marker and (change.path, change.new) in final and (marker := next(marked, None)):
@@ -151,13 +160,13 @@ def _sizes(git: Git, blobs: set[str]) -> dict[str, int]:
     return {facts[0]: int(facts[2]) for facts in map(str.split, lines) if facts[1] == "blob"}
 
 
-def _outgrows(change: DiffEntry, sizes: dict[str, int]) -> bool:
-    """A file that was large before was someone's choice."""
+def _became_large(change: DiffEntry, sizes: dict[str, int]) -> bool:
+    """Return whether the change takes a file over the size limit. A file that was already large is accepted."""
     return sizes[change.new] > _FILE_BYTES >= sizes.get(change.old, 0)
 
 
 def _installed_folders(git: Git, starts: Sequence[str], changes: Sequence[DiffEntry]) -> tuple[str, ...]:
-    """Unless the repository keeps that folder in git already."""
+    """Return the changed folders of installed packages, such as `node_modules`, that git did not already track."""
     folders = {found[0] for change in changes if (found := _INSTALLED.match(change.path))}
     return tuple(
         f"{folder}/"
@@ -167,6 +176,7 @@ def _installed_folders(git: Git, starts: Sequence[str], changes: Sequence[DiffEn
 
 
 def _bulk(changes: Sequence[DiffEntry], sizes: dict[str, int]) -> set[str]:
+    """Return the top-level paths of the new files, if they are too many or too large in total."""
     new = [change for change in changes if change.status == "A"]
     if len(new) <= _NEW_FILES and sum(sizes[change.new] for change in new) <= _TOTAL_BYTES:
         return set()
@@ -176,23 +186,23 @@ def _bulk(changes: Sequence[DiffEntry], sizes: dict[str, int]) -> set[str]:
 def _added_lines(
     git: Git, changes: Sequence[DiffEntry], sizes: dict[str, int]
 ) -> Iterator[tuple[DiffEntry, Iterator[tuple[int, list[str]]]]]:
-    """Yield each text file's runs of lines, with the lines that it had before left empty."""
+    """Yield each changed text file with its chunks of lines, in which the lines that it already had are blank."""
     for batch in _batches(changes, sizes):
         blobs = {blob for each in batch for blob in _blobs(each) if 0 < sizes.get(blob, 0) <= _FILE_BYTES}
         texts = _texts(git, blobs, sizes)
         for change in batch:
             if "\0" not in texts.get(change.new, ""):
-                olds = (run for blob in (change.old, *change.other_olds) for _, run in _runs(texts.get(blob, "")))
+                olds = (run for blob in (change.old, *change.other_olds) for _, run in _chunks(texts.get(blob, "")))
                 known = {line for run in olds for line in run if not _KEY_HEADER.search(line)}
-                yield change, _runs(texts.get(change.new, ""), known)
+                yield change, _chunks(texts.get(change.new, ""), known)
         texts.clear()
 
 
-def _runs(text: str, known: Set[str] = frozenset()) -> Iterator[tuple[int, list[str]]]:
-    """Yield runs of lines, each after the number of lines that come before it. `known` lines are left empty."""
+def _chunks(text: str, known: Set[str] = frozenset()) -> Iterator[tuple[int, list[str]]]:
+    """Yield overlapping chunks of lines, each with the number of lines before it. `known` lines are blanked."""
     start, skipped, repeated = 0, 0, list[str]()
     while start < len(text):
-        end = len(text) if (found := text.find("\n", start + _RUN_CHARACTERS)) < 0 else found
+        end = len(text) if (found := text.find("\n", start + _CHUNK_CHARACTERS)) < 0 else found
         lines = repeated + ["" if line in known else line for line in text[start:end].split("\n")]
         yield skipped, lines
         repeated = lines[-_REPEATED_LINES:]
@@ -225,22 +235,29 @@ def _is_secret_file(path: str) -> bool:
 
 
 def _first_secret(path: str, lines: list[str]) -> int | None:
-    """Masking would rather hide too much. Code is full of the words that it goes by, so here it takes more."""
+    """Return the number of the first line that holds a secret.
+
+    This needs more evidence than masking does. Masking prefers to hide too much, and code is full of words such as
+    `password`.
+    """
     lines = with_tags_broken("\n".join(lines)).split("\n")
     for number in secret_lines("\n".join(lines)):
         line = lines[number - 1]
         if _KEY_HEADER.search(line):
             if _KEY_BODY.search("\n".join(lines[number - 1 : number + 4])):
                 return number
-        elif any(_is_real(path, line, word) for word in set(_WORD.findall(line)) - set(_WORD.findall(mask(line)))):
+        elif any(
+            _is_real_secret(path, line, word) for word in set(_WORD.findall(line)) - set(_WORD.findall(mask(line)))
+        ):
             return number
     return None
 
 
-def _is_real(path: str, line: str, word: str) -> bool:
+def _is_real_secret(path: str, line: str, word: str) -> bool:
+    """Return whether a word that masking would hide is likely to be a secret, and not a sample or an identifier."""
     is_sample = bool(_SAMPLE_FILE.search(path))
-    if mask(word) != word:  # A provider's key, known by its shape.
-        return not (is_sample and _MADE_UP.search(word))
+    if mask(word) != word:  # This has the shape of some provider's API key.
+        return not (is_sample and _PLACEHOLDER.search(word))
     if is_sample:
         return False
     if ".env" in PurePosixPath(path).name:

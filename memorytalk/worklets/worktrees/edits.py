@@ -1,4 +1,7 @@
-"""Whether a branch has made or undone an edit. Contents are compared, since a squash or a rebase changes commits."""
+"""Tell whether a branch contains an edit or has undone it.
+
+File contents are compared, because a squash or a rebase changes the commits.
+"""
 
 import tempfile
 from collections import Counter, defaultdict
@@ -15,7 +18,7 @@ _TEXTS_CACHED = 16
 
 
 class Comparer:
-    """Compares one file's edit with another version of that file, which may differ in other places too."""
+    """A comparer checks one file's edit against another version of that file, which may differ elsewhere too."""
 
     def __init__(self, git: Git) -> None:
         self._git = git
@@ -32,11 +35,11 @@ class Comparer:
             return False
         if any(found[line] >= before[line] for line in before - after):
             return False
-        # A union forgives lines that were added right beside the edit, as in a changelog.
+        # A union merge tolerates lines that were added right beside the edit, as in a changelog.
         return self._merged(text, old, new, "--union") == text
 
     def is_undone_in(self, edit: DiffEntry, blob: str) -> bool:
-        """Lines that were only reworded afterwards are not undone."""
+        """Return whether `blob` has the edit reverted. Lines that were only reworded later do not count as reverted."""
         if blob in (edit.old, edit.new):
             return blob == edit.old
         old, new, text = self._text(edit.old), self._text(edit.new), self._text(blob)
@@ -52,7 +55,7 @@ class Comparer:
         return self._git.output("cat-file", "blob", blob) if is_readable else None
 
     def _merged(self, ours: bytes, ancestor: bytes, theirs: bytes, *options: str) -> bytes | None:
-        """Return None for a conflict, or for binary files."""
+        """Return the result of a three-way merge, or None if it conflicts or the files are binary."""
         with tempfile.TemporaryDirectory() as folder:
             files = [Path(folder, name) for name in ("ours", "ancestor", "theirs")]
             for file, text in zip(files, (ours, ancestor, theirs), strict=True):
@@ -62,7 +65,7 @@ class Comparer:
 
 
 class BaseEdits:
-    """The edits that a base branch's commits have made since another branch left it."""
+    """This indexes the edits that a base branch's commits have made since another branch forked from it."""
 
     def __init__(self, comparer: Comparer, changes: Iterable[DiffEntry]) -> None:
         self._comparer = comparer
@@ -74,11 +77,12 @@ class BaseEdits:
                 self._by_old_blob[change.old].append(change)
 
     def reach_version(self, edit: DiffEntry) -> bool:
-        """Whether some commit left the file exactly as the edit does."""
+        """Return whether some commit left the file exactly as the edit does."""
         return any((each.mode, each.new) == (edit.mode, edit.new) for each in self._by_path[edit.path])
 
     def include(self, edit: DiffEntry) -> bool:
-        # The base may have renamed the file first, and then it is known only by what it held.
+        """Return whether some commit made this edit, perhaps along with other changes to the file."""
+        # The base may have renamed the file first, in which case only its old content identifies it.
         similar = (*self._by_path[edit.path], *self._by_old_blob[edit.old])
         is_made_in = self._comparer.is_made_in
         return self.reach_version(edit) or any(
@@ -91,5 +95,5 @@ class BaseEdits:
 
 
 def exists(blob: str) -> bool:
-    """Git writes zeros for the missing side of an added or deleted file."""
+    """Return whether a blob id is real. Git writes zeros for the missing side of an added or deleted file."""
     return bool(blob.strip("0"))

@@ -1,4 +1,4 @@
-"""Reading commits, and what git's reflogs remember about where they came from."""
+"""Read commits from git, and read the reflogs that tell where they came from."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from memorytalk.base.history.written import fingerprint_of
 from memorytalk.base.text import printable
 from memorytalk.base.values.fallout import Commit
 
-# How a reflog describes a new commit, and a copy of an existing one. Its other entries only move a branch.
+# These match reflog messages for a new commit and for a copied one. Any other entry only moves a branch.
 _WRITTEN = re.compile(r"(commit( \((amend|merge|initial)\))?|revert|am): ")
 _COPIED = re.compile(r"(cherry-pick|.*?\((cherry-pick|pick|reword|squash|fixup|edit|continue)\)): (?!fast-forward$)")
 
@@ -21,9 +21,9 @@ class LoggedCommit:
     id: str
     subject: str
     committed_at: str
-    # A merge has only the files in which it adds something of its own, such as the resolution of a conflict.
+    # For a merge, these are only the files that it changes itself, for example to resolve a conflict.
     files: list[str]
-    # Of its author's date and its subject, which a rebase or a cherry-pick leaves as they are.
+    # This is derived from the author date and the subject, which a rebase or a cherry-pick preserves.
     fingerprint: str
 
     @property
@@ -32,7 +32,7 @@ class LoggedCommit:
 
 
 class Originals:
-    """A set of commits that also contains their copies. A copy may change fewer files than its original did."""
+    """This set of commits also matches their rebased or cherry-picked copies, which may change fewer files."""
 
     def __init__(self, commits: Iterable[LoggedCommit]) -> None:
         self._files: dict[str, list[set[str]]] = {}
@@ -65,14 +65,14 @@ def reflog(git: Git, *refs: str) -> list[ReflogEntry]:
 
 
 def rev_list(git: Git, tips: Iterable[str], without: Iterable[str], *options: str) -> list[str]:
-    """Return git's lines, parents before children. Commits that git has pruned are passed over."""
+    """Return the lines of `git rev-list`, parents before children. Commits that git has pruned are skipped."""
     feed = "".join([*(f"{tip}\n" for tip in tips), *(f"^{tip}\n" for tip in without)])
     found = git.run("rev-list", "--ignore-missing", "--topo-order", "--reverse", *options, "--stdin", "--", feed=feed)
     return found.split("\n") if found else []
 
 
 def read_commits(git: Git, ids: Iterable[str]) -> list[LoggedCommit]:
-    """Return those that git still has, in the order given."""
+    """Read the commits in the order given, skipping any that git no longer has."""
     if not (ids := list(dict.fromkeys(ids))):
         return []
     options = ["--ignore-missing", "--no-walk=unsorted", "--no-commit-header", "--encoding=UTF-8"]
@@ -93,7 +93,7 @@ def read_commits(git: Git, ids: Iterable[str]) -> list[LoggedCommit]:
 
 
 def edits_of(git: Git, commit: LoggedCommit) -> list[DiffEntry]:
-    """For a merge they are relative to its first parent."""
+    """Return the commit's edits. For a merge, they are relative to its first parent."""
     files, parent = set(commit.files), git.commit_at(f"{commit.id}^")
     changes = git.changes(parent, commit.id) if parent else git.changes("--root", commit.id)
     return [change for change in changes if change.path in files]

@@ -1,4 +1,4 @@
-"""Where things are in a user's repository. Git is asked, since it has many layouts."""
+"""Find the folders, branches and hooks of a user's repository. Git has many layouts, so we always ask it."""
 
 import os
 import re
@@ -15,9 +15,11 @@ _RENAME = re.compile(r"^Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)$", 
 
 @dataclass(frozen=True)
 class Location:
-    # The main working folder. The git directory if there is none, or if git cannot tell where it is.
+    """A location says where a directory is within its repository."""
+
+    # This is the main working folder, or the git directory if there is none or git cannot find it.
     repository: Path
-    # The working folder that the directory is in, which may be a linked worktree.
+    # This is the working folder that contains the directory. It may be a linked worktree.
     checkout: Path
     subfolder: Path
 
@@ -37,13 +39,13 @@ def locate(directory: Path) -> Location:
             hint="Choose a directory in one, or leave out --worktree.",
         )
     checkout, common = Path(os.fsdecode(found.stdout).removesuffix("\n")), common_directory(directory)
-    # With --separate-git-dir, only the main folder itself knows that it is that.
+    # With --separate-git-dir, git can identify the main working folder only when it is run inside it.
     mains = (folder for folder in (checkout, common.parent) if _is_main_folder(folder, common))
     return Location(next(mains, common), checkout, Path(git.run("rev-parse", "--show-prefix")))
 
 
 def common_directory(folder: Path) -> Path:
-    """The same for all of a repository's worktrees."""
+    """Return the git directory that all of a repository's worktrees share."""
     return Path(Git(folder).run("rev-parse", "--path-format=absolute", "--git-common-dir")).resolve()
 
 
@@ -67,7 +69,7 @@ def branch_to_start_from(directory: Path) -> str:
 
 
 def current_name(repository: Path, branch: str) -> str | None:
-    """What a branch is called now, through any renames. None if it is gone."""
+    """Return a branch's current name, following any renames, or None if it was deleted."""
     git = Git(repository)
     if git.commit_at(branch_ref(branch)):
         return branch
@@ -85,7 +87,7 @@ def main_checkout(repository: Path) -> Path | None:
 
 
 def checkout_of(repository: Path, branch: str) -> Path | None:
-    """The folder that has the branch checked out, and is still there."""
+    """Return the existing folder in which the branch is checked out, if there is one."""
     git = Git(repository)
     if git.current_branch() == branch and git.run("rev-parse", "--is-bare-repository") == "false":
         if main := main_checkout(repository):
@@ -107,7 +109,10 @@ def is_being_rebased(repository: Path, branch: str) -> bool:
 
 
 def hooks_folder(checkout: Path, repository: Path) -> Path:
-    """Some tools, such as husky, keep hooks in an ignored folder of the clone, which a worktree lacks."""
+    """Return the checkout's hooks folder, or else the repository's.
+
+    Tools such as husky put hooks in an ignored folder of the clone, which a worktree lacks.
+    """
     own = Git(checkout).own_path("hooks")
     return own if own.is_dir() else Git(repository).own_path("hooks")
 

@@ -1,4 +1,4 @@
-"""What exists in a worktree alone: what a merge would leave behind, and what removing the worktree would lose."""
+"""Find what exists only in a worktree: changes that a merge would leave out, or that removing it would lose."""
 
 import filecmp
 import os
@@ -12,10 +12,10 @@ from memorytalk.base.values.works import Leftover, LeftoverKind
 from memorytalk.worklets.worktrees.spare_files import spare_in
 from memorytalk.worklets.worktrees.submodules import is_checked_out, pointers
 
-# Any other ignored file, such as `.env`, may be the only copy.
+# These can be deleted safely. Any other ignored file, such as `.env`, may be the only copy.
 _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 _LEFT_DETACHED = re.compile(r"^checkout: moving from ([0-9a-f]{40,64}) to ", re.MULTILINE)
-_NAMED = 20
+_MAX_NAMES = 20
 
 _Found = Iterator[tuple[LeftoverKind, str]]
 
@@ -25,13 +25,13 @@ def grouped(found: Iterable[tuple[LeftoverKind, str]]) -> list[Leftover]:
     for kind, name in found:
         names.setdefault(kind, set()).add(printable(name))
     return [
-        Leftover(kind=kind, names=sorted(each)[:_NAMED], more=max(len(each) - _NAMED, 0))
+        Leftover(kind=kind, names=sorted(each)[:_MAX_NAMES], more=max(len(each) - _MAX_NAMES, 0))
         for kind, each in names.items()
     ]
 
 
 def beyond_git_add(git: Git) -> list[Leftover]:
-    """The changes that no commit in this repository takes."""
+    """Return the changes that `git add` cannot stage: nested repositories, hidden edits and edits in submodules."""
     untracked = git.entries("ls-files", "--others", "--exclude-standard")
     found: list[tuple[LeftoverKind, str]] = [("repository", path) for path in untracked if path.endswith("/")]
     found += [("hidden", path) for path in _hidden_edits(git)]
@@ -40,24 +40,30 @@ def beyond_git_add(git: Git) -> list[Leftover]:
 
 
 def only_here(folder: Path, clone: Path | None) -> list[Leftover]:
-    """Apart from the commits of its branch. `clone` is the checkout that may have the same files."""
+    """Return the files and commits that exist only in this worktree, apart from its branch's commits.
+
+    An ignored file or a submodule's commit does not count if the checkout `clone` has it too.
+    """
     git = Git(folder)
     found = [*_files_only_here(git, clone), *_repositories_only_here(git, clone)]
     # Branches, tags and stashes belong to the whole repository, and outlive a worktree.
     shared = ["--not", "--exclude=refs/worktree/*", "--glob=refs/*"]
-    tips = ["HEAD", "--glob=refs/worktree/*", *_left_detached(git)]
+    tips = ["HEAD", "--glob=refs/worktree/*", *_abandoned_detached_heads(git)]
     found += [("commits", commit) for commit in git.run("rev-list", "--abbrev-commit", *tips, *shared, "--").split()]
     return grouped(found)
 
 
 def present_despite_marks(git: Git, marks: str) -> list[str]:
-    """`S` marks a file as skip-worktree, `h` as assume-unchanged and `s` as both."""
+    """Return the files that are on disk and have one of these marks in `git ls-files -v`.
+
+    `S` means skip-worktree, `h` means assume-unchanged, and `s` means both.
+    """
     marked = (entry[2:] for entry in git.entries("ls-files", "-v") if entry[0] in marks)
     return [path for path in marked if os.path.lexists(git.folder / path)]
 
 
 def _hidden_edits(git: Git) -> Iterator[str]:
-    """`git status` is blind to these."""
+    """Yield edited files that `git status` omits because they are marked skip-worktree or assume-unchanged."""
     if not (files := [path for path in present_despite_marks(git, "Ssh") if (git.folder / path).is_file()]):
         return
     entries = (entry.partition("\t") for entry in git.entries("ls-files", "--stage"))
@@ -82,7 +88,9 @@ def _files_only_here(git: Git, clone: Path | None, prefix: str = "") -> _Found:
     for code, path in git.status("--ignored=matching", "--ignore-submodules=all"):
         if code != "!!":
             yield "submodule" if prefix else "repository" if path.endswith("/") else "uncommitted", prefix + path
-        elif not all(file in made or _is_spare(file, git.folder, clone) for file in _files_under(git.folder / path)):
+        elif not all(
+            file in made or _is_disposable(file, git.folder, clone) for file in _files_under(git.folder / path)
+        ):
             yield "ignored", prefix + path
     yield from (("hidden", prefix + path) for path in _hidden_edits(git))
     for path in pointers(git):
@@ -92,14 +100,19 @@ def _files_only_here(git: Git, clone: Path | None, prefix: str = "") -> _Found:
             yield from (("submodule", f"{prefix}{file.relative_to(git.folder)}") for file in _files_under(folder))
 
 
-def _is_spare(file: Path, folder: Path, clone: Path | None) -> bool:
-    """A cache, a link, or a copy of the clone's file."""
+def _is_disposable(file: Path, folder: Path, clone: Path | None) -> bool:
+    """Return whether an ignored file is a cache, a symlink, or an exact copy of the clone's file."""
     relative = file.relative_to(folder)
     if file.is_symlink() or not _CACHES.isdisjoint(relative.parts):
         return True
-    twin = clone and (clone / relative).resolve()
-    # The clone's may be a link to this one.
-    return bool(twin and twin.is_file() and folder not in twin.parents and filecmp.cmp(file, twin, shallow=False))
+    counterpart = clone and (clone / relative).resolve()
+    # The clone's file may be a symlink to this one, in which case it is no copy.
+    return bool(
+        counterpart
+        and counterpart.is_file()
+        and folder not in counterpart.parents
+        and filecmp.cmp(file, counterpart, shallow=False)
+    )
 
 
 def _repositories_only_here(git: Git, clone: Path | None) -> _Found:
@@ -122,18 +135,22 @@ def _repositories_only_here(git: Git, clone: Path | None) -> _Found:
                 yield "unpushed", str(name)
 
 
-def _has_own_commits(submodule: Git, twin: Path | None) -> bool:
-    """Any that neither its remotes nor the clone's copy of it have, stashes among them."""
+def _has_own_commits(submodule: Git, counterpart: Path | None) -> bool:
+    """Return whether a submodule has commits or stashes that neither its remotes nor the clone's copy have."""
     stashes = submodule.run("stash", "list", "--format=%H").split()
-    unpushed = submodule.run("rev-list", "--all", *stashes, *_left_detached(submodule), "--not", "--remotes", "--")
-    if not unpushed or not (twin and is_checked_out(twin)):
+    unpushed = submodule.run(
+        "rev-list", "--all", *stashes, *_abandoned_detached_heads(submodule), "--not", "--remotes", "--"
+    )
+    if not unpushed or not (counterpart and is_checked_out(counterpart)):
         return bool(unpushed)
-    found = Git(twin).attempt("rev-list", "--max-count=1", "--stdin", "--not", "--all", "--", feed=unpushed + "\n")
+    found = Git(counterpart).attempt(
+        "rev-list", "--max-count=1", "--stdin", "--not", "--all", "--", feed=unpushed + "\n"
+    )
     return bool(found.returncode or found.stdout)
 
 
-def _left_detached(git: Git) -> list[str]:
-    """Where HEAD was each time that it was switched away from no branch. Only its log remembers those commits."""
+def _abandoned_detached_heads(git: Git) -> list[str]:
+    """Return the commits at which a detached HEAD was switched away. Only HEAD's reflog may still refer to them."""
     log = git.run("log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "HEAD", "--")
     return [commit for commit in set(_LEFT_DETACHED.findall(log)) if git.commit_at(commit)]
 

@@ -1,4 +1,7 @@
-"""Landing a worktree's changes on its base branch. All is tried aside first, so a refusal changes neither side."""
+"""Merge a worktree's changes into its base branch.
+
+The merge is first tried in a temporary worktree, so a refusal changes neither the work nor the base.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -25,30 +28,32 @@ from memorytalk.worklets.worktrees.snapshots import WorktreeSnapshot, staged
 
 @dataclass(frozen=True)
 class Rehearsal:
-    """What a merge would do, with the base's tip and the work's files as they were then."""
+    """A rehearsal is the result of a trial merge, with the base's tip and the diff's `rev` at that time."""
 
     base: str
     rev: str
-    # The merged result, on no branch. It is None if there is nothing to merge.
+    # This is the merged commit, which is on no branch, or None if there is nothing to merge.
     commit: str | None
 
 
 @dataclass(frozen=True)
 class Merger:
+    """A merger commits or merges one work's change for the actor `by`. `Worktrees` creates it under a lock."""
+
     worktree: Worktree
     lineage: Lineage
     messages: WorkMessages
-    # Those who did the work, the main one first.
+    # These people did the work. The first is the commit's author, and the others are co-authors.
     authors: Sequence[Actor]
     by: Actor
     insist: bool
-    # That of the diff which was shown, if it must be exactly that.
+    # If this is set, the merge is refused unless the work's diff still has this `rev`.
     rev: str | None
     rules: Sequence[Rule]
     is_push: bool
 
     def rehearse(self) -> Rehearsal:
-        """Raise whatever landing would, and move no branch."""
+        """Try the merge without moving any branch, and raise the errors that the checks in `land` would."""
         base, now, tip, files = self._examine()
         git = self._as_merger(Git(self.worktree.repository))
         if now.tree != git.run("rev-parse", f"{now.head}^{{tree}}"):
@@ -73,33 +78,35 @@ class Merger:
         return self.worktree.rev(self.worktree.fork_point(Git(self.worktree.repository), base, now.head), now.tree)
 
     def commit(self, *, vetted: bool) -> str:
-        """Commit what is uncommitted, on the work's own branch. Gives its tip."""
-        self._refuse_if_unsettled()
+        """Commit any uncommitted edits on the work's branch, and return its tip. `vetted` validates them first."""
+        self._refuse_if_mid_operation()
         with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
             tip = self._tip_of(now)
             if vetted:
-                self._vet(now, base, tip)
+                self._validate(now, base, tip)
         return tip if tip == now.head else self._commit_then(now, base, lambda tip: tip, vetted=vetted)
 
     def _tip_of(self, now: WorktreeSnapshot) -> str:
+        """Return a commit that has the snapshot's files: HEAD, or a throwaway commit of the uncommitted edits."""
         if not now.git.changes(now.head, now.tree):
             return now.head
         return self._as_merger(now.git).run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
 
     def _examine(self) -> tuple[str, WorktreeSnapshot, str, list[str]]:
+        """Validate the merge. Return the base's tip, the snapshot, its commit, and the files that would change."""
         require_usable_git()
-        self._refuse_if_unsettled()
+        self._refuse_if_mid_operation()
         with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
-            self._vet(now, base, tip := self._tip_of(now))
+            self._validate(now, base, tip := self._tip_of(now))
             files = self._files_to_land(now.git, base, tip)
         if files:
             merges.refuse_if_in_the_way(self.worktree.repository, self.worktree.base_branch, files)
         return base, now, tip, files
 
     def land(self, *, rehearsed: Rehearsal | None = None, approve: Callable[[str], None] | None = None) -> WorkMerge:
-        """Merge into the base, unless either side has changed since it was `rehearsed`.
+        """Merge into the base, unless either side has changed since the merge was `rehearsed`.
 
-        `approve` gets the final commit, after the repository's hooks have had their say, and may still refuse it.
+        `approve` is called with the final commit, after the repository's hooks have run, and may raise to refuse it.
         """
         worktree, (base, now, tip, files) = self.worktree, self._examine()
         if rehearsed and rehearsed.base != base:
@@ -126,7 +133,7 @@ class Merger:
             left_out=now.left_out,
         )
 
-    def _refuse_if_unsettled(self) -> None:
+    def _refuse_if_mid_operation(self) -> None:
         if not self.worktree.exists:
             return
         git, branch = Git(self.worktree.path), self.worktree.branch
@@ -142,14 +149,15 @@ class Merger:
                 hint="Resolve and commit it, or abort it.",
             )
 
-    def _vet(self, now: WorktreeSnapshot, base: str, tip: str) -> None:
+    def _validate(self, now: WorktreeSnapshot, base: str, tip: str) -> None:
+        """Raise if the change must not be merged. Insisting overrides all but a stale `rev` and broken submodules."""
         start = self.worktree.fork_point(now.git, base, tip)
         if self.rev not in (None, self.worktree.rev(start, now.tree)):
             raise Conflict(
                 Phrase("merge.diff_outdated", "The work's files have changed since that diff. Nothing was merged."),
                 hint="Look at the diff again, then merge.",
             )
-        self._refuse_false_pointers(now.git, start, tip)
+        self._refuse_broken_submodules(now.git, start, tip)
         if self.insist and may(self.by, Permission.INSIST):
             return
         self._refuse_if_rewritten(now.git, tip)
@@ -196,8 +204,11 @@ class Merger:
                 f"{how_to_insist(self.by)}",
             )
 
-    def _refuse_false_pointers(self, git: Git, start: str, tip: str) -> None:
-        """Nobody could check out the base branch whole again, so there is no insisting."""
+    def _refuse_broken_submodules(self, git: Git, start: str, tip: str) -> None:
+        """Refuse submodule pointers that nobody could fetch.
+
+        Insisting cannot override this: it would break the base.
+        """
         if not (pointers := {change.path: change.new for change in git.changes(start, tip) if change.is_submodule}):
             return
         if nested := pointers.keys() - submodules.registered(git, tip).keys():
@@ -222,9 +233,9 @@ class Merger:
     def _can_be_fetched(self, path: str, commit: str) -> bool:
         checkouts = filter(None, (self.worktree.path, main_checkout(self.worktree.repository)))
         copies = [folder / path for folder in checkouts if submodules.is_checked_out(folder / path)]
-        holders = [copy for copy in copies if Git(copy).commit_at(commit)]
-        # A commit that no copy here has was not made here.
-        return not holders or any(submodules.is_published(copy, commit) for copy in holders)
+        copies_with_commit = [copy for copy in copies if Git(copy).commit_at(commit)]
+        # If no local copy has the commit, it was not made here, so assume that the remote has it.
+        return not copies_with_commit or any(submodules.is_published(copy, commit) for copy in copies_with_commit)
 
     def _files_to_land(self, git: Git, base: str, tip: str) -> list[str]:
         if git.is_ancestor(tip, base):
@@ -248,6 +259,7 @@ class Merger:
         return git.changed_files(base, tree)
 
     def _commit_then(self, seen: WorktreeSnapshot, base: str, use: Callable[[str], str], *, vetted: bool) -> str:
+        """Commit the worktree's edits and pass the commit to `use`. If that raises, take the commit back."""
         git, branch = Git(self.worktree.path), branch_ref(self.worktree.branch)
         hooks = {"core.hooksPath": str(hooks_folder(git.folder, self.worktree.repository))}
         author, *others = self.authors
@@ -261,13 +273,14 @@ class Merger:
         tip, tree, parent = git.run("rev-parse", branch, f"{branch}^{{tree}}", f"{branch}^").split()
         try:
             if vetted and (parent, tree) != (seen.head, seen.tree):  # A hook has rewritten files, as a formatter does.
-                self._vet(WorktreeSnapshot(git, tip, tree, seen.left_out), base, tip)
+                self._validate(WorktreeSnapshot(git, tip, tree, seen.left_out), base, tip)
             landed = use(tip)
         except BaseException:
             git.attempt("update-ref", "-m", "reset: the merge was refused", branch, parent, tip)
             raise
         if self.worktree.branch_tip() == tip:
-            # Only now, so that a refusal leaves the index as it was. If git is busy there, the edits stay edits.
+            # Update the real index last, so that a refusal leaves it as it was. If git has it locked, the files merely
+            # still show as edited.
             git.attempt("reset", "--quiet", "--mixed")
         return landed
 
@@ -275,7 +288,11 @@ class Merger:
         return self.messages.are_in(Git(self.worktree.repository).run("cat-file", "commit", commit))
 
     def _move_base(self, base: str, approve: Callable[[str], None] | None, tip: str, *, is_described: bool) -> str:
-        """The work's own commits are never reworded. If the last lacks its summary and id, a merge commit has them."""
+        """Advance the base to include `tip`, and return the base's new tip.
+
+        The work's own commits are never reworded. If the last one lacks the work's summary and id, or the base has
+        moved on, a merge commit is made that carries them.
+        """
         worktree, git, landed = self.worktree, Git(self.worktree.repository), tip
         if not (is_described and git.is_ancestor(base, tip)):
             landed = merges.merge_commit(

@@ -1,4 +1,7 @@
-"""Committing and merging as git itself would, hooks and signing included, with the base branch moved last."""
+"""Provide the git operations behind a merge.
+
+They commit and merge as git itself would, with hooks and signing, and they move the base branch last.
+"""
 
 import os
 import shlex
@@ -16,14 +19,17 @@ from memorytalk.errors import Conflict
 from memorytalk.worklets.worktrees.layout import checkout_of, is_being_rebased
 from memorytalk.worklets.worktrees.snapshots import spare_index, throwing_away
 
-# Not post-merge: that runs where the base branch is checked out.
+# post-merge is left out, because it runs later, where the base branch is checked out.
 _MERGE_HOOKS = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
 _MERGE = ["merge", "--quiet", "--no-ff", "--no-squash", "--no-autostash", "--no-edit"]
 _FILES_REPLAYED = 500
 
 
 def acting(git: Git, *, author: Actor, committer: Actor) -> Git:
-    """It needs no identity in git's configuration. But a signature is that identity's, so it then commits."""
+    """Return a `Git` that commits as these actors, so that no identity need be configured.
+
+    If commits are signed, the configured identity remains the committer, because the signature is theirs.
+    """
     roles = {"AUTHOR": author, "COMMITTER": committer}
     if git.ask("config", "--bool", "commit.gpgSign") == "true" and git.ask("config", "user.email"):
         del roles["COMMITTER"]
@@ -43,8 +49,8 @@ def unmerged_files(git: Git) -> list[str]:
 
 
 def merged_tree(git: Git, base: str, tip: str) -> tuple[str, list[str]]:
-    """With the files that conflict. If there are any, the tree is of no use."""
-    with _spare_worktree(git, base, with_files=False) as spare:
+    """Return the tree that merging would give and an empty list, or an empty string and the conflicting files."""
+    with _temporary_worktree(git, base, with_files=False) as spare:
         result = spare.attempt(*_MERGE, "--no-commit", "--no-verify-signatures", tip)
         if not result.returncode:
             return spare.run("write-tree"), []
@@ -56,11 +62,14 @@ def merged_tree(git: Git, base: str, tip: str) -> tuple[str, list[str]]:
 
 
 def merge_commit(git: Git, base: str, tip: str, message: str, *, hooks: Path, hint: str) -> str:
-    """On no branch yet. It is made aside, so that a hook that refuses leaves nobody in the middle of a merge."""
+    """Create a merge commit that is on no branch yet.
+
+    It is made in a temporary worktree, so a hook that refuses it leaves nobody in the middle of a merge.
+    """
     present = [hooks / name for name in _MERGE_HOOKS if os.access(hooks / name, os.X_OK)]
-    with _spare_worktree(git, base, with_files=bool(present)) as spare, tempfile.TemporaryDirectory() as chosen:
+    with _temporary_worktree(git, base, with_files=bool(present)) as spare, tempfile.TemporaryDirectory() as chosen:
         for hook in present:
-            # Not a link, since a hook may look for its helpers beside itself.
+            # Use a wrapper and not a symlink, because a hook may look for its helpers in its own folder.
             Path(chosen, hook.name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(hook))} "$@"\n'))
             Path(chosen, hook.name).chmod(0o700)
         hooked = spare.with_settings({"core.hooksPath": chosen})
@@ -71,6 +80,7 @@ def merge_commit(git: Git, base: str, tip: str, message: str, *, hooks: Path, hi
 
 
 def refuse_if_in_the_way(repository: Path, branch: str, files: Sequence[str]) -> None:
+    """Refuse if the branch is being rebased, or if its checkout has uncommitted changes to any of `files`."""
     if is_being_rebased(repository, branch):
         raise Conflict(
             Phrase("merge.base_being_rebased", "{} is being rebased. Nothing was changed.", branch),
@@ -90,7 +100,7 @@ def refuse_if_in_the_way(repository: Path, branch: str, files: Sequence[str]) ->
 
 
 def fast_forward(repository: Path, branch: str, old: str, new: str) -> None:
-    """Move the branch, and the files wherever it is checked out. Git refuses if it has moved on meanwhile."""
+    """Advance the branch, and update the files where it is checked out. Git refuses if it has moved meanwhile."""
     git = Git(repository)
     if (folder := checkout_of(repository, branch)) is None:
         git.run("update-ref", "-m", "merge: Fast-forward", branch_ref(branch), new, old)
@@ -98,12 +108,13 @@ def fast_forward(repository: Path, branch: str, old: str, new: str) -> None:
     try:
         Git(folder).run("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", new)
     except Conflict:
-        if not git.is_ancestor(new, branch_ref(branch)):  # Else it has landed, and only a post-merge hook hung.
+        # Otherwise the merge succeeded, and only a post-merge hook timed out.
+        if not git.is_ancestor(new, branch_ref(branch)):
             raise
 
 
 def has_absorbed(repository: Path, base: str, tip: str) -> bool:
-    """Whether the base has the tip's commits, or all that they change, as after a squash or a rebase."""
+    """Return whether the base has the tip's commits, or all their changes, as it does after a squash or a rebase."""
     git = Git(repository)
     if git.is_ancestor(tip, base):
         return True
@@ -114,17 +125,17 @@ def has_absorbed(repository: Path, base: str, tip: str) -> bool:
     rest = [change.path for change in changes if (change.path, change.mode, change.new) not in versions]
     if not rest or len(rest) > _FILES_REPLAYED or not {path for path, _, _ in versions}.issuperset(rest):
         return not rest
-    # The base may have changed those files in other places too. Then making the changes again alters nothing.
+    # The base may have changed those files elsewhere too. If it has our changes, reapplying them alters nothing.
     patch = git.run("diff-tree", "--patch", "--binary", start, tip, "--", *(f":(literal){path}" for path in rest))
-    with throwing_away(git) as aside, spare_index(aside) as index:
+    with throwing_away(git) as scratch, spare_index(scratch) as index:
         index.run("read-tree", base)
         applied = index.attempt("apply", "--cached", "--3way", "--whitespace=nowarn", feed=patch + "\n")
         return not applied.returncode and not index.changes(base, index.run("write-tree"))
 
 
 @contextmanager
-def _spare_worktree(git: Git, commit: str, *, with_files: bool) -> Iterator[Git]:
-    """To merge, git needs an index but no files."""
+def _temporary_worktree(git: Git, commit: str, *, with_files: bool) -> Iterator[Git]:
+    """Yield a temporary worktree at `commit`. Its files are optional, because git needs only an index to merge."""
     settings = {"core.sparseCheckout": "false", "rerere.enabled": "false", "maintenance.auto": "false"}
     git = git.without_hooks().with_settings(settings)
     with tempfile.TemporaryDirectory(prefix="memory.talk-merge-") as folder:

@@ -1,4 +1,4 @@
-"""Which commits a work made itself, as against those that it took from its base or from other works."""
+"""Work out which commits a work made itself, as opposed to those that it took from its base or other works."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields
@@ -19,12 +19,18 @@ _COMMITS = sa.select(*(work_commits.c[field.name] for field in fields(LoggedComm
 
 @dataclass(frozen=True)
 class OwnCommits:
-    """A work's commits include those of its children, once they have reached its branch or its base."""
+    """This class finds and stores each work's own commits.
+
+    They include its children's commits, once those have reached its branch or its base.
+    """
 
     _db: Database
 
     def recorded(self, work: str, *, counting_only: bool = False) -> list[LoggedCommit]:
-        """Return them oldest first. A commit stops counting when it is amended or reset away without landing."""
+        """Return the work's stored commits, oldest first.
+
+        `counting_only` leaves out those that were amended or reset away without landing.
+        """
         query = _COMMITS.where(work_commits.c.work == work, *([work_commits.c.counts] if counting_only else []))
         return [LoggedCommit(**row._mapping) for row in self._db.rows(query)]
 
@@ -66,7 +72,7 @@ class OwnCommits:
         for entry in reflog(git, f"--branches={BRANCH_PREFIX}*") if tip else ():
             (here if entry.ref.removeprefix(branch_ref("")) in family.values() else elsewhere).append(entry)
 
-        # The reflog still knows the commits that the base has taken. Others may have been pulled or merged in.
+        # The reflog still lists commits that the base has since taken. Others may have been pulled or merged in.
         ids = [entry.commit for entry in here if entry.action != "moved"]
         ids += rev_list(git, [tip], self._bases(git, worktree)) if tip else []
         for row in self._db.rows(landings.select().filter_by(work=work)) if not known else ():
@@ -87,14 +93,14 @@ class OwnCommits:
         return known + [commit for commit in new if commit in ours or commit not in theirs]
 
     def _family(self, work: str, branch: str) -> dict[str, str]:
-        """Return the branches of the work and of all that merge into it, by work."""
+        """Map the work, and every work that merges into it directly or indirectly, to its branch."""
         family = {work: branch}
         for child in self._db.rows(worktrees.select().filter_by(base_branch=branch)):
             family |= self._family(child.work, child.branch)
         return family
 
     def _bases(self, git: Git, worktree: Worktree) -> list[str]:
-        """Return the tips of its base and of that one's bases, here and on every remote."""
+        """Return the tips of the work's base and of that base's own bases, locally and on every remote."""
         names = [worktree.base_branch]
         while parent := self._db.row(worktrees.select().filter_by(branch=names[-1])):
             names.append(parent.base_branch)

@@ -1,4 +1,4 @@
-"""Pushing a work's branch, and following its pull request."""
+"""Push a work's branch, open its pull request, and report that request's comments and checks to an inbox."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -36,9 +36,10 @@ class Publisher:
     _worktrees: Worktrees
     _inbox: Inbox
     _environment: Mapping[str, str]
-    _turns: NamedLocks = field(default_factory=NamedLocks)
+    _locks: NamedLocks = field(default_factory=NamedLocks)
 
     def of(self, work: str) -> Published | None:
+        """Return where the work was pushed, with its pull request if it has one, or None if it was never pushed."""
         row = self._db.row(worktrees.select().filter_by(work=work))
         if not (row and row.remote_branch and (worktree := self._worktrees.find(work))):
             return None
@@ -50,7 +51,7 @@ class Publisher:
         return Remotes(worktree.repository, [worktree.branch, *self._bases_of(worktree)])
 
     def works_behind(self, git: Git, tip: str, held: Sequence[str]) -> set[str]:
-        """Return the works whose changes are among the commits that `tip` has and `held` lack."""
+        """Return the works whose commits are reachable from `tip` but not from the commits in `held`."""
         commits = set(git.run("rev-list", "--stdin", feed=revisions_between(held, tip)).split())
         tips = git.run("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").splitlines()
         branches = (branch for commit, branch in (line.split(" ", 1) for line in tips) if commit in commits)
@@ -61,7 +62,7 @@ class Publisher:
         }
 
     def push(self, work: str, tip: str, branch: str) -> Published:
-        """Push a commit that has passed the outbound check."""
+        """Push a commit to `branch` on the remote. The caller must already have checked its content."""
         worktree = self._worktrees.get_own(work)
         if Git(worktree.repository).is_ancestor(tip, worktree.base_tip()):
             raise Conflict(
@@ -74,6 +75,7 @@ class Publisher:
         return cast("Published", self.of(work))
 
     def open(self, work: str, pushed: Published, title: str, body: str) -> Published:
+        """Open or update the pull request. Without a usable `gh` or `glab`, return a URL for opening it by hand."""
         remotes = self.remotes_of(worktree := self._worktrees.get_own(work))
         if (source := remotes.repository(remotes.for_push, pushing=True)) is None:
             return pushed
@@ -82,7 +84,8 @@ class Publisher:
         if (forge := forge_at(source.host, self._environment)) is None:
             return replace(pushed, url=address_to_open(head, base), state=None)
         if issue := self._works.get(work).issue:
-            body = f"{closing_line(issue, base.repository)}\n\n{body}"  # First, where no markup can hide it.
+            # It goes first, where no markup in the body can hide it.
+            body = f"{closing_line(issue, base.repository)}\n\n{body}"
         url = forge.open(head, base, title, body)
         with self._db.write():
             if url != pushed.url:
@@ -92,17 +95,18 @@ class Publisher:
         return self.of(work) or pushed
 
     def follow(self) -> None:
+        """Poll every open pull request for news."""
         for row in self._db.rows(pull_requests.select().where(pull_requests.c.state.in_(["open", "failing"]))):
             self._follow(row.work)
 
     def _follow(self, work: str) -> None:
         try:
-            with self._turns.held(work):
-                self._look(work)
+            with self._locks.held(work):
+                self._poll(work)
         except (MemoryTalkError, OSError, LookupError, TypeError) as error:
             log.warning("The pull request of %s could not be read: %s", work, type(error).__name__)
 
-    def _look(self, work: str) -> None:
+    def _poll(self, work: str) -> None:
         row, worktree = self._db.row(pull_requests.select().filter_by(work=work)), self._worktrees.get_own(work)
         seen = forge_of(row.url, self._environment).look(row.url)
         news = seen.news | (
@@ -137,12 +141,15 @@ class Publisher:
                 self._worktrees.tidy(work)
 
     def _bases_of(self, worktree: Worktree) -> list[str]:
-        """Return its base branch and, if that is a parent work's, the bases of that."""
+        """Return the worktree's base branch and, if that belongs to a parent work, the parent's bases too."""
         parent = self._worktrees.work_on(worktree.base_branch)
         return [worktree.base_branch, *(self._bases_of(self._worktrees.get_own(parent)) if parent else ())]
 
     def _target(self, worktree: Worktree) -> tuple[str, str]:
-        """Return the remote and the branch to merge into. A child's is its nearest ancestor's that was pushed."""
+        """Return the remote and branch that the pull request targets.
+
+        That is the branch of the nearest ancestor work that was pushed, or else the top ancestor's base.
+        """
         remotes = self.remotes_of(worktree)
         *parents, base = self._bases_of(worktree)
         for branch in parents:

@@ -1,4 +1,4 @@
-"""Finding a repository again after it has been moved, which cuts its worktrees off from it."""
+"""Find a repository that has been moved, and repair the worktrees whose links to it broke."""
 
 import os
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from memorytalk.worklets.worktrees.layout import common_directory, locate
 
 
 def is_cut_off(repository: Path, folder: Path) -> bool:
-    """It costs no git command, so it can be asked at every use."""
+    """Return whether the worktree has lost its repository. This runs no git command, so every use can check it."""
     with suppress(OSError):
         link = os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir: ").rstrip("\n")
         if not (folder / link).is_dir():
@@ -20,9 +20,10 @@ def is_cut_off(repository: Path, folder: Path) -> bool:
 
 
 def reconnect(repository: Path, folder: Path, mark: str, clones: Iterable[Path]) -> Path | None:
-    """Look for the repository among `clones` and beside its old place. Repair the worktree, and return the place.
+    """Find the repository among `clones` or beside its old path, repair the worktree, and return the new path.
 
-    It is known by `mark`: the work's branch, or its base's last tip if the branch has been removed.
+    The repository is recognized by `mark`, which is the work's branch, or its base's last tip if the branch has been
+    removed.
     """
     has_folder = (folder / ".git").is_file()
     with suppress(Conflict):
@@ -37,7 +38,8 @@ def reconnect(repository: Path, folder: Path, mark: str, clones: Iterable[Path])
                 if git.run("for-each-ref", "--format=%(worktreepath)", mark) != str(folder):
                     continue
                 git.run("worktree", "repair", folder)
-            elif not (candidate / ".git").is_dir():  # A bare one may well be its remote.
+            # A bare repository with that commit may well be the remote instead.
+            elif not (candidate / ".git").is_dir():
                 continue
             return candidate
     return None

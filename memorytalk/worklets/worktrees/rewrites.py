@@ -1,4 +1,4 @@
-"""What a base branch has lost by being rewritten, and what a merge would bring back of it."""
+"""Detect commits that a rewrite removed from a base branch, and that merging a work would bring back."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,11 +10,10 @@ from memorytalk.worklets.worktrees.history import LoggedCommit, Originals, edits
 
 @dataclass(frozen=True)
 class Lineage:
-    """Where a work's branch comes from."""
+    """A lineage says where a work's branch started and which commits are its own."""
 
-    # The base's tip when the branch was made.
+    # This was the base's tip when the branch was created.
     start: str | None
-    # The commits that the work made itself.
     own: Collection[str]
 
 
@@ -30,8 +29,8 @@ def dropped_commits(git: Git, branch: str, start: str | None) -> list[LoggedComm
 def brought_back(git: Git, branch: str, lineage: Lineage, tip: str) -> tuple[set[str], str]:
     """Return the files in which merging `tip` would restore what the branch dropped, and the last such commit.
 
-    Commits that were only reworded, rebased or squashed lose nothing. A work whose own commits were all taken off
-    the base again may be merged a second time.
+    Commits that were only reworded, rebased or squashed do not count as dropped. A work whose own commits were all
+    removed from the base may be merged a second time.
     """
     base, own = branch_ref(branch), lineage.own
     dropped = dropped_commits(git, branch, lineage.start)

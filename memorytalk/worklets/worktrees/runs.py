@@ -1,4 +1,4 @@
-"""Set-ups and checks: running them, and the record of each."""
+"""Run a project's set-up and check commands, and record each run's status and output."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -18,29 +18,33 @@ from memorytalk.errors import MemoryTalkError
 from memorytalk.works.tables import runs
 
 CHECKS: tuple[RunKind, ...] = ("check", "finish", "merge")
-_KEPT_BYTES = 32_000
+_MAX_OUTPUT_BYTES = 32_000
 
 
 class StepFailed(Exception):
-    """Its cause is in the run's output."""
+    """A command in a run failed or was cancelled. The run's output says why."""
 
 
 class ActiveRun:
+    """An active run executes the steps of one run and collects their output, which can be read meanwhile."""
+
     def __init__(self, run_id: int, environment: Mapping[str, str], seconds: float, stop: Event) -> None:
         self.id, self._environment, self._seconds, self._stop = run_id, environment, seconds, stop
-        self._said = self._live = ""
+        self._finished = self._live = ""
 
     @property
     def output(self) -> str:
-        return sanitized(self._said + self._live)
+        return sanitized(self._finished + self._live)
 
     def say(self, line: str) -> None:
-        self._said += f"{line}\n"
+        self._finished += f"{line}\n"
 
     def shell(self, command: str, folder: Path) -> None:
+        """Run a shell command in `folder`, and raise `StepFailed` unless it succeeds."""
+
         def watch(text: str) -> None:
-            # Its first line may have lost the start of a secret.
-            self._live = "…\n" + text.partition("\n")[2] if len(text.encode()) >= _KEPT_BYTES else text
+            # Drop the first line of truncated output: it may hold the end of a secret that masking cannot recognize.
+            self._live = "…\n" + text.partition("\n")[2] if len(text.encode()) >= _MAX_OUTPUT_BYTES else text
 
         self.say(f"$ {command}")
         ended = run_command(
@@ -48,11 +52,11 @@ class ActiveRun:
             folder,
             self._environment,
             seconds=self._seconds,
-            kept_bytes=_KEPT_BYTES,
+            kept_bytes=_MAX_OUTPUT_BYTES,
             watch=watch,
             stop=self._stop,
         )
-        self._said, self._live = f"{self._said}{self._live.rstrip()}\n", ""
+        self._finished, self._live = f"{self._finished}{self._live.rstrip()}\n", ""
         if self._stop.is_set():
             self.say("It was cancelled.")
             raise StepFailed
@@ -67,7 +71,7 @@ class ActiveRun:
 
 class Runs:
     def __init__(self, db: Database, environment: Mapping[str, str], seconds: float) -> None:
-        # What it runs was written by agents, so it may do no more than they may.
+        # These commands run code that agents wrote, so they get only an agent's permissions.
         self._db, self._environment, self._seconds = db, {**environment, OUR_MARKER: "agent"}, seconds
         self._running: dict[int, ActiveRun] = {}
         self.changed = db.written(runs)
@@ -80,7 +84,10 @@ class Runs:
     def recording(
         self, work: str, kind: RunKind, command: str, *, tree: str | None = None, stop: Event | None = None, by: Actor
     ) -> Iterator[ActiveRun]:
-        """A refusal within fails the run, and is not raised. Setting `stop` interrupts it."""
+        """Record a run around the block. Setting `stop` interrupts it.
+
+        A failed step, a `MemoryTalkError` or an `OSError` in the block fails the run, and is not raised.
+        """
         stop = stop or Event()
         row = {"work": work, "kind": kind, "command": command, "tree": tree, "by": by.credit, "started_at": timestamp()}
         with self._db.write():

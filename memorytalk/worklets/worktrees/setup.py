@@ -1,4 +1,8 @@
-"""Making a new worktree fit to work in: its dependencies' changes, the ignored files that it needs, and its set-up."""
+"""Prepare a new worktree for use.
+
+This merges in the changes of the works that it depends on, copies the ignored files that it needs, and runs the
+project's set-up command.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,8 +23,8 @@ from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
 _FETCH_SECONDS = 15
-# In the worktree's git directory, so that one which is made again is set up again.
-_READY = "memory-talk-ready"
+# This file is in the worktree's git directory, so a recreated worktree is set up again.
+_READY_MARKER = "memory-talk-ready"
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class WorktreeSetup:
     _works: Works
     _projects: Projects
     _runs: Runs
-    _turns: NamedLocks = field(default_factory=NamedLocks)
+    _locks: NamedLocks = field(default_factory=NamedLocks)
 
     def takes_long(self, directory: Path) -> bool:
         return bool(self._projects.get(self._projects.at(directory)).setup)
@@ -38,9 +42,9 @@ class WorktreeSetup:
         return (run := self._runs.latest(work, ["setup"])) is not None and run.status == "failed"
 
     def builds_on_others(self, work: str, directory: Path) -> bool:
-        """Whether the clone's base lacks the change of a work that it waited on, directly or through others."""
+        """Return whether the work depends, directly or not, on a work whose change the clone's base still lacks."""
         with suppress(Conflict):
-            earlier = self._earlier(work, directory)
+            earlier = self._finished_dependencies(work, directory)
             return any(self._is_missing(each) or self.builds_on_others(each, directory) for each in earlier)
         return False
 
@@ -50,10 +54,13 @@ class WorktreeSetup:
         return self._worktrees.refresh(work) == "unlanded"
 
     def require(self, work: str, *, for_agent: bool, by: Actor) -> None:
-        """A shell opens after a failure too, so that a person can look into it."""
-        with self._turns.held(work):
+        """Set up the worktree unless it is ready, and raise `SetUpFailed` if that fails for an agent.
+
+        A shell opens even after a failure, so that a person can investigate.
+        """
+        with self._locks.held(work):
             worktree = self._worktrees.find(work)
-            if not (worktree and worktree.exists) or Git(worktree.path).own_path(_READY).exists():
+            if not (worktree and worktree.exists) or Git(worktree.path).own_path(_READY_MARKER).exists():
                 return
             if (
                 (for_agent or not self.has_failed(work))
@@ -67,8 +74,8 @@ class WorktreeSetup:
                 )
 
     def run(self, work: str, *, by: Actor) -> Run | None:
-        """None if there was nothing to do."""
-        with self._turns.held(work):
+        """Set up the worktree and return the run, or None if there was nothing to do."""
+        with self._locks.held(work):
             if not (worktree := self._worktrees.get_own(work)).exists:
                 raise NotFound(
                     Phrase("worktree.removed", "The worktree of {} has been removed.", work),
@@ -76,7 +83,7 @@ class WorktreeSetup:
                 )
             source, run = main_checkout(worktree.repository), None
             names, setup = spare_files.included(source) if source else [], self._setup_of(worktree)
-            earlier, behind = self._earlier(work, worktree.repository), _how_far_behind(worktree)
+            earlier, behind = self._finished_dependencies(work, worktree.repository), _how_far_behind(worktree)
             if names or setup or earlier or behind or self.has_failed(work):
                 with self._runs.recording(work, "setup", setup, by=by) as running:
                     if behind:
@@ -86,10 +93,11 @@ class WorktreeSetup:
                     self.furnish(worktree, worktree.path, running)
                 run = self._runs.get(running.id)
             if run is None or run.status == "passed":
-                Git(worktree.path).own_path(_READY).touch()
+                Git(worktree.path).own_path(_READY_MARKER).touch()
             return run
 
     def furnish(self, worktree: Worktree, folder: Path, running: ActiveRun) -> None:
+        """Copy the `.worktreeinclude` files into `folder`, and run the project's set-up command there."""
         source = main_checkout(worktree.repository)
         with spare_files.noting(folder):
             if source and (names := spare_files.included(source)):
@@ -103,13 +111,16 @@ class WorktreeSetup:
     def _setup_of(self, worktree: Worktree) -> str:
         return self._projects.get(self._projects.at(worktree.repository)).setup
 
-    def _earlier(self, work: str, directory: Path) -> list[str]:
+    def _finished_dependencies(self, work: str, directory: Path) -> list[str]:
         done = (each for each in map(self._works.get, self._works.get(work).after) if each.status == "archived")
         found = ((each.id, self._worktrees.find(each.id)) for each in done if each.outcome != "dropped")
         return [each for each, its in found if its and common_directory(its.repository) == common_directory(directory)]
 
     def _take_changes(self, earlier: str, worktree: Worktree, running: ActiveRun, by: Actor) -> None:
-        """They are committed on their own branch first, or they would conflict with themselves when both land."""
+        """Merge a dependency's changes into the worktree.
+
+        They are first committed on their own branch, or they would conflict with themselves when both works land.
+        """
         git, tip = Git(worktree.path), self._worktrees.landed_at(earlier) or self._worktrees.commit(earlier, by=by)
         if git.is_ancestor(tip, "HEAD"):
             return
@@ -138,7 +149,10 @@ class SetUpFailed(Conflict):
 
 
 def _how_far_behind(worktree: Worktree) -> str:
-    """The base branch is somebody's own, and may be checked out, so it is not moved."""
+    """Fetch, and return a warning if the base is behind its upstream, or else an empty string.
+
+    The base is not updated, because it is the user's own branch and may be checked out.
+    """
     git, base = Git(worktree.repository), worktree.base_branch
     if (upstream := git.upstream_of(base)) is None:
         return ""

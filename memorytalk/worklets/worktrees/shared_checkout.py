@@ -1,4 +1,4 @@
-"""What works without a worktree have changed, in a checkout where others commit too."""
+"""Find the changes of works that have no worktree, and so share a checkout in which others commit too."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -8,11 +8,11 @@ from memorytalk.base.values.fallout import Changes
 from memorytalk.worklets.worktrees.history import LoggedCommit, read_commits, rev_list
 from memorytalk.worklets.worktrees.survey import Survey
 
-_LISTED = 200
+_MAX_COMMITS = 200
 
 
 class SharedCheckout:
-    """Reads the history since `moment` once, however many works are asked about. `default` is where changes land."""
+    """This class reads the history since `moment` once, for any number of works. `default` is where changes land."""
 
     def __init__(self, folder: Path, default: str | None, moment: str) -> None:
         git = self._git = Git(folder)
@@ -21,17 +21,17 @@ class SharedCheckout:
         self._commits = read_commits(git, rev_list(git, ["HEAD"], [], *recent))
         self._unlanded = set(rev_list(git, ["HEAD"], filter(None, [default]), *recent))
         self._edited = {file for _, file in git.status()}
-        self._places: dict[str, list[int]] = defaultdict(list)
-        for place, commit in enumerate(self._commits):
+        self._indexes_by_file: dict[str, list[int]] = defaultdict(list)
+        for index, commit in enumerate(self._commits):
             for file in commit.files:
-                self._places[file].append(place)
+                self._indexes_by_file[file].append(index)
 
     def changes_to(self, files: list[str], moment: str) -> Changes:
-        """Only the commits that touch the files which the work's agents edited count as the work's."""
-        places = sorted({place for file in files for place in self._places[file]})
-        commits = [self._commits[at] for at in places if self._commits[at].committed_at >= moment]
+        """Return a work's changes, taking as its own the commits since `moment` that touch the `files` it edited."""
+        indexes = sorted({index for file in files for index in self._indexes_by_file[file]})
+        commits = [self._commits[at] for at in indexes if self._commits[at].committed_at >= moment]
         landed = bool(commits) and self._edited.isdisjoint(files) and self._have_landed(commits)
-        return Changes(files=files, commits=[each.summary for each in commits[:_LISTED]], landed=landed)
+        return Changes(files=files, commits=[each.summary for each in commits[:_MAX_COMMITS]], landed=landed)
 
     def _have_landed(self, commits: list[LoggedCommit]) -> bool:
         if self._unlanded.isdisjoint(commit.id for commit in commits):

@@ -1,4 +1,4 @@
-"""A working folder's files as a git tree, while its index and the repository stay as they are."""
+"""Capture a working folder's files as a git tree, without changing its index or its repository."""
 
 import os
 import shutil
@@ -18,7 +18,9 @@ from memorytalk.worklets.worktrees.leftovers import beyond_git_add, present_desp
 
 @dataclass(frozen=True)
 class WorktreeSnapshot:
-    # It alone can read `tree`, and what it writes is thrown away too.
+    """A snapshot holds a folder's HEAD, its files as a tree, and the changes that a tree cannot hold."""
+
+    # Only this `Git` can read `tree`. Any objects that it writes are temporary too.
     git: Git
     head: str
     tree: str
@@ -36,7 +38,7 @@ def snapshot(folder: Path) -> Iterator[WorktreeSnapshot]:
 
 @contextmanager
 def throwing_away(git: Git) -> Iterator[Git]:
-    """It reads the repository's objects, and writes new ones to a temporary folder."""
+    """Yield a `Git` that reads the repository's objects, but writes new ones to a temporary folder."""
     with tempfile.TemporaryDirectory() as folder:
         (info := Path(folder, "objects/info")).mkdir(parents=True)
         (info / "alternates").write_bytes(os.fsencode(git.own_path("objects")) + b"\n")
@@ -44,7 +46,7 @@ def throwing_away(git: Git) -> Iterator[Git]:
             "lfs.storage": f"{folder}/lfs",
             "core.looseCompression": "0",
             "pack.compression": "0",
-            "core.bigFileThreshold": "8m",  # A patch only names a larger file.
+            "core.bigFileThreshold": "8m",  # A patch treats any larger file as binary, and only names it.
             # Git would otherwise map a whole pack into memory to read a large file.
             "core.packedGitWindowSize": "8m",
             "core.packedGitLimit": "32m",
@@ -55,17 +57,18 @@ def throwing_away(git: Git) -> Iterator[Git]:
 
 @contextmanager
 def spare_index(git: Git) -> Iterator[Git]:
+    """Yield a `Git` that uses an empty, temporary index."""
     with tempfile.TemporaryDirectory() as folder:
-        # Half of a split index would be written in the repository.
+        # With a split index, git would write the shared half into the repository.
         yield git.with_settings({"core.splitIndex": "false"}).with_variables(GIT_INDEX_FILE=f"{folder}/index")
 
 
 @contextmanager
 def staged(git: Git) -> Iterator[Git]:
-    """With every change added to a copy of the index, since an agent is using the real one."""
+    """Yield a `Git` whose index is a copy with every change staged. An agent may be using the real index."""
     with spare_index(git) as index:
         try:
-            # Git judges the entries by the file's time, so keep that.
+            # Preserve the mtime, which git uses to decide whether the index's entries can be trusted.
             shutil.copy2(git.own_path("index"), index.variables["GIT_INDEX_FILE"])
         except FileNotFoundError:
             raise Conflict(
@@ -76,13 +79,13 @@ def staged(git: Git) -> Iterator[Git]:
             # Before 2.36, git overlooks a file that was written outside the sparse checkout.
             written = "".join(f"{path}\0" for path in present_despite_marks(index, "S"))
             index.run("update-index", "-z", "--no-skip-worktree", "--stdin", feed=written)
-        paths = [".", *(f":(exclude,literal){path}" for path in _false_pointers(index))]
+        paths = [".", *(f":(exclude,literal){path}" for path in _unintended_gitlinks(index))]
         index.run("add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul", feed="\0".join(paths))
         yield index
 
 
-def _false_pointers(git: Git) -> Iterator[str]:
-    """Folders that `git add` would record as a commit that nobody meant: nested repositories, and stale submodules."""
+def _unintended_gitlinks(git: Git) -> Iterator[str]:
+    """Yield the nested repositories and outdated submodules, which `git add` would record as unintended commits."""
     yield from (path[:-1] for path in git.entries("ls-files", "--others", "--exclude-standard") if path.endswith("/"))
     for path, pointer in submodules.pointers(git).items():
         if submodules.is_checked_out(git.folder / path) and submodules.is_behind(git.folder / path, pointer):

@@ -1,4 +1,7 @@
-"""Ignored files that we put in a worktree. They can be made again, so they do not keep it, unless they are edited."""
+"""Copy ignored files into a worktree, and track the ignored files that its set-up creates.
+
+These *spare* files can be created again, so they do not prevent the worktree's removal unless they have been edited.
+"""
 
 import json
 import os
@@ -44,7 +47,7 @@ def copy_in(names: list[str], source: Path, folder: Path) -> list[str]:
             shutil.copy2(source / name, copy, follow_symlinks=False)
             copied.append(name)
     for name in (name for name in copied if (source / name).is_symlink() and (source / name).exists()):
-        # A relative link stays so only if it finds its file inside the worktree.
+        # A symlink stays as it was copied only if it resolves to a file inside the worktree.
         if not ((copy := folder / name).exists() and copy.resolve().is_relative_to(folder.resolve())):
             copy.unlink()
             copy.symlink_to((source / name).resolve())
@@ -53,7 +56,7 @@ def copy_in(names: list[str], source: Path, folder: Path) -> list[str]:
 
 @contextmanager
 def noting(folder: Path) -> Iterator[None]:
-    """Around whatever makes them. A file that was somebody's own before stays so."""
+    """Record the ignored files that the block creates as spare. Files that a user had made before are not."""
     own = _ignored(folder).keys() - spare_in(folder)
     try:
         yield
@@ -63,6 +66,7 @@ def noting(folder: Path) -> Iterator[None]:
 
 
 def spare_in(folder: Path) -> set[str]:
+    """Return the recorded spare files whose size and mtime have not changed."""
     with suppress(OSError, ValueError):
         noted = json.loads(Git(folder).own_path(_LIST).read_bytes())
         return {name for name, stamp in noted.items() if _stamp(folder / name) == stamp}

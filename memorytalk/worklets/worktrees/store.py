@@ -1,4 +1,4 @@
-"""Which work has which git worktree, and when one may go."""
+"""Record which work has which git worktree, and create, merge and remove worktrees on behalf of works."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -34,16 +34,16 @@ from memorytalk.works.tree import Works
 
 @dataclass(frozen=True)
 class Terms:
-    """Who merges, and on what terms."""
+    """These are the options of a merge, and the actor who asks for it."""
 
     by: Actor
     insist: bool = False
-    # That of a diff: exactly that lands, or nothing.
+    # If this is set, the merge is refused unless the work's diff still has this `rev`.
     rev: str | None = None
     rules: Sequence[Rule] = ()
-    # Gives an author's email.
+    # This looks up an author by name, to get their email address.
     person: Callable[[str], Actor] = Actor
-    # A push has its files examined against what the remote has, and not against the base.
+    # For a push, the content is not scanned against the base, because the caller scans it against the remote.
     is_push: bool = False
 
 
@@ -51,26 +51,28 @@ class Worktrees:
     def __init__(
         self, db: Database, works: Works, folder: Path, branch_suffix: str, redacted: Callable[[str, str], str]
     ) -> None:
-        """`redacted` takes a text and its work, and masks all that must not leave the home."""
+        """Manage the worktrees in `folder`. `redacted(text, work)` masks everything that must not leave the home."""
         self._redacted = redacted
         self._db, self._works, self._folder, self._branch_suffix = db, works, folder.resolve(), branch_suffix
-        # One for each work, and one for each other branch that is merged into. A child's comes before its parent's.
+        # There is a lock for each work, and for each other branch that is merged into. Take a child's before its
+        # parent's.
         self._lock = NamedLocks().held
-        # The works whose folder is half there. Looking takes no lock, so it never waits for a hook.
+        # These works' folders are being created or removed. Readers check this and take no lock, so they never wait for
+        # a git hook.
         self._incomplete: set[str] = set()
         self._tracker = ChangeTracker(db)
 
     def check(self, directory: Path) -> None:
-        """Refuses a directory that cannot have a worktree."""
+        """Raise if the directory cannot have a worktree."""
         locate(directory)
         branch_to_start_from(directory)
 
     def ensure(self, work: str, directory: Path, *, base: str = "") -> Path:
-        """The folder that matches `directory` in the work's worktree, which is made if it is not there."""
+        """Create the work's worktree if it is missing, and return the folder in it that corresponds to `directory`."""
         work = self._works.get(work).id
         with self._lock(work):
             if self._owner_of(directory) == work:
-                self._make_again(directory)
+                self._recreate_directory(directory)
                 return directory
             location = self._locate(directory)
             if worktree := self.find(work):
@@ -85,12 +87,12 @@ class Worktrees:
             return folder
 
     def restore(self, work: str) -> None:
-        """Bring back the work's worktree, and any other that its worklets ran in, if they were tidied away."""
-        self._bring_back(work)
+        """Recreate the work's worktree, and any other that its worklets ran in, if they were removed."""
+        self._recreate(work)
         for row in self._db.rows(sa.select(worklets.c.cwd).filter_by(work=work, closed_at=None)):
             if row.cwd:
                 self.refuse_if_anothers(Path(row.cwd))
-                self._make_again(Path(row.cwd))
+                self._recreate_directory(Path(row.cwd))
 
     def directory_in_repository(self, directory: Path) -> Path | None:
         """Return the repository's own copy of a directory whose worktree has been removed, and None for any other."""
@@ -100,19 +102,19 @@ class Worktrees:
         return same if same.is_dir() else Path(row.repository)
 
     def refuse_if_anothers(self, directory: Path) -> None:
-        """A copied home's records still name its original's worktrees."""
+        """Raise if the directory is in another home's worktree. A copied home's records still name the original's."""
         folders = [str(folder) for folder in (directory, *directory.parents)]
         if row := self._db.row(worktrees.select().where(worktrees.c.path.in_(folders))):
-            self._own(Worktree(Path(row.repository), Path(row.path), row.branch, row.base_branch))
+            self._require_ours(Worktree(Path(row.repository), Path(row.path), row.branch, row.base_branch))
 
     def works(self) -> list[str]:
-        """Those that have, or once had, a worktree."""
+        """Return the works that have, or once had, a worktree in this home."""
         return [row.work for row in self._db.rows(worktrees.select()) if self._is_ours(Path(row.path))]
 
     def unmerged(self, work: str) -> tuple[Unmerged, Path, list[Leftover]] | None:
-        """With the folder that has its files, and all that exists only there."""
-        if restored := Unmerged.read(self._restored(work)):
-            return restored, self._restored(work) / FILES, []
+        """Return a work's unmerged changes for a backup, the folder that has their files, and the leftovers there."""
+        if restored := Unmerged.read(self._restored_folder(work)):
+            return restored, self._restored_folder(work) / FILES, []
         if not (self._folder / work).exists() and self._works.status_of(work) == "archived":
             return None
         worktree = self._get(work)
@@ -130,7 +132,7 @@ class Worktrees:
             )
         diff = self._get(work).diff(history_cache)
         is_archived = self._works.status_of(work) == "archived"
-        return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
+        return replace(diff, kept=self._why_retained(self._row(work))) if is_archived else diff
 
     def conflicts(self, work: str, *, by: Actor) -> list[str]:
         with self._merger(work, Terms(by)) as merger:
@@ -148,13 +150,13 @@ class Worktrees:
         rehearsed: Rehearsal | None = None,
         approve: Callable[[str], None] | None = None,
     ) -> WorkMerge:
-        """See `Merger.land` for `rehearsed` and `approve`."""
+        """Merge the work's change into its base. See `Merger.land` for `rehearsed` and `approve`."""
         work = self._works.get(ref).id
         with self._lock(work):
             worktree = self.get_own(work)
             # Merges into one branch queue here, so that each sees the one before.
             queue = self.work_on(worktree.base_branch) or f"{worktree.repository} {worktree.base_branch}"
-            # Found again, since the parent's branch may have gone meanwhile.
+            # The merger looks up the worktree again, because the parent's branch may have gone while we waited.
             with self._lock(queue), self._merger(work, terms) as merger:
                 merged = merger.land(rehearsed=rehearsed, approve=approve)
             if self.refresh(work) == "reverted" and not merged.commit:
@@ -171,12 +173,15 @@ class Worktrees:
             return replace(merged, kept=self.tidy(work)) if self._works.status_of(work) == "archived" else merged
 
     def commit(self, work: str, *, by: Actor, vetted: Terms | None = None) -> str:
-        """A commit that has all of the work's changes: its branch's tip, or where they landed."""
+        """Commit the work's edits and return its branch's tip, or the base's tip if the branch has been removed.
+
+        With `vetted`, the change is first validated on those terms.
+        """
         with self._merger(work, vetted or Terms(by)) as merger:
             return merger.commit(vetted=vetted is not None)
 
     def landed_at(self, work: str) -> str | None:
-        """Return a commit of its base that has the work's change, if that has landed here or on the remote."""
+        """Return a commit of the base that has the work's change, if that has landed locally or on the remote."""
         return self._tracker.tip_with(work, self._get(work)) if self.refresh(work) == "landed" else None
 
     def work_on(self, branch: str) -> str | None:
@@ -184,11 +189,12 @@ class Worktrees:
         return str(row.work) if row else None
 
     def get_own(self, work: str) -> Worktree:
-        return self._own(self._get(work))
+        """Return the work's worktree. Raise if it has none, or if the worktree belongs to another home."""
+        return self._require_ours(self._get(work))
 
     def refresh(self, work: str) -> str | None:
-        """Bring the state of the work's change up to date, and return it. If git cannot tell, the last one stands."""
-        if self._row(work) is None or work in self._incomplete or self._restored(work).exists():
+        """Update and return the `ChangeState` of the work's change. If git fails, return the last stored state."""
+        if self._row(work) is None or work in self._incomplete or self._restored_folder(work).exists():
             return None
         with suppress(Conflict, PlatformFailure):
             self._tracker.refresh(work, self._get(work))
@@ -212,7 +218,10 @@ class Worktrees:
             yield Merger(worktree, lineage, messages, authors, by, terms.insist, terms.rev, terms.rules, terms.is_push)
 
     def changes_since(self, work: str, moment: str) -> Changes | None:
-        """Return None if it never had a worktree. Uncommitted changes have no time, so all of them count."""
+        """Return the work's commits and files since `moment`, or None if it never had a worktree.
+
+        Uncommitted changes have no time, so all of them count.
+        """
         if (row := self._row(work)) is None:
             return None
         commits = [
@@ -228,34 +237,34 @@ class Worktrees:
         )
 
     def tidy(self, work: str) -> KeptWorktree | None:
-        """Remove the worktree and its branch if nothing would be lost. In any doubt, keep them and say why."""
+        """Remove the worktree and its branch if nothing would be lost. In any doubt, leave them and return why."""
         with self._lock(work):
             if (row := self._row(work)) is None or not (Path(row.path).exists() or Path(row.repository).exists()):
                 return None
-            if kept := self._why_kept(row):
+            if kept := self._why_retained(row):
                 return kept
-            self.refresh(work)  # The branch's reflog is about to go.
+            self.refresh(work)  # Record its commits now, because removal deletes the branch's reflog.
             try:
-                with self._changing(work):
+                with self._marked_incomplete(work):
                     self._get(work).remove()
             except Conflict as refusal:
-                return _kept(row, [Leftover(kind="unknown", names=[refusal.message])])
+                return _retained(row, [Leftover(kind="unknown", names=[refusal.message])])
             self.refresh(work)
             return None
 
-    def _why_kept(self, row: Any) -> KeptWorktree | None:
+    def _why_retained(self, row: Any) -> KeptWorktree | None:
         if not self._is_ours(Path(row.path)):
-            return _kept(row, [Leftover(kind="other_home", names=[])])
+            return _retained(row, [Leftover(kind="other_home", names=[])])
         users = sorted({each.id for each in self._worklets_in(row.work) if not each.ended_at})
         reasons = [Leftover(kind="in_use", names=users)] if users else []
         try:
             reasons += self._get(row.work).leftovers()
         except (Conflict, PlatformFailure, OSError) as error:
             reasons.append(Leftover(kind="unknown", names=[str(error)]))
-        return _kept(row, reasons) if reasons else None
+        return _retained(row, reasons) if reasons else None
 
     @contextmanager
-    def _changing(self, work: str) -> Iterator[None]:
+    def _marked_incomplete(self, work: str) -> Iterator[None]:
         self._incomplete.add(work)
         try:
             yield
@@ -264,7 +273,7 @@ class Worktrees:
 
     def _locate(self, directory: Path) -> Location:
         location = locate(directory)
-        # A linked worktree cannot always tell where its clone is, but we may have noted it.
+        # A linked worktree cannot always tell where its clone is, but we may have recorded that.
         row = self._db.row(worktrees.select().filter_by(path=str(location.checkout)))
         return replace(location, repository=Path(row.repository)) if row else location
 
@@ -274,7 +283,8 @@ class Worktrees:
                 Phrase("worktree.exists", "Work {} already has a worktree of {}.", work, worktree.repository),
                 hint="Give the other repository a work of its own.",
             )
-        if location.repository == location.checkout != worktree.repository:  # Until now, only its git directory.
+        # Until now we knew only the repository's git directory.
+        if location.repository == location.checkout != worktree.repository:
             self._db.execute(worktrees.update().filter_by(work=work).values(repository=str(location.repository)))
 
     def _add(self, work: str, location: Location, base_branch: str) -> Worktree:
@@ -286,11 +296,11 @@ class Worktrees:
         return worktree
 
     def _make(self, work: str, worktree: Worktree, like: Path | None = None) -> None:
-        if not self._own(worktree).exists:
-            with self._changing(work):
+        if not self._require_ours(worktree).exists:
+            with self._marked_incomplete(work):
                 worktree.make(like)
 
-    def _bring_back(self, work: str) -> None:
+    def _recreate(self, work: str) -> None:
         if (row := self._row(work)) is None:
             return
         if self._is_ours(path := Path(row.path)) and (path / ".git").exists() and work not in self._incomplete:
@@ -300,9 +310,9 @@ class Worktrees:
         with self._lock(work):
             self._make(work, self._get(work))
 
-    def _make_again(self, directory: Path) -> None:
+    def _recreate_directory(self, directory: Path) -> None:
         if (owner := self._owner_of(directory)) and self._row(owner):
-            self._bring_back(owner)
+            self._recreate(owner)
             directory.mkdir(parents=True, exist_ok=True)
 
     def _get(self, work: str) -> Worktree:
@@ -314,25 +324,29 @@ class Worktrees:
         )
 
     def find(self, work: str) -> Worktree | None:
+        """Return the work's worktree, if it has one.
+
+        This also follows a moved repository or a renamed base, and puts back files that were restored from a backup.
+        """
         if (row := self._row(work)) is None:
             return None
         repository, base = self._repository_of(row), row.base_branch
         if parent := self._db.row(worktrees.select().filter_by(branch=base)):
-            self.find(parent.work)  # In a restored home, that makes the base branch.
-        # A parent's branch is tidied away only once it is merged, so its own base then takes its place.
+            self.find(parent.work)  # In a restored home, this recreates the base branch.
+        # A parent's branch is removed only after it is merged, so its own base then takes its place.
         while not (name := current_name(repository, base)):
             if (parent := self._db.row(worktrees.select().filter_by(branch=base))) is None:
                 break
             base = parent.base_branch
         worktree = Worktree(repository, Path(row.path), row.branch, name or base)
-        if (folder := self._restored(work)).exists():
-            with self._lock(work), self._changing(work):
+        if (folder := self._restored_folder(work)).exists():
+            with self._lock(work), self._marked_incomplete(work):
                 if restored := Unmerged.read(folder):
                     restored.put_back(folder, worktree)
         return worktree
 
     def _repository_of(self, row: Any) -> Path:
-        """If the repository has been moved, find it and repair the worktree."""
+        """Return the repository's path. If it has been moved, find it and repair the worktree."""
         old, folder = Path(row.repository), Path(row.path)
         if not (self._is_ours(folder) and is_cut_off(old, folder)):
             return old
@@ -348,8 +362,8 @@ class Worktrees:
             )
         return old
 
-    def _restored(self, work: str) -> Path:
-        """Where a restore leaves the work's unmerged files."""
+    def _restored_folder(self, work: str) -> Path:
+        """Return the folder in which restoring a backup leaves the work's unmerged files."""
         return self._folder.with_name("unmerged") / work
 
     def _row(self, work: str) -> Any:
@@ -358,7 +372,7 @@ class Worktrees:
     def _is_ours(self, path: Path) -> bool:
         return path.resolve().parent == self._folder
 
-    def _own(self, worktree: Worktree) -> Worktree:
+    def _require_ours(self, worktree: Worktree) -> Worktree:
         if not self._is_ours(worktree.path):
             raise Conflict(
                 Phrase(
@@ -375,7 +389,7 @@ class Worktrees:
         return directory.relative_to(self._folder).parts[0] if self._folder in directory.parents else None
 
     def _worklets_in(self, work: str) -> list[Any]:
-        """Oldest first. A child without a worktree of its own may be running in this one."""
+        """Return the worklets that ran in the work's worktree, oldest first. They may belong to a child work."""
         query = worklets.select().filter_by(host=None).order_by(worklets.c.created_at, worklets.c.id)
         maybe = self._db.rows(
             query.where(worklets.c.cwd.contains(work, autoescape=True) | worklets.c.ended_at.is_(None))
@@ -383,11 +397,14 @@ class Worktrees:
         return [row for row in maybe if row.cwd and self._owner_of(Path(row.cwd)) == work]
 
     def _authors(self, work: Work) -> list[str]:
-        """Those who ran agents there; else who opened it first, since a later shell may be a reviewer's."""
+        """Return the users who ran agents in the worktree.
+
+        If nobody did, return whoever opened it first, because a later shell may be a reviewer's.
+        """
         ran = self._worklets_in(work.id)
         names = [row.created_by for row in [row for row in ran if row.scheme in known_agents()] or ran[:1]]
         return list(dict.fromkeys(names)) or [work.claimed_by or work.created_by]
 
 
-def _kept(row: Any, reasons: list[Leftover]) -> KeptWorktree:
+def _retained(row: Any, reasons: list[Leftover]) -> KeptWorktree:
     return KeptWorktree(path=row.path, branch=row.branch, reasons=reasons)

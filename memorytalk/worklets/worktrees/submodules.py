@@ -1,4 +1,4 @@
-"""A worktree's submodules: checking them out, and telling whether others can have their commits."""
+"""Check out a worktree's submodules, and tell whether their commits have been pushed."""
 
 import os
 from pathlib import Path
@@ -7,7 +7,7 @@ from memorytalk.base.git import Git
 
 
 def pointers(git: Git) -> dict[str, str]:
-    """The commit that the index has for each path that is a repository of its own."""
+    """Map each submodule's path to the commit that the index records for it."""
     entries = (entry.partition("\t") for entry in git.entries("ls-files", "--stage") if entry.startswith("160000"))
     return {path: facts.split()[1] for facts, _, path in entries}
 
@@ -17,14 +17,17 @@ def is_checked_out(folder: Path) -> bool:
 
 
 def registered(git: Git, tree: str) -> dict[str, str]:
-    """The name of each submodule in that tree's .gitmodules, by its path."""
+    """Map each path in that tree's .gitmodules to its submodule's name."""
     found = git.attempt("config", "-z", "--blob", f"{tree}:.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
     entries = (entry.partition("\n") for entry in os.fsdecode(found.stdout).split("\0")[:-1])
     return {path: key.removeprefix("submodule.").removesuffix(".path") for key, _, path in entries}
 
 
 def check_out_as_in(source: Path, folder: Path) -> None:
-    """Those that `source` has checked out, copied from there. The network is asked only for a commit that it lacks."""
+    """Check out in `folder` the submodules that `source` has checked out, by cloning them from there.
+
+    The network is used only for a commit that `source` lacks.
+    """
     git = Git(folder)
     names = registered(git, "HEAD")
     for path in names.keys() & pointers(git).keys() if names else ():
@@ -36,27 +39,30 @@ def check_out_as_in(source: Path, folder: Path) -> None:
         copied = active.with_settings({url: str(source / path), "protocol.file.allow": "always"}).attempt(*update)
         if not is_checked_out(folder / path):
             raise git.refusal(copied)
-        _take_remotes(Git(source / path), Git(folder / path))
+        _copy_remotes(Git(source / path), Git(folder / path))
         if copied.returncode:
             active.run(*update)
         check_out_as_in(source / path, folder / path)
 
 
 def is_published(folder: Path, commit: str) -> bool:
-    """As far as that repository last heard from its remotes."""
+    """Return whether a remote had the commit when the repository last fetched from it."""
     found = Git(folder).attempt("rev-list", "--max-count=1", commit, "--not", "--remotes", "--")
     return not found.returncode and not found.stdout
 
 
 def is_behind(folder: Path, pointer: str) -> bool:
-    """As after a merge that moved the pointer, until `git submodule update` is run."""
+    """Return whether a submodule lags its recorded commit, as it does after a merge until `git submodule update`."""
     git = Git(folder)
     head = git.commit_at("HEAD")
     return head != pointer and (not head or not git.commit_at(pointer) or git.is_ancestor(head, pointer))
 
 
-def _take_remotes(source: Git, copy: Git) -> None:
-    """So that a push goes where the source's would, and the source's own commits do not pass for pushed ones."""
+def _copy_remotes(source: Git, copy: Git) -> None:
+    """Give the copy the source's remotes and remote-tracking branches.
+
+    A push then goes where the source's would, and the source's local commits are not mistaken for pushed ones.
+    """
     remotes = source.run("remote").split()
     if "origin" not in remotes:
         return

@@ -1,4 +1,4 @@
-"""Whether a work's own change is on its base. This is the only place that decides it."""
+"""Decide whether a work's change has landed on its base, or has been reverted there. No other module does."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -15,13 +15,13 @@ ChangeState = Literal["none", "unlanded", "reverted", "landed"]
 @dataclass(frozen=True)
 class SurveyResult:
     state: ChangeState
-    # The work's commits whose content reached the base, even if it was reverted there.
+    # These are the work's commits whose content reached the base, even if it was later reverted there.
     arrived: set[str] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
 class _Span:
-    """The work's commits up to one tip, and what they change when taken together."""
+    """A span holds the work's commits up to one tip, and their combined edits."""
 
     tip: str
     commits: set[str]
@@ -29,10 +29,10 @@ class _Span:
 
 
 class Survey:
-    """Compares a work's own commits with one tip of its base.
+    """A survey compares a work's own commits with one tip of its base.
 
-    `own` is oldest first, and includes commits that are no longer on the work's branch: after a squash, the branch is
-    often reset or rebased onto the base. `start` is the commit that the branch was made from.
+    `own` is oldest first. It includes commits that are no longer on the work's branch, because a branch is often reset
+    or rebased after a squash. `start` is the commit that the branch was created from.
     """
 
     def __init__(self, git: Git, own: Sequence[LoggedCommit], base: str, start: str | None) -> None:
@@ -43,7 +43,10 @@ class Survey:
         self._base_edits = cache(self._read_base_edits)
 
     def find(self, heads: Collection[str], accepted: str | None) -> SurveyResult:
-        """`heads` are what the work holds now. `accepted` is a commit whose pull request has been merged."""
+        """Return the state of the work's change.
+
+        `heads` are the work's current tips. `accepted` is the head commit of its pull request, if that has been merged.
+        """
         pending = [span for head in heads if (span := self._span(head, self._base)).edits]
         arrived = [span for span in pending if self._has_arrived(span)]
         missing = {span.tip for span in pending} - {span.tip for span in arrived}
@@ -62,7 +65,7 @@ class Survey:
         return SurveyResult("reverted" if is_reverted else "landed", commits)
 
     def _arrived_span(self, commit: LoggedCommit) -> _Span | None:
-        """It may have arrived as it is, squashed with those before it, or picked alone."""
+        """Return the span in which the commit reached the base: unchanged, squashed with earlier ones, or alone."""
         if commit.id not in self._off_base:
             span = self._span(commit.id, self._start)
             return span if span.edits else None
@@ -74,7 +77,7 @@ class Survey:
         return alone if len(span.commits) > 1 and self._has_arrived(alone) else None
 
     def _span(self, tip: str, since: str | None) -> _Span:
-        """Leave out whatever the work only took from its base or from another work."""
+        """Return the work's own commits and edits from `since` to `tip`, without what it took from other branches."""
         inside, taken = set[str](), dict[str, None]()
         for line in rev_list(self._git, [tip], filter(None, [since]), "--parents"):
             commit, *parents = line.split()
@@ -97,7 +100,7 @@ class Survey:
         return BaseEdits(self._comparer, self._git.changes_in_commits(self._base, f"^{fork}"))
 
     def _is_reverted(self, span: _Span) -> bool:
-        """Whether the base has since undone all of the span, or all of one of the work's commits."""
+        """Return whether the base has since undone the whole span, or the whole of one of the work's commits."""
         later = {change.path: change for change in self._git.changes(span.tip, self._base)}
         files = {path for commit in self._own.values() for path in commit.files}
         if any(path in later and not exists(later[path].new) for path in files):
@@ -114,5 +117,5 @@ class Survey:
     def _undoes(self, later: DiffEntry, edit: DiffEntry) -> bool:
         if edit.old == edit.new:
             return later.mode != edit.mode
-        # What the work had already taken back by itself is no revert.
+        # It is not a revert if the work had already undone the edit itself.
         return self._comparer.is_undone_in(edit, later.new) and not self._comparer.is_undone_in(edit, later.old)

@@ -1,4 +1,4 @@
-"""Keeps the stored state of each work's change up to date with its repository."""
+"""Update the stored state of each work's change (none, unlanded, landed or reverted) from its repository."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -23,18 +23,19 @@ from memorytalk.worklets.worktrees.snapshots import snapshot
 from memorytalk.worklets.worktrees.survey import ChangeState, Survey
 from memorytalk.works.tables import pull_requests, worktrees
 
-# In the `surveyed` column, this parts the base's tips from what the work itself held, if it held anything.
-_HELD = " : "
+# The `surveyed` column describes the last survey's inputs: the base's tips, then this separator and the work's own tips
+# if it had any.
+_SEPARATOR = " : "
 
 
 @dataclass(frozen=True)
-class _Holdings:
-    """What a work holds now. Only `git` can read the commit that stands for uncommitted edits."""
+class _WorkTips:
+    """These are a work's current tips. Uncommitted edits appear as a temporary commit, which only `git` can read."""
 
     git: Git
     heads: list[str]
     uncommitted: list[str] = field(default_factory=list)
-    # Edits that are not in `heads`, and cannot be on the base.
+    # This is true if the work has edits that are not in `heads` and cannot be on the base.
     has_more: bool = False
 
 
@@ -48,19 +49,19 @@ class ChangeTracker:
         with self._lock(work):
             row, bases = self._db.row(worktrees.select().filter_by(work=work)), worktree.base_tips()
             accepted = self._db.value(sa.select(pull_requests.c.head).filter_by(work=work, state="merged"))
-            with _holdings(worktree, bases) as held:
-                facts = f"{_HELD}{' '.join(held.heads)} {held.has_more} {accepted}" if held.heads else ""
+            with _work_tips(worktree, bases) as held:
+                facts = f"{_SEPARATOR}{' '.join(held.heads)} {held.has_more} {accepted}" if held.heads else ""
                 if (surveyed := " ".join(bases) + facts) == row.surveyed:
                     return
                 own = self.commits.find(work, worktree, row.start)
                 readable = read_commits(held.git, [*(commit.id for commit in own), *held.uncommitted])
                 findings = [Survey(held.git, readable, base, row.start).find(held.heads, accepted) for base in bases]
                 counting = set(rev_list(held.git, held.heads, bases)).union(*(each.arrived for each in findings))
-            # It has landed if it has either here or on the remote.
+            # The change has landed if either the local base or the remote one has it.
             best = max((each.state for each in findings), key=get_args(ChangeState).index)
             state = "unlanded" if held.has_more else best
             if state == "none" and row.changes in ("landed", "reverted") and (row.surveyed or not held.heads):
-                # The base was rewritten without it, or git has pruned what we would know it by.
+                # The base was rewritten without the change, or git has pruned the commits that would identify it.
                 counting = {commit.id for commit in self.commits.recorded(work, counting_only=True)}
                 can_tell = counting and counting <= {commit.id for commit in readable}
                 state = "reverted" if can_tell and not self._has_lost_its_parent(row, worktree) else row.changes
@@ -79,8 +80,8 @@ class ChangeTracker:
     def due(self, find: Callable[[str], Worktree]) -> list[str]:
         """Return the works whose state may have changed.
 
-        There may be thousands whose worktree and branch have been removed. For those, git is asked once for each base
-        which files have changed, since only a change to all the files of a commit can revert it.
+        Thousands of works may have had their worktree and branch removed. For those, git is asked once for each base
+        which files have changed, because a commit can have been reverted only if all its files have.
         """
         rows = self._db.rows(worktrees.select().order_by(worktrees.c.work))
         due, removed = [], dict[tuple[str, str], list[Any]]()
@@ -113,32 +114,35 @@ class ChangeTracker:
         return [work for work, touched in stale.items() if touched]
 
     def _has_lost_its_parent(self, row: Any, worktree: Worktree) -> bool:
-        """The parent may have reworked its child's change before landing it."""
+        """Return whether the base was a parent work's branch that is now gone.
+
+        The parent may have reworked the change before landing it, so its absence does not prove a revert.
+        """
         parent = self._db.row(worktrees.select().filter_by(branch=row.base_branch))
         return parent is not None and worktree.base_branch != row.base_branch
 
 
 def is_removed(row: Any) -> bool:
-    """Whether a row of `worktrees` is known to have neither a folder nor a branch any more."""
-    return row.surveyed is not None and _HELD not in row.surveyed and not Path(row.path).exists()
+    """Return whether a row of `worktrees` is known to have neither a folder nor a branch any more."""
+    return row.surveyed is not None and _SEPARATOR not in row.surveyed and not Path(row.path).exists()
 
 
 @contextmanager
-def _holdings(worktree: Worktree, bases: list[str]) -> Iterator[_Holdings]:
+def _work_tips(worktree: Worktree, bases: list[str]) -> Iterator[_WorkTips]:
     git, head = Git(worktree.repository), Git(worktree.path).commit_at("HEAD") if worktree.exists else None
     heads = list(dict.fromkeys(filter(None, [worktree.branch_tip(), head])))
     if not (head and (status := Git(worktree.path).status())):
-        yield _Holdings(git, heads)
+        yield _WorkTips(git, heads)
         return
     # Hashing the files is slow, and needless if one of them differs from HEAD where the base does not.
     mentions = Counter(path for _, path in status)
     differing = {path for code, path in status if mentions[path] == 1 and (" " in code or code == "??")}
     if not any(differing.issubset(git.changed_files(head, base)) for base in bases):
-        yield _Holdings(git, heads, has_more=True)
+        yield _WorkTips(git, heads, has_more=True)
         return
     with snapshot(worktree.path) as now:
         # With fixed dates, the same edits give the same commit.
         timeless = now.git.with_variables(GIT_AUTHOR_DATE="@1 +0000", GIT_COMMITTER_DATE="@1 +0000")
         committer = acting(timeless, author=SYSTEM, committer=SYSTEM)
         edits = committer.run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
-        yield _Holdings(now.git, [edits, *(each for each in heads if each != head)], [edits], bool(now.left_out))
+        yield _WorkTips(now.git, [edits, *(each for each in heads if each != head)], [edits], bool(now.left_out))

@@ -1,4 +1,4 @@
-"""A worktree's unmerged work as plain files, for an archive, and a worktree made again from them."""
+"""Save a worktree's unmerged changes as plain files for a backup, and recreate the worktree from them."""
 
 import json
 import os
@@ -11,14 +11,16 @@ from memorytalk.base.files import write_atomically
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.worklets.worktrees.checkouts import Worktree
 
-_NOTE, FILES = "unmerged.json", "files"
+_MANIFEST, FILES = "unmerged.json", "files"
 
 
 @dataclass(frozen=True)
 class Unmerged:
-    # The branch's tip, then where it left its base. A repository that was cloned anew has only the second.
+    """This manifest lists what is needed to recreate a worktree's files on top of a commit."""
+
+    # These are the branch's tip and its fork point. A freshly cloned repository has only the second.
     commits: list[str]
-    # Each file that differs from either of them, and whether it can be run.
+    # This maps each file that differs from either commit to whether it is executable.
     files: dict[str, bool] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
     removed: list[str] = field(default_factory=list)
@@ -39,13 +41,13 @@ class Unmerged:
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
-        return cls(**json.loads((folder / _NOTE).read_bytes())) if (folder / _NOTE).exists() else None
+        return cls(**json.loads((folder / _MANIFEST).read_bytes())) if (folder / _MANIFEST).exists() else None
 
     def write(self, folder: Path) -> None:
-        write_atomically(folder / _NOTE, json.dumps(asdict(self)))
+        write_atomically(folder / _MANIFEST, json.dumps(asdict(self)))
 
     def put_back(self, folder: Path, worktree: Worktree) -> None:
-        """`folder` holds the files, and goes once the worktree has them."""
+        """Recreate the worktree with the files saved in `folder`, and then delete that folder."""
         git = Git(worktree.repository)
         if not worktree.branch_tip() and (start := next(filter(git.commit_at, self.commits), None)):
             git.run("update-ref", branch_ref(worktree.branch), start)
@@ -64,7 +66,7 @@ class Unmerged:
 
 
 def _clear(top: Path, name: str) -> None:
-    """Whatever stands at that name, or in the place of one of its folders. No link is followed."""
+    """Delete whatever is at `name`, or a file or symlink in the place of one of its folders. Follow no symlink."""
     for part in name.split("/"):
         if (top := top / part).is_symlink() or top.is_file():
             return top.unlink()
