@@ -16,7 +16,7 @@ _FAULTS = {
 
 
 def send(choice: ModelChoice, request: ModelRequest) -> ModelReply:
-    with sdks.explaining(anthropic), _client(choice) as client:
+    with sdks.translated_errors(anthropic), _client(choice) as client:
         message = _create(client, choice, request)
         usage = message.usage
         cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)

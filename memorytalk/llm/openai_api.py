@@ -14,7 +14,7 @@ _FAULTS = {"length": Cause.TRUNCATED, "content_filter": Cause.REFUSED}
 
 
 def send(choice: ModelChoice, request: ModelRequest) -> ModelReply:
-    with sdks.explaining(openai), _client(choice) as client:
+    with sdks.translated_errors(openai), _client(choice) as client:
         completion = _create(client, choice, request)
         first = completion.choices[0]
         text = _text_of(first.message.content)

@@ -50,7 +50,7 @@ def foreign_headers(variable: str) -> list[str]:
 
 
 @contextmanager
-def explaining(sdk: ModuleType) -> Iterator[None]:
+def translated_errors(sdk: ModuleType) -> Iterator[None]:
     """Translate an SDK's errors into `ModelFailure`, dropping the originals, which may quote the key or the prompt."""
     name = sdk.__name__
     logging.getLogger(name).setLevel(logging.WARNING)  # Its debug log holds each request's body.

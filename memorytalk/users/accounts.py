@@ -18,7 +18,7 @@ from memorytalk.base.values.users import Login, User
 from memorytalk.errors import Exists, Forbidden, Invalid, NotFound, Unauthorized
 from memorytalk.users.keys import Keys
 from memorytalk.users.links import Links
-from memorytalk.users.passwords import Throttle, hash_password, is_carried, password_matches, renewed_hash
+from memorytalk.users.passwords import Throttle, hash_password, is_imported_hash, password_matches, renewed_hash
 from memorytalk.users.stores import Account, AccountStore
 
 # `\w` would reject the combining marks that Hindi and Thai need. Invisible characters are excluded, because they would
@@ -251,7 +251,7 @@ class Accounts:
         if not password_matches(password, account.password_hash if account else None):
             return None
         self._throttle.succeeded(fold(name))
-        if account and is_carried(account.password_hash):
+        if account and is_imported_hash(account.password_hash):
             renewed = replace(account, password_hash=renewed_hash(password))
             with self._lock:
                 if self._account(name) == account:

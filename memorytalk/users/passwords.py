@@ -37,7 +37,7 @@ def renewed_hash(password: str) -> str:
     return "$".join(["scrypt", *map(str, _COST), salt, _scrypt(password, salt, *_COST)])
 
 
-def is_carried(stored: str | None) -> bool:
+def is_imported_hash(stored: str | None) -> bool:
     """Return whether the hash was imported from memorytalk 5.2, and so should be upgraded."""
     return _IMPORTED_HASH.fullmatch(stored or "") is not None
 

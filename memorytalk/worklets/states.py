@@ -122,10 +122,10 @@ class States:
 
     def of(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         """Return the state that users are shown. An idle worklet whose first prompt is pending counts as starting."""
-        state = self.lately(record, pane)
+        state = self.last_known(record, pane)
         return "starting" if state == "idle" and record.prompt_pending else state
 
-    def lately(self, record: WorkletRecord, pane: Pane) -> WorkletState:
+    def last_known(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         """Return the state without waiting for a host. For an agent on a host, that is the last observed state."""
         if record.host and record.scheme in known_agents():
             return self.pulse(record.id).observed
@@ -133,7 +133,7 @@ class States:
 
     @contextmanager
     def observing(self, record: WorkletRecord, pane: Pane) -> Iterator[None]:
-        """Read the state now, and publish it to `lately` after the block, unless a hook has fired in the meantime."""
+        """Read the state now, and publish it to `last_known` after the block, unless a hook has fired since."""
         pulse = self.pulse(record.id)
         heard_at, state = pulse.heard_at, self.now(record, pane)
         yield
@@ -152,7 +152,7 @@ class States:
             return pulse.launched and (pulse.ready_at is None or time.time() - pulse.began_at < _SLOWEST_START)
         return pulse.event not in (Event.STOP, Event.FAILURE, Event.INTERRUPT)
 
-    def lose_sight(self, worklet: str) -> None:
+    def reset_observed_state(self, worklet: str) -> None:
         """Discard the last observed state of an agent on a host."""
         self.pulse(worklet).observed = "starting"
 

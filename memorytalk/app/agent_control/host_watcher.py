@@ -42,7 +42,7 @@ class HostWatcher:
     def tend(self, remote: RemoteHost) -> None:
         if not remote.is_reachable:
             for record in self._worklets.running_on(remote.name):
-                self._states.lose_sight(record.id)
+                self._states.reset_observed_state(record.id)
             self._worklets.look_at(remote)  # An archived work's keys do not wait for the link.
             remote.reconnect_if_due()
             if remote.is_reachable:

@@ -82,7 +82,7 @@ class Watcher:
                 self._typing_in.discard(record.work)
 
         with suppress(Gone):
-            if record.work not in self._typing_in and self._states.lately(record, pane) == "idle":
+            if record.work not in self._typing_in and self._states.last_known(record, pane) == "idle":
                 self._typing_in.add(record.work)
                 in_background(f"typing into {record.id}", run)
 

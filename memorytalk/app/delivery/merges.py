@@ -20,7 +20,7 @@ from memorytalk.worklets.worktrees.checks import Checker
 from memorytalk.worklets.worktrees.layout import common_directory
 from memorytalk.worklets.worktrees.merger import how_to_insist
 from memorytalk.worklets.worktrees.publisher import Publisher
-from memorytalk.worklets.worktrees.runs import CHECKS, Runs, ending_of
+from memorytalk.worklets.worktrees.runs import CHECKS, Runs, output_tail
 from memorytalk.worklets.worktrees.store import Terms, Worktrees
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
@@ -78,7 +78,7 @@ class WorkDelivery:
                     by=SYSTEM,
                 )
             raise Conflict(
-                Phrase("finish.check_failed", "Not finished: the check failed.\n{}\n", quoted(ending_of(run))),
+                Phrase("finish.check_failed", "Not finished: the check failed.\n{}\n", quoted(output_tail(run))),
                 hint="Mend that, and finish again.",
             )
         if self._checker.current(work) is None:
@@ -122,7 +122,7 @@ class WorkDelivery:
             if checked and checked[-1].tree == git.run("rev-parse", f"{commit}^{{tree}}"):
                 return
             if not cancelled.is_set():
-                checked.append(self._checker.of_merged(work, commit, rerun=not may_override, stop=cancelled, by=by))
+                checked.append(self._checker.check_merged(work, commit, rerun=not may_override, stop=cancelled, by=by))
             if cancelled.is_set():
                 raise _cancellation()
             if checked[-1].status != "passed" and not may_override:
@@ -130,7 +130,7 @@ class WorkDelivery:
                     Phrase(
                         "merge.check_failed",
                         "The merged result fails the check. Nothing was changed.\n{}\n",
-                        ending_of(checked[-1]),
+                        output_tail(checked[-1]),
                     ),
                     hint=f"Mend that. {how_to_insist(by)}",
                 )

@@ -51,7 +51,7 @@ class PullRequests:
         holdings = self._publisher.remotes_of(worktree).holdings()
         to_vet = [] if insist and may(by, Permission.INSIST) else holdings
         # Before committing, so that a file which is refused does not get into the branch's history.
-        with worktree.as_it_is(worktree.base_tip()) as now:
+        with worktree.current_snapshot(worktree.base_tip()) as now:
             draft = acting(now.git, author=by, committer=by).run("commit-tree", now.tree, "-p", now.head, "-m", "Draft")
             self._vet(work, now.git, draft, to_vet, by=by)
         terms = replace(self._delivery.terms(worktree, insist, by), is_push=True)

@@ -10,7 +10,7 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.text import fold
 from memorytalk.errors import Invalid, TooLarge
 from memorytalk.users.accounts import Accounts
-from memorytalk.users.passwords import is_carried
+from memorytalk.users.passwords import is_imported_hash
 from memorytalk.users.stores import Account
 
 
@@ -52,7 +52,7 @@ def _carry(name: str, record: dict[str, object], accounts: Accounts, tally: Impo
         display_name="",
         email="",
         created_at=text_of(record.get("created_at")) or timestamp(),
-        password_hash=stored if is_carried(stored) else None,
+        password_hash=stored if is_imported_hash(stored) else None,
     )
     try:
         here = accounts.adopt(bare)

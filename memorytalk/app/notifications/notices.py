@@ -77,7 +77,7 @@ class PendingNotifications:
         for record, pane in self._worklets.live() if asking else ():
             if record.id in asking:
                 try:
-                    if states.lately(record, pane) == "blocked":
+                    if states.last_known(record, pane) == "blocked":
                         yield record
                 except Gone:
                     continue

@@ -123,7 +123,7 @@ class _Relay:
     async def listen(self) -> None:
         while (message := await self._socket.receive())["type"] == "websocket.receive":
             if (keys := message.get("bytes")) is not None:
-                await self._attachment.write(tmux.for_the_program(keys))
+                await self._attachment.write(tmux.escape_prefix(keys))
             else:
                 await self._handle_control(message["text"])
         raise WebSocketDisconnect

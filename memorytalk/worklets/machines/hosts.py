@@ -85,7 +85,7 @@ class Hosts:
                 remote.connect(is_new=True)
                 self._db.execute(hosts.insert().values(row))
             except BaseException:
-                remote.vacate()
+                remote.uninstall()
                 raise
             self._remotes[name] = remote
         self.changed.fire()
@@ -103,7 +103,7 @@ class Hosts:
                 )
             self._db.execute(hosts.delete().filter_by(name=name))
             self._remotes.pop(name, None)
-        remote.vacate()
+        remote.uninstall()
         self.changed.fire()
 
     def close(self) -> None:

@@ -111,7 +111,7 @@ class RemoteHost:
         """Yield the events that hooks saved while the link was down, oldest first, each with its time."""
         return ((content, written_ns) for _, content, written_ns in self._drain(MISSED_HOOKS, "[!.]*.json"))
 
-    def vacate(self) -> None:
+    def uninstall(self) -> None:
         """Disconnect for good. If the host is reachable, first stop our tmux server there and delete our folder."""
         with suppress(HostUnreachable):
             machine = self.launcher().machine

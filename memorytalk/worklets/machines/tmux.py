@@ -240,7 +240,7 @@ class Tmux:
         raise _gone()
 
 
-def for_the_program(keys: bytes) -> bytes:
+def escape_prefix(keys: bytes) -> bytes:
     """Double each Ctrl-B in a viewer's input, so that it reaches the program.
 
     tmux would otherwise take it as its prefix key, which gives access to other sessions.

@@ -20,7 +20,7 @@ from memorytalk.worklets.worktrees import submodules
 from memorytalk.worklets.worktrees.layout import checkout_of, main_checkout
 from memorytalk.worklets.worktrees.leftovers import only_here
 from memorytalk.worklets.worktrees.merges import has_absorbed
-from memorytalk.worklets.worktrees.snapshots import WorktreeSnapshot, snapshot, throwing_away
+from memorytalk.worklets.worktrees.snapshots import WorktreeSnapshot, snapshot, with_temporary_objects
 
 log = logging.getLogger(__name__)
 
@@ -74,13 +74,13 @@ class Worktree:
             raise
 
     @contextmanager
-    def as_it_is(self, base: str) -> Iterator[WorktreeSnapshot]:
+    def current_snapshot(self, base: str) -> Iterator[WorktreeSnapshot]:
         """Yield a snapshot of the worktree, or of its branch if the folder is gone, or of `base` if both are."""
         if self.exists:
             with snapshot(self.path) as now:
                 yield now
         else:
-            with throwing_away(Git(self.repository)) as git:
+            with with_temporary_objects(Git(self.repository)) as git:
                 head = self.branch_tip() or base
                 yield WorktreeSnapshot(git, head, git.run("rev-parse", f"{head}^{{tree}}"), [])
 
@@ -90,7 +90,7 @@ class Worktree:
         History warnings are included only if `history_cache` names a folder for their index.
         """
         base = self.base_tip()
-        with self.as_it_is(base) as now, tempfile.NamedTemporaryFile() as whole:
+        with self.current_snapshot(base) as now, tempfile.NamedTemporaryFile() as whole:
             start = self.fork_point(now.git, base, now.head)
             options = ["-p", "--find-renames", "--ignore-submodules=none", f"--output={whole.name}"]
             now.git.run("diff-tree", *options, start, now.tree)

@@ -69,7 +69,7 @@ class Checker:
             running.shell(command, folder)
         return self._runs.get(running.id)
 
-    def of_merged(self, work: str, commit: str, *, rerun: bool, stop: Event, by: Actor) -> Run:
+    def check_merged(self, work: str, commit: str, *, rerun: bool, stop: Event, by: Actor) -> Run:
         """Check a merged commit in a fresh checkout. Without `rerun`, reuse an earlier failure on the same content.
 
         A pass in the worktree is not enough, because it may depend on ignored files, which are not merged.
@@ -87,7 +87,7 @@ class Checker:
             self._runs.recording(work, "merge", command, tree=tree, stop=stop, by=by) as running,
             self._temporary_checkout(worktree, commit) as folder,
         ):
-            self._worktree_setup.furnish(worktree, folder, running)
+            self._worktree_setup.populate(worktree, folder, running)
             running.shell(command, folder)
         return self._runs.get(running.id)
 

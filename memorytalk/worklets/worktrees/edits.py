@@ -76,7 +76,7 @@ class BaseEdits:
             if exists(change.old):
                 self._by_old_blob[change.old].append(change)
 
-    def reach_version(self, edit: DiffEntry) -> bool:
+    def has_exact_version(self, edit: DiffEntry) -> bool:
         """Return whether some commit left the file exactly as the edit does."""
         return any((each.mode, each.new) == (edit.mode, edit.new) for each in self._by_path[edit.path])
 
@@ -85,7 +85,7 @@ class BaseEdits:
         # The base may have renamed the file first, in which case only its old content identifies it.
         similar = (*self._by_path[edit.path], *self._by_old_blob[edit.old])
         is_made_in = self._comparer.is_made_in
-        return self.reach_version(edit) or any(
+        return self.has_exact_version(edit) or any(
             exists(each.new)
             and each.mode == edit.mode
             and is_made_in(edit, each.new)

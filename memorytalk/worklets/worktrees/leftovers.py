@@ -30,7 +30,7 @@ def grouped(found: Iterable[tuple[LeftoverKind, str]]) -> list[Leftover]:
     ]
 
 
-def beyond_git_add(git: Git) -> list[Leftover]:
+def unstageable_changes(git: Git) -> list[Leftover]:
     """Return the changes that `git add` cannot stage: nested repositories, hidden edits and edits in submodules."""
     untracked = git.entries("ls-files", "--others", "--exclude-standard")
     found: list[tuple[LeftoverKind, str]] = [("repository", path) for path in untracked if path.endswith("/")]
@@ -53,7 +53,7 @@ def only_here(folder: Path, clone: Path | None) -> list[Leftover]:
     return grouped(found)
 
 
-def present_despite_marks(git: Git, marks: str) -> list[str]:
+def marked_files_on_disk(git: Git, marks: str) -> list[str]:
     """Return the files that are on disk and have one of these marks in `git ls-files -v`.
 
     `S` means skip-worktree, `h` means assume-unchanged, and `s` means both.
@@ -64,7 +64,7 @@ def present_despite_marks(git: Git, marks: str) -> list[str]:
 
 def _hidden_edits(git: Git) -> Iterator[str]:
     """Yield edited files that `git status` omits because they are marked skip-worktree or assume-unchanged."""
-    if not (files := [path for path in present_despite_marks(git, "Ssh") if (git.folder / path).is_file()]):
+    if not (files := [path for path in marked_files_on_disk(git, "Ssh") if (git.folder / path).is_file()]):
         return
     entries = (entry.partition("\t") for entry in git.entries("ls-files", "--stage"))
     staged = {path: facts.split()[1] for facts, _, path in entries}

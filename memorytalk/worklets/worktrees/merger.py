@@ -69,7 +69,7 @@ class Merger:
         """Return the files that conflict with the base, or that a merge in the worktree has left unresolved."""
         if self.worktree.exists and (unresolved := merges.unmerged_files(Git(self.worktree.path))):
             return unresolved
-        with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
+        with self.worktree.current_snapshot(base := self.worktree.base_tip()) as now:
             if now.git.is_ancestor(tip := self._tip_of(now), base) or now.git.is_ancestor(base, tip):
                 return []
             return merges.merged_tree(self._as_merger(now.git), base, tip)[1]
@@ -80,7 +80,7 @@ class Merger:
     def commit(self, *, vetted: bool) -> str:
         """Commit any uncommitted edits on the work's branch, and return its tip. `vetted` validates them first."""
         self._refuse_if_mid_operation()
-        with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
+        with self.worktree.current_snapshot(base := self.worktree.base_tip()) as now:
             tip = self._tip_of(now)
             if vetted:
                 self._validate(now, base, tip)
@@ -96,7 +96,7 @@ class Merger:
         """Validate the merge. Return the base's tip, the snapshot, its commit, and the files that would change."""
         require_usable_git()
         self._refuse_if_mid_operation()
-        with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
+        with self.worktree.current_snapshot(base := self.worktree.base_tip()) as now:
             self._validate(now, base, tip := self._tip_of(now))
             files = self._files_to_land(now.git, base, tip)
         if files:

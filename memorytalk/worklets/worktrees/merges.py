@@ -17,7 +17,7 @@ from memorytalk.base.git import Git, branch_ref, listed, said_by
 from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Conflict
 from memorytalk.worklets.worktrees.layout import checkout_of, is_being_rebased
-from memorytalk.worklets.worktrees.snapshots import spare_index, throwing_away
+from memorytalk.worklets.worktrees.snapshots import temporary_index, with_temporary_objects
 
 # post-merge is left out, because it runs later, where the base branch is checked out.
 _MERGE_HOOKS = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
@@ -127,7 +127,7 @@ def has_absorbed(repository: Path, base: str, tip: str) -> bool:
         return not rest
     # The base may have changed those files elsewhere too. If it has our changes, reapplying them alters nothing.
     patch = git.run("diff-tree", "--patch", "--binary", start, tip, "--", *(f":(literal){path}" for path in rest))
-    with throwing_away(git) as scratch, spare_index(scratch) as index:
+    with with_temporary_objects(git) as scratch, temporary_index(scratch) as index:
         index.run("read-tree", base)
         applied = index.attempt("apply", "--cached", "--3way", "--whitespace=nowarn", feed=patch + "\n")
         return not applied.returncode and not index.changes(base, index.run("write-tree"))

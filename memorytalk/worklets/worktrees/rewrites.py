@@ -43,7 +43,9 @@ def brought_back(git: Git, branch: str, lineage: Lineage, tip: str) -> tuple[set
     def lost(edits: list[DiffEntry]) -> set[str]:
         last = {edit.path: edit for edit in edits}
         return {
-            each.path for each in edits if not (base_edits.reach_version(last[each.path]) or base_edits.include(each))
+            each.path
+            for each in edits
+            if not (base_edits.has_exact_version(last[each.path]) or base_edits.include(each))
         }
 
     ours = [edit for commit in returning if commit.id in own for edit in edits_of(git, commit)]

@@ -126,5 +126,5 @@ class Runs:
         return replace(run, output=running.output) if (running := self._running.get(run.id)) else run
 
 
-def ending_of(run: Run, characters: int = 4000) -> str:
+def output_tail(run: Run, characters: int = 4000) -> str:
     return run.output if len(run.output) <= characters else f"…{run.output[-characters:]}"

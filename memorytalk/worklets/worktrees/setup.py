@@ -17,7 +17,7 @@ from memorytalk.errors import Conflict, NotFound
 from memorytalk.worklets.worktrees import merges, spare_files
 from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.layout import common_directory, main_checkout
-from memorytalk.worklets.worktrees.runs import ActiveRun, Runs, ending_of
+from memorytalk.worklets.worktrees.runs import ActiveRun, Runs, output_tail
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
@@ -69,7 +69,7 @@ class WorktreeSetup:
                 and run.status == "failed"
             ):
                 raise SetUpFailed(
-                    Phrase("worktree.setup_failed", "The set-up of its worktree failed:\n{}\n", ending_of(run)),
+                    Phrase("worktree.setup_failed", "The set-up of its worktree failed:\n{}\n", output_tail(run)),
                     hint=f"Mend that in {worktree.path}, and run `memory.talk work setup {work}`.",
                 )
 
@@ -90,16 +90,16 @@ class WorktreeSetup:
                         running.say(behind)
                     for each in earlier:
                         self._take_changes(each, worktree, running, by)
-                    self.furnish(worktree, worktree.path, running)
+                    self.populate(worktree, worktree.path, running)
                 run = self._runs.get(running.id)
             if run is None or run.status == "passed":
                 Git(worktree.path).own_path(_READY_MARKER).touch()
             return run
 
-    def furnish(self, worktree: Worktree, folder: Path, running: ActiveRun) -> None:
+    def populate(self, worktree: Worktree, folder: Path, running: ActiveRun) -> None:
         """Copy the `.worktreeinclude` files into `folder`, and run the project's set-up command there."""
         source = main_checkout(worktree.repository)
-        with spare_files.noting(folder):
+        with spare_files.recorded_as_spare(folder):
             if source and (names := spare_files.included(source)):
                 dangling = spare_files.copy_in(names, source, folder)
                 running.say(f"Copied {listed(names)}")

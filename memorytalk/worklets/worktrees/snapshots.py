@@ -13,7 +13,7 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.works import Leftover
 from memorytalk.errors import Conflict
 from memorytalk.worklets.worktrees import submodules
-from memorytalk.worklets.worktrees.leftovers import beyond_git_add, present_despite_marks
+from memorytalk.worklets.worktrees.leftovers import marked_files_on_disk, unstageable_changes
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,15 @@ class WorktreeSnapshot:
 
 @contextmanager
 def snapshot(folder: Path) -> Iterator[WorktreeSnapshot]:
-    with throwing_away(Git(folder)) as git:
+    with with_temporary_objects(Git(folder)) as git:
         head = git.run("rev-parse", "--verify", "HEAD")
         with staged(git) as index:
-            tree, left_out = index.run("write-tree"), beyond_git_add(index)
+            tree, left_out = index.run("write-tree"), unstageable_changes(index)
         yield WorktreeSnapshot(git, head, tree, left_out)
 
 
 @contextmanager
-def throwing_away(git: Git) -> Iterator[Git]:
+def with_temporary_objects(git: Git) -> Iterator[Git]:
     """Yield a `Git` that reads the repository's objects, but writes new ones to a temporary folder."""
     with tempfile.TemporaryDirectory() as folder:
         (info := Path(folder, "objects/info")).mkdir(parents=True)
@@ -56,7 +56,7 @@ def throwing_away(git: Git) -> Iterator[Git]:
 
 
 @contextmanager
-def spare_index(git: Git) -> Iterator[Git]:
+def temporary_index(git: Git) -> Iterator[Git]:
     """Yield a `Git` that uses an empty, temporary index."""
     with tempfile.TemporaryDirectory() as folder:
         # With a split index, git would write the shared half into the repository.
@@ -66,7 +66,7 @@ def spare_index(git: Git) -> Iterator[Git]:
 @contextmanager
 def staged(git: Git) -> Iterator[Git]:
     """Yield a `Git` whose index is a copy with every change staged. An agent may be using the real index."""
-    with spare_index(git) as index:
+    with temporary_index(git) as index:
         try:
             # Preserve the mtime, which git uses to decide whether the index's entries can be trusted.
             shutil.copy2(git.own_path("index"), index.variables["GIT_INDEX_FILE"])
@@ -77,7 +77,7 @@ def staged(git: Git) -> Iterator[Git]:
             ) from None
         if git.ask("config", "--bool", "core.sparseCheckout") == "true":
             # Before 2.36, git overlooks a file that was written outside the sparse checkout.
-            written = "".join(f"{path}\0" for path in present_despite_marks(index, "S"))
+            written = "".join(f"{path}\0" for path in marked_files_on_disk(index, "S"))
             index.run("update-index", "-z", "--no-skip-worktree", "--stdin", feed=written)
         paths = [".", *(f":(exclude,literal){path}" for path in _unintended_gitlinks(index))]
         index.run("add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul", feed="\0".join(paths))

@@ -55,7 +55,7 @@ def copy_in(names: list[str], source: Path, folder: Path) -> list[str]:
 
 
 @contextmanager
-def noting(folder: Path) -> Iterator[None]:
+def recorded_as_spare(folder: Path) -> Iterator[None]:
     """Record the ignored files that the block creates as spare. Files that a user had made before are not."""
     own = _ignored(folder).keys() - spare_in(folder)
     try:

@@ -27,7 +27,7 @@ class Unmerged:
 
     @classmethod
     def of(cls, worktree: Worktree) -> Self:
-        with worktree.as_it_is(base := worktree.base_tip()) as now:
+        with worktree.current_snapshot(base := worktree.base_tip()) as now:
             found = cls([now.head, now.git.run("merge-base", base, now.head)])
             changed = {name for commit in found.commits for name in now.git.changed_files(commit, now.tree)}
         for name in sorted(changed) if worktree.exists else ():
