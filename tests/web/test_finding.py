@@ -51,9 +51,9 @@ def test_search_finds_new_works_by_the_start_of_a_word_and_every_saved_conversat
         for number in range(51):
             messages = [{"role": "user", "content": "About 鸭嘴兽" if number == 0 else "Hello"}]
             http.post("/v1/conversations", json={"model": "m", "topic": f"Chat {number}", "messages": messages})
-    page.goto("/memory/conversations")
+    page.goto("/conversations/saved")
     page.get_by_role("button", name="Show more").click()
-    expect(page.get_by_role("list", name="Conversations").get_by_role("link")).to_have_count(51)
+    expect(page.get_by_role("list", name="Saved by chat tools").get_by_role("link")).to_have_count(51)
     search(page, "idempoten")
     expect(page.get_by_text("Nothing matches")).to_be_visible()
     api.works.create("Make refunds idempotent")

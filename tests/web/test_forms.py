@@ -56,7 +56,7 @@ def test_both_texts_survive_an_edit_conflict_and_so_does_a_decision(page, api):
     expect(page.get_by_role("figure", name="Your version").first).to_contain_text("the gateway times out")
     expect(page.get_by_role("figure", name="Saved meanwhile").first).to_contain_text("网关会限流")
     assert_accessible(page)
-    page.get_by_role("button", name="Keep both").click()
+    page.get_by_role("button", name="Use both").click()
     page.get_by_role("button", name="Continue with these").click()
     expect(background).to_contain_text("网关会限流")
     page.keyboard.press("Control+Enter")

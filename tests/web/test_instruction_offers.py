@@ -34,7 +34,7 @@ def test_instructions_are_shared_kept_private_dropped_and_made_cards(instruction
     page.keyboard.press("Control+Enter")
     expect(dialog).to_be_hidden()
     expect(shown).to_contain_text("Hide me well.")
-    shown.get_by_role("button", name="Keep private").click()
+    shown.get_by_role("button", name="Leave private").click()
 
     expect(shown).to_contain_text("Drop me.")
     page.keyboard.press("x")

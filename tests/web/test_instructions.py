@@ -94,11 +94,11 @@ def test_the_consent_is_switched_in_chinese_on_a_phone(new_page):
     expect(bobs).to_have_count(1)
 
 
-def test_the_memory_list_can_keep_to_instructions(page):
+def test_instructions_have_a_list_of_their_own(page):
     page.goto("/memory")
-    listed = page.get_by_role("list", name="Memories").get_by_role("link")
-    expect(listed).to_have_count(4)
-    page.get_by_label("Instructions", exact=True).select_option("Only instructions")
+    expect(page.get_by_role("list", name="Memories").get_by_role("link")).to_have_count(4)
+    page.get_by_role("navigation").get_by_role("link", name="Instructions").click()
+    listed = page.get_by_role("list", name="Instructions").get_by_role("link")
     expect(listed).to_have_count(3)
     listed.filter(has_text="Given 2 times").click()
     expect(page.get_by_role("complementary").get_by_role("figure", name="In the words of alice")).to_contain_text(WORDS)

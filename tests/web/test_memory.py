@@ -117,7 +117,8 @@ def test_a_saved_conversation_is_read_handed_off_and_deleted(new_page, server, a
     with server.http(api.auth.create_key(tool="chat").token) as http:
         http.post("/v1/conversations", json={"model": "chat", "topic": "Retries", "messages": messages})
     page = new_page(permissions=["clipboard-read", "clipboard-write"])
-    page.goto("/memory/conversations")
+    page.goto("/conversations")
+    page.get_by_role("tab", name="Saved by chat tools").click()
     page.get_by_role("link", name="Retries").click()
     expect(page.get_by_role("article")).to_contain_text("Twice.")
     assert_accessible(page)

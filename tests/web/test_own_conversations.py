@@ -14,7 +14,7 @@ def test_a_person_reads_their_conversation_on_a_phone_and_a_teammate_sees_a_coun
     page.goto("/conversations")
     page.get_by_role("link", name="Plan the zeppelin party").click()
     expect(page.get_by_text("Balloons first.")).to_be_visible()
-    page.get_by_role("tab", name="What the agent was told").click()
+    page.get_by_role("tab", name="What the agent was given").click()
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     page.get_by_role("link", name="money").first.click()
     page.get_by_role("link", name="Plan the zeppelin party").click()

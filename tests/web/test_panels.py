@@ -108,7 +108,7 @@ def test_a_message_is_sent_and_its_answer_becomes_knowledge_that_cites_it(page, 
     assert_accessible(page)
 
     dialog = page.get_by_role("dialog")
-    answer.get_by_role("button", name="Keep as knowledge").click()
+    answer.get_by_role("button", name="Save as knowledge").click()
     dialog.get_by_label("Folder and title").fill("shop/Retries")
     dialog.get_by_role("button", name="Save").click()
     expect(dialog).to_be_hidden()
@@ -116,7 +116,7 @@ def test_a_message_is_sent_and_its_answer_becomes_knowledge_that_cites_it(page, 
         ("round", "Answer to: Retry <b>twice</b>")
     ]
 
-    answer.get_by_role("button", name="Keep as knowledge").click()
+    answer.get_by_role("button", name="Save as knowledge").click()
     dialog.get_by_role("tab", name="Issue").click()
     dialog.get_by_label("Folder and question").fill("shop/How often?")
     dialog.get_by_label("Text").press("Control+Enter")
@@ -126,7 +126,7 @@ def test_a_message_is_sent_and_its_answer_becomes_knowledge_that_cites_it(page, 
 
     api.metas.act("issue", "position", "shop/How often?", {"claim": "Twice"})
     answer.get_by_role("paragraph").select_text()
-    answer.get_by_role("button", name="Keep as knowledge").click()
+    answer.get_by_role("button", name="Save as knowledge").click()
     dialog.get_by_role("tab", name="Argument").click()
     dialog.get_by_role("tabpanel").get_by_label("Issue", exact=True).fill("shop/How often?")
     expect(dialog.get_by_label("Position")).to_have_value("p1")
@@ -135,8 +135,8 @@ def test_a_message_is_sent_and_its_answer_becomes_knowledge_that_cites_it(page, 
     (argument,) = api.metas.read("issue", "shop/How often?").positions[0].arguments
     assert argument.evidence == [citation]
 
-    page.get_by_role("tab", name="Told").click()
-    expect(page.get_by_role("region", name="What the agent was told")).to_contain_text("shop · pinned")
+    page.get_by_role("tab", name="Given").click()
+    expect(page.get_by_role("region", name="What the agent was given")).to_contain_text("shop · pinned")
     expect(page.get_by_role("link", name="Prefers small commits").first).to_be_visible()
     page.get_by_role("tab", name="Timeline").click()
     page.get_by_label("Failures (1)").check()

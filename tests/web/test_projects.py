@@ -58,7 +58,7 @@ def test_a_preview_shows_the_hooks_own_text_and_weaker_matches_apart(page, api, 
         assert_accessible(page)
         page.get_by_label(box).fill("Thanks, continue")
         page.keyboard.press("Enter")
-        expect(given).to_contain_text("would be told nothing")
+        expect(given).to_contain_text("would be given nothing")
     page.goto("/projects")
     expect(page.get_by_text("decision records: 1")).to_be_visible()
 
@@ -85,7 +85,7 @@ def test_a_reversed_card_shows_its_fallout_and_makes_a_work(page, api, server):
     server.cli("hook", "SessionStart", "--work", work, stdin='{"session_id": "s1"}')
     api.metas.edit("card", "money", body="Decimals.")
     page.goto("/knowledge/card?path=money")
-    expect(page.get_by_role("region", name="told an earlier version")).to_contain_text("Cents.")
+    expect(page.get_by_role("region", name="given an earlier version")).to_contain_text("Cents.")
     page.get_by_role("button", name="Make a work to revisit them").click()
     expect(page.get_by_text("Fallout of money")).to_be_visible()
 

@@ -24,7 +24,7 @@ def test_two_people_who_edit_the_waits_of_a_work_both_have_their_way(page, api):
     api.works.update(work, after=[old, theirs], parent=other_home)
     press(dialog, "Save")
     expect(page.get_by_role("figure", name="Saved meanwhile")).to_have_text("Saved meanwhileB")
-    press(page, "Keep mine")
+    press(page, "Use mine")
     press(page, "Continue with these")
     press(dialog, "Save")
     expect(dialog).to_be_hidden()
@@ -40,7 +40,7 @@ def test_a_project_setting_that_a_teammate_changed_is_shown_before_it_is_replace
     api.set_project("shop", check="pytest")
     check.press("Enter")
     expect(page.get_by_role("figure", name="Saved meanwhile")).to_contain_text("pytest")
-    press(page, "Keep mine")
+    press(page, "Use mine")
     press(page, "Continue with these")
     save = page.locator("form", has=check).get_by_role("button", name="Save")
     for command in ("make test", "make check"):

@@ -24,6 +24,8 @@ const SourcePage = lazy(() => import("@/knowledge/SourcePage"));
 const ProjectPage = lazy(() => import("@/projects/ProjectPage"));
 const MemoryPage = lazy(() => import("@/memory/MemoryPage"));
 const ConversationsPage = lazy(() => import("@/conversations/ConversationsPage"));
+const InstructionsPage = lazy(() => import("@/memory/InstructionsPage"));
+const WhyPage = lazy(() => import("@/why/WhyPage"));
 const SettingsPage = lazy(() => import("@/settings/SettingsPage"));
 
 export function App() {
@@ -49,7 +51,9 @@ export function App() {
           <Route path="works/:workId" element={<WorkPage />} />
           <Route path="knowledge/*" element={<KnowledgePage />} />
           <Route path="projects" element={<ProjectPage />} />
-          <Route path="conversations" element={<ConversationsPage />} />
+          <Route path="conversations/*" element={<ConversationsPage />} />
+          <Route path="instructions" element={<InstructionsPage />} />
+          <Route path="why" element={<WhyPage />} />
           <Route path="round" element={<RoundPage />} />
           <Route path="source" element={<SourcePage />} />
           <Route path="memory/*" element={<MemoryPage />} />

@@ -7,6 +7,7 @@ import {
   Library,
   LogOut,
   MessagesSquare,
+  Quote,
   Search,
   Settings,
 } from "lucide-react";
@@ -35,6 +36,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
     { to: links.home, Icon: House, label: t.home },
     { to: links.project(), Icon: FolderGit2, label: t.projects },
     { to: links.folder(), Icon: Library, label: t.knowledge },
+    { to: links.instructions(), Icon: Quote, label: t.instructions },
     { to: links.memory(), Icon: Brain, label: t.memory },
     { to: links.ownConversation(), Icon: MessagesSquare, label: t.conversations },
     { to: "/settings", Icon: Settings, label: t.settings },

@@ -1,78 +1,32 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { MessagesSquare } from "lucide-react";
-import { api, type Schemas } from "@/api/client";
+import { useNavigate, useParams } from "react-router";
 import { links } from "@/lib/links";
-import { useParam } from "@/lib/params";
-import { ListLink, ListPane, Split } from "@/memory/Split";
-import { Empty, Loaded } from "@/ui/feedback";
-import { ShowMore } from "@/ui/more";
 import { PageHeader } from "@/ui/page";
-import { Time } from "@/ui/time";
+import { Tabs } from "@/ui/tabs";
 import { useMessages } from "./messages";
-import { OwnConversation } from "./OwnConversation";
+import { OwnConversations } from "./OwnConversations";
+import { SavedConversations } from "./SavedConversations";
 
-const ROUTE = "/api/conversations";
-const PAGE = 50;
-
-/** The viewer's own conversations outside works. */
+/** Shows the viewer's conversations outside works: those with coding agents, and those that chat tools saved. */
 export default function ConversationsPage() {
-  const [t, [id, setId]] = [useMessages(), useParam("id")];
-  const query = useInfiniteQuery({
-    queryKey: [ROUTE],
-    queryFn: ({ pageParam: offset }) => api("get", ROUTE, { params: { query: { limit: PAGE, offset } } }),
-    initialPageParam: 0,
-    getNextPageParam: (page, pages) => (page.length < PAGE ? undefined : pages.length * PAGE),
-    // A new turn moves its conversation to the top, so two pages may hold the same one.
-    select: ({ pages }) => [...new Map(pages.flat().map((each) => [each.id, each])).values()],
-  });
+  const [t, navigate, isSaved] = [useMessages(), useNavigate(), useParams()["*"] === "saved"];
   return (
     <>
       <PageHeader>
         <h1>{t.title}</h1>
       </PageHeader>
-      <Loaded query={query}>
-        {(all) =>
-          all.length || id ? (
-            <Split>
-              <ListPane covered={Boolean(id)} className="@3xl:w-80 @3xl:flex-none overflow-y-auto @3xl:border-r">
-                <ul aria-label={t.title}>
-                  {all.map((each) => (
-                    <Summary key={each.id} conversation={each} current={each.id === id} />
-                  ))}
-                </ul>
-                <ShowMore query={query} />
-              </ListPane>
-              {id ? (
-                <OwnConversation
-                  key={id}
-                  id={id}
-                  title={all.find((each) => each.id === id)?.title || id}
-                  onClose={() => setId("")}
-                />
-              ) : (
-                <div className="flex @max-3xl:hidden flex-1">
-                  <Empty icon={MessagesSquare} title={t.choose} next={t.chooseNext} />
-                </div>
-              )}
-            </Split>
-          ) : (
-            <Empty icon={MessagesSquare} title={t.none} next={t.noneNext} />
-          )
-        }
-      </Loaded>
+      <Tabs
+        label={t.title}
+        tabs={[
+          { id: "own", label: t.own },
+          { id: "saved", label: t.saved },
+        ]}
+        value={isSaved ? "saved" : "own"}
+        onChange={(id) => navigate(id === "saved" ? links.savedConversation() : links.ownConversation())}
+        className="flex-1"
+        listClassName="px-4"
+      >
+        {isSaved ? <SavedConversations /> : <OwnConversations />}
+      </Tabs>
     </>
-  );
-}
-
-function Summary({ conversation, current }: { conversation: Schemas["OwnConversation"]; current: boolean }) {
-  const [t, { id, title, agent, projects, turns, last_active_at }] = [useMessages(), conversation];
-  return (
-    <ListLink to={links.ownConversation(id)} current={current}>
-      <span className="wrap-anywhere line-clamp-2 font-medium">{title || t.untitled}</span>
-      <span className="flex gap-2 text-muted-foreground text-xs">
-        <span className="flex-1 truncate">{[agent, ...projects, t.turns(turns)].join(" · ")}</span>
-        <Time at={last_active_at} />
-      </span>
-    </ListLink>
   );
 }

@@ -34,7 +34,7 @@ export function OwnConversation({ id, title, onClose }: { id: string; title: str
                 all.length ? (
                   all.map((receipt) => <Receipt key={receipt.id} receipt={receipt} />)
                 ) : (
-                  <p className="text-muted-foreground">{t.nothingTold}</p>
+                  <p className="text-muted-foreground">{t.nothingGiven}</p>
                 )
               }
             </Loaded>

@@ -4,12 +4,12 @@ export const useMessages = defineMessages({
   en: {
     conflict: "Two versions",
     conflictNote:
-      "Choose what to keep of each part that changed. Your other edits stay, and you can look it all over before saving.",
+      "Choose a version of each part that changed. Your other edits stay, and you can look it all over before saving.",
     noOverlap: "The other change touches nothing in this form.",
     combined: "Both edits fit together",
     clash: "Both changed this: choose",
     clashNumber: (number: number) => `Clash ${number}`,
-    choices: { mine: "Keep mine", theirs: "Take theirs", combined: "Combine", both: "Keep both" },
+    choices: { mine: "Use mine", theirs: "Use theirs", combined: "Combine", both: "Use both" },
     sides: { mine: "Your version", theirs: "Saved meanwhile", combined: "Combined" },
     empty: "Empty",
     noFile: "No such file",
@@ -22,7 +22,7 @@ export const useMessages = defineMessages({
       secret: {
         title: "This looks like a secret",
         note: "Once it is saved, everyone who has the history can read it.",
-        hint: "Take it out, or say where it is kept instead.",
+        hint: "Take it out, or say where it is stored instead.",
         insist: "It is no secret: save it",
       },
       merge: {

@@ -36,7 +36,7 @@ export const useMessages = defineMessages({
       work: { title: "Create a work", text: "One thing to get done, named by its goal." },
       agent: {
         title: "Start an agent in it",
-        text: "Any of seven agents, or a shell. It keeps running when you close this tab.",
+        text: "Any of seven agents, or a shell. It continues when you close this tab.",
       },
       card: { title: "Write down what is settled", text: "A card is one fact. Agents are given it when it matters." },
     },

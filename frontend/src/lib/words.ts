@@ -13,7 +13,7 @@ export const useWords = defineMessages({
     discard: "Discard",
     discardTyped: "Discard what you typed?",
     edit: "Edit",
-    keepEditing: "Keep editing",
+    keepEditing: "Continue editing",
     loading: "Loading",
     more: "More",
     retry: "Try again",

@@ -14,19 +14,23 @@ export function FilterBar() {
   const projects = Object.fromEntries(
     ["", ...known, filters.get("project")].map((name) => [name, name || t.anyProject]),
   );
+  const { search } = filters.onlyInstructions ? t.instructions : t;
   return (
     <search className="flex flex-wrap gap-2 border-b px-4 py-2.5">
       <div className="relative flex-[1_1_16rem]">
         <Search className="pointer-events-none absolute top-2 left-2.5 text-muted-foreground" />
-        <Typed name="q" aria-label={t.search} placeholder={t.search} className="pl-8" />
+        <Typed name="q" aria-label={search} placeholder={search} className="pl-8" />
       </div>
       <div className="flex max-w-full gap-2 overflow-x-auto">
         <Choice name="whose" label={t.whose} options={t.owners} />
-        <Choice name="kind" label={t.instructions} options={t.instructionChoices} />
-        <Choice name="type" label={t.type} options={{ "": t.anyType, ...t.types }} />
         <Choice name="project" label={t.project} options={projects} />
-        <Choice name="notes" label={t.notes} options={t.noteChoices} />
-        <Typed name="tag" aria-label={t.tag} placeholder={t.tag} className="w-24 shrink-0" />
+        {!filters.onlyInstructions && (
+          <>
+            <Choice name="type" label={t.type} options={{ "": t.anyType, ...t.types }} />
+            <Choice name="notes" label={t.notes} options={t.noteChoices} />
+            <Typed name="tag" aria-label={t.tag} placeholder={t.tag} className="w-24 shrink-0" />
+          </>
+        )}
       </div>
     </search>
   );

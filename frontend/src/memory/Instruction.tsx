@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
+import { useMyName } from "@/api/session";
 import { cn } from "@/lib/cn";
 import { defineMessages } from "@/lib/i18n";
 import { links } from "@/lib/links";
@@ -14,8 +15,9 @@ const useMessages = defineMessages({
     agentsSentence: "As the agent put it",
     editedBy: (name: string) => `As edited by ${name}`,
     saidBy: (name: string) => `Said by ${name}`,
-    sessions: (count: number) => `In ${count} sessions`,
+    sessions: (count: number) => `In ${count} conversations`,
     given: (count: number): string => ["Never given", "Given once"][count] ?? `Given ${count} times`,
+    whereSaid: "See where it was said",
     atFiles: "At these files:",
     card: "It is now the card",
     replaced: "It was replaced by",
@@ -29,8 +31,9 @@ const useMessages = defineMessages({
     agentsSentence: "智能体的概括",
     editedBy: (name) => `${name} 修改后的内容`,
     saidBy: (name) => `由 ${name} 提出`,
-    sessions: (count) => `在 ${count} 次会话中说过`,
+    sessions: (count) => `在 ${count} 段对话中说过`,
     given: (count) => (count ? `已给出 ${count} 次` : "从未给出"),
+    whereSaid: "查看原对话",
     atFiles: "适用的文件：",
     card: "已成为卡片",
     replaced: "已被取代，见",
@@ -48,7 +51,9 @@ export const isInstruction = ({ said_at, review }: Memory) => Boolean(said_at) &
  * A `brief` one has short texts and no links, so that it can stand inside a link.
  */
 export function Instruction({ memory, brief }: { memory: Memory; brief?: boolean }) {
-  const t = useMessages();
+  const [t, me] = [useMessages(), useMyName()];
+  // A teammate's shared instruction may come from a conversation that is private to them.
+  const round = memory.work || memory.owner === me ? memory.round : null;
   const { quote, content, edited_by: editor, paths = [], times_said: sessions = 0, times_given: given } = memory;
   return (
     <div className={cn("grid min-w-0 grid-cols-1 gap-2", brief && "[&_figure_p]:line-clamp-2")}>
@@ -70,7 +75,18 @@ export function Instruction({ memory, brief }: { memory: Memory; brief?: boolean
         <span className="wrap-anywhere">{t.saidBy(memory.owner)}</span>
         {memory.said_at && <Time at={memory.said_at} />}
         {sessions > 1 && <span>{t.sessions(sessions)}</span>}
-        {typeof given === "number" && <span>{t.given(given)}</span>}
+        {round && !brief && (
+          <Link to={links.round(round)} className="link underline">
+            {t.whereSaid}
+          </Link>
+        )}
+        {given && !brief ? (
+          <Link to={links.instructions({ id: memory.id })} className="link underline">
+            {t.given(given)}
+          </Link>
+        ) : (
+          typeof given === "number" && <span>{t.given(given)}</span>
+        )}
       </p>
     </div>
   );
@@ -97,7 +113,7 @@ function Fate({ memory: { card, replaced_by, overtaken_by, issue, challenges } }
     </p>
   );
   if (card) return note(t.card, links.meta("card", card), card);
-  if (replaced_by) return note(t.replaced, links.memory({ id: replaced_by }), t.newer);
+  if (replaced_by) return note(t.replaced, links.instructions({ id: replaced_by }), t.newer);
   if (overtaken_by) return note(t.overtaken, links.meta("card", overtaken_by), overtaken_by);
   if (issue) return note(t.disputed, links.meta("issue", issue), issue);
   return challenges ? <p>{t.challenges}</p> : null;

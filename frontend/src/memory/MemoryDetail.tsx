@@ -3,6 +3,7 @@ import { isNotFound } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { useMemoryText } from "@/lib/notes";
 import { useWords } from "@/lib/words";
+import { Uses } from "@/references/Uses";
 import { IconButton } from "@/ui/button";
 import { ErrorNote, Loaded } from "@/ui/feedback";
 import { Evidence } from "./Evidence";
@@ -41,6 +42,7 @@ export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void 
               )}
               <MemoryActions memory={memory} onErased={onClose} />
               {!isInstruction(memory) && <Evidence memory={memory} />}
+              <MemoryUses id={memory.id} />
               <MemoryFacts memory={memory} />
             </>
           )}
@@ -48,4 +50,9 @@ export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void 
       )}
     </aside>
   );
+}
+
+function MemoryUses({ id }: { id: string }) {
+  const query = useGet("/api/memories/{memory_id}/uses", { params: { path: { memory_id: id } } });
+  return <Loaded query={query}>{(given) => <Uses given={given} />}</Loaded>;
 }

@@ -26,7 +26,15 @@ export function MemoryFacts({ memory }: { memory: Schemas["Memory"] }) {
           </span>
         </Fact>
       )}
-      <Fact label={t.project}>{memory.project ?? t.everyProject}</Fact>
+      <Fact label={t.project}>
+        {memory.project ? (
+          <Link to={links.project(memory.project)} className="link">
+            {memory.project}
+          </Link>
+        ) : (
+          t.everyProject
+        )}
+      </Fact>
       {memory.work && (
         <Fact label={t.work}>
           <span className="line-clamp-2">

@@ -1,4 +1,4 @@
-import { Brain, ChevronLeft, ChevronRight, SearchX } from "lucide-react";
+import { Brain, ChevronLeft, ChevronRight, Quote, SearchX } from "lucide-react";
 import { useEffect } from "react";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
@@ -37,7 +37,10 @@ export function MemoryList({ openId }: { openId: string }) {
   if (!data) return error ? <ErrorNote error={error} onRetry={refetch} className="m-4" /> : <Loading />;
 
   const [count, total] = [data.memories.length, listed.data?.total ?? 0];
-  if (!count && !filters.any && !offset) return <Empty icon={Brain} title={t.none} next={t.noneNext} />;
+  const { icon, title, none, noneNext } = filters.onlyInstructions
+    ? { ...t.instructions, icon: Quote }
+    : { ...t, title: t.tabs.memories, icon: Brain };
+  if (!count && !filters.any && !offset) return <Empty icon={icon} title={none} next={noneNext} />;
   if (!count) {
     return (
       <Empty icon={SearchX} title={t.noMatch} next={t.noMatchNext}>
@@ -47,7 +50,7 @@ export function MemoryList({ openId }: { openId: string }) {
   }
   return (
     <>
-      <ul key={offset} aria-label={t.tabs.memories} className="min-h-0 flex-1 overflow-y-auto">
+      <ul key={offset} aria-label={title} className="min-h-0 flex-1 overflow-y-auto">
         {data.memories.map((memory) => (
           <ListLink key={memory.id} to={filters.linkTo(memory.id)} current={memory.id === openId}>
             <Summary memory={memory} />
@@ -85,7 +88,8 @@ export function MemoryList({ openId }: { openId: string }) {
 
 function Summary({ memory }: { memory: Schemas["Memory"] }) {
   const tags = memory.tags.map((tag) => tag.replace(/^[#＃]?/, "#")).join(" ");
-  const [about, text] = [[useMessages().types[memory.type], memory.project, tags], useMemoryText()(memory)];
+  const [t, text] = [useMessages(), useMemoryText()(memory)];
+  const about = [!isInstruction(memory) && t.types[memory.type], memory.project, tags];
   return (
     <>
       {isInstruction(memory) ? (

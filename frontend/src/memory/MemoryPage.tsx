@@ -5,7 +5,6 @@ import { links } from "@/lib/links";
 import { Button } from "@/ui/button";
 import { PageHeader } from "@/ui/page";
 import { Tabs } from "@/ui/tabs";
-import { Conversations } from "./Conversations";
 import { Memories } from "./Memories";
 import { AddMemoryDialog } from "./MemoryDialog";
 import { useMessages } from "./messages";
@@ -15,7 +14,6 @@ import { Review } from "./review/Review";
 const VIEWS = [
   { id: "memories", link: links.memory(), View: Memories },
   { id: "review", link: links.review, View: Review },
-  { id: "conversations", link: links.conversations(), View: Conversations },
 ] as const;
 
 const viewOf = (id?: string) => VIEWS.find((view) => view.id === id) ?? VIEWS[0];

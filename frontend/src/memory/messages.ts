@@ -3,8 +3,16 @@ import { defineMessages } from "@/lib/i18n";
 export const useMessages = defineMessages({
   en: {
     title: "Memory",
-    tabs: { memories: "Memories", review: "Review", conversations: "Conversations" },
+    tabs: { memories: "Memories", review: "Review" },
     back: "Back to the list",
+
+    instructions: {
+      title: "Instructions",
+      about: "What people told an agent to do from now on. Each new agent is given them.",
+      search: "Search instructions",
+      none: "No instructions yet",
+      noneNext: "Correct an agent, or start a sentence to one with `Remember that`, and the next agent will know.",
+    },
 
     search: "Search memories",
     anyType: "Any type",
@@ -12,8 +20,6 @@ export const useMessages = defineMessages({
     tag: "Tag",
     whose: "Whose",
     owners: { "": "Mine and shared", mine: "Mine", shared: "Shared" },
-    instructions: "Instructions",
-    instructionChoices: { "": "With instructions", instructions: "Only instructions", others: "Without instructions" },
     notes: "Working notes",
     noteChoices: { "": "With notes", hide: "Without notes", only: "Only notes" },
     clear: "Clear filters",
@@ -22,7 +28,7 @@ export const useMessages = defineMessages({
     previous: "Previous page",
     next: "Next page",
     none: "No memories yet",
-    noneNext: "Correct an agent, start a sentence to one with `Remember that`, or add a memory here.",
+    noneNext: "Agents store what they notice as they work. You can also add a memory here.",
     noMatch: "Nothing matches",
     noMatchNext: "Try other words, or clear the filters.",
 
@@ -50,14 +56,14 @@ export const useMessages = defineMessages({
     inDays: (days: number): string => (days === 1 ? "In a day" : `In ${days} days`),
     quote: "From the conversation",
     contradicts: "It contradicts this card",
-    replacedBy: "Retired by",
+    replacedBy: "Superseded by",
     newer: "A newer memory",
     flags: {
       shared: "Shared",
       private: "Private",
       note: "Note",
       pending: "Unreviewed",
-      retired: "Retired",
+      retired: "Superseded",
       contradicts: "Contradicts a card",
     },
 
@@ -98,29 +104,19 @@ export const useMessages = defineMessages({
     questionHint: "Leave it empty to ask whether the memory is true.",
     reachesGit: "This puts the text into git, for the whole team and for good.",
     open: "Open",
-
-    noConversations: "No saved conversations",
-    noConversationsNext:
-      "Chat tools save them here over the Open Memory Protocol, so that you can go on in another. Each needs a key.",
-    makeKey: "Make a key",
-    choose: "Choose a conversation",
-    chooseNext: "Read it here, or copy a handoff to go on with it in another chat.",
-    messages: (count: number): string => (count === 1 ? "1 message" : `${count} messages`),
-    you: "You",
-    original: "Open the original",
-    deleteTitle: "Delete this conversation?",
-    deleteForGood: (topic: string) => `The saved copy of “${topic}” is deleted for good.`,
-    handOff: "Hand off",
-    handOffAbout: "A short account of this conversation, to paste into a new chat.",
-    target: "Go on in",
-    writeHandoff: "Write the handoff",
-    handoff: "Handoff",
-    copyHandoff: "Copy the handoff",
   },
   zh: {
     title: "记忆",
-    tabs: { memories: "全部记忆", review: "审阅", conversations: "对话" },
+    tabs: { memories: "全部记忆", review: "审阅" },
     back: "返回列表",
+
+    instructions: {
+      title: "指示",
+      about: "大家要求智能体今后照做的话。每个新的智能体都会收到。",
+      search: "搜索指示",
+      none: "还没有指示",
+      noneNext: "纠正智能体，或对它说一句以 `记住，` 开头的话，下一个智能体就会知道。",
+    },
 
     search: "搜索记忆",
     anyType: "所有类型",
@@ -128,8 +124,6 @@ export const useMessages = defineMessages({
     tag: "标签",
     whose: "归属",
     owners: { "": "我的和共享的", mine: "我的", shared: "共享的" },
-    instructions: "指示",
-    instructionChoices: { "": "包含指示", instructions: "只看指示", others: "不含指示" },
     notes: "工作笔记",
     noteChoices: { "": "包含笔记", hide: "不含笔记", only: "只看笔记" },
     clear: "清除筛选",
@@ -138,7 +132,7 @@ export const useMessages = defineMessages({
     previous: "上一页",
     next: "下一页",
     none: "还没有记忆",
-    noneNext: "纠正智能体，对它说一句以 `记住，` 开头的话，或直接在这里添加。",
+    noneNext: "智能体会记下工作中的发现。你也可以直接在这里添加。",
     noMatch: "没有匹配的记忆",
     noMatchNext: "换个说法试试，或清除筛选。",
 
@@ -214,23 +208,5 @@ export const useMessages = defineMessages({
     questionHint: "留空则询问这条记忆是否属实。",
     reachesGit: "内容将写入 git，全团队可见，并永久留在历史中。",
     open: "打开",
-
-    noConversations: "还没有保存的对话",
-    noConversationsNext:
-      "聊天工具可通过 Open Memory Protocol 把对话存到这里，方便换个工具接着聊。每个工具需要一个密钥。",
-    makeKey: "创建密钥",
-    choose: "选择一段对话",
-    chooseNext: "在这里阅读，或复制交接说明，到别处接着聊。",
-    messages: (count) => `${count} 条消息`,
-    you: "你",
-    original: "打开原对话",
-    deleteTitle: "删除这段对话？",
-    deleteForGood: (topic) => `“${topic}”的存档将被永久删除。`,
-    handOff: "交接",
-    handOffAbout: "生成这段对话的简短说明，粘贴到新的聊天中即可继续。",
-    target: "交接给",
-    writeHandoff: "生成交接说明",
-    handoff: "交接说明",
-    copyHandoff: "复制交接说明",
   },
 });

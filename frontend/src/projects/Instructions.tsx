@@ -42,7 +42,7 @@ export function Instructions({ project }: { project: string }) {
               </details>
             )}
             {total > listed.length && (
-              <Link to={links.memory({ project, kind: "instructions" })} className="link">
+              <Link to={links.instructions({ project })} className="link">
                 {t.all(total)}
               </Link>
             )}

@@ -7,6 +7,8 @@ import { useParam } from "@/lib/params";
 import { Empty, Loaded } from "@/ui/feedback";
 import { Select } from "@/ui/field";
 import { List, PageBody, PageHeader, Row, Section } from "@/ui/page";
+import { useMessages as useWhyMessages } from "@/why/messages";
+import { WhyForm } from "@/why/WhyForm";
 import { AddProject } from "./AddProject";
 import { Commands } from "./Commands";
 import { Helping } from "./Helping";
@@ -18,6 +20,7 @@ import { Renaming } from "./Renaming";
 
 export default function ProjectPage() {
   const [t, projects, [name, choose]] = [useMessages(), useGet("/api/projects"), useParam("name")];
+  const why = useWhyMessages();
   const all = projects.data?.filter(({ git }) => git) ?? [];
   const project = name ? projects.data?.find((each) => each.name === name) : all[0];
   const actions = (
@@ -55,6 +58,9 @@ export default function ProjectPage() {
           project ? (
             <PageBody key={project.name}>
               <Preview project={project.name} />
+              <Section title={why.title}>
+                <WhyForm project={project.name} />
+              </Section>
               <Instructions project={project.name} />
               <Learned project={project.name} />
               <Rules project={project} />

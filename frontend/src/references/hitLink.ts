@@ -14,7 +14,7 @@ const LINKS: Record<Kind, (found: Found) => string> = {
   note: ({ id }) => links.memory({ id }),
   // Search writes an id as HOLDER#NUMBER.
   round: ({ id }) => links.round(id.replace(/.*#/, "")),
-  chat: ({ id, snippet }) => atPassage(links.conversations(id), snippet),
+  chat: ({ id, snippet }) => atPassage(links.savedConversation(id), snippet),
 };
 
 export const hitLink = (hit: Found & { kind: Kind }) => LINKS[hit.kind](hit);

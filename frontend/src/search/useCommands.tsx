@@ -1,14 +1,17 @@
 import {
   Brain,
   FolderGit2,
+  History,
   House,
   Languages,
   Library,
   ListChecks,
-  MessageSquare,
+  MessageSquareText,
+  MessagesSquare,
   Monitor,
   Moon,
   Plus,
+  Quote,
   Settings,
   Sun,
 } from "lucide-react";
@@ -20,6 +23,7 @@ import { links } from "@/lib/links";
 import { theme } from "@/lib/media";
 import { useLayerName } from "@/lib/words";
 import { LayerIcon } from "@/ui/badges";
+import { codeTarget } from "./codeTarget";
 import { useMessages } from "./messages";
 
 /** `id` is in English, so that English words find a command in either language. */
@@ -40,14 +44,21 @@ export function useCommands(query: string, onNewWork: () => void, onDone: () => 
   });
   const jump = (id: string, label: string, icon: ReactNode, to: string) => command(id, label, icon, () => navigate(to));
 
+  const target = codeTarget(query);
+  if (target)
+    return [{ heading: t.code, commands: [jump("why", t.whyTarget(target), <History />, links.why(target))] }];
+
   const groups = {
     [t.goTo]: [
       jump("home", t.home, <House />, links.home),
       jump("projects", t.projects, <FolderGit2 />, links.project()),
       jump("knowledge", t.knowledge, <Library />, links.folder()),
+      jump("instructions", t.instructions, <Quote />, links.instructions()),
       jump("memory", t.memory, <Brain />, links.memory()),
       jump("review", t.review, <ListChecks />, links.review),
-      jump("conversations", t.conversations, <MessageSquare />, links.conversations()),
+      jump("your conversations", t.conversations, <MessagesSquare />, links.ownConversation()),
+      jump("saved conversations", t.saved, <MessageSquareText />, links.savedConversation()),
+      jump("why blame", t.why, <History />, links.why()),
       jump("settings", t.settings, <Settings />, links.settings()),
     ],
     [t.create]: [

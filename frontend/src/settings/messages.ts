@@ -38,7 +38,7 @@ export const useMessages = defineMessages({
       nowhere: "No record that you can see holds it.",
       found: (count: number) => `It is in ${count === 1 ? "1 record" : `${count} records`}.`,
       erased: (count: number) => `Erased it from ${count === 1 ? "1 record" : `${count} records`}.`,
-      inGit: "Git keeps it in these commits. Edit it out; if it is a secret, replace that too.",
+      inGit: "Git still has it in these commits. Edit it out; if it is a secret, replace that too.",
       onScreens: "These terminals show it until they are cleared or closed.",
       onlyElsewhere: "It is only in places that erasing cannot change.",
       remains: "It stays in these places until you change them yourself.",

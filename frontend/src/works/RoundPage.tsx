@@ -9,7 +9,7 @@ import { PageHeader } from "@/ui/page";
 import { useMessages } from "./panels/conversation/messages";
 import { RoundList } from "./panels/conversation/RoundList";
 
-/** Any round: in its work while its worklet is there, and otherwise on its own. */
+/** Opens a round in its work or among the viewer's own conversations. If its worklet is gone, it is shown here. */
 export default function RoundPage() {
   const [t, [id]] = [useMessages(), useParam("id")];
   const query = useGet("/api/rounds/{round_id}", { params: { path: { round_id: id } } });
@@ -24,9 +24,10 @@ export default function RoundPage() {
   );
 }
 
-function Exchange({ round, rounds, work, worklet }: Schemas["Exchange"]) {
+function Exchange({ round, rounds, work, worklet, conversation }: Schemas["Exchange"]) {
   const at = { params: { path: { work_id: work ?? "" } } };
   const open = useGet("/api/works/{work_id}/worklets", at, { enabled: Boolean(worklet) });
+  if (!work && conversation) return <Navigate replace to={links.ownConversation(conversation, round)} />;
   if (open.isLoading) return <Loading />;
   if (work && worklet && open.data?.some(({ id }) => id === worklet)) {
     return <Navigate replace to={links.work(work, { worklet, panel: "conversation", round })} />;

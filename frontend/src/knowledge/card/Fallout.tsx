@@ -4,14 +4,14 @@ import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { useWords } from "@/lib/words";
+import { ConversationLink } from "@/references/ConversationLink";
+import { PrivateConversations, totalOf } from "@/references/PrivateConversations";
 import { WorkLink } from "@/references/WorkLink";
 import { Badge } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { List, Row, Section } from "@/ui/page";
 import { Time } from "@/ui/time";
-import { ConversationLink } from "./ConversationLink";
 import { useMessages } from "./messages";
-import { PrivateConversations, totalOf } from "./PrivateConversations";
 
 export function Fallout({ path }: { path: string }) {
   const [t, navigate] = [useMessages(), useNavigate()];

@@ -1,25 +1,18 @@
-import { useState } from "react";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
-import { useWords } from "@/lib/words";
-import { WorkLink } from "@/references/WorkLink";
-import { Badge, StandingBadge } from "@/ui/badges";
-import { Button } from "@/ui/button";
+import { Uses } from "@/references/Uses";
+import { Badge } from "@/ui/badges";
 import { Loaded } from "@/ui/feedback";
 import { Markdown } from "@/ui/markdown";
-import { List, Row, Section } from "@/ui/page";
+import { List, Section } from "@/ui/page";
 import { Byline } from "../Byline";
 import { Arguments } from "../issue/Arguments";
 import { MetaLink } from "../MetaLink";
-import { ConversationLink } from "./ConversationLink";
 import { useMessages } from "./messages";
-import { PrivateConversations, totalOf } from "./PrivateConversations";
 import { Sources } from "./Sources";
 
 type Story = Schemas["Story"];
-
-const USES_A_PAGE = 20;
 
 export function Why({ path }: { path: string }) {
   return (
@@ -32,7 +25,7 @@ export function Why({ path }: { path: string }) {
             <Debate key={debate.issue} debate={debate} />
           ))}
           <Sources sources={story.sources} />
-          <Uses story={story} />
+          <Uses given={story} />
         </>
       )}
     </Loaded>
@@ -95,37 +88,6 @@ function Debate({ debate }: { debate: Schemas["Debate"] }) {
           </li>
         ))}
       </List>
-    </Section>
-  );
-}
-
-function Uses({ story: { uses, other_conversations: others } }: { story: Story }) {
-  const [t, words] = [useMessages(), useWords()];
-  const [shown, setShown] = useState(USES_A_PAGE);
-  return (
-    <Section title={t.uses} count={uses.length + totalOf(others)}>
-      {!uses.length && !others.length && <p className="text-muted-foreground">{t.noUses}</p>}
-      <List className="empty:hidden">
-        <PrivateConversations counts={others} />
-        {uses
-          .slice(-shown)
-          .reverse()
-          .map((use, index) => (
-            <Row key={index}>
-              <Badge>{use.agent}</Badge>
-              <span className="min-w-0 flex-1 truncate">
-                {use.work ? <WorkLink id={use.work} /> : <ConversationLink id={use.conversation} />}
-              </span>
-              {use.standing !== "settled" && <StandingBadge standing={use.standing} />}
-              <Byline by={use.user} at={use.date} />
-            </Row>
-          ))}
-      </List>
-      {uses.length > shown && (
-        <Button variant="ghost" onClick={() => setShown(shown + USES_A_PAGE)}>
-          {words.showMore}
-        </Button>
-      )}
     </Section>
   );
 }

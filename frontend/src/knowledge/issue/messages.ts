@@ -33,7 +33,7 @@ export const useMessages = defineMessages({
     writeCard: "Write the decision to a card",
     card: "Card",
     cardHint: "Agents are given this card when it bears on their work.",
-    cardReplaced: "This card exists. The decision replaces its text, and its history keeps the old one.",
+    cardReplaced: "This card exists. The decision replaces its text, and the old one remains in its history.",
     cardText: "The card's text (optional)",
     cardTextHint: "By default: the question, the chosen position and the reason.",
     spawn: "Gather evidence",

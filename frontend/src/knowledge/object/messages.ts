@@ -33,7 +33,7 @@ export const useMessages = defineMessages({
   },
   zh: {
     views: "视图",
-    why: "来由",
+    why: "由来",
     history: "历史",
     backlinks: "被引用于",
     move: "移动或重命名",

@@ -9,7 +9,7 @@ export const useMessages = defineMessages({
       restore: "Discard the edit",
       unkeep: "Review again",
       share: "Share with the team",
-      private: "Keep private",
+      private: "Leave private",
       leave: "Leave as it is",
       drop: "Drop",
     },

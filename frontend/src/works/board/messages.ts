@@ -2,7 +2,7 @@ import { defineMessages } from "@/lib/i18n";
 
 export const useMessages = defineMessages({
   en: {
-    notLanded: "Its changes have not landed. They are kept, and can be merged later from the Diff tab.",
+    notLanded: "Its changes have not landed. They remain, and can be merged later from the Diff tab.",
     ancestors: "Part of",
     goal: "Goal",
     editGoal: "Edit the goal",
@@ -33,7 +33,7 @@ export const useMessages = defineMessages({
     details: "Details",
     toggleDetails: "Show or hide the details",
     empty: "Nothing is open in this work",
-    emptyNext: "Open an agent, a shell or a web page. Agents and shells keep running when you close this tab.",
+    emptyNext: "Open an agent, a shell or a web page. Agents and shells continue when you close this tab.",
     emptyArchived: "Reopen the work to open an agent, a shell or a web page in it.",
     openWorklet: "Open a worklet",
     open: "Open",

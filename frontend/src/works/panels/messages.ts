@@ -6,7 +6,7 @@ export const useMessages = defineMessages({
     tabs: {
       conversation: "Conversation",
       inbox: "Inbox",
-      told: "Told",
+      told: "Given",
       children: "Children",
       timeline: "Timeline",
       diff: "Diff",
@@ -26,7 +26,7 @@ export const useMessages = defineMessages({
     tabs: {
       conversation: "对话",
       inbox: "收件箱",
-      told: "已告知",
+      told: "已收到",
       children: "子工作",
       timeline: "时间线",
       diff: "改动",

@@ -114,6 +114,7 @@ export function Rounds({ of, receipts }: { of: RoundSource; receipts?: Schemas["
               opensAt={opensAt}
               target={target}
               receipts={receipts}
+              outsideWork={"conversation" in of}
               onStartReached={fetchEarlier}
             />
           </>

@@ -4,14 +4,14 @@ import { Badge } from "@/ui/badges";
 import { Markdown } from "@/ui/markdown";
 import { Time } from "@/ui/time";
 import type { Entry, Receipt, Round } from "./entries";
-import { KeepButton } from "./KeepButton";
 import { useMessages } from "./messages";
 import { ReceiptFold } from "./ReceiptFold";
-import { ToolCalls } from "./ToolCalls";
+import { SaveButton } from "./SaveButton";
+import { ToolCalls, UnpairedCalls } from "./ToolCalls";
 
 type Props = { entry: Entry; told?: Receipt[]; isTarget: boolean; beginsSubagent: boolean };
 
-export function EntryRow({ entry: { round, calls }, told, isTarget, beginsSubagent }: Props) {
+export function EntryRow({ entry: { round, calls, unpaired }, told, isTarget, beginsSubagent }: Props) {
   const t = useMessages();
   return (
     <div aria-current={isTarget || undefined} className={cn("px-3", isTarget && "bg-warning/10")}>
@@ -22,7 +22,9 @@ export function EntryRow({ entry: { round, calls }, told, isTarget, beginsSubage
             {t.subagent}
           </Badge>
         )}
-        {calls ? (
+        {calls && unpaired ? (
+          <UnpairedCalls calls={calls} />
+        ) : calls ? (
           <ToolCalls calls={calls} />
         ) : round.role === "tool" ? (
           <Command round={round} />
@@ -48,7 +50,7 @@ function Said({ round }: { round: Round }) {
         <span className="font-medium">{isPrompt ? t.person : t.agent}</span>
         {round.automatic && <Badge title={t.automaticWhy}>{t.automatic}</Badge>}
         {round.timestamp && <Time at={round.timestamp} />}
-        <KeepButton round={round} />
+        <SaveButton round={round} />
       </header>
       {isPrompt ? <p className="wrap-anywhere whitespace-pre-wrap">{round.text}</p> : <Markdown text={round.text} />}
     </article>
@@ -65,6 +67,6 @@ const Command = ({ round }: { round: Round }) => (
     >
       {round.text}
     </pre>
-    <KeepButton round={round} />
+    <SaveButton round={round} />
   </article>
 );

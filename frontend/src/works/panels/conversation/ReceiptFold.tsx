@@ -1,20 +1,32 @@
-import { nameOf } from "@/lib/paths";
+import { Fragment } from "react";
 import { Badge } from "@/ui/badges";
-import { Items } from "../told/Items";
+import { described, Items } from "../told/Items";
 import { useMessages } from "../told/messages";
 import type { Receipt } from "./entries";
 import { Fold } from "./ToolCalls";
 
 const WARNINGS: Receipt["kind"][] = ["correction", "refusal", "history"];
+// No more fit on the folded line, and a memory's or a source's name costs a request.
+const NAMED = 4;
 
-/** What the agent was told at this point. */
+/** What the agent was given at this point. */
 export function ReceiptFold({ receipt: { id, kind, items, work } }: { receipt: Receipt }) {
   const t = useMessages();
   if (!items.length) return null;
   const summary = (
     <>
       <Badge tone={WARNINGS.includes(kind) ? "warning" : "primary"}>{t.receipts[kind]}</Badge>
-      <span className="flex-1 truncate">{items.flatMap(({ path }) => (path ? nameOf(path) : [])).join(" · ")}</span>
+      <span className="flex-1 truncate">
+        {items
+          .filter(({ kind }) => kind !== "inbox")
+          .slice(0, NAMED)
+          .map((item, index) => (
+            <Fragment key={index}>
+              {index > 0 && " · "}
+              {described(item).title}
+            </Fragment>
+          ))}
+      </span>
     </>
   );
   return (

@@ -5,25 +5,32 @@ import { Button } from "@/ui/button";
 import { useToggled } from "../useToggled";
 import { EntryRow } from "./EntryRow";
 import { indexOfRound, type Receipt, type Round, receiptsByEntry, toEntries } from "./entries";
-import { KeepDialog } from "./KeepDialog";
 import { useMessages } from "./messages";
 import { type Excerpt, Reading } from "./reading";
+import { SaveDialog } from "./SaveDialog";
 
 // Rows are numbered from the one that was fetched first, so that earlier pages leave the view where it is.
 const NUMBER_AT_OPENING = 100_000_000;
 const END = { index: "LAST", align: "end" } as const;
 const PAST_ANY_END = 1e9;
 
-type Props = { rounds: Round[]; opensAt: string; target: string; receipts?: Receipt[]; onStartReached?: () => void };
+type Props = {
+  rounds: Round[];
+  opensAt: string;
+  target: string;
+  receipts?: Receipt[];
+  outsideWork?: boolean;
+  onStartReached?: () => void;
+};
 
-export function RoundList({ rounds, opensAt, target, receipts, onStartReached }: Props) {
+export function RoundList({ rounds, opensAt, target, receipts, outsideWork, onStartReached }: Props) {
   const t = useMessages();
   const list = useRef<VirtuosoHandle>(null);
   const [atEnd, setAtEnd] = useState(true);
   const [toggled, toggle] = useToggled();
-  const [excerpt, keep] = useState<Excerpt>();
+  const [excerpt, save] = useState<Excerpt>();
 
-  const entries = useMemo(() => toEntries(rounds), [rounds]);
+  const entries = useMemo(() => toEntries(rounds, outsideWork), [rounds, outsideWork]);
   const earlier = useMemo(() => entries.filter(({ round }) => +round.id <= +opensAt).length, [entries, opensAt]);
   const targetIndex = useMemo(() => indexOfRound(entries, target), [entries, target]);
   const told = useMemo(() => receiptsByEntry(entries, receipts ?? []), [entries, receipts]);
@@ -52,7 +59,7 @@ export function RoundList({ rounds, opensAt, target, receipts, onStartReached }:
   };
 
   return (
-    <Reading value={{ target, toggled, toggle: toggleInPlace, keep }}>
+    <Reading value={{ target, toggled, toggle: toggleInPlace, save }}>
       <div className="relative min-h-0 flex-1">
         <Virtuoso
           ref={list}
@@ -91,7 +98,7 @@ export function RoundList({ rounds, opensAt, target, receipts, onStartReached }:
           </Button>
         )}
       </div>
-      {excerpt && <KeepDialog excerpt={excerpt} onClose={() => keep(undefined)} />}
+      {excerpt && <SaveDialog excerpt={excerpt} onClose={() => save(undefined)} />}
     </Reading>
   );
 }

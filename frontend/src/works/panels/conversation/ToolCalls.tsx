@@ -3,9 +3,9 @@ import { type ReactNode, use } from "react";
 import { cn } from "@/lib/cn";
 import { Badge } from "@/ui/badges";
 import { type Call, gistOf, holds, inputOf, type Round } from "./entries";
-import { KeepButton } from "./KeepButton";
 import { useMessages } from "./messages";
 import { Reading } from "./reading";
+import { SaveButton } from "./SaveButton";
 
 const hasFailed = (call: Call) => (call.result ?? call.request)?.failed;
 
@@ -26,6 +26,16 @@ export function ToolCalls({ calls }: { calls: Call[] }) {
   return (
     <Fold id={`run ${calls[0]?.id}`} calls={calls} summary={summary}>
       {lines}
+    </Fold>
+  );
+}
+
+/** Folds a run of calls and results of which it is not known which belong together. */
+export function UnpairedCalls({ calls }: { calls: Call[] }) {
+  const t = useMessages();
+  return (
+    <Fold id={`run ${calls[0]?.id}`} calls={calls} summary={<span className="font-medium">{t.unpaired}</span>}>
+      {calls.map(({ id, result }) => result && <Part key={id} title="" round={result} text={result.text} />)}
     </Fold>
   );
 }
@@ -55,7 +65,7 @@ const Part = ({ title, round, text }: { title: string; round: Round; text: strin
   <div data-round className="group/round grid grid-cols-1 gap-1 py-1 text-xs">
     <div className="flex items-center text-muted-foreground">
       {title}
-      <KeepButton round={round} />
+      <SaveButton round={round} />
     </div>
     <pre className="wrap-anywhere whitespace-pre-wrap rounded-md bg-muted p-2 font-mono">{text}</pre>
   </div>

@@ -18,6 +18,12 @@ test("a result joins its call, whatever came between them", () => {
   expect(indexOfRound(entries, "4")).toBe(0);
 });
 
+test("unpaired tool rounds share a row outside a work, while a shell's commands each have one", () => {
+  const given = rounds({ text: "Read" }, { text: "a file" }, { role: "assistant" }, { text: "Bash" });
+  expect(toEntries(given, true).map((entry) => entry.calls?.length)).toEqual([2, undefined, 1]);
+  expect(toEntries(given)).toHaveLength(4);
+});
+
 test("the gist of a call is its command, and of a lone result its first line", () => {
   const [run] = toEntries(
     rounds(

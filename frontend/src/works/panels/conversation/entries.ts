@@ -4,12 +4,22 @@ export type Round = Schemas["Round"];
 /** `request` is missing while it lies on a page that has not been fetched. */
 export type Call = { id: string; request?: Round; result?: Round };
 /** One row of the list: a round, or a run of tool calls that begins with it. */
-export type Entry = { round: Round; calls?: Call[] };
+export type Entry = { round: Round; calls?: Call[]; unpaired?: boolean };
 
-export function toEntries(rounds: Round[]) {
+/**
+ * Groups rounds into rows. In a work, a tool round without a `call` is a shell's command, and has its own row. Outside
+ * a work, the server does not pair an agent's calls with their results, so each run of them is one `unpaired` row.
+ */
+export function toEntries(rounds: Round[], outsideWork = false) {
   const entries: Entry[] = [];
   const calls = new Map<string, Call>();
   for (const round of rounds) {
+    if (outsideWork && round.role === "tool" && !round.call) {
+      const [last, call] = [entries.at(-1), { id: round.id, result: round }];
+      if (last?.unpaired && last.round.subagent === round.subagent) last.calls?.push(call);
+      else entries.push({ round, calls: [call], unpaired: true });
+      continue;
+    }
     if (!round.call) {
       entries.push({ round });
       continue;
@@ -22,7 +32,7 @@ export function toEntries(rounds: Round[]) {
     const call = { id: round.call, [round.tool ? "request" : "result"]: round };
     calls.set(call.id, call);
     const last = entries.at(-1);
-    if (last?.calls && last.round.subagent === round.subagent) last.calls.push(call);
+    if (last?.calls && !last.unpaired && last.round.subagent === round.subagent) last.calls.push(call);
     else entries.push({ round, calls: [call] });
   }
   return entries;

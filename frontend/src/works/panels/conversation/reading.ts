@@ -10,5 +10,5 @@ export const Reading = createContext({
   /** The folds that are not as they began. */
   toggled: new Set<string>() as ReadonlySet<string>,
   toggle: (_fold: string) => {},
-  keep: (_excerpt: Excerpt) => {},
+  save: (_excerpt: Excerpt) => {},
 });

@@ -1,4 +1,4 @@
-import { Brain, GitCommitHorizontal, Inbox } from "lucide-react";
+import { Brain, GitCommitHorizontal, Inbox, Quote } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { worded } from "@/api/phrases";
@@ -11,6 +11,7 @@ import { useMessages } from "./messages";
 import { WrongButton } from "./WrongButton";
 
 type Item = Schemas["Omission"] | Schemas["BriefItem"];
+type ItemName = Partial<Pick<Schemas["BriefItem"], "id" | "path" | "standing">> & { kind: string };
 
 const NAME = "line-clamp-2 font-medium hover:underline";
 
@@ -39,7 +40,8 @@ export function Items({ items, work }: { items: Item[]; work?: string }) {
   );
 }
 
-export function WeakerItems({ items }: { items: Schemas["BriefItem"][] }) {
+/** Lists items one to a line, without the reason why each was chosen. */
+export function ItemLinks({ items }: { items: ItemName[] }) {
   return (
     <ul className="grid grid-cols-1 gap-1">
       {items.map((item, index) => {
@@ -60,14 +62,23 @@ export function WeakerItems({ items }: { items: Schemas["BriefItem"][] }) {
 }
 
 /** The id of a document's passage is `HASH HEADING`. */
-const headingOf = (item: Item) => (item.kind === "passage" && "standing" in item ? item.id?.replace(/^\S+ ?/, "") : "");
+const headingOf = (item: ItemName) => (item.kind === "passage" && item.standing ? item.id?.replace(/^\S+ ?/, "") : "");
 
 /** A score tells a reader nothing. `recall --explain` prints them for someone who is tuning recall. */
 const SCORES: unknown[] = ["reason.score", "reason.evidence"];
 const reasonFor = ({ why, phrase }: Item) => (SCORES.includes(phrase?.id) ? "" : worded(why, phrase));
 
-function described(item: Item) {
-  const name = ("standing" in item ? item.path : undefined) ?? item.id ?? "";
+export function described(item: ItemName) {
+  const name = item.path ?? item.id ?? "";
+  if (item.kind === "history") {
+    const [project, commit = ""] = name.split(":commit ");
+    const icon = <GitCommitHorizontal className="mt-0.5 text-muted-foreground" />;
+    return { name, to: links.why(commit, project), place: "", title: commit, icon };
+  }
+  if (item.standing === "instructed") {
+    const icon = <Quote className="mt-0.5 text-muted-foreground" />;
+    return { name, to: links.instructions({ id: name }), place: "", title: <MemoryText id={name} />, icon };
+  }
   const kind = kindOf(item.kind);
   const isMemory = kind === "memory" || kind === "note";
   return {
@@ -131,7 +142,7 @@ function HistoryRow({ item }: { item: Schemas["BriefItem"] }) {
   );
 }
 
-/** A receipt keeps only the id. The memory may since have been erased, or be someone else's. */
+/** A receipt stores only the id. The memory may since have been erased, or be someone else's. */
 function MemoryText({ id }: { id: string }) {
   const t = useMessages();
   const memory = useGet("/api/memories/{memory_id}", { params: { path: { memory_id: id } } });

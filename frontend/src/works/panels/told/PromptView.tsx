@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { Items, WeakerItems } from "./Items";
+import { ItemLinks, Items } from "./Items";
 import { useMessages } from "./messages";
 
 /** What a hook would give for a prompt, word for word, and apart from that the weaker matches. */
@@ -23,7 +23,7 @@ export function PromptView({ brief: { items, weaker = [], given } }: { brief: Sc
       {weaker.length > 0 && (
         <figure className="mt-2 grid grid-cols-1 gap-1.5">
           <figcaption className="text-muted-foreground text-xs">{t.weaker}</figcaption>
-          <WeakerItems items={weaker} />
+          <ItemLinks items={weaker} />
         </figure>
       )}
     </>

@@ -6,16 +6,16 @@ import { useMessages } from "./messages";
 import { Reading } from "./reading";
 
 /** Takes what is selected within the enclosing `data-round`, or else the whole round. */
-export function KeepButton({ round }: { round: Round }) {
-  const { keep } = use(Reading);
+export function SaveButton({ round }: { round: Round }) {
+  const { save } = use(Reading);
   const open = (event: MouseEvent) => {
     const selection = getSelection();
     const isHere = event.currentTarget.closest("[data-round]")?.contains(selection?.anchorNode ?? null);
-    keep({ round, text: (isHere && selection?.toString().trim()) || round.text });
+    save({ round, text: (isHere && selection?.toString().trim()) || round.text });
   };
   return (
     <IconButton
-      label={useMessages().keep}
+      label={useMessages().save}
       onMouseDown={(event) => event.preventDefault()}
       onClick={open}
       className="-my-1 ml-auto pointer-fine:opacity-0 focus-visible:opacity-100 group-hover/round:opacity-100"

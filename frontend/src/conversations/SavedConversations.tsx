@@ -7,17 +7,18 @@ import { api } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { useParam } from "@/lib/params";
+import { ListLink, ListPane, Split } from "@/memory/Split";
 import { Button } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
 import { ShowMore } from "@/ui/more";
 import { Time } from "@/ui/time";
-import { Conversation } from "./Conversation";
 import { useMessages } from "./messages";
-import { ListLink, ListPane, Split } from "./Split";
+import { SavedConversation } from "./SavedConversation";
 
 const PAGE = 50;
 
-export function Conversations() {
+/** Lists the conversations that chat tools have saved over the Open Memory Protocol. */
+export function SavedConversations() {
   const saved = useInfiniteQuery({
     queryKey: ["/api/chats"],
     queryFn: ({ pageParam: offset }) => api("get", "/api/chats", { params: { query: { limit: PAGE, offset } } }),
@@ -37,11 +38,11 @@ function Saved({ chats, more }: { chats: Schemas["Chat"][]; more: ReactNode }) {
     { params: { path: { conversation_id: id } } },
     { enabled: Boolean(id) && !listed },
   );
-  const show = (chat: Schemas["Chat"]) => <Conversation key={chat.id} chat={chat} onClose={() => setId("")} />;
+  const show = (chat: Schemas["Chat"]) => <SavedConversation key={chat.id} chat={chat} onClose={() => setId("")} />;
 
   if (!chats.length) {
     return (
-      <Empty icon={MessageSquareText} title={t.noConversations} next={t.noConversationsNext}>
+      <Empty icon={MessageSquareText} title={t.noneSaved} next={t.noneSavedNext}>
         <Button asChild>
           <Link to={links.settings("keys")}>{t.makeKey}</Link>
         </Button>
@@ -51,9 +52,9 @@ function Saved({ chats, more }: { chats: Schemas["Chat"][]; more: ReactNode }) {
   return (
     <Split>
       <ListPane covered={Boolean(id)} className="@3xl:w-80 @3xl:flex-none overflow-y-auto @3xl:border-r">
-        <ul aria-label={t.tabs.conversations}>
+        <ul aria-label={t.saved}>
           {chats.map((chat) => (
-            <ListLink key={chat.id} to={links.conversations(chat.id)} current={chat.id === id}>
+            <ListLink key={chat.id} to={links.savedConversation(chat.id)} current={chat.id === id}>
               <span className="wrap-anywhere line-clamp-2 font-medium">{chat.topic}</span>
               <span className="flex gap-2 text-muted-foreground text-xs">
                 <span className="flex-1 truncate">{`${chat.model} · ${t.messages(chat.message_count)}`}</span>
@@ -72,7 +73,7 @@ function Saved({ chats, more }: { chats: Schemas["Chat"][]; more: ReactNode }) {
       )}
       {!id && (
         <div className="flex @max-3xl:hidden flex-1">
-          <Empty icon={MessageSquareText} title={t.choose} next={t.chooseNext} />
+          <Empty icon={MessageSquareText} title={t.choose} next={t.chooseSavedNext} />
         </div>
       )}
     </Split>

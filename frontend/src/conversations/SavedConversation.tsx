@@ -4,15 +4,15 @@ import { api, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { useWords } from "@/lib/words";
+import { BackButton } from "@/memory/Split";
 import { Button, IconButton } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
 import { ShowMatch } from "@/ui/match";
 import { HandoffDialog } from "./HandoffDialog";
 import { useMessages } from "./messages";
-import { BackButton } from "./Split";
 
-export function Conversation({ chat, onClose }: { chat: Schemas["Chat"]; onClose: () => void }) {
+export function SavedConversation({ chat, onClose }: { chat: Schemas["Chat"]; onClose: () => void }) {
   const [t, words] = [useMessages(), useWords()];
   const [dialog, setDialog] = useState<"handoff" | "delete">();
   const close = () => setDialog(undefined);

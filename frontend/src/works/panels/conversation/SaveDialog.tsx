@@ -15,7 +15,7 @@ import type { Excerpt } from "./reading";
 type Kind = "card" | "issue" | "argument";
 
 /** Turns a round into a card, an issue or an argument, which cites it in the form that `why` follows. */
-export function KeepDialog({ excerpt, onClose }: { excerpt: Excerpt; onClose: () => void }) {
+export function SaveDialog({ excerpt, onClose }: { excerpt: Excerpt; onClose: () => void }) {
   const [t, words, navigate] = [useMessages(), useWords(), useNavigate()];
   const [kind, setKind] = useState<Kind>("card");
   const [path, setPath] = useState("");
@@ -47,14 +47,14 @@ export function KeepDialog({ excerpt, onClose }: { excerpt: Excerpt; onClose: ()
   const save = useAction<void, unknown>(write, {
     inline: true,
     onDone: () => {
-      toast(t.kept(path), { action: { label: t.open, onClick: () => navigate(links.meta(layer, path)) } });
+      toast(t.saved(path), { action: { label: t.open, onClick: () => navigate(links.meta(layer, path)) } });
       onClose();
     },
   });
 
   return (
     <FormDialog
-      title={t.keep}
+      title={t.save}
       description={t.cites}
       submit={words.save}
       action={save}
@@ -62,7 +62,7 @@ export function KeepDialog({ excerpt, onClose }: { excerpt: Excerpt; onClose: ()
       onClose={onClose}
     >
       <Tabs
-        label={t.keepAs}
+        label={t.saveAs}
         tabs={Object.entries(t.kinds).map(([id, label]) => ({ id, label }))}
         value={kind}
         onChange={(id) => setKind(id as Kind)}
