@@ -1,14 +1,22 @@
 """`python -m memorytalk.cli.demo` fills the running server of MEMORY_TALK_HOME."""
 
+import subprocess
 import sys
+from pathlib import Path
 
 from memorytalk.base.settings import Settings
-from memorytalk.cli.demo import knowledge, memories, shop, works
+from memorytalk.cli.demo import knowledge, memories, own_terminal, shop, works
 from memorytalk.cli.demo.team import Team, wait_until
 from memorytalk.client import Client
 from memorytalk.errors import Exists, Invalid, MemoryTalkError
 
 _USE_A_NEW_HOME = "Run `scripts/start --demo`, which makes a throwaway one."
+_WHERE_TO_LOOK = f"""\
+The example project is ready. Its people and its conversations are made up. On the web page:
+  Home                shows what needs you, such as an agent that is waiting for an answer.
+  Instructions        has a correction that you gave one agent, and the agents that were given it since.
+  Your conversations  has two from your own terminal, with what each agent was given.
+  Ctrl-K or ⌘-K       explains code: type {own_terminal.LINE} to see the commit and the prompt behind that line."""
 
 
 def fill(settings: Settings) -> None:
@@ -30,8 +38,17 @@ def fill(settings: Settings) -> None:
     you.works.acknowledge(plan.release)  # Leave only what follows unread.
     shop.shorten_the_timeout(repository)
     wait_until(lambda: you.metas.read("card", knowledge.TIMEOUT_CARD).standing == "stale", "a card to go stale")
+    _use_your_own_terminal(you, repository)
     works.get_going(team, plan, repository)
     memories.write(team)
+
+
+def _use_your_own_terminal(you: Client, repository: Path) -> None:
+    """Give an instruction outside any work, and share it so that the agents in the works are given it too."""
+    script = [sys.executable, "-P", "-m", own_terminal.__name__]
+    subprocess.run(script, cwd=repository, check=True, stdout=subprocess.DEVNULL)
+    shop.commit_refunds(repository)
+    you.instructions.share(shop.NAME)
 
 
 if __name__ == "__main__":
@@ -39,4 +56,4 @@ if __name__ == "__main__":
         fill(Settings())
     except MemoryTalkError as error:
         sys.exit(f"error ({error.code}): {error.message}\nhint: {error.hint}")
-    print("The example project is ready. Its people and its conversations are made up.")
+    print(_WHERE_TO_LOOK)

@@ -49,7 +49,7 @@ def write(team: Team, *, manager: str) -> None:
 def _cards(team: Team) -> None:
     team.dev.metas.write(
         "card",
-        f"{NAME}/Money is kept in cents",
+        f"{NAME}/Money is counted in cents",
         body="Every amount is a whole number of cents. Format it only when it is shown, and never use a `float`.",
         fields={"pinned": True, "paths": ["*.py"], "forbid": [r"\bfloat\("], "tags": ["example", "money"]},
     )

@@ -19,6 +19,9 @@ from memorytalk.client import Client
 from memorytalk.errors import Proposed
 from memorytalk.hook import hook_command
 
+AGENT = "example-agent"
+DISCLAIMER = "(This conversation is a scripted example. No model ran.)"
+
 _PROMPT = "Charges fail when the provider times out. Add retries, and make the tests pass."
 _OLD = "    return provider(order, cents, CURRENCY, timeout=TIMEOUT_SECONDS)\n"
 _NEW = """\
@@ -70,6 +73,14 @@ class ScriptedConversation:
         file.write_text(file.read_text().replace(old, new))
         self._use("Edit", {"file_path": str(file), "old_string": old, "new_string": new}, f"Updated {file}.")
 
+    def create(self, file: Path, content: str) -> None:
+        file.write_text(content)
+        self._use("Write", {"file_path": str(file), "content": content}, f"Created {file}.")
+
+    def remember(self, api: Client, text: str, *, quote: str) -> None:
+        stored = api.memories.add(text, quote=quote, tags=["example"], project=NAME)
+        self._use("remember", {"text": text, "quote": quote}, f"Stored {stored.id} ({stored.standing}).")
+
     def may_run(self, command: str) -> bool:
         self._hook("PermissionRequest", tool_name="Bash", tool_input={"command": command})
         return not input(f"\nMay I run `{command}`?\nEnter to confirm, or type no: ")
@@ -96,7 +107,7 @@ class ScriptedConversation:
 def play(api: Client) -> None:
     conversation = ScriptedConversation(api.connection.home.path)
     conversation.ask(_PROMPT)
-    conversation.say("(This conversation is a scripted example. No model ran.) I will start with the failing test.")
+    conversation.say(f"{DISCLAIMER} I will start with the failing test.")
     conversation.run("python3 -m unittest")
     conversation.run("cat payments.py")
     conversation.say("`charge` calls the provider once, so the first timeout reaches the customer.")
@@ -111,14 +122,14 @@ def play(api: Client) -> None:
 def ask_permission(api: Client) -> None:
     conversation, command = ScriptedConversation(api.connection.home.path), "git --no-pager grep -n receipt"
     conversation.ask("Move receipts to the new template.")
-    conversation.say("(This conversation is a scripted example. No model ran.) First I need to find the receipts.")
+    conversation.say(f"{DISCLAIMER} First I need to find the receipts.")
     with suppress(Proposed):
-        api.metas.edit("card", f"{NAME}/Money is kept in cents", body="Amounts are cents, except on receipts.")
+        api.metas.edit("card", f"{NAME}/Money is counted in cents", body="Amounts are cents, except on receipts.")
     if conversation.may_run(command):
         conversation.run(command)
     conversation.say("The script ends here.", last=True)
 
 
 if __name__ == "__main__":
-    os.environ[OUR_MARKER] = "example-agent"
+    os.environ[OUR_MARKER] = AGENT
     (ask_permission if sys.argv[1:] else play)(Client())

@@ -60,6 +60,21 @@ def shorten_the_timeout(folder: Path) -> None:
     _git(folder, "commit", "-am", "Give up on the provider sooner")
 
 
+def commit_refunds(folder: Path) -> None:
+    reason = "Support refunded by hand in the provider's console, which left no trace in our logs."
+    _git(folder, "add", ".")
+    _git(
+        folder,
+        "commit",
+        "-m",
+        "Refund orders through the provider",
+        "-m",
+        reason,
+        "--author",
+        "admin <admin@example.com>",
+    )
+
+
 def _git(folder: Path, *arguments: str) -> None:
     # Free of the user's own settings, which may sign commits or run hooks.
     environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -29,6 +30,16 @@ def test_the_demo_fills_an_empty_home_and_no_other(server):
     assert api.works.inbox(work, unread=True)
     wait_until(lambda: "Both tests pass" in str(api.worklets.rounds(work, agent.id)), "the conversation")
     assert all(words in str(api.worklets.rounds(work, agent.id)) for words in ("No model ran", "FAILED", "\\nOK"))
+
+    (instruction,) = api.instructions.of_project("example-shop").instructions
+    assert (instruction.standing, instruction.shared) == ("instructed", True)
+    refunds, correction = api.conversations.list()
+    assert instruction.round in {each.id for each in api.conversations.rounds(correction.id)}
+    assert {refunds.id, work} < {use.work or use.conversation for use in api.memories.uses(instruction.id).uses}
+    line = re.search(r"type (\S+) to see", result.stdout)[1]
+    (origin,) = api.why_code(line, project="example-shop").parts[0].origins
+    assert origin.edit.conversation == refunds.id
+    assert instruction.id in {each.ref for each in origin.edit.told}
 
     needs = api.attention()
     assert [len(each) for each in (needs.blocked, needs.failing, needs.to_land)] == [1, 1, 1]
