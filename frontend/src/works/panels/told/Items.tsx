@@ -4,6 +4,7 @@ import type { Schemas } from "@/api/client";
 import { worded } from "@/api/phrases";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
+import { useMemoryText } from "@/lib/notes";
 import { nameOf, parentOf } from "@/lib/paths";
 import { hitLink, kindOf } from "@/references/hitLink";
 import { Badge, LayerIcon, StandingBadge } from "@/ui/badges";
@@ -144,9 +145,9 @@ function HistoryRow({ item }: { item: Schemas["BriefItem"] }) {
 
 /** A receipt stores only the id. The memory may since have been erased, or be someone else's. */
 function MemoryText({ id }: { id: string }) {
-  const t = useMessages();
+  const [t, textOf] = [useMessages(), useMemoryText()];
   const memory = useGet("/api/memories/{memory_id}", { params: { path: { memory_id: id } } });
-  return memory.error ? t.hiddenMemory : (memory.data?.content ?? id);
+  return memory.error ? t.hiddenMemory : memory.data ? textOf(memory.data) : id;
 }
 
 const SourceTitle = ({ id }: { id: string }) => useGet("/api/sources", { params: { query: { id } } }).data?.title ?? id;
