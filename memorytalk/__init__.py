@@ -1,7 +1,7 @@
 """memory.talk: a workbench for coding agents, with memory as the by-product."""
 
 __all__ = ["Client", "MemoryTalkError", "__version__"]
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 TYPE_CHECKING = False  # Importing `typing` would slow every command's start.
 if TYPE_CHECKING:
