@@ -44,7 +44,7 @@ export const useMessages = defineMessages({
     readOnly: "This layer is read-only until its file is mended.",
     changed: "Someone changed this while you were editing. Your text is still here.",
     compare: "Compare",
-    deleted: "This was deleted or moved while you were editing. Your text is still here.",
+    deleted: "This was deleted while you were editing. Your text is still here.",
     recreate: "Create it again",
   },
   zh: {
@@ -87,7 +87,7 @@ export const useMessages = defineMessages({
     readOnly: "此层暂为只读，修好它的定义文件后才能写入。",
     changed: "你编辑期间，有人修改了它。你输入的内容仍在。",
     compare: "对比",
-    deleted: "你编辑期间，它已被删除或移走。你输入的内容仍在。",
+    deleted: "你编辑期间，它已被删除。你输入的内容仍在。",
     recreate: "重新创建",
   },
 });
