@@ -11,7 +11,7 @@ from memorytalk.worklets.schemes import Opening, Program
 class AgentScheme:
     def __init__(self, agent: Agent, machine: Machine) -> None:
         self.protocols: tuple[str, ...] = (agent.name,)
-        self.description = f"{agent.description}, informed and watched"
+        self.description = f"{agent.description}, connected to the team's memory"
         self._agent = agent
         hook = hook_command(str(machine.home), agent.name, python=machine.python, file=str(machine.package / "hook.py"))
         self._setup = Setup(

@@ -51,7 +51,7 @@ class OwnCommits:
                 connection.execute(work_commits.insert(), rows)
 
     def works_behind(self, written: Written) -> list[str]:
-        """Return the works that made a commit, or the commit that it is a copy of, or that its trailers name."""
+        """Return the works that made this commit or its original, and those that its trailers name."""
         paths = {file.path for file in written.files}
         alike = self._db.rows(work_commits.select().filter_by(fingerprint=written.fingerprint))
         made = {row.work for row in alike if row.id == written.commit or paths.intersection(row.files)}

@@ -39,7 +39,7 @@ def included(source: Path) -> list[str]:
 
 
 def copy_in(names: list[str], source: Path, folder: Path) -> list[str]:
-    """Copy those that `folder` lacks. Return the names of the links that lead nowhere, in `source` too."""
+    """Copy the named files that `folder` lacks. Return those that are broken symlinks even in `source`."""
     copied = []
     for name in names:
         if not os.path.lexists(copy := folder / name) and copy.parent.resolve().is_relative_to(folder.resolve()):

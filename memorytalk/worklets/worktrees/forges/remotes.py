@@ -73,7 +73,7 @@ class Remotes:
 
     @property
     def for_pull_request(self) -> str:
-        """Choose the user's default for gh or glab; else `upstream`, as they do; else the base's remote."""
+        """Choose the default remote of gh or glab, or else `upstream` as they would, or else the remote of the base."""
         defaults = [
             name
             for name in self._names
