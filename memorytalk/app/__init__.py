@@ -1,1 +1,1 @@
-"""The wiring of all parts, and the use cases that need several."""
+"""This package builds the product from its parts, and has the use cases that need several parts at once."""

@@ -1,4 +1,4 @@
-"""Describes a work or a memory to an agent."""
+"""Format a work or a memory as text for an agent to read."""
 
 from memorytalk.base.forge_text import issue_as_reference, stated_goal
 from memorytalk.base.quotes import inline, quoted

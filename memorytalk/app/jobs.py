@@ -1,4 +1,4 @@
-"""Everything that a server does in the background."""
+"""List every job that the server runs in the background, with the signals and intervals that trigger it."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,6 +12,7 @@ from memorytalk.works import tables
 
 @contextmanager
 def running_jobs(bench: Workbench) -> Iterator[None]:
+    """Run the background jobs for the length of the block."""
     with ExitStack() as cleanup:
         for job in _jobs(bench):
             job.start()
@@ -21,7 +22,7 @@ def running_jobs(bench: Workbench) -> Iterator[None]:
 
 
 def _jobs(bench: Workbench) -> list[Job]:
-    """Readers catch up for themselves. These jobs only spare them the wait, and do what nobody asks for."""
+    """Return the jobs. Many only save readers a wait, since a reader brings derived data up to date before reading."""
     committed = bench.metas.repository.moved
     written = (committed, bench.works.changed, bench.memories.changed)
     unlearned = bench.learner.emptied

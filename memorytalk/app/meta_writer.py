@@ -1,4 +1,4 @@
-"""Writing and deciding, with what the writer should know of the result."""
+"""Write metas and record decisions, adding warnings that the writer should see, such as of a similar card."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -61,7 +61,10 @@ class MetaWriter:
         insist: bool = False,
         by: Actor,
     ) -> Acted:
-        """A bare title goes under the caller's project, unless a card has that very path."""
+        """Record a decision.
+
+        A path with no folder goes in the caller's project, unless a card already has that path.
+        """
         head, card = self._metas.repository.head, self._metas.address("card", path)
         if "/" not in card.path and not head.has(card) and (project := self._projects.of_caller(by)):
             card = self._metas.address("card", f"{project}/{card.path}")
@@ -72,6 +75,7 @@ class MetaWriter:
         return replace(meta, warnings=[*meta.warnings, *self._remarks(meta, is_new, by)])
 
     def holders_of(self, card: str) -> list[str]:
+        """Return the running agents that were given this card, under its present path or an earlier one."""
         return self._receipts.live_agents({row["path"] for row in self._metas.catalog.history(Address("card", card))})
 
     def _remarks(self, meta: Meta, is_new: bool, by: Actor) -> Iterator[str]:
@@ -80,7 +84,7 @@ class MetaWriter:
         if by.is_unnamed and sum(user.name != ADMIN for user in self._accounts.all()):
             yield f"It went under the name {by.name}. Choose a user with --user or MEMORY_TALK_USER."
         card = meta.path if meta.layer == "card" else meta.card if isinstance(meta, Acted) else None
-        # Nobody can hold a new card, unless it takes the place of a deleted one.
+        # No agent can have been given a new card, unless it has the path of a deleted one.
         is_first = card and is_new and len(self._metas.catalog.history(Address("card", card), limit=2)) == 1
         if card and not (by.is_agent or is_first) and (holders := self.holders_of(card)):
             yield held_by(holders)
@@ -106,7 +110,7 @@ class MetaWriter:
 
 @dataclass(frozen=True)
 class MetaActions:
-    """Runs the actions on issues and cards, such as arguing and disputing, by the object's path."""
+    """This runs the actions on issues and cards, such as arguing and disputing, given the object's path."""
 
     _metas: Metas
     _actions: Actions

@@ -1,1 +1,1 @@
-"""Looking after live agents: informing them, watching them, and typing for others."""
+"""This package deals with running agents: it starts them, answers their hooks, watches them and types into them."""

@@ -1,4 +1,7 @@
-"""Typing for someone else. An agent gets text only when it is safe, and delivery is confirmed by its own hook."""
+"""Type text into a worklet's terminal for a user, another agent or the server.
+
+An agent is sent text only when that is safe, and its prompt hook confirms that the text arrived.
+"""
 
 import re
 import time
@@ -21,7 +24,7 @@ from memorytalk.worklets.terminals import Terminals
 from memorytalk.works.tables import WorkletRecord
 
 _START_SECONDS = 30.0
-_PASTE_SECONDS = 0.3  # An Enter that follows a paste at once is taken for part of it.
+_PASTE_SECONDS = 0.3  # An agent treats an Enter that comes right after a paste as part of the paste.
 _CONFIRM_SECONDS = 20.0
 _SECOND_ENTER_SECONDS = 6.0
 _SLASH_COMMAND = re.compile(r"/[a-z][\w-]*")
@@ -42,6 +45,10 @@ class Driver:
         force: bool = False,
         by: Actor,
     ) -> Sent:
+        """Type `text` into a worklet, and with `submit` press Enter.
+
+        An agent must be idle, unless `force` is set. One that shows a dialog is always refused.
+        """
         record, _ = self._terminals.live(work, ref)
         if record.scheme not in known_agents():
             delivery = self._terminals.send(work, record.id, text, submit=submit, paste=paste, by=by)
@@ -54,9 +61,9 @@ class Driver:
         is_command = text.lstrip().startswith(("/", "!")) and (paste or _SLASH_COMMAND.fullmatch(text.strip()))
         typed = text if is_command or not submit else _as_prompt(text)
         pulse = self._states.pulse(record.id)
-        patience_ends = time.monotonic() + (0 if force else _START_SECONDS)
+        start_deadline = time.monotonic() + (0 if force else _START_SECONDS)
         with pulse.delivery:
-            with self._keyboard_once_started(record, pulse, patience_ends) as state:
+            with self._keyboard_once_started(record, pulse, start_deadline) as state:
                 _require_ready(record, state, force)
                 prompts = pulse.prompts
                 with _typing_into(record):
@@ -66,7 +73,7 @@ class Driver:
                         self._press_enter(record)
             if submit and is_command:
                 self._states.hear(record.id, Event.COMMAND)
-            # A command fires no hook, and a busy agent may keep a prompt queued for as long as its turn lasts.
+            # A slash command fires no hook, and a busy agent may queue a prompt until its turn ends.
             expects_hook = submit and not is_command and state == "idle"
             if expects_hook:
                 with _typing_into(record):
@@ -82,7 +89,10 @@ class Driver:
 
     @contextmanager
     def _keyboard_once_started(self, record: WorkletRecord, pulse: Pulse, deadline: float) -> Iterator[WorkletState]:
-        """The look that ends the wait is the one acted on: a slow start can pass for idle, then be starting again."""
+        """Wait until the agent has started or the deadline has passed, then yield its state with the keyboard locked.
+
+        The caller must use that state and not read it again: a slow agent can seem idle, and then be starting again.
+        """
         while True:
             with pulse.keyboard:
                 if (state := self._state(record)) != "starting" or time.monotonic() >= deadline:
@@ -91,13 +101,14 @@ class Driver:
             time.sleep(0.02)
 
     def _press_enter(self, record: WorkletRecord) -> None:
-        """Only while holding the keyboard. On a dialog, Enter would approve."""
+        """Press Enter, unless that would approve a dialog. The caller must hold the keyboard lock."""
         record, pane = self._terminals.live(record.work, record.id)
         if self._states.now(record, pane) == "blocked":
             raise _blocked(record, "The text was not submitted", CutOff)
         self._terminals.tmux_of(record).press(pane, ["Enter"])
 
     def _await_confirmation(self, record: WorkletRecord, pulse: Pulse, prompts: int) -> None:
+        """Wait for the agent's prompt hook to fire, pressing Enter a second time if it is slow to."""
         if comes_true(lambda: pulse.prompts > prompts, _SECOND_ENTER_SECONDS):
             return
         with pulse.keyboard:  # On a loaded machine the first Enter can still be taken for part of the paste.
@@ -114,7 +125,7 @@ class Driver:
 
 @contextmanager
 def _typing_into(record: WorkletRecord) -> Iterator[None]:
-    """Once typing has begun, a lost link no longer means that it is safe to try again."""
+    """Report a lost link to a host as an error that must not be retried, because the text may have arrived."""
     try:
         yield
     except HostUnreachable as error:
@@ -130,7 +141,10 @@ def _typing_into(record: WorkletRecord) -> Iterator[None]:
 
 
 def _as_prompt(text: str) -> str:
-    """A leading `!` would run in a shell and a `/` as a command; a trailing `\\` or `@word` would swallow Enter."""
+    """Adjust the text so that the agent takes it as an ordinary prompt.
+
+    A leading `!` would run in a shell and a `/` as a command. A trailing `\\` or `@word` would swallow Enter.
+    """
     text = f"Message: {text}" if text.lstrip().startswith(("!", "/")) else text
     return f"{text} " if re.search(r"(\\|[@$]\S{0,200})\Z", text[-202:]) else text
 

@@ -1,4 +1,4 @@
-"""From a path as an agent wrote it to a file of a project."""
+"""Resolve the paths in an agent's tool calls to files of projects."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
@@ -20,13 +20,14 @@ from memorytalk.works.projects import Projects
 
 @dataclass(frozen=True)
 class AgentCheckout:
-    """The working folder that an agent stands in, on whichever machine, and the others that it can reach from there."""
+    """This is the git checkout that an agent works in, whether on the server, a host or a laptop."""
 
     top: Path
     project: str
-    # The project of another working folder, if it is known.
+    # This returns the project of another checkout, given its top folder, or None if it is unknown.
     project_at: Callable[[Path], str | None]
-    # None on a laptop, whose hook says where an edit's files are and what the edit would replace.
+    # This reads the machine's files. It is None for a laptop, whose hook sends the next two fields instead: the
+    # checkouts that contain the edited files, and the text that the edit would replace.
     system: System | None
     sent_tops: Sequence[str] = ()
     sent_text: str = ""
@@ -40,7 +41,10 @@ class AgentCheckout:
     def around(
         cls, directory: Path, project: str | None, host: str | None, hosts: Hosts, projects: Projects
     ) -> "AgentCheckout | None":
-        """`project` is the agent's own. It may since have gone into another project's repository."""
+        """Return the checkout that contains `directory`, or None if it has no project.
+
+        `project` is the one that the agent started in. It may since have moved into another project's repository.
+        """
         machine = hosts.launcher(host).machine
         ((real, found),) = machine.system.working_folders([str(directory)])
         top = Path(found or real)
@@ -61,11 +65,11 @@ class AgentCheckout:
         return replace(self, project_at=lambda top: self.project if self.project_at(top) == self.project else None)
 
     def files(self, paths: Iterable[str], directory: str) -> list[ProjectFile]:
-        """Each belongs to the working folder that holds it. Those in no known project are left out."""
+        """Return each path relative to the checkout that contains it, leaving out those in no known project."""
         return [file for _, file in self.located(paths, directory)]
 
     def located(self, paths: Iterable[str], directory: str) -> list[tuple[Path, ProjectFile]]:
-        """Return the same files, each after the top of its working folder."""
+        """Return what `files` does, pairing each file with the top folder of its checkout."""
         usable = (path for path in paths if printable(path) == path and len(path) <= limits.PATH_CHARACTERS)
         wholes = [_absolute(path, directory) for path in usable]
         places = self._working_folders([str(whole.parent) for whole in wholes]) if wholes else []
@@ -80,6 +84,7 @@ class AgentCheckout:
         return found
 
     def text_before(self, edit: Edit, directory: str) -> str:
+        """Return the text of the file that an edit is about to change, or "" if it cannot be read."""
         if self.system is None:
             return self.sent_text
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Continuing a work in another agent."""
+"""Hand a work over to another agent, whose first prompt summarizes what has happened so far."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -45,7 +45,7 @@ class Handoffs:
     _memories: Memories
 
     def hand_off(self, ref: str, uri: str, *, by: Actor) -> HandedOff:
-        """The previous agent is left as it is."""
+        """Start the agent that `uri` names, by default in the previous agent's directory. That agent is not stopped."""
         work, target, agents = self._works.running(ref), Uri.parse(uri), known_agents()
         if target.scheme not in agents:
             choices = ", ".join(f"{name}://" for name in agents)
@@ -83,7 +83,7 @@ class Handoffs:
             return "\n".join([summary, *diff.files[:50], "", diff.patch])
         if last and last.cwd and not last.host:
             with suppress(Conflict):  # Not a repository.
-                git = Git(Path(last.cwd), {"diff.autoRefreshIndex": "false"})  # Else looking would write the index.
+                git = Git(Path(last.cwd), {"diff.autoRefreshIndex": "false"})  # Otherwise git would write the index.
                 status = git.run("status", "--short", "--branch").splitlines()
                 stat = (
                     git.run("diff", "--no-color", "--stat", "--stat-count=30", "HEAD") if git.commit_at("HEAD") else ""

@@ -1,4 +1,7 @@
-"""Looks up an agent's prompts and edits in git's history in the background, and holds the answers for its hooks."""
+"""Look up an agent's prompts and edits in git's history, to warn it of undoing a fix or naming removed code.
+
+Lookups run in the background. A hook waits for them only briefly, and a later hook reports what came too late.
+"""
 
 import logging
 import threading
@@ -39,27 +42,30 @@ log = logging.getLogger(__name__)
 _WAIT_SECONDS, _SPARE_SECONDS = 0.6, 0.2
 # With more commits than this, a lookup takes long enough to be felt, so a tool's hook does not wait for it.
 _SMALL_HISTORY = 200
-# It also begins this much later, so that it does not compete with the hooks around the edit for the interpreter.
+# In such a history a lookup also starts this much later, so that it does not compete for the interpreter with the hooks
+# before and after the edit.
 _LAG_SECONDS = 0.15
-_MOST_SESSIONS, _MOST_LOOKUPS = 2000, 100
+_MAX_SESSIONS, _MAX_LOOKUPS = 2000, 100
 # With fewer tokens left than this, findings wait for the next hook.
-_LEAST_ROOM = 600
+_MIN_TOKENS = 600
 _DAY_SECONDS = 86_400
 _SENT_FINDINGS = TypeAdapter(list[Findings])
 
 
 @dataclass(eq=False)
 class PendingLookup:
+    """This is a lookup, finished or not, whose result the agent has not been given yet."""
+
     answer: Future[list[Findings]]
     # A subagent has a conversation of its own.
     conversation: str
-    # Identifies the edit until it has succeeded. Until then nothing is told, since it may yet fail or be refused.
+    # This identifies the edit until it has succeeded. Nothing is reported before then, as it may fail or be refused.
     awaited_edit: int | None = None
 
 
 @dataclass
 class ConversationLookups:
-    """A conversation with its subagents. Unlike a turn, it outlasts a prompt."""
+    """These are the pending lookups of one conversation and its subagents. They last across prompts."""
 
     began: int
     starts: dict[Path, Start] = field(default_factory=dict)
@@ -68,7 +74,7 @@ class ConversationLookups:
 
 @dataclass(frozen=True, kw_only=True)
 class StoppableGit(Git):
-    """Runs no more commands once the server is stopping, so that it need not wait for a whole history to be read."""
+    """This runs no more git commands once the server is stopping, so that a long lookup cannot delay the stop."""
 
     stopping: threading.Event
 
@@ -84,7 +90,7 @@ class HistoryHooks:
     ) -> None:
         self._notes, self._receipts, self._projects, self._worktrees = notes, receipts, projects, worktrees
         self._cache_folder = cache_folder
-        # Names have their own threads, since the first search for one may have a whole history to read.
+        # Lookups of removed names have their own threads, since the first may have to index the whole history.
         self._fixes, self._names, self._prompts = (
             ThreadPoolExecutor(2, f"history of {what}") for what in ("fixes", "names", "prompts")
         )
@@ -102,7 +108,7 @@ class HistoryHooks:
     ) -> list[PendingLookup]:
         """Start the lookups that an event calls for, and return those that its hook should wait for."""
         session = self._session(recipient)
-        self._take_sent(call, recipient, session)
+        self._add_laptop_findings(call, recipient, session)
         if call.top:  # A laptop looks up its own history.
             return []
         if call.event in (Event.SESSION_START, Event.PROMPT):
@@ -133,23 +139,23 @@ class HistoryHooks:
             wait([lookup.answer for lookup in lookups], seconds)
 
     def due(self, user: str, conversation: str) -> list[PendingLookup]:
-        """Return the lookups, finished or not, that a conversation and its subagents have yet to be told of."""
+        """Return the lookups, finished or not, that have yet to be reported to a conversation and its subagents."""
         with self._lock:
             session = self._sessions.get((user, conversation.partition("/")[0]))
             return [each for each in session.lookups if each.awaited_edit is None] if session else []
 
-    def add_to(self, telling: HookReply, turn: Turn, event: Event) -> list[PendingLookup]:
-        """Add what has been found, and return the lookups to `forget` once it has been told."""
+    def add_to(self, reply: HookReply, turn: Turn, event: Event) -> list[PendingLookup]:
+        """Add the results of finished lookups to a reply. Return those lookups, to `forget` once the reply is sent."""
         conversation, answered = turn.recipient.conversation, list[PendingLookup]()
         for lookup in self.due(turn.recipient.user, conversation):
             # What came too late for a subagent goes to its parent at the end of the turn.
             is_theirs = lookup.conversation == conversation or not event.is_within_turn
             if is_theirs and lookup.answer.done() and not lookup.answer.cancelled():
                 for findings in filter(lambda each: each.found, lookup.answer.result()):
-                    if telling.room < _LEAST_ROOM:
+                    if reply.room < _MIN_TOKENS:
                         return answered
-                    if (brief := self._notes.brief(findings, conversation, telling.items)).text not in turn.unrecorded:
-                        telling.add("history", brief)
+                    if (brief := self._notes.brief(findings, conversation, reply.items)).text not in turn.unrecorded:
+                        reply.add("history", brief)
                 answered.append(lookup)
         return answered
 
@@ -162,10 +168,10 @@ class HistoryHooks:
         key = recipient.user, recipient.main_conversation
         with self._lock:
             if key not in self._sessions:
-                # After a restart, the receipts still show when it began.
+                # After a restart of the server, the receipts still show when the conversation began.
                 now = int(time.time())
                 self._sessions[key] = ConversationLookups(self._receipts.first_since(key[1], now - _DAY_SECONDS) or now)
-                if len(self._sessions) > _MOST_SESSIONS:
+                if len(self._sessions) > _MAX_SESSIONS:
                     self._sessions.popitem(last=False)
             self._sessions.move_to_end(key)
             return self._sessions[key]
@@ -178,28 +184,31 @@ class HistoryHooks:
         session: ConversationLookups,
         awaited_edit: int | None = None,
     ) -> PendingLookup:
-        return self._hold(session, PendingLookup(pool.submit(_or_nothing, job), recipient.conversation, awaited_edit))
+        return self._add_lookup(
+            session, PendingLookup(pool.submit(_logging_errors, job), recipient.conversation, awaited_edit)
+        )
 
     def _later(self, not_before: float, job: Callable[[], list[Findings]]) -> list[Findings]:
         self._closing.wait(not_before - time.monotonic())
         return job()
 
-    def _hold(self, session: ConversationLookups, lookup: PendingLookup) -> PendingLookup:
+    def _add_lookup(self, session: ConversationLookups, lookup: PendingLookup) -> PendingLookup:
         with self._lock:
             session.lookups.append(lookup)
-            if len(session.lookups) > _MOST_LOOKUPS:
+            if len(session.lookups) > _MAX_LOOKUPS:
                 session.lookups.remove(dropped := next(filter(_found_nothing, session.lookups), session.lookups[0]))
                 dropped.answer.cancel()
         return lookup
 
-    def _take_sent(self, call: HookCall, recipient: Recipient, session: ConversationLookups) -> None:
+    def _add_laptop_findings(self, call: HookCall, recipient: Recipient, session: ConversationLookups) -> None:
+        """Store the findings that a laptop's hook sent, as a lookup that has already finished."""
         if call.findings and recipient.project:
             with suppress(ValidationError):
                 sent = _SENT_FINDINGS.validate_python(
                     [{**each, "project": recipient.project} for each in call.findings]
                 )
                 (answer := Future[list[Findings]]()).set_result(sent)
-                self._hold(session, PendingLookup(answer, recipient.conversation))
+                self._add_lookup(session, PendingLookup(answer, recipient.conversation))
 
     def _in_prompt(
         self,
@@ -218,7 +227,7 @@ class HistoryHooks:
 
         try:
             return find(FEW_COMMITS)
-        except IndexBehind:  # The hook does not wait for a history to be indexed. A later one tells what is found.
+        except IndexBehind:  # The hook does not wait for indexing. A later hook reports the result.
             self._start(self._names, find, recipient, session)
             return []
 
@@ -261,7 +270,7 @@ class HistoryHooks:
         return Lookups(git, self._cache_folder, last_of_others)
 
     def _last_commit_of_others(self, work: str | None, start: Start, git: Git) -> str | None:
-        """All of a work's branch is its own, whichever session made it."""
+        """Return the newest commit that is not the agent's own. All commits on its work's branch count as its own."""
         worktree = self._worktrees.find(work) if work else None
         if worktree and worktree.path.resolve() == git.folder:
             return git.ask("merge-base", "HEAD", branch_ref(worktree.base_branch))
@@ -280,8 +289,8 @@ def _found_nothing(lookup: PendingLookup) -> bool:
     return answer.done() and not answer.cancelled() and not any(each.found for each in answer.result())
 
 
-def _or_nothing(job: Callable[[], list[Findings]]) -> list[Findings]:
-    """A history that cannot be read must not cost an agent the rest of what it is told."""
+def _logging_errors(job: Callable[[], list[Findings]]) -> list[Findings]:
+    """Run a lookup, and return no findings if it fails, so that the agent still gets the rest of the hook's reply."""
     try:
         with suppress(CancelledError):
             return job()

@@ -1,4 +1,4 @@
-"""What an agent's hooks tell us, and what they are told in return."""
+"""Handle each call from an agent's hook: record the event, and choose what to give the agent in reply."""
 
 import json
 import time
@@ -49,16 +49,19 @@ class Hooks:
         self._claims, self._history, self._notices = claims, history, notices
 
     def handle(self, name: str, payload: Mapping[str, Any], *, deadline: float | None = None, by: Actor) -> str:
-        """Returns what the hook is to print. Past its `deadline` nobody is listening, so nothing counts as given."""
+        """Handle one hook call, and return the text that the hook should print.
+
+        After `deadline` the hook has stopped waiting, so nothing is returned and nothing is recorded as given.
+        """
         agent = agent_named(name)
         call = read_call(payload := agent.translated(payload))
-        if call.event == Event.STOP and _can_be_told(agent, call):
-            # Before the stop is heard, or the agent would seem idle while its turn may yet go on.
+        if call.event == Event.STOP and _accepts_context(agent, call):
+            # Wait before recording the stop. Otherwise the agent would seem idle while its turn may still continue.
             self._history.wait_for(self._history.due(by.name, str(payload.get("session_id"))), deadline)
         record = None if call.event.is_within_turn else self._registry.own_worklet(agent, by)
         if record:
-            self._hear(call, record)
-        elif by.worklet and call.event == Event.PERMISSION:  # It runs in a shell.
+            self._update_worklet(call, record)
+        elif by.worklet and call.event == Event.PERMISSION:  # The agent was started inside a shell worklet.
             self._states.hear(by.worklet, call.event)
         if call.event == Event.SUBAGENT_START:
             self._registry.copy_subagent(agent, payload, by)
@@ -76,54 +79,56 @@ class Hooks:
             # A prompt's lookup runs while the rest is chosen. An edit's starts later, so as not to delay a refusal.
             find_checkout = partial(self._registry.checkout, call, turn.recipient, by)
             look_up = partial(self._history.hear, call, turn.recipient, find_checkout)
-            lookups, telling = look_up() if call.event == Event.PROMPT else [], None
+            lookups, reply = look_up() if call.event == Event.PROMPT else [], None
             with if_there_is_room():
-                telling = self._choose(agent, call, turn, checkout)
-            if telling is None:
+                reply = self._choose(agent, call, turn, checkout)
+            if reply is None:
                 turn.without_private = True
-                telling = self._choose(agent, call, turn, checkout)
+                reply = self._choose(agent, call, turn, checkout)
             if call.event != Event.PROMPT:
                 lookups = look_up()
             answered = []
             # Before a tool call, any text would refuse it.
-            if call.event != Event.BEFORE_TOOL and _can_be_told(agent, call, turn):
+            if call.event != Event.BEFORE_TOOL and _accepts_context(agent, call, turn):
                 self._history.wait_for(lookups, deadline)
-                answered = self._history.add_to(telling, turn, call.event)
+                answered = self._history.add_to(reply, turn, call.event)
             if deadline is not None and time.time() > deadline - _TIME_TO_ANSWER:
                 return ""
-            self._injector.told(turn, telling)
+            self._injector.told(turn, reply)
             self._history.forget(turn.recipient, answered)
-            self._notices.note_told(turn.recipient, telling.parts)
+            self._notices.note_told(turn.recipient, reply.parts)
             notice = self._notices.take(turn.recipient) if can_show(agent.name, payload) else ""
-        return with_notice(agent.name, payload, notice, self._output(agent, call, turn, telling, record))
+        return with_notice(agent.name, payload, notice, self._output(agent, call, turn, reply, record))
 
-    def _output(
-        self, agent: Agent, call: HookCall, turn: Turn, telling: HookReply, record: WorkletRecord | None
-    ) -> str:
-        """Return what a hook prints for the model. At a stop, that makes the turn go on."""
-        if not telling.parts:
+    def _output(self, agent: Agent, call: HookCall, turn: Turn, reply: HookReply, record: WorkletRecord | None) -> str:
+        """Format a reply in the way that the agent expects. At a stop event, a reply makes the turn continue."""
+        if not reply.parts:
             return ""
         if call.event != Event.STOP:
-            return agent.hook_output(call.name, telling.text)
+            return agent.hook_output(call.name, reply.text)
         turn.was_continued = True
         if record:
             self._states.hear(record.id, Event.TURN_START)
-        return agent.hook_output(call.name, f"{_BEFORE_STOPPING}\n{telling.text}")
+        return agent.hook_output(call.name, f"{_BEFORE_STOPPING}\n{reply.text}")
 
     def refuse_if_unheard(self, by: Actor) -> None:
-        """Once a turn, before an agent finishes its work."""
+        """Refuse to let an agent finish its work while it has corrections or messages that it has not been given.
+
+        The error contains them. An agent is refused at most once in a turn.
+        """
         if not by.is_agent or (recipient := self._receipts.latest_recipient(by)) is None:
             return
         with (turn := self._turns.current(recipient, list(filter(None, [recipient.project])))).lock:
-            if not turn.finish_was_refused and (telling := self._injector.owed(turn)).parts:
+            if not turn.finish_was_refused and (reply := self._injector.owed(turn)).parts:
                 turn.finish_was_refused = True
-                self._injector.told(turn, telling)
+                self._injector.told(turn, reply)
                 raise Conflict(
-                    f"Not finished, since you have not heard this yet.\n\n{telling.text}\n",
+                    f"Not finished, since you have not heard this yet.\n\n{reply.text}\n",
                     hint="Change what it bears on, if anything. Then finish again.",
                 )
 
-    def _hear(self, call: HookCall, record: WorkletRecord) -> None:
+    def _update_worklet(self, call: HookCall, record: WorkletRecord) -> None:
+        """Update a worklet's state from an event, and reset its count of wake-ups if a person typed the prompt."""
         if _is_from_a_person(call) and not self._states.pulse(record.id).delivery.locked():
             self._wakeups.reset(record.work)
         if call.event == Event.PROMPT:
@@ -132,13 +137,16 @@ class Hooks:
             self._states.hear(record.id, call.event)
 
     def _turn(self, agent: Agent, call: HookCall, payload: Mapping[str, Any], by: Actor) -> Turn:
-        """Tool calls come by the hundred, so within a turn nothing is looked up again."""
+        """Return the turn that an event belongs to, starting a new one at a prompt or when the context is reset.
+
+        A turn may have hundreds of tool calls, so their events reuse it without registering the conversation again.
+        """
         turn = self._turns.find(by.name, str(payload.get("session_id")))
         if not (turn and call.event.is_within_turn):
             recipient, projects = self._registry.register(agent, payload, by)
             if call.event == Event.PROMPT or call.event.resets_context:
                 # After a compaction, the turn's prompt still says what it is about.
-                # One that was typed outside a work must not show in that work's receipts.
+                # A prompt that was typed outside a work must not appear in that work's receipts.
                 earlier = turn.prompt if turn and turn.recipient.work == recipient.work else ""
                 prompt = call.prompt if _is_from_a_person(call) else earlier
                 turn = self._turns.begin(recipient, projects, prompt)
@@ -157,30 +165,33 @@ class Hooks:
         if event.follows_tool:
             self._tools.after(turn, call.tool, checkout, directory, failed=event == Event.TOOL_FAILED)
         elif event in (Event.SUBAGENT_START, Event.SUBAGENT_STOP) and not call.subagent:
-            # Where subagents are unmarked, as in Kimi, the next stop may be one of theirs.
+            # Some agents, such as Kimi, do not mark subagents' events, so the next stop may be a subagent's.
             turn.running_subagents += 1 if event == Event.SUBAGENT_START else -1
         return checkout
 
     def _choose(self, agent: Agent, call: HookCall, turn: Turn, checkout: AgentCheckout | None) -> HookReply:
+        """Choose the reply to an event, apart from history warnings."""
         event, directory = call.event, call.directory or ""
-        if not _can_be_told(agent, call, turn):
+        if not _accepts_context(agent, call, turn):
             return HookReply()
         if event == Event.BEFORE_TOOL:
             return self._tools.before(call.tool, checkout, directory) if checkout else HookReply()
         if event == Event.STOP or event.is_within_turn:
-            telling = self._injector.within_turn(turn)
+            reply = self._injector.within_turn(turn)
             # An empty brief is not worth a turn of the model.
-            return (
-                HookReply() if event == Event.STOP and not any(brief.items for _, brief in telling.parts) else telling
-            )
-        telling = self._injector.at_prompt(turn, call.prompt if _is_from_a_person(call) else "")
-        if _is_from_a_person(call) and not telling.parts:
+            return HookReply() if event == Event.STOP and not any(brief.items for _, brief in reply.parts) else reply
+        reply = self._injector.at_prompt(turn, call.prompt if _is_from_a_person(call) else "")
+        if _is_from_a_person(call) and not reply.parts:
             self._receipts.found_nothing(turn.recipient)
-        return telling
+        return reply
 
 
-def _can_be_told(agent: Agent, call: HookCall, turn: Turn | None = None) -> bool:
-    """A turn is kept from stopping only once. Nothing is told at a hook that may be an unmarked subagent's."""
+def _accepts_context(agent: Agent, call: HookCall, turn: Turn | None = None) -> bool:
+    """Return whether the agent can be given text at this hook.
+
+    A turn is prevented from stopping only once. No text is given at a hook that may come from a subagent which the
+    payload does not identify.
+    """
     if turn is not None and turn.running_subagents > 0 and (call.event == Event.STOP or call.event.follows_tool):
         return False
     must_stop = call.was_continued or (turn is not None and turn.was_continued)
@@ -192,7 +203,7 @@ def _is_from_a_person(call: HookCall) -> bool:
 
 
 def parse_payload(body: bytes, event: str | None) -> dict[str, Any]:
-    """Leniently, unlike other requests: a prompt may hold half of a surrogate pair."""
+    """Parse a hook's JSON more leniently than other requests, because a prompt may contain half a surrogate pair."""
     try:
         payload = dict(json.loads(body))
     except (ValueError, TypeError, RecursionError) as error:

@@ -1,4 +1,7 @@
-"""Looking after the hosts, on a thread each: one that hangs must hold up nothing else."""
+"""Poll each remote host for its worklets' states, transcripts and missed hooks, and reconnect when a link is lost.
+
+Each host has its own thread, so that one which hangs delays nothing else.
+"""
 
 import time
 from contextlib import suppress
@@ -12,9 +15,9 @@ from memorytalk.worklets.machines.hosts import Hosts
 from memorytalk.worklets.machines.remote_host import RemoteHost
 from memorytalk.works.trace.conversations import Conversations
 
-_LOOK_SECONDS = 0.5
-# With no worklet there, a look only tells both ends that the link holds.
-_IDLE_LOOK_SECONDS = 5.0
+_POLL_SECONDS = 0.5
+# On a host with no worklet, a poll serves only as a heartbeat.
+_IDLE_POLL_SECONDS = 5.0
 
 
 class HostWatcher:
@@ -22,16 +25,16 @@ class HostWatcher:
         self._hosts, self._worklets, self._states = hosts, worklets, worklets.states
         self._registry, self._conversations = registry, conversations
         self._jobs: dict[RemoteHost, Job] = {}
-        self._looked_at: dict[str, float] = {}
+        self._polled_at: dict[str, float] = {}
 
     def assign(self) -> None:
-        """Give each host its job."""
+        """Start a job for each new host, and stop the jobs of hosts that were removed."""
         present = set(self._hosts.remotes())
         for remote in self._jobs.keys() - present:
             self._jobs.pop(remote).stop()
         for remote in present - self._jobs.keys():
             job = partial(self.tend, remote)
-            self._jobs[remote] = Job(f"host {remote.name}", job, self._states.stirred, rest=1, every=_LOOK_SECONDS)
+            self._jobs[remote] = Job(f"host {remote.name}", job, self._states.stirred, rest=1, every=_POLL_SECONDS)
             self._jobs[remote].start()
 
     def stop(self) -> None:
@@ -40,32 +43,34 @@ class HostWatcher:
             job.stop()
 
     def tend(self, remote: RemoteHost) -> None:
+        """Reconnect to a host if necessary, and poll it if a poll is due."""
         if not remote.is_reachable:
             for record in self._worklets.running_on(remote.name):
                 self._states.reset_observed_state(record.id)
-            self._worklets.look_at(remote)  # An archived work's keys do not wait for the link.
+            self._worklets.look_at(remote)  # This revokes archived works' keys even while the link is down.
             remote.reconnect_if_due()
             if remote.is_reachable:
                 self._hosts.changed.fire()
-        is_due = time.monotonic() > self._looked_at.get(remote.name, 0) + _IDLE_LOOK_SECONDS
+        is_due = time.monotonic() > self._polled_at.get(remote.name, 0) + _IDLE_POLL_SECONDS
         if is_due or remote.panes != {} or remote.mirror.worklets():
             with suppress(HostUnreachable):
-                self._look(remote)
-            self._looked_at[remote.name] = time.monotonic()
+                self._poll(remote)
+            self._polled_at[remote.name] = time.monotonic()
 
-    def _look(self, remote: RemoteHost) -> None:
+    def _poll(self, remote: RemoteHost) -> None:
         for note, written_ns in remote.missed_hooks():
             self._registry.replay(note, host=remote.name, at_ns=written_ns)
         panes = self._worklets.look_at(remote)
         for record in self._worklets.running_on(remote.name):
             if pane := panes.get(record.id):
-                # Whoever is told that it is idle will ask for its answer next.
+                # Fetch the transcript first, since a caller who sees the agent idle will ask for its answer next.
                 with suppress(Gone), self._states.observing(record, pane):
                     remote.fetch(record.id)
         self._worklets.fetch_commands(remote)
         self._drop_ended_copies(remote)
 
     def _drop_ended_copies(self, remote: RemoteHost) -> None:
+        """Delete the local copies of ended worklets' transcripts, once they have been read to the end."""
         with remote.lock:
             running = {record.id for record in self._worklets.running_on(remote.name)}
             for worklet in set(remote.mirror.worklets()) - running:

@@ -1,4 +1,4 @@
-"""Placing the conversation that a hook speaks of: its worklet, its project and its transcript."""
+"""Identify the conversation that a hook call comes from: its worklet, its project and its transcript."""
 
 import json
 import logging
@@ -34,7 +34,7 @@ from memorytalk.works.tree import Works
 
 log = logging.getLogger(__name__)
 
-# No folder is kept to it, so only what is team-wide is given.
+# No folder belongs to this project, so an agent in it is given only team-wide items.
 _NO_PROJECT = "(no project)"
 _CONVERSATION_ID = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
 
@@ -57,7 +57,8 @@ class Registry:
         self._checkouts = lru_cache(maxsize=1000)(self._checkout)
 
     def checkout(self, call: HookCall, recipient: Recipient, by: Actor) -> AgentCheckout | None:
-        if _is_afar(by):
+        """Return the git checkout that the agent is working in, or None if it is in no project."""
+        if _is_from_laptop(by):
             project = self._project_of(by)
             return AgentCheckout.on_laptop(call, project) if project and call.top else None
         return (
@@ -71,26 +72,29 @@ class Registry:
         return AgentCheckout.around(Path(directory), recipient.project, host, self._hosts, self._projects)
 
     def is_delegated(self, call: HookCall, by: Actor) -> bool | None:
-        """Tell whether another agent started this one, or return None if this hook does not show it."""
+        """Return whether another agent started this one, or None if this hook call does not show it."""
         if call.event != Event.SESSION_START or call.source == "compact":
             return call.is_delegated or None
-        return call.is_delegated or bool(by.pid and not _is_afar(by) and self.processes.is_delegated(by.pid))
+        return call.is_delegated or bool(by.pid and not _is_from_laptop(by) and self.processes.is_delegated(by.pid))
 
     def missed(self) -> list[Path]:
-        """The notes that hooks left while the server did not answer, oldest first."""
+        """Return the files in which hooks saved their calls while the server did not answer, oldest first."""
         with suppress(FileNotFoundError):
             return sorted(self._missed.glob("[!.]*.json"), key=lambda note: note.stat().st_mtime_ns)
         return []
 
     def replay_missed(self) -> None:
-        """Learn of the conversations that began, or lost their context, meanwhile."""
+        """Replay the saved hook calls, to learn which conversations began or lost their context in the meantime."""
         for file in self.missed():
             with suppress(OSError):
                 self.replay(file.read_bytes(), host=None, at_ns=file.stat().st_mtime_ns)
             file.unlink(missing_ok=True)
 
     def replay(self, written: bytes, *, host: str | None, at_ns: int) -> None:
-        """A note carries no key, so a host's may speak only for the worklets that run there."""
+        """Register one saved hook call.
+
+        It has no key, so a call from a host is accepted only for that host's worklets.
+        """
         try:
             note = json.loads(written)
             work = work_of(note["worklet"] or "") or note["work"]
@@ -102,7 +106,7 @@ class Registry:
                     pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at_ns / 1e9)
                 self.register(agent, agent.translated(note["payload"]), by, missed_at_ns=at_ns)
         except (DatabaseDown, HostUnreachable):
-            raise  # The note is not at fault, and must be kept.
+            raise  # The saved call is not at fault, so it must remain for another try.
         except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             log.warning("Passing over a hook's note: %s", error)
 
@@ -110,12 +114,15 @@ class Registry:
         return self._worklets.record(work_of(by.worklet), by.worklet, closed_too=True) if by.worklet else None
 
     def own_worklet(self, agent: Agent, by: Actor) -> WorkletRecord | None:
-        """None for an agent in a person's terminal, or one that was started by hand in a shell worklet."""
+        """Return the worklet that was opened for this agent.
+
+        Return None for an agent in a person's terminal, or one that was started by hand in a shell worklet.
+        """
         record = self._worklet_of(by)
         return record if record and record.scheme == agent.name else None
 
     def _transcript(self, agent: Agent, payload: Mapping[str, Any], within: WorkletRecord | None) -> Path | None:
-        """Where the server can read it."""
+        """Return the path at which the server can read the agent's transcript. For a host, that is a local copy."""
         host = within.host if within else None
         machine = self._hosts.launcher(host).machine
         transcript = agent.transcript(payload, machine.environment, machine.system)
@@ -126,30 +133,34 @@ class Registry:
         return self._hosts.remote(host).mirror.follow(within.id, transcript, agent.subagent_patterns(transcript))
 
     def copy_subagent(self, agent: Agent, payload: Mapping[str, Any], by: Actor) -> None:
-        """On a host, fetch the file that a subagent's hook names. No pattern finds Codex's among its other files."""
+        """Start copying a subagent's transcript from its host.
+
+        No file pattern can tell Codex's from its other files.
+        """
         if (within := self._worklet_of(by)) and within.host:
             self._transcript(agent, payload, within)
 
     def register(
         self, agent: Agent, payload: Mapping[str, Any], by: Actor, *, missed_at_ns: int | None = None
     ) -> tuple[Recipient, list[str]]:
+        """Start following a conversation's transcript. Return its recipient, and the projects to recall from."""
         conversation = payload.get("session_id")
         if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
             raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
         record, call = self.own_worklet(agent, by), read_call(payload)
         by = replace(by, work=record.work) if record else by
         within = record or self._worklet_of(by)
-        is_afar = _is_afar(by)
-        if is_afar:
+        is_from_laptop = _is_from_laptop(by)
+        if is_from_laptop:
             project = self._project_of(by)
         else:
             project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
-        if not (call.subagent or is_afar):
+        if not (call.subagent or is_from_laptop):
             process = GONE if missed_at_ns else by.pid and self.processes.hear_from(agent.name, by.pid)
             stay = Stay(user=by.name, project=project, process=process or None)
             if transcript := self._transcript(agent, payload, within):
-                sighting = self._sighting(call, stay, by, within, is_own=bool(record), missed_at_ns=missed_at_ns)
-                self._conversations.follow(agent.name, conversation, transcript, sighting)
+                location = self._location(call, stay, by, within, is_own=bool(record), missed_at_ns=missed_at_ns)
+                self._conversations.follow(agent.name, conversation, transcript, location)
         recipient = Recipient(
             agent=agent.name, conversation=conversation, user=by.name, work=by.work, worklet=by.worklet, project=project
         )
@@ -163,9 +174,9 @@ class Registry:
                 self._receipts.context_lost(conversation)
         work = self._works.get(by.work) if by.work else None
         of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
-        return recipient, of_work or ([project] if project else [_NO_PROJECT] * bool(is_afar or call.directory))
+        return recipient, of_work or ([project] if project else [_NO_PROJECT] * bool(is_from_laptop or call.directory))
 
-    def _sighting(
+    def _location(
         self,
         call: HookCall,
         stay: Stay,
@@ -175,6 +186,7 @@ class Registry:
         is_own: bool,
         missed_at_ns: int | None,
     ) -> HookLocation:
+        """Record where the conversation was at this hook call, which decides the work and project of its rounds."""
         at_ns = missed_at_ns or time.time_ns()
         if not (within and within.host):
             stay = replace(stay, directory=(within.cwd if within and is_own else call.directory) or "")
@@ -186,10 +198,10 @@ class Registry:
         return HookLocation(stay=stay, at_ns=at_ns, event=call.name, source=call.source, has_own_worklet=is_own)
 
     def _withhold_private_memories(self, recipient: Recipient) -> None:
-        """An agent that is resumed in a work still holds what it was given outside it."""
+        """Mask in a work's trace the private memories that its agent was given before it was resumed there."""
         if recipient.work:
             held = self._receipts.held(recipient.conversation, "memory")
-            # Reading them as an agent in the work keeps their text out of its rounds.
+            # Reading them as an agent in the work causes their text to be masked in the work's rounds.
             reader = Actor(recipient.user, work=recipient.work, through_agent=True, private_in_works=True)
             self._memories.by_ids([item.id for item in held if item.id], by=reader)
 
@@ -211,8 +223,8 @@ def agent_named(name: str) -> Agent:
     raise NotFound(f"There is no agent {shorten(name)!r}.", hint=f"The agents are {', '.join(known_agents())}.")
 
 
-def _is_afar(by: Actor) -> bool:
-    """Tell whether a hook comes from a laptop, whose paths mean nothing here, and which sends its own transcript."""
+def _is_from_laptop(by: Actor) -> bool:
+    """Return whether a hook runs on a laptop, whose paths mean nothing here and which sends its own transcript."""
     return by.proof == "hook" or by.repository is not None
 
 

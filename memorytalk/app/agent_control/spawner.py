@@ -1,4 +1,4 @@
-"""A child work with its own agent, which starts at once, or when what the work waits on is done."""
+"""Create a child work and start its agent, either at once or when the works that it waits on are done."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -48,7 +48,11 @@ class Spawner:
         host: str | None = None,
         by: Actor,
     ) -> Spawned:
-        """A refusal leaves no work behind. If the start itself fails, the child is dropped."""
+        """Create a child work, and start `uri` in it or queue the start.
+
+        An invalid request creates no work. If the start fails, the child is archived as dropped, unless only its
+        worktree's set-up failed: then the start stays queued.
+        """
         directory = self._worklets.rehearse(uri, worktree=worktree, host=host)
         # An agent's tool call would give up before a set-up ends.
         is_slow = worktree and directory is not None and self._worktree_setup.takes_long(directory)
@@ -73,7 +77,7 @@ class Spawner:
         return Spawned(**vars(self._works.get(work.id)), worklet=worklet)
 
     def is_pending(self, work: str) -> bool:
-        """Refuses one that would stay so for ever."""
+        """Return whether a work's start is queued. Raise `Conflict` if it cannot start until someone intervenes."""
         if self._db.row(launches.select().filter_by(work=work)) is None:
             return False
         if self._worktree_setup.has_failed(work):
@@ -95,7 +99,10 @@ class Spawner:
         return True
 
     def start_ready(self) -> list[Thread]:
-        """Each on a thread of its own, so that a slow checkout holds up no other. One that fails stays queued."""
+        """Start the queued works that are ready, each on its own thread so that a slow checkout delays no other.
+
+        A work stays queued if its set-up fails or its host is unreachable.
+        """
         queued = self._db.rows(sa.select(launches.c.work).join(works).where(works.c.status == "running"))
         ready = [
             row.work
@@ -105,16 +112,16 @@ class Spawner:
         return [in_background(f"starting {work}", partial(self._start_once, work)) for work in ready]
 
     def spoil_prompt(self, work: str) -> None:
-        """Part of it has been erased, so the rest must not be run."""
+        """Mark a queued prompt as unusable, because part of it was erased and the rest must not be run."""
         self._db.execute(launches.update().filter_by(work=work).values(prompt=launches.c.prompt + f" {MASK}"))
         self._prompt_file(work).unlink(missing_ok=True)
 
     def _queue(self, work: str, uri: str, prompt: str | None, worktree: bool, host: str | None, by: Actor) -> None:
         values = {"work": work, "uri": uri, "worktree": worktree, "host": host, "user": by.name}
-        self._db.execute(launches.insert().values(prompt=self._keep(work, prompt), **values))
+        self._db.execute(launches.insert().values(prompt=self._store_prompt(work, prompt), **values))
 
     def _open(self, work: str, uri: str, prompt: str | None, worktree: bool, host: str | None, by: Actor) -> Worklet:
-        """Changes that have not landed can be built on only in a worktree."""
+        """Open the worklet. It gets a worktree even unasked if it must build on changes that have not landed."""
         if (
             not worktree
             and self._works.get(work).after
@@ -124,7 +131,8 @@ class Spawner:
         return self._worklets.open(work, uri, prompt=prompt, worktree=worktree, host=host, by=by)
 
     def _start_once(self, work: str) -> None:
-        with self._starting.held(work, wait=False) as is_ours, suppress(HostUnreachable):  # Kept until it is back.
+        # It stays queued until the host is back.
+        with self._starting.held(work, wait=False) as is_ours, suppress(HostUnreachable):
             if is_ours and (launch := self._db.row(launches.select().filter_by(work=work))):
                 self._start(launch)
 
@@ -133,7 +141,7 @@ class Spawner:
         if not any(worklet.uri == launch.uri for worklet in self._worklets.all(launch.work)):
             try:
                 self._open(
-                    launch.work, launch.uri, self._kept(launch), launch.worktree, launch.host, Actor(launch.user)
+                    launch.work, launch.uri, self._load_prompt(launch), launch.worktree, launch.host, Actor(launch.user)
                 )
             except HostUnreachable:
                 raise
@@ -143,20 +151,24 @@ class Spawner:
                     Phrase("news.could_not_start", "could not start: {} {}", error.message, error.hint),
                     by=SYSTEM,
                 )
-                if isinstance(error, SetUpFailed):  # It starts once that has been run again.
+                if isinstance(error, SetUpFailed):  # The work starts once its set-up has been run again.
                     return
         self._db.execute(launches.delete().filter_by(work=launch.work))
         self._prompt_file(launch.work).unlink(missing_ok=True)
 
-    def _keep(self, work: str, prompt: str | None) -> str | None:
-        """A database keeps deleted bytes, so a prompt with a secret waits in a file. A mask in the row says so."""
+    def _store_prompt(self, work: str, prompt: str | None) -> str | None:
+        """Return the form of a prompt to store in the queue's row.
+
+        A database retains deleted bytes, so a prompt with a secret is saved in a file. The row then has a masked copy,
+        and the mask shows that there is a file.
+        """
         if not prompt or ((masked := mask(prompt)) == prompt and MASK not in prompt):
             return prompt
         write_atomically(self._prompt_file(work), prompt)
         return masked if MASK in masked else f"{masked} {MASK}"
 
-    def _kept(self, launch: Any) -> str | None:
-        """Exactly as it was given, or not at all."""
+    def _load_prompt(self, launch: Any) -> str | None:
+        """Return a queued prompt exactly as it was given. Raise `Conflict` if only its masked copy remains."""
         prompt: str | None = launch.prompt
         if MASK not in (prompt or ""):
             return prompt

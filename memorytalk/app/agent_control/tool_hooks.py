@@ -1,4 +1,4 @@
-"""The hooks around a tool call: refusing an edit that breaks a rule, and noting which files were touched."""
+"""Handle the hooks around a tool call: refuse an edit that breaks a rule, and record which files were touched."""
 
 import logging
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from memorytalk.knowledge.recall.kinds.metas import card_text
 log = logging.getLogger(__name__)
 
 _REFUSED = "memory.talk refused this edit, and nothing was changed. It adds what the team has forbidden.\n"
-_WAY_ON = "\nDo it another way. If the rule is wrong, say so and dispute the card; it holds until a person agrees.\n"
+_NEXT_STEP = "\nDo it another way. If the rule is wrong, say so and dispute the card; it holds until a person agrees.\n"
 _MOST_CARDS, _CARD_TOKENS = 3, 400
 
 
@@ -36,6 +36,7 @@ class ToolHooks:
     _fetches: Fetches
 
     def before(self, tool: ToolCall, checkout: AgentCheckout, directory: str) -> HookReply:
+        """Return a refusal if one of the tool's edits would break a rule, and otherwise an empty reply."""
         broken: dict[str, str] = {}
         for edit in tool.edits:
             file = next(iter(checkout.files([edit.file], directory)), None)
@@ -54,6 +55,7 @@ class ToolHooks:
     def after(
         self, turn: Turn, tool: ToolCall, checkout: AgentCheckout | None, directory: str, *, failed: bool
     ) -> None:
+        """Record the files that a tool read or edited, and any items that our own MCP tools gave the agent."""
         if "memory" in tool.name and self._fetches.claim(
             tool.arguments.get("query") or tool.arguments.get("id", ""), turn.recipient
         ):
@@ -76,4 +78,4 @@ class ToolHooks:
             text += f"\n{inline(what)}:{clipped(card_text(self._metas, card, trust), _CARD_TOKENS)}"
             rev = self._metas.catalog.latest(card)[1]
             items.append(BriefItem(kind="card", path=path, rev=rev, standing=trust.of(card), shown="full", why=what))
-        return Brief(text=text + _WAY_ON, tokens=tokens_in(text + _WAY_ON), items=items, omitted=0)
+        return Brief(text=text + _NEXT_STEP, tokens=tokens_in(text + _NEXT_STEP), items=items, omitted=0)

@@ -1,4 +1,4 @@
-"""Which works have news that should wake their agent, and what it is told."""
+"""Decide which works have news that should wake their idle agent, and compose the prompt that wakes it."""
 
 import time
 from dataclasses import dataclass, replace
@@ -13,19 +13,21 @@ from memorytalk.knowledge.briefing.notices import ROUTED_BY_RECEIPTS
 from memorytalk.works.tables import inbox, works
 
 _QUIET_SECONDS = 1.0  # News often comes in bursts, and each wake costs a turn of the model.
-_LONGEST_HOLD = 10.0
+_MAX_DELAY_SECONDS = 10.0
 _TOKENS = 3000
 
 
 @dataclass(frozen=True)
 class _Burst:
+    """A burst is a run of unread news. It has the newest item's id, and the times at which it began and last grew."""
+
     newest: int
     began: float
     grew: float
 
 
 class Wakeups:
-    """An agent is woken at most `limit` times between two prompts from a person, so that two cannot talk for ever."""
+    """An agent is woken at most `limit` times between prompts from a person, so that two cannot talk for ever."""
 
     def __init__(self, db: Database, messages: Messages, limit: int) -> None:
         self._db, self._messages, self._limit = db, messages, limit
@@ -41,15 +43,18 @@ class Wakeups:
         self._composed: dict[str, Brief] = {}
 
     def due(self, candidates: list[str]) -> list[str]:
-        """Those of the works whose news has stopped coming, or has waited long enough."""
+        """Return the candidate works whose news has stopped arriving, or has waited long enough."""
         now, earlier = time.monotonic(), self._bursts
         self._bursts = {}
         for work, newest in self._newest_unread(tuple(candidates)) if candidates else ():
             burst = earlier.get(work, _Burst(newest, now, now))
             self._bursts[work] = burst if burst.newest == newest else _Burst(newest, burst.began, now)
-        return [w for w, b in self._bursts.items() if now - b.grew >= _QUIET_SECONDS or now - b.began >= _LONGEST_HOLD]
+        return [
+            w for w, b in self._bursts.items() if now - b.grew >= _QUIET_SECONDS or now - b.began >= _MAX_DELAY_SECONDS
+        ]
 
     def compose(self, work: str) -> Brief | None:
+        """Return the prompt that gives a work's agent its news, or None if there is no news."""
         news = self._messages.owed(work, budget=_TOKENS)
         if self._db.value(sa.select(works.c.wakes).filter_by(id=work)) + 1 == self._limit:
             news = replace(news, text=f"{news.text}\nYou will not be woken again until a person has written to you.")
@@ -57,15 +62,20 @@ class Wakeups:
         return news if news.items else None
 
     def notice(self, work: str, prompt: str) -> None:
-        """The turn's first hook may come before `woke`, and must not tell the same news."""
+        """Mark the news as given if `prompt` is our wake-up.
+
+        The turn's first hook may run before `woke` is called, and must not give the same news again.
+        """
         if OPENING in prompt and (news := self._composed.pop(work, None)):
             self._messages.heard(work, news)
 
     def woke(self, work: str, news: Brief) -> None:
+        """Mark the news as given, and count one wake-up."""
         with self._db.write():
             self._messages.heard(work, news)
             self._db.execute(works.update().filter_by(id=work).values(wakes=works.c.wakes + 1))
 
     @if_there_is_room()
     def reset(self, work: str) -> None:
+        """Set a work's count of wake-ups to zero, because a person has written to its agent."""
         self._db.execute(works.update().where(works.c.id == work, works.c.wakes > 0).values(wakes=0))

@@ -1,4 +1,4 @@
-"""The one loop that looks after all worklets, so that none needs a process or a thread of its own."""
+"""Watch all worklets from one polling loop, so that none needs a process or a thread of its own."""
 
 import logging
 import time
@@ -45,7 +45,10 @@ class Watcher:
         self.looked = Signal()
 
     def look(self) -> None:
-        """Notice exits, read transcripts, and type what is waiting. Only the last needs to see panes and screens."""
+        """Replay missed hooks, read transcripts, and type first prompts and news into idle agents.
+
+        Panes and screens are read only when there is something to type.
+        """
         self._registry.replay_missed()
         self._conversations.catch_up()
         running = [record for record in self._worklets.running() if record.work not in self._typing_in]
@@ -63,7 +66,10 @@ class Watcher:
         self.looked.fire()
 
     def standing(self, work: str, ref: str | None, *, launch_pending: bool) -> Waited:
-        """Settled once one needs a person, or none is at work. Without a `ref`: the agents, else the shells."""
+        """Return the state of the worklet `ref`, or else of the work's agents, or else of its other worklets.
+
+        The result is `settled`, which ends a wait, once one of them is blocked or unreachable, or none is busy.
+        """
         worklets = [self._worklets.get(work, ref)] if ref else self._worklets.all(work)
         worklets = [worklet for worklet in worklets if worklet.scheme in known_agents()] or worklets
         state = min((worklet.state for worklet in worklets), key=_BY_URGENCY.index, default=None)
@@ -72,11 +78,11 @@ class Watcher:
         return Waited(settled=settled, state=state, status=status, worklets=worklets)
 
     def _when_idle(self, record: WorkletRecord, pane: Pane, job: Callable[[WorkletRecord], None]) -> None:
-        """A delivery takes seconds, so it gets a thread for that long."""
+        """Run `job` if the agent is idle. Typing takes seconds, so it runs on its own thread."""
 
         def run() -> None:
             try:
-                with suppress(Busy, Blocked, Gone, HostUnreachable, NotFound):  # Held for a later look.
+                with suppress(Busy, Blocked, Gone, HostUnreachable, NotFound):  # The next poll tries again.
                     job(self._worklets.record(record.work, record.id))
             finally:
                 self._typing_in.discard(record.work)

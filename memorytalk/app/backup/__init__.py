@@ -1,1 +1,1 @@
-"""Backing a home up, restoring one, and checking what it stores."""
+"""This package backs up a home, restores one from an archive, and checks a home's storage for damage."""

@@ -1,4 +1,7 @@
-"""For a home with no server: `python -m memorytalk.app.backup JOB [FILE]`. The client reads its one line."""
+"""Back up, restore, check or reindex a home that has no running server.
+
+The client runs `python -m memorytalk.app.backup JOB [FILE]`, and reads the one line of JSON that it prints.
+"""
 
 import json
 import sqlite3
@@ -22,7 +25,7 @@ from memorytalk.errors import HomeInUse, MemoryTalkError, NotFound, PlatformFail
 
 def main(job: str, file: str = "") -> int:
     try:
-        with _explaining():
+        with _translating_errors():
             reply = {"data": _run(Settings(), job, Path(file))}
     except MemoryTalkError as error:
         reply = {"error": {"code": error.code, "message": error.message, "hint": error.hint}}
@@ -43,7 +46,7 @@ def _run(settings: Settings, job: str, file: Path) -> object:
 
 def _check(settings: Settings) -> list[CheckResult]:
     try:
-        with _explaining(), _opened(settings) as bench:
+        with _translating_errors(), _opened(settings) as bench:
             return bench.storage_checks.check(by=SYSTEM)
     except MemoryTalkError as error:
         return [
@@ -53,7 +56,10 @@ def _check(settings: Settings) -> list[CheckResult]:
 
 @contextmanager
 def _opened(settings: Settings) -> Iterator[Workbench]:
-    """A store that is missing must not be made afresh, and then pass for sound or replace a good backup."""
+    """Lock and open the home, refusing it if a store is missing.
+
+    Opening would create an empty store, which would then pass the checks or replace a good backup.
+    """
     home = settings.home
     if not home.is_claimed:
         home.refuse_unfinished()
@@ -72,7 +78,7 @@ def _opened(settings: Settings) -> Iterator[Workbench]:
 
 
 @contextmanager
-def _explaining() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.DatabaseError, sa.exc.DatabaseError, pygit2.GitError) as error:

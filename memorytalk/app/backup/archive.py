@@ -1,4 +1,7 @@
-"""The file: a plain tar that names its format first, and ends with the SHA-256 of every byte before."""
+"""Read and write a backup archive, which is a plain tar file.
+
+Its first member states the format, and its last is the SHA-256 of every byte before it.
+"""
 
 import fcntl
 import hashlib
@@ -28,7 +31,7 @@ class ArchiveWriter:
         self._file, self._now = file, int(time.time())
 
     def add(self, name: str, chunks: Iterable[bytes]) -> None:
-        """A header holds the size, so it is written again once that is known."""
+        """Append a member. Its header contains its size, so the header is written again once the size is known."""
         start = self._file.tell()
         self._file.write(_header(name, 0, self._now))
         size = sum(map(self._file.write, chunks))
@@ -39,7 +42,7 @@ class ArchiveWriter:
 
 
 class ArchiveReader:
-    """Members are only ever read: nothing is extracted as the tar says."""
+    """This reads members by name. It never lets `tarfile` extract them, so an archive cannot choose where files go."""
 
     def __init__(self, tar: tarfile.TarFile) -> None:
         self._tar, self._members = tar, {member.name: member for member in tar}
@@ -58,7 +61,10 @@ class ArchiveReader:
 
 @contextmanager
 def writing(target: Path) -> Iterator[ArchiveWriter]:
-    """Written beside the target and renamed, so that the target is only ever the old archive or the whole new one."""
+    """Yield a writer for a new archive at `target`.
+
+    It writes a temporary file and renames it, so that `target` is always the old archive or the whole new one.
+    """
     prefix = f".draft-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]}-"
     _remove_abandoned(target.parent.glob(f"{prefix}*"))
     descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=prefix)
@@ -79,7 +85,7 @@ def writing(target: Path) -> Iterator[ArchiveWriter]:
 
 @contextmanager
 def reading(source: Path) -> Iterator[ArchiveReader]:
-    """Every byte and every name has been checked before the first is used."""
+    """Yield a reader for an archive, after verifying its format, its checksum and its members' names."""
     if not source.is_file():
         raise NotFound(f"{source} is not a file.", hint="Give an archive that `memory.talk backup` wrote.")
     with source.open("rb") as file:
@@ -100,7 +106,7 @@ def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
 
 
 def is_safe(name: str) -> bool:
-    """It stays inside the folder that it is written to, and out of git's own files."""
+    """Return whether a relative path stays inside the folder that it is written to, and out of `.git`."""
     return "\0" not in name and not {"", ".", "..", ".git"} & set(fold(name).split("/"))
 
 
@@ -109,7 +115,7 @@ def damaged(source: Path, cause: object) -> Invalid:
 
 
 def _check_label(file: IO[bytes], source: Path) -> None:
-    """Before the checksum, which a newer format may compute differently."""
+    """Verify the format. This precedes the checksum, which a newer format may compute differently."""
     try:
         label = tarfile.TarInfo.frombuf(file.read(tarfile.BLOCKSIZE), "utf-8", "replace")
         if label.name != _LABEL:
@@ -143,7 +149,7 @@ def _digest(file: IO[bytes], length: int) -> str:
 
 
 def _remove_abandoned(drafts: Iterable[Path]) -> None:
-    """What a killed backup left. A running one holds its draft's lock."""
+    """Delete the temporary files of backups that were killed. A running backup holds a lock on its file."""
     for draft in drafts:
         with suppress(OSError), draft.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

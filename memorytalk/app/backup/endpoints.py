@@ -1,4 +1,4 @@
-"""People's notification endpoints in an archive."""
+"""Save users' notification endpoints in an archive, and restore them."""
 
 import json
 from pathlib import Path
@@ -15,7 +15,7 @@ def add_endpoints(home: Path, archive: ArchiveWriter) -> None:
 
 
 def restore_endpoints(home: Path, archive: ArchiveReader) -> None:
-    """The original has sent all that is news in the archive, so each endpoint starts from what happens next."""
+    """Restore the endpoints, marked so that they are not sent again what the original home has already sent."""
     if _FILE in archive.names_under(_FOLDER):
         saved = json.load(archive.open(f"{_FOLDER}/{_FILE}"))
         write_atomically(home / _FILE, json.dumps({key: each | {"is_restored": True} for key, each in saved.items()}))

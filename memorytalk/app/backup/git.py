@@ -1,4 +1,7 @@
-"""The `git` program, for what reads a whole repository: it streams, and its memory is not the server's."""
+"""Run the `git` program for operations that read a whole repository.
+
+Unlike pygit2, it streams its output and does not use the server's memory.
+"""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,7 +10,7 @@ from memorytalk.base.git import Git
 from memorytalk.base.text import shorten
 from memorytalk.errors import PlatformFailure
 
-_FRUGAL = {
+_LOW_MEMORY_CONFIG = {
     "core.packedGitWindowSize": "4m",
     "core.packedGitLimit": "16m",
     "core.deltaBaseCacheLimit": "16m",
@@ -18,14 +21,14 @@ _FRUGAL = {
 
 
 def stream(repository: Path, *arguments: str, given: Iterable[bytes] = ()) -> Iterator[bytes]:
-    return Git.at_git_dir(repository / ".git", _FRUGAL).stream(*arguments, feed=given)
+    return Git.at_git_dir(repository / ".git", _LOW_MEMORY_CONFIG).stream(*arguments, feed=given)
 
 
 def run(repository: Path, *arguments: str, given: Iterable[bytes] = ()) -> None:
-    said = b""
+    first_output = b""
     try:
         for chunk in stream(repository, *arguments, given=given):
-            said = said or chunk
+            first_output = first_output or chunk
     except PlatformFailure as error:  # `fsck` names what is missing on its standard output.
-        error.message = f"{error.message} {shorten(said.decode(errors='replace'), 300)}".strip()
+        error.message = f"{error.message} {shorten(first_output.decode(errors='replace'), 300)}".strip()
         raise

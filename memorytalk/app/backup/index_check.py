@@ -1,4 +1,4 @@
-"""Whether the index is sound, and says what the history says."""
+"""Check that the search index is undamaged and agrees with the history of the metas."""
 
 import sqlite3
 from contextlib import closing
@@ -16,7 +16,7 @@ from memorytalk.knowledge.recall.kinds.metas import MetaKind
 
 
 def check_index(file: Path, metas: Metas) -> CheckResult:
-    """On a connection of its own, so that searches go on meanwhile."""
+    """Check the index on a separate connection, so that searches can continue meanwhile."""
     if not file.exists():
         return CheckResult("index", "ok", "There is none. It is built when it is next needed.")
     try:
@@ -36,7 +36,7 @@ def _damage(db: sqlite3.Connection) -> str | None:
 
 
 def _disagreement(db: sqlite3.Connection, metas: Metas) -> str | None:
-    """As of its cursor: to be behind is not to be wrong."""
+    """Describe how the index differs from the history as of its cursor. An index that is merely behind is correct."""
     if (cursor := cursor_of(db, "catalog")) is None:
         return None
     repository = metas.repository

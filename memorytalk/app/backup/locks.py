@@ -1,4 +1,4 @@
-"""Holding several locks at once, whatever order other threads take them in."""
+"""Acquire several locks at once without deadlock, in whatever order other threads take them."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,8 @@ from typing import Protocol
 
 from memorytalk.errors import Busy
 
-_TURN_SECONDS = 0.25
-_PATIENCE_SECONDS = 120
+_ATTEMPT_SECONDS = 0.25
+_TIMEOUT_SECONDS = 120
 
 
 class Lock(Protocol):
@@ -18,12 +18,15 @@ class Lock(Protocol):
 
 @contextmanager
 def holding_all(locks: Sequence[Lock]) -> Iterator[None]:
-    """If one does not come soon, its holder may be waiting for ours. So all are let go, and it is taken first."""
-    order, deadline = list(locks), time.monotonic() + _PATIENCE_SECONDS
+    """Hold all the locks for the length of the block, or raise `Busy` after a timeout.
+
+    If one is not free soon, its holder may be waiting for ours. So all are released, and that one is tried first.
+    """
+    order, deadline = list(locks), time.monotonic() + _TIMEOUT_SECONDS
     while time.monotonic() < deadline:
         with ExitStack() as held:
             for place, lock in enumerate(order):
-                if not lock.acquire(timeout=_TURN_SECONDS):
+                if not lock.acquire(timeout=_ATTEMPT_SECONDS):
                     order.insert(0, order.pop(place))
                     break
                 held.callback(lock.release)

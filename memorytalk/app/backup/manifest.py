@@ -1,4 +1,4 @@
-"""What an archive holds, and under which names."""
+"""The manifest describes an archive's contents. This module also names the archive's members."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -11,7 +11,7 @@ from memorytalk.knowledge.metas.repository import STACK
 from memorytalk.worklets.worktrees.unmerged import Unmerged
 
 HAND_EDITS, PACK, UNMERGED = "hand-edits", "metas.pack", "unmerged"
-# Kept as they are: what people put into a home, and what it remembers of syncing. By their folder in the archive.
+# These files are archived unchanged. Each folder in the archive maps to a folder in the home and a glob.
 PLAIN_FILES = {
     "layers": ("layers", "[!.]*"),
     "prompts": ("prompts", "[!.]*"),
@@ -33,18 +33,18 @@ _NOT_IN_OLDER_ARCHIVES = (
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
     taken_at: str
-    # `fs`, `sqlite` or `postgresql`.
+    # This is `fs`, `sqlite` or `postgresql`.
     store: str
-    # By store: the migration that its tables were at, and how many rows each has.
+    # For each store, these give its migration and the number of rows in each of its tables.
     versions: dict[str, str]
     rows: dict[str, dict[str, int]]
     refs: dict[str, str]
     git_config: list[tuple[str, str]]
-    # Each file that was edited by hand, and whether it still exists.
+    # This maps each file that was edited by hand to whether it still exists.
     hand_edits: dict[str, bool]
-    # Those of this home, and of the homes that it was restored from.
+    # These are the sockets of this home, and of the homes that it was restored from.
     tmux_sockets: list[str]
-    # By work.
+    # This maps each work to the changes in its worktree that have not landed.
     unmerged: dict[str, Unmerged]
     warnings: list[str]
 

@@ -1,4 +1,4 @@
-"""The metas in an archive: one git pack, the refs into it, the remotes, and what is not committed yet."""
+"""Save and restore the metas: one git pack, the refs, the remotes, and uncommitted edits made by hand."""
 
 import re
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ from memorytalk.knowledge.metas.repository import STACK, Repository
 from memorytalk.knowledge.metas.storage import Storage
 from memorytalk.knowledge.metas.store import Metas
 
-# No other setting is carried, since many name a program for git to run.
+# No other git setting is saved or restored, since many of them name a program for git to run.
 _CARRIED_CONFIG = re.compile(r"remote\.[^\n]+\.(url|pushurl|fetch|push)|memorytalk\.[^\n]+")
 
 
@@ -36,7 +36,7 @@ def config_of(repository: Repository) -> list[tuple[str, str]]:
 
 def add_history(repository: Repository, tips: Iterable[str], archive: ArchiveWriter) -> None:
     wanted = (f"{tip}\n".encode() for tip in tips)
-    # No window: the deltas that are there are kept, and no time or memory goes on finding more.
+    # With no window, git reuses the existing deltas and spends no time or memory on finding more.
     options = ["--revs", "--stdout", "--quiet", "--delta-base-offset", "--window=0"]
     archive.add(PACK, git.stream(repository.folder, "pack-objects", *options, given=wanted))
 
@@ -49,7 +49,7 @@ def add_plain_files(home: Path, archive: ArchiveWriter) -> None:
 
 
 def add_hand_edits(metas: Metas, archive: ArchiveWriter, warnings: list[str]) -> dict[str, bool]:
-    """Returns whether each edited file exists."""
+    """Archive the uncommitted edits. Return each edited file's name, with False for one that was deleted."""
     try:
         files = metas.checkout.edited_files()
     except Conflict as error:
@@ -93,7 +93,7 @@ def restore_metas(settings: Settings, archive: ArchiveReader, manifest: Manifest
 
 
 def _restore_history(repository: Repository, archive: ArchiveReader, manifest: Manifest) -> None:
-    """Over a new repository, so that its hooks and settings are this version's own."""
+    """Load the pack, refs and remotes into a new repository, whose hooks and other settings are this version's."""
     git.run(repository.folder, "index-pack", "--stdin", given=chunks_of(archive.open(PACK)))
     for name, tip in manifest.refs.items():
         if not (name.startswith("refs/") and pygit2.reference_is_valid_name(name) and tip in repository.git):

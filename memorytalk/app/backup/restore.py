@@ -1,4 +1,4 @@
-"""Filling an empty home from an archive."""
+"""Restore an archive into an empty home."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -24,14 +24,14 @@ from memorytalk.users.stores import AccountStore, SqlStore
 
 
 def restore(settings: Settings, source: Path) -> Backup:
-    with reading(source) as archive, _blaming(source):
+    with reading(source) as archive, _reporting_damage(source):
         manifest = Manifest.read(archive)
         summary = manifest.summary(source)
         for store, version in manifest.versions.items():
             if version not in (known := known_versions(store)):
                 raise newer_format(f"The `{store}` store in {source}", version, known[-1] if known else "none")
-        kept_in = settings.store or ("sqlite" if manifest.store == "sqlite" else "fs")
-        with _holding(settings.home), staged(settings, kept_in) as staging:
+        store_kind = settings.store or ("sqlite" if manifest.store == "sqlite" else "fs")
+        with _locked(settings.home), staged(settings, store_kind) as staging:
             with closing(open_stores(staging, manifest.versions)) as stores:
                 _restore_records(staging, stores, archive, manifest)
                 restore_metas(staging, archive, manifest)
@@ -66,8 +66,8 @@ def _copy_accounts(source: AccountStore, target: AccountStore) -> None:
 
 
 @contextmanager
-def _holding(home: Home) -> Iterator[None]:
-    """A refusal leaves no folder where there was none."""
+def _locked(home: Home) -> Iterator[None]:
+    """Lock the home, which creates its folder. If the restore fails, remove a folder that did not exist before."""
     existed = home.path.exists()
     with home.locked():
         try:
@@ -80,8 +80,8 @@ def _holding(home: Home) -> Iterator[None]:
 
 
 @contextmanager
-def _blaming(source: Path) -> Iterator[None]:
-    """Anyone can compute a checksum, so an archive that has the right one may still hold nonsense."""
+def _reporting_damage(source: Path) -> Iterator[None]:
+    """Report errors caused by an archive's contents as damage. A correct checksum does not prove them valid."""
     try:
         yield
     except (sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError) as error:

@@ -1,4 +1,7 @@
-"""Tables as lines of JSON: the columns' names, then one row a line. They read the same from either database."""
+"""Dump and load tables as JSON Lines, in the same format for SQLite and PostgreSQL.
+
+The first line has the columns' names, and each further line is a row.
+"""
 
 import json
 from collections import Counter
@@ -16,19 +19,22 @@ from memorytalk.users.stores import metadata as account_tables
 
 
 def tables_of(store: str, connection: sa.Connection) -> list[sa.Table]:
-    """As the database has them, which for an old archive is not as the code does. Each follows those it refers to."""
+    """Return a store's tables, each after the tables that it refers to.
+
+    They are read from the database, because an old archive's tables differ from those in the code.
+    """
     metadata = sa.MetaData()
     metadata.reflect(connection.execution_options(stream_results=False))
     return [table for table in metadata.sorted_tables if table.name != f"{store}_version"]
 
 
 def dump(store: str, snapshot: sa.Connection, archive: ArchiveWriter) -> dict[str, int]:
-    """Returns how many rows each table has."""
+    """Write a store's tables to the archive, and return the number of rows in each."""
     counts = Counter[str]()
 
     def lines(table: sa.Table) -> Iterator[bytes]:
         yield _line(table.columns.keys())
-        # JSON goes as its text, which keeps `null` apart from NULL.
+        # A JSON column is dumped as text, to distinguish JSON's `null` from SQL's NULL.
         columns = [sa.cast(c, sa.Text) if isinstance(c.type, sa.JSON) else c for c in table.columns]
         with snapshot.execute(sa.select(*columns), execution_options={"yield_per": 50}) as result:
             for row in result:
@@ -42,7 +48,7 @@ def dump(store: str, snapshot: sa.Connection, archive: ArchiveWriter) -> dict[st
 
 
 def load(store: str, db: Database, archive: ArchiveReader, counts: Mapping[str, int]) -> None:
-    """Into a database that is at the archive's migration. It is then brought to the newest."""
+    """Load a store's rows into a database that is at the archive's migration, then upgrade it to the newest."""
     with db.read() as connection:
         tables = tables_of(store, connection)
     if {table.name for table in tables} != counts.keys():
@@ -66,7 +72,7 @@ def load(store: str, db: Database, archive: ArchiveReader, counts: Mapping[str, 
 
 @contextmanager
 def as_tables(files: FileStore) -> Iterator[sa.Connection]:
-    """Accounts that are kept in files are archived as tables too, so that the same migrations serve them."""
+    """Copy accounts from files into an in-memory database, so that they are archived and migrated like tables."""
     accounts = {account.name: account for account in files.load_accounts()}
     keys = [key for key in files.load_keys() if key.user in accounts]  # A user's file may have been moved away.
     with sa.create_engine("sqlite://", poolclass=sa.NullPool, hide_parameters=True).connect() as connection:

@@ -1,4 +1,4 @@
-"""A restored home is built in a folder inside the empty one, and moved up only when it is whole."""
+"""Build a restored home in a temporary folder inside the empty home, and move it up only when it is complete."""
 
 import json
 import os
@@ -19,7 +19,7 @@ _FILE_SETTINGS = {PREFIX + name for name in ("SQLITE", "WORKS_DB", "WORKTRACE_DB
 
 @contextmanager
 def staged(settings: Settings, store: str) -> Iterator[Settings]:
-    """The settings of the home to build. Call it only while holding the real one's lock."""
+    """Yield the settings of the temporary home, and move it into place afterwards. Hold the real home's lock."""
     folder = settings.home.path / RESTORING
     environment = {name: value for name, value in settings.environment.items() if name not in _FILE_SETTINGS}
     staging = Settings(environment | {f"{PREFIX}HOME": str(folder), f"{PREFIX}STORE": store})
@@ -50,6 +50,7 @@ def _refuse_data(settings: Settings) -> None:
 
 
 def _move_up(settings: Settings, staging: Settings) -> None:
+    """Move the restored files into the home, first listing them in a journal so that `_undo` can remove them."""
     home, folder = settings.home.path, staging.home.path
     built = [*(folder / "layers").glob("*"), *(e for e in folder.iterdir() if e.name not in ("layers", MARKER))]
     elsewhere = {staging.sqlite_files[store]: file for store, file in settings.sqlite_files.items()}
@@ -71,6 +72,7 @@ def _move_up(settings: Settings, staging: Settings) -> None:
 
 
 def _undo(settings: Settings, staging: Settings) -> None:
+    """Remove everything that an unfinished restore has written."""
     folder = staging.home.path
     if settings.database_url and staging.home.is_claimed:
         try:

@@ -1,4 +1,7 @@
-"""Works' unmerged files in an archive. A restored home makes each worktree again when it is first needed."""
+"""Save and restore the files in works' worktrees that have not landed.
+
+A restored home recreates each worktree when it is first needed.
+"""
 
 from pathlib import Path
 
@@ -37,7 +40,7 @@ def restore_unmerged(home: Path, archive: ArchiveReader, manifest: Manifest) -> 
 
 
 def _add(work: str, unmerged: Unmerged, folder: Path, archive: ArchiveWriter, warnings: list[str]) -> Unmerged:
-    """Returns it without the files that could not be added."""
+    """Archive one worktree's files, and return `unmerged` without those that could not be added."""
     files = {}
     for name, can_run in unmerged.files.items():
         try:

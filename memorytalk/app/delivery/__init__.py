@@ -1,1 +1,1 @@
-"""How a work's change is checked, merged and published."""
+"""This package checks a work's change, and then merges it or publishes it as a pull request."""

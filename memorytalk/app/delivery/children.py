@@ -1,4 +1,4 @@
-"""Merges the finished children of a work, each after the works that it waited on."""
+"""Merge the finished children of a work, each after the works that it waited on."""
 
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
@@ -38,7 +38,7 @@ class ChildMerges:
                 for child in self._in_order(parent):
                     self._current[parent] = child
                     has_stopped = parent in self._cancelled or any(each.result == "failed" for each in results)
-                    results.append(self._take_turn(self._refreshed(child), has_stopped, insist, by))
+                    results.append(self._merge_child(self._refreshed(child), has_stopped, insist, by))
             finally:
                 self._current.pop(parent, None)
                 self._cancelled.discard(parent)
@@ -54,7 +54,7 @@ class ChildMerges:
         return True
 
     def _in_order(self, parent: str) -> list[str]:
-        """A child may wait on a sibling by way of a work that is elsewhere in the tree."""
+        """Return the children in dependency order. One may depend on a sibling through a work elsewhere in the tree."""
         children = [child.id for child in self._works.forest(root=parent)[0].children]
         graph, unseen = dict[str, list[str]](), children[::-1]
         while unseen:
@@ -63,8 +63,8 @@ class ChildMerges:
                 unseen += graph[work]
         return [work for work in TopologicalSorter(graph).static_order() if work in children]
 
-    def _take_turn(self, child: Work, has_stopped: bool, insist: bool, by: Actor) -> ChildMerge:
-        if reason := _reason_to_pass_over(child):
+    def _merge_child(self, child: Work, has_stopped: bool, insist: bool, by: Actor) -> ChildMerge:
+        if reason := _reason_to_skip(child):
             return _result(child, "passed_over", reason)
         if has_stopped:
             return _result(child, "not_tried")
@@ -81,7 +81,10 @@ class ChildMerges:
         return replace(_result(child, "landed"), merge=merged)
 
     def _unlanded_before(self, child: Work) -> str | None:
-        """Find a work that must land first. One that is done and changed nothing stands for those it waited on."""
+        """Return a work that must land before this child can, if there is one.
+
+        If a dependency is done and changed nothing, its own dependencies are examined in its place.
+        """
         unseen, seen = list(child.after), set(child.after)
         while unseen:
             if (earlier := self._refreshed(unseen.pop())).changes == "landed":
@@ -97,7 +100,7 @@ class ChildMerges:
         return self._works.get(work)
 
 
-def _reason_to_pass_over(child: Work) -> Phrase | None:
+def _reason_to_skip(child: Work) -> Phrase | None:
     if child.changes == "landed":
         return Phrase("children.already_landed", "It has already landed.")
     if child.status == "running":

@@ -1,4 +1,4 @@
-"""Hands a merge conflict back to the agent that did the work."""
+"""Hand a merge conflict back to the agent that did the work."""
 
 import json
 import re
@@ -36,7 +36,10 @@ class Conflicts:
     _worklets: Worklets
 
     def hand_back(self, ref: str, *, by: Actor) -> HandedBack:
-        """Reopen the work and resume its agent if need be. The prompt is typed as soon as the agent is idle."""
+        """Queue a prompt that asks the agent to resolve the conflict, reopening the work and resuming it if needed.
+
+        The prompt is typed as soon as the agent is idle.
+        """
         work = self._works.get(ref)
         worktree = self._worktrees.get_own(work.id)
         if not (files := self._worktrees.conflicts(work.id, by=by)):
@@ -69,7 +72,10 @@ class Conflicts:
         )
 
     def _agent_of(self, work: Work, worktree: Worktree) -> Worklet:
-        """Prefer one that ran in the worktree, then one that is running, then the newest. A host has no worktree."""
+        """Choose the agent to ask: one that ran in the worktree, then one that is running, then the newest.
+
+        Agents on hosts are left out, because the worktree is not on their machine.
+        """
         agents = [each for each in self._worklets.all(work.id) if each.scheme in known_agents() and not each.host]
         if not agents:
             raise Conflict(
@@ -84,7 +90,7 @@ class Conflicts:
         )
 
     def _resume(self, work: Work, agent: Worklet, by: Actor) -> None:
-        """If the agent cannot start, a work that was reopened for it is archived again as it was."""
+        """Reopen the work and resume its agent. If the agent cannot start, archive the work again as it was."""
         if is_archived := work.status == "archived":
             self._works.update(work.id, status="running", by=by)
         try:
@@ -116,4 +122,5 @@ def _prompt(work: Work, worktree: Worktree, files: Sequence[str]) -> str:
 
 
 def _as_literal(name: str) -> str:
+    """Return a file's name as a JSON string, with `@` and `$` escaped so that the agent does not expand them."""
     return _EXPANDED.sub(lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(name, ensure_ascii=False))

@@ -1,4 +1,4 @@
-"""Checks a work's change before it is finished or merged, and merges it."""
+"""Run the project's check before a work is finished or merged, and merge the work's change."""
 
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -41,10 +41,11 @@ class WorkDelivery:
     _accounts: Accounts
     _merge_queues: NamedLocks = field(default_factory=NamedLocks)
     _finishing: dict[str, Thread] = field(default_factory=dict)
-    # The work of each merge that is under way, by the event that cancels it.
+    # This maps the cancellation event of each merge in progress to its work.
     _merging: dict[Event, str] = field(default_factory=dict)
 
     def progress(self, work: str) -> Progress:
+        """Return the state of a work's set-up, its latest check and its pull request."""
         check = self._runs.latest(work, CHECKS)
         return Progress(
             setup=self._runs.latest(work, ["setup"]),
@@ -55,7 +56,7 @@ class WorkDelivery:
         )
 
     def require_passing(self, work: str, *, by: Actor) -> None:
-        """Before an agent finishes a work as done."""
+        """Raise unless the project's check passes on the work's files. An agent needs this to finish a work as done."""
         if self._checker.place_of(work) is None:
             return
         if work not in self._finishing:
@@ -88,6 +89,7 @@ class WorkDelivery:
             )
 
     def merge(self, ref: str, *, insist: bool = False, rev: str | None = None, by: Actor) -> WorkMerge:
+        """Merge a work into its base branch. If the project has a check, the merged result must pass it first."""
         work = self._works.get(ref).id
         worktree = self._worktrees.get_own(work)
         self._require_right_to_merge(work, worktree, by)
@@ -96,7 +98,7 @@ class WorkDelivery:
         try:
             if self._checker.command_for(worktree):
                 return self._check_and_merge(work, worktree, terms, cancelled)
-            return self._worktrees.merge(work, terms, approve=lambda _: self._commit_to(cancelled))
+            return self._worktrees.merge(work, terms, approve=lambda _: self._end_cancellation_window(cancelled))
         finally:
             self._merging.pop(cancelled, None)
 
@@ -108,8 +110,11 @@ class WorkDelivery:
             event.set()
         return bool(found)
 
-    def _commit_to(self, cancelled: Event) -> None:
-        """Pass the point of no return. Of this and `cancel_merge`, only one can take the merge's entry."""
+    def _end_cancellation_window(self, cancelled: Event) -> None:
+        """Make the merge impossible to cancel, or raise if it has been cancelled.
+
+        Both this and `cancel_merge` pop the merge's entry, so only one of them can succeed.
+        """
         if self._merging.pop(cancelled, None) is None:
             raise _cancellation()
 
@@ -137,7 +142,7 @@ class WorkDelivery:
 
         def approve(commit: str) -> None:
             check(commit)  # A hook may have rewritten files since the rehearsal.
-            self._commit_to(cancelled)
+            self._end_cancellation_window(cancelled)
 
         with self._merge_queues.held(str(common_directory(worktree.repository))):
             # The work stays unlocked during this check, which may take long.
@@ -150,7 +155,7 @@ class WorkDelivery:
         return replace(merged, check=run.status)
 
     def _failed_tries(self, work: str) -> int:
-        """In a row. A check that was asked for starts the count again."""
+        """Count the latest consecutive failures of the check at finishing. A check run on request resets the count."""
         latest = self._runs.of(work, CHECKS, limit=_TRIES_AT_FINISH)
         return len(list(takewhile(lambda run: (run.kind, run.status) == ("finish", "failed"), latest)))
 
@@ -177,6 +182,7 @@ class WorkDelivery:
             )
 
     def terms(self, worktree: Worktree, insist: bool, by: Actor) -> Terms:
+        """Return what a merge or a push needs to know: who asks for it, the project's rules, and users' emails."""
         emails = {user.name: user.email for user in self._accounts.all()}
         rules = self._rules.of(self._projects.at(worktree.repository))
         return Terms(by, insist, rules=rules, person=lambda name: Actor(name, emails.get(name, "")))

@@ -1,4 +1,4 @@
-"""Pushes a work's change, and opens a pull request that describes it. All of it passes the outbound check."""
+"""Push a work's change, and open a pull request that describes it. Everything sent passes the outbound check."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -49,15 +49,15 @@ class PullRequests:
         work = self._works.get(ref)
         worktree = self._worktrees.get_own(work.id)
         holdings = self._publisher.remotes_of(worktree).holdings()
-        to_vet = [] if insist and may(by, Permission.INSIST) else holdings
-        # Before committing, so that a file which is refused does not get into the branch's history.
+        to_check = [] if insist and may(by, Permission.INSIST) else holdings
+        # Check before committing, so that a refused file does not get into the branch's history.
         with worktree.current_snapshot(worktree.base_tip()) as now:
             draft = acting(now.git, author=by, committer=by).run("commit-tree", now.tree, "-p", now.head, "-m", "Draft")
-            self._vet(work, now.git, draft, to_vet, by=by)
+            self._check_outbound(work, now.git, draft, to_check, by=by)
         terms = replace(self._delivery.terms(worktree, insist, by), is_push=True)
         tip = self._worktrees.commit(work.id, by=by, vetted=terms)
         # A hook may have changed the commit, or an agent added another.
-        self._vet(work, Git(worktree.repository), tip, to_vet, since=[now.head], by=by)
+        self._check_outbound(work, Git(worktree.repository), tip, to_check, since=[now.head], by=by)
         earlier = self._publisher.of(work.id)
         is_there = earlier and all(earlier.branch in each.branches for each in holdings)
         return self._publisher.push(work.id, tip, earlier.branch if earlier and is_there else self._branch_name(work))
@@ -67,9 +67,10 @@ class PullRequests:
         title = shorten(defused(self._outbound.public_goal(work), work), 72)
         return self._publisher.open(work.id, pushed, title, "\n\n".join(self._description(work)))
 
-    def _vet(
+    def _check_outbound(
         self, work: Work, git: Git, tip: str, holdings: Sequence[Holdings], *, since: Sequence[str] = (), by: Actor
     ) -> None:
+        """Raise `Unsafe` if the commits up to `tip` that a remote lacks contain anything that must not be published."""
         git = git.with_variables(GIT_NO_REPLACE_OBJECTS="1")  # A push sends the commits as they really are.
         for held in ([*each.commits, *since] for each in holdings):
             works = {work.id, *self._publisher.works_behind(git, tip, held)}
@@ -86,7 +87,10 @@ class PullRequests:
         return "-".join([*re.findall(r"[^\W_]+", goal.lower()[:40]), work.id[-6:]])
 
     def _description(self, work: Work) -> Iterator[str]:
-        """Yield its sections. Users' text is quoted, since GitLab runs a line that starts with a slash."""
+        """Yield the pull request's sections.
+
+        Users' text is quoted, since GitLab runs a line that starts with a slash.
+        """
 
         def public(text: str) -> str:
             text = self._outbound.redacted(text, work.id)
@@ -108,7 +112,10 @@ class PullRequests:
         yield work_trailer(work.id)  # A squash may take its message from this description.
 
     def _belongs_to(self, project: str, card: str) -> bool:
-        """A team-wide card belongs to no project. Its title is no business of this repository's readers."""
+        """Return whether a card belongs to the project.
+
+        A team-wide card does not, so that its title is not shown to the readers of this repository.
+        """
         if (text := self._metas.repository.head.files(Address("card", card)).get("readme.md")) is None:
             return False
         named = self._metas.layers.known["card"].read("readme.md", text).fields.get("project", "*")
@@ -116,6 +123,6 @@ class PullRequests:
 
 
 def _code(text: str) -> str:
-    """Write it as a Markdown code span, whatever backticks it holds."""
+    """Return the text as a Markdown code span, whatever backticks it contains."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence} {inline(text)} {fence}" if "`" in text else f"`{inline(text)}`"

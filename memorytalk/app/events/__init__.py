@@ -1,1 +1,1 @@
-"""The stream of changes that keeps the page and other listeners up to date."""
+"""This package produces the stream of changes that the page and other listeners follow."""

@@ -1,4 +1,7 @@
-"""Noticing changes. Each detector keeps what it last saw, so it can be left uncalled for any length of time."""
+"""Detect changes in the stores for the event stream.
+
+A detector is a function that returns what has changed since its last call, however long ago that was.
+"""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -33,7 +36,10 @@ _RESTING_SECONDS = 5.0
 
 
 class Detectors:
-    """`records` are quick. `states` reads terminals, and `index` may wait for a rebuild, so each runs apart."""
+    """The detectors are in three groups, which separate jobs run so that a slow one delays no other.
+
+    Those in `records` are quick. `states` reads terminals, and `index` may have to wait for a rebuild.
+    """
 
     def __init__(
         self,
@@ -65,13 +71,13 @@ class Detectors:
             self._writes("metas", works_db, tables.proposals),
             *(self._traced(trace_db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
             self._traced(works_db, tables.receipts.c.id),
-            # Looks and keys expire, and hosts go down, with no write. So these are compared each time.
+            # Viewers and keys expire, and hosts go down, without any write. So these are compared at every call.
             _comparing(lambda: dict.fromkeys(viewers.current(), True), _viewer_change),
             _value("users", lambda: (accounts.all(), accounts.keys.visible_to(SYSTEM), accounts.setup_required)),
             _value("system", hosts.all),
         ]
-        stirring = (worklets.states.stirred, hosts.changed, works_db.written(tables.worklets, tables.works))
-        self.states = _comparing(_WorkletPoll(worklets, stirring).read, _worklet_change)
+        signals = (worklets.states.stirred, hosts.changed, works_db.written(tables.worklets, tables.works))
+        self.states = _comparing(_WorkletPoll(worklets, signals).read, _worklet_change)
         self.index = _value("system", index_state)
 
     def catch_up(self, feed: Feed) -> None:
@@ -82,27 +88,27 @@ class Detectors:
         return self._after(db.written(*watched), lambda: [Change(topic=topic)])
 
     def _traced(self, db: Database, counter: sa.Column[Any]) -> Detector:
-        """Names the works of the rows that a growing counter shows to be new."""
+        """Return a detector that reports the works which have new rows in a table, judging by its growing `counter`."""
         highest = sa.select(sa.func.coalesce(sa.func.max(counter), 0))
         seen = db.value(highest)
 
-        def look() -> list[Change]:
+        def detect() -> list[Change]:
             nonlocal seen
             newest = db.value(highest)
             rows = db.rows(sa.select(counter.table.c.work).where(counter > seen, counter <= newest).distinct())
             seen = newest
             return [Change(topic="trace", work=row.work) for row in rows] or [Change(topic="trace")]
 
-        return self._after(db.written(counter.table), look)
+        return self._after(db.written(counter.table), detect)
 
     def _after(self, signal: Signal, detector: Detector) -> Detector:
-        """Called only the first time, after a failure, and when the signal has fired since."""
+        """Wrap a detector so that it runs only at the first call, after a failure, and when `signal` has fired."""
         due = threading.Event()
         due.set()
         signal.connect(due.set)
         signal.connect(self.stirred.fire)
 
-        def look() -> Iterable[Change]:
+        def detect() -> Iterable[Change]:
             if not due.is_set():
                 return []
             due.clear()
@@ -112,41 +118,44 @@ class Detectors:
                 due.set()
                 raise
 
-        return look
+        return detect
 
 
 class _WorkletPoll:
-    """Reads the worklets at each call, but only every few seconds once they have all been at rest for that long."""
+    """This reads the worklets at each call, but only every few seconds once they have all been quiet for that long."""
 
-    def __init__(self, worklets: Worklets, stirring: Iterable[Signal]) -> None:
+    def __init__(self, worklets: Worklets, signals: Iterable[Signal]) -> None:
         self._worklets = worklets
         self._seen: dict[str, OpenWorklet] = {}
-        self._read_at = self._stirred_at = monotonic()
-        for signal in stirring:
-            signal.connect(self._stir)
+        self._read_at = self._active_at = monotonic()
+        for signal in signals:
+            signal.connect(self._mark_active)
 
     def read(self) -> dict[str, OpenWorklet]:
         now = monotonic()
-        is_resting = self._read_at - self._stirred_at > _RESTING_SECONDS
+        is_resting = self._read_at - self._active_at > _RESTING_SECONDS
         if not is_resting or now - self._read_at > _RESTING_SECONDS:
             self._seen, self._read_at = {each.id: each for each in self._worklets.everywhere()}, now
             if not all(map(_is_at_rest, self._seen.values())):
-                self._stir()
+                self._mark_active()
         return self._seen
 
-    def _stir(self) -> None:
-        self._stirred_at = monotonic()
+    def _mark_active(self) -> None:
+        self._active_at = monotonic()
 
 
 def _is_at_rest(worklet: OpenWorklet) -> bool:
-    """An agent's hook tells us when it stops being idle. Nothing tells us that a shell has begun a command."""
+    """Return whether a worklet can be polled seldom.
+
+    An idle agent can, because its hook reports when it becomes busy. Nothing reports a shell's new command.
+    """
     return worklet.state == "exited" or (worklet.state == "idle" and worklet.scheme != "bash")
 
 
 def _commits(repository: Repository) -> Detector:
     seen = repository.head.commit
 
-    def look() -> Iterator[Change]:
+    def detect() -> Iterator[Change]:
         nonlocal seen
         before, seen = seen, repository.head.commit
         if len(pending := repository.since(str(before), seen)) > Feed.KEPT:
@@ -157,19 +166,19 @@ def _commits(repository: Repository) -> Detector:
             for path in paths or [None]:  # A commit of control files alone touches no object.
                 yield Change(topic="metas", layer=commit.message.layer, path=path, sha=commit.sha)
 
-    return look
+    return detect
 
 
 def _comparing(read: Callable[[], Mapping[K, V]], describe: Callable[[K, V | None], Change]) -> Detector:
-    """One change for each key that came, went or has another value."""
+    """Return a detector that reports each key of `read()` that was added, removed or given another value."""
     seen: Mapping[K, V] = {}
 
-    def look() -> list[Change]:
+    def detect() -> list[Change]:
         nonlocal seen
         before, seen = seen, read()
         return [describe(key, seen.get(key)) for key in {**before, **seen} if before.get(key) != seen.get(key)]
 
-    return look
+    return detect
 
 
 def _value(topic: Topic, read: Callable[[], object]) -> Detector:
@@ -184,8 +193,8 @@ def _inbox_change(work: str | None, _tally: object) -> Change:
     return Change(topic="inbox", work=work)
 
 
-def _viewer_change(look: tuple[str, str], _present: object) -> Change:
-    return Change(topic="works", work=look[0])
+def _viewer_change(viewing: tuple[str, str], _present: object) -> Change:
+    return Change(topic="works", work=viewing[0])
 
 
 def _worklet_change(worklet: str, now: OpenWorklet | None) -> Change:

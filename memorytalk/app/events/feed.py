@@ -1,4 +1,4 @@
-"""The latest changes, numbered so that a listener can go on where it left off."""
+"""The feed buffers the latest changes, and numbers them so that a listener can resume where it left off."""
 
 import secrets
 import threading
@@ -10,7 +10,7 @@ from itertools import islice
 from memorytalk.base.background import Signal
 from memorytalk.base.values.changes import Change, ChangeEvent
 
-# Gives what has changed since it was last called.
+# A detector returns what has changed since it was last called.
 Detector = Callable[[], Iterable[Change]]
 RESET = Change(topic="reset")
 
@@ -21,10 +21,10 @@ class Feed:
     def __init__(self) -> None:
         self.grew = Signal()
         self._run = secrets.token_hex(4)
-        self._kept: deque[Change] = deque(maxlen=self.KEPT)
+        self._buffer: deque[Change] = deque(maxlen=self.KEPT)
         self._total = self._listeners = 0
         self._lock = threading.Lock()
-        self._turns: dict[Detector, threading.Lock] = {}
+        self._detector_locks: dict[Detector, threading.Lock] = {}
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -37,24 +37,30 @@ class Feed:
                 self._listeners -= 1
 
     def gather(self, *detectors: Detector) -> None:
-        """Does nothing while nobody listens. A detector then falls behind, and catches up for the next listener."""
+        """Run the detectors and add their changes to the feed.
+
+        This does nothing while nobody listens. The detectors then catch up when the next listener arrives.
+        """
         for detector in detectors if self._listeners else ():
-            with self._turns.setdefault(detector, threading.Lock()):
+            with self._detector_locks.setdefault(detector, threading.Lock()):
                 if changes := list(detector()):
                     with self._lock:
-                        self._kept.extend(changes)
+                        self._buffer.extend(changes)
                         self._total += len(changes)
                     self.grew.fire()
 
     def after(self, last_id: str | None) -> list[ChangeEvent]:
-        """A change that was repeated comes once, in its last place. An id that cannot be followed gets a `reset`."""
+        """Return the events after `last_id`, or one `reset` event if that id is unknown or too old.
+
+        A change that occurred several times is returned once, in the place of its last occurrence.
+        """
         run, _, digits = (last_id or "").partition("-")
         with self._lock:
             total = self._total
             missed = total - int(digits) if run == self._run and digits.isdecimal() and len(digits) < 20 else -1
-            if not 0 <= missed <= len(self._kept):
+            if not 0 <= missed <= len(self._buffer):
                 return [ChangeEvent(id=f"{self._run}-{total}", change=RESET)]
-            newest_first = list(islice(reversed(self._kept), missed))
+            newest_first = list(islice(reversed(self._buffer), missed))
         numbers = {change: number for number, change in enumerate(reversed(newest_first), total - missed + 1)}
         return [
             ChangeEvent(id=f"{run}-{numbers[change]}", change=change)

@@ -1,1 +1,1 @@
-"""Opening a home: its databases, and noticing that it was moved or copied."""
+"""This package opens a home's databases, and detects that a home was moved or copied."""

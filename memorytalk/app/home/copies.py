@@ -1,4 +1,4 @@
-"""A home that was moved, copied or restored. A copy must touch nothing that its original uses."""
+"""Adjust a home that was moved, copied or restored. A copy must not touch anything that its original uses."""
 
 import secrets
 from urllib.parse import quote
@@ -16,6 +16,7 @@ from memorytalk.works.tables import hosts, launches, worklets, worktrees
 
 
 def notice_move_or_copy(settings: Settings, stores: Stores) -> None:
+    """If the home was last opened at another path, separate it from its original or repair its worktrees."""
     home, db = settings.home, stores.databases["works"]
     if (last := home.last_path) == home.path.resolve():
         return
@@ -32,15 +33,17 @@ def notice_move_or_copy(settings: Settings, stores: Stores) -> None:
 
 
 def part_from_original(home: Home, db: Database | None) -> None:
+    """Mark a home as a copy, pause its sync, and give it its own folder on each host."""
     home.record_as_copy()
     pygit2.Repository(home.path / "metas").config[PAUSED] = True
     if db:
-        # Our folder on a host holds our tmux socket there.
+        # `instance` names the home's folder on a host. That folder has its tmux socket, so it must not be shared.
         for (name,) in db.rows(sa.select(hosts.c.name)):
             db.execute(hosts.update().filter_by(name=name).values(instance=secrets.token_hex(6)))
 
 
 def point_worktrees_at(home: Home, db: Database, *, branch_suffix: str | None = None) -> None:
+    """Rewrite the stored paths of worktrees to lie in this home. With `branch_suffix`, rename their branches too."""
     with db.write():
         for row in db.rows(worktrees.select()):
             for column in (worktrees.c.path, worklets.c.cwd, worklets.c.uri, launches.c.uri):
@@ -52,7 +55,7 @@ def point_worktrees_at(home: Home, db: Database, *, branch_suffix: str | None = 
 
 
 def _replace(db: Database, column: sa.Column[str], old: str, new: str) -> None:
-    """A URI has the path with its spaces and the like escaped."""
+    """Replace a path in every row of a column, both as it is and percent-encoded as in a URI."""
     written = quote(new) if column.name == "uri" else new
     for before in {old, quote(old)}:
         holding = column.table.update().where(column.contains(before, autoescape=True))

@@ -1,4 +1,4 @@
-"""Where a home's records are: in SQLite files inside it, or in PostgreSQL."""
+"""Open a home's records, which are in SQLite files or in PostgreSQL."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Stores:
-    # `fs`, `sqlite` or `postgresql`: where the users are. With `fs`, the rest is in SQLite.
+    # This says where the users are stored: `fs`, `sqlite` or `postgresql`. With `fs`, the rest is in SQLite.
     kind: str
     accounts: AccountStore
-    # `works`, `trace` and `memories`; `users` too, unless they are in files.
+    # The keys are `works`, `trace` and `memories`, and `users` too unless users are stored in files.
     databases: Mapping[str, Database]
     _cleanup: ExitStack
 
@@ -29,7 +29,10 @@ class Stores:
 
 
 def open_stores(settings: Settings, versions: Mapping[str, str] | None = None) -> Stores:
-    """Call it only while holding the home's lock. A store named in `versions` stops at that migration."""
+    """Open and migrate every store, while the caller holds the home's lock.
+
+    A store named in `versions` is migrated only as far as that version.
+    """
     home = settings.home
     kind = home.claim(settings.store)
     files = {store: file for store, file in settings.sqlite_files.items() if (store, kind) != ("users", "fs")}
@@ -49,7 +52,7 @@ def open_stores(settings: Settings, versions: Mapping[str, str] | None = None) -
 
 
 def erase_database(settings: Settings) -> None:
-    """Take back what an unfinished restore put into PostgreSQL."""
+    """Delete what an unfinished restore wrote to PostgreSQL."""
     with closing(_postgres(settings.database_url)) as postgres:
         postgres.erase(settings.home.identity, stores=settings.sqlite_files)
 

@@ -1,1 +1,1 @@
-"""Merging a home of `memorytalk` 5.2, another project, into this instance."""
+"""This package imports a home of `memorytalk` 5.2, which is a different project, into this home."""

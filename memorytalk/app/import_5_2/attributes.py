@@ -1,4 +1,4 @@
-"""OTLP attributes as 5.2 stores them."""
+"""Parse the OTLP attributes that memorytalk 5.2 stores with its spans and points."""
 
 import json
 from typing import Any
@@ -11,7 +11,7 @@ _PLAIN = {"intValue": int, "boolValue": bool, "doubleValue": float}
 
 
 def read_attributes(stored: str | None) -> dict[str, Any]:
-    """With secrets masked. Damaged ones count as none, which costs a span or a round only its details."""
+    """Return the attributes with secrets masked. Damaged ones give an empty dict, so the row is still imported."""
     try:
         pairs = json.loads(stored or "[]", parse_constant=str)
         return {storable(pair["key"]): _value(pair["value"]) for pair in pairs if pair["key"] not in _DROPPED}

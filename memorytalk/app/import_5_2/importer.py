@@ -1,4 +1,4 @@
-"""One import, step by step. Each step passes over what is here already, so a second run finishes the first."""
+"""Import a home of memorytalk 5.2. Each step skips what is already here, so an interrupted import can be rerun."""
 
 import threading
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ from memorytalk.works.projects import Projects
 from memorytalk.works.trace.store import Trace
 from memorytalk.works.tree import Works
 
-# In the home, since the system's temporary folder may be held in memory.
+# This folder is made inside the home, because the system's temporary folder may be in memory.
 _SCRATCH = ".draft-moving-in"
 
 
@@ -49,11 +49,11 @@ class HomeImporter:
             raise Busy("A home is being imported.", hint="That goes on by itself. Run this again when it has ended.")
         try:
             with old_home.opened(path, self._home / _SCRATCH) as old:
-                return self._carry(old, by)
+                return self._import(old, by)
         finally:
             self._lock.release()
 
-    def _carry(self, old: old_home.OldHome, by: Actor) -> HomeImportReport:
+    def _import(self, old: old_home.OldHome, by: Actor) -> HomeImportReport:
         tally = ImportTally()
         for name in ("works.db", "worktrace.db"):
             if name in old.missing:

@@ -1,4 +1,4 @@
-"""Custom layers, and the repository with its history."""
+"""Import the custom layers of a memorytalk 5.2 home, and its repository with the whole history."""
 
 import os
 from collections.abc import Iterator
@@ -39,20 +39,21 @@ def carry_layers(old: OldHome, metas: Metas, tally: ImportTally, *, by: Actor) -
 
 
 def mend_history(old: OldHome, tally: ImportTally) -> dict[str, str]:
-    """Changes only the copy. Returns the new ids of commits, by their old ones."""
+    """Repair the temporary copy of the repository. Return a map from rewritten commits' old ids to their new ones."""
     with _repository(old) as git:
         _list_hand_edits(old.path / "metas", Snapshot(git, git.references[STACK].peel(pygit2.Commit).id), tally)
-        mending = RepositoryRepair(git)
+        repair = RepositoryRepair(git)
         try:
-            mending.run()
+            repair.run()
         except UnicodeDecodeError as error:
             raise damaged(old.path / "metas", "a file's name is not UTF-8") from error
-    tally.mended = sorted(mending.layers_ahead)
-    return mending.renamed
+    tally.mended = sorted(repair.layers_ahead)
+    return repair.renamed
 
 
 def carry_history(old: OldHome, sync: Sync, router: InboxRouter, tally: ImportTally, *, by: Actor) -> None:
-    # 5.2 has routed these commits, and its inboxes are carried as they are.
+    """Merge the repaired history into this home's metas as a sync would, and report what did not fit."""
+    # 5.2 has already sent news of these commits to its inboxes, which are imported too. So routing is muted.
     report = sync.take_in(old.git_dir, by=by, merging=router.muted())
     tally.carried["commits"], tally.clashes = report.merged, report.clashes
     with _repository(old) as git:
@@ -62,7 +63,7 @@ def carry_history(old: OldHome, sync: Sync, router: InboxRouter, tally: ImportTa
                 tally.leave(
                     f"{unfit.layer} {unfit.path}", f"It is here, but not recalled until mended. {unfit.message}"
                 )
-        for held in reversed(sync.held_back()):  # With those of an earlier run, whose report may never have come.
+        for held in reversed(sync.held_back()):  # This includes an earlier run's, whose report may have been lost.
             if held.sha in git:
                 tally.leave(f"commit {held.sha[:12]} {held.subject}", held.cause)
 
@@ -77,6 +78,7 @@ def _repository(old: OldHome) -> Iterator[pygit2.Repository]:
 
 
 def _list_hand_edits(folder: Path, stack: Snapshot, tally: ImportTally) -> None:
+    """Report the files that were never committed, since they are not imported."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(set(folders) - {".git"})
         for file in (Path(parent, name) for name in sorted(names) if name != ".DS_Store"):

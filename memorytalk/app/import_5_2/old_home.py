@@ -1,4 +1,4 @@
-"""A 5.2 home, read through private copies: SQLite and git both write beside what they only read."""
+"""Read a home of memorytalk 5.2 through temporary copies, since SQLite and git write files even when reading."""
 
 import hashlib
 import shutil
@@ -14,7 +14,7 @@ from memorytalk.base.limits import MB
 from memorytalk.base.text import printable, shorten, tidy
 from memorytalk.errors import Busy, Invalid, NotFound, PlatformFailure
 
-# Each file's tables, with the columns that are read.
+# This lists each file's tables, with the columns that the import reads.
 DATABASES = {
     "memory.sqlite": {"users": "name, data"},
     "works.db": {
@@ -40,9 +40,9 @@ Row = dict[str, Any]
 @dataclass(frozen=True)
 class OldHome:
     path: Path
-    # A bare copy of its repository, which may be changed.
+    # This is a bare copy of the home's repository, which the import may change.
     git_dir: Path
-    # Has every table of `DATABASES`. Those of a missing file are empty.
+    # This has every table in `DATABASES`. The tables of a missing file are empty.
     db: sqlite3.Connection
     missing: list[str]
 
@@ -50,7 +50,7 @@ class OldHome:
         return map(dict, self.db.execute(query, values))
 
     def batches(self, query: str, *values: object) -> Iterator[list[Row]]:
-        """Each is small enough to hold in memory, and to keep other writers waiting for only a moment."""
+        """Yield a query's rows in batches that fit in memory, and whose import blocks other writers only briefly."""
         batch, characters = [], 0
         for row in self.rows(query, *values):
             batch.append(row)
@@ -62,20 +62,20 @@ class OldHome:
             yield batch
 
     def log_name(self, table: str) -> str:
-        """A table that only grows is known by its first row, wherever its home is moved or copied to."""
+        """Return a name for an append-only table. It derives from the first row, so it survives a move of the home."""
         first = next(self.rows(f"SELECT * FROM {table} ORDER BY seq LIMIT 1"), {})
         return f"5.2 {table} {hashlib.sha256(ascii(list(first.values())).encode()).hexdigest()[:32]}"
 
 
 def text_of(value: object) -> str:
-    """5.2 stores text that we would refuse, and leaves values out."""
+    """Return a value as text that we can store. 5.2 allows characters that we refuse, and omits some values."""
     return printable(tidy(str(value or "")))
 
 
 @contextmanager
 def opened(path: Path, scratch: Path) -> Iterator[OldHome]:
-    """Raises before anything has been carried if the home is none of 5.2's, or is damaged."""
-    shutil.rmtree(scratch, ignore_errors=True)  # As left by a crash.
+    """Copy a 5.2 home into `scratch` and yield it. Raise if the folder is no such home, or is damaged."""
+    shutil.rmtree(scratch, ignore_errors=True)  # A crash may have left it behind.
     try:
         _recognise(path)
         scratch.mkdir(mode=0o700)
@@ -120,7 +120,10 @@ def _recognise(path: Path) -> None:
 
 
 def _copy_repository(source: Path, copy: Path) -> None:
-    """Without its configuration and hooks. Refs go first, so that each has its objects even if 5.2 is writing."""
+    """Copy and verify a repository, leaving out its configuration and hooks.
+
+    Refs are copied first, so that each has its objects even if 5.2 is writing meanwhile.
+    """
     if not ((source / "refs").is_dir() and (source / "objects").is_dir()):
         raise damaged(source, "it lacks `refs` or `objects`")
     _copy_folder(source / "refs", copy / "refs")
@@ -136,7 +139,7 @@ def _copy_repository(source: Path, copy: Path) -> None:
 
 
 def _copy_folder(source: Path, copy: Path) -> None:
-    """Unlike `copytree`, this gives a copy that can be changed and removed when the source is read-only."""
+    """Copy a folder without its permissions, so that the copy of a read-only one can be changed and removed."""
     copy.mkdir(parents=True)
     for entry in source.iterdir():
         if entry.is_dir():
@@ -158,7 +161,10 @@ def _attach(db: sqlite3.Connection, source: Path, copy: Path) -> None:
 
 
 def _copy_database(source: Path, copy: Path) -> None:
-    """With its write-ahead log, which may hold committed rows. SQLite rebuilds the `-shm` file from that."""
+    """Copy a database with its write-ahead log, which may have committed rows. Retry if either changes meanwhile.
+
+    SQLite rebuilds the `-shm` file from the log.
+    """
     pairs = [(Path(f"{source}{suffix}"), Path(f"{copy}{suffix}")) for suffix in ("", "-wal")]
 
     def versions() -> list[tuple[int, int]]:

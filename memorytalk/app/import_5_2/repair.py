@@ -1,10 +1,10 @@
-"""Bringing a copy of a 5.2 repository into the shape that ours always has.
+"""Rewrite a copy of a 5.2 repository into the shape that ours always has.
 
 - 5.2 moves a layer's branch and then `stack`. After a crash between the two, `stack` lacks that commit for good.
-- It takes a plain `git commit` on `stack`, which is then on no layer's branch.
+- It accepts a plain `git commit` on `stack`, which is then on no layer's branch.
 - It lets an origin file be changed. Here that becomes a removal and an addition.
 
-A commit is made anew only if it must be, or is built on one that was; and each import makes the same ones.
+A commit is rewritten only if it must be, or if an ancestor was. Every import produces the same commit ids.
 """
 
 import pygit2
@@ -18,7 +18,7 @@ from memorytalk.knowledge.metas.snapshot import Snapshot, edit_tree
 
 _BRANCH = "refs/heads/layer/"
 
-# Files to set or, with None, to remove.
+# This maps each file to its new blob, or to None if it is removed.
 Edits = dict[str, Oid | None]
 
 
@@ -31,7 +31,7 @@ class RepositoryRepair:
         self._root, *self._steps = self._unseen(self._tip(STACK))
         self._stack, self._tips = self._root, dict.fromkeys([ORIGIN, *self._branches], self._root)
         self.layers_ahead: set[str] = set()
-        # The old id of each layer commit that has a new one.
+        # This maps the old id of each rewritten layer commit to its new id.
         self.renamed: dict[str, str] = {}
 
     def run(self) -> None:
@@ -49,6 +49,7 @@ class RepositoryRepair:
         self._git.references.create(STACK, self._stack, force=True)
 
     def _take_merge(self, layer: str, step: pygit2.Commit) -> None:
+        """Replay a merge of a layer's commit into `stack`, reusing both commits if nothing about them must change."""
         previous, taken = step.parent_ids
         self._take_lost(layer, self._unseen(taken)[:-1])
         self._seen.add(taken)
@@ -63,12 +64,14 @@ class RepositoryRepair:
             self._add(layer, commit, edits)
 
     def _take_lost(self, layer: str, commits: list[Oid]) -> None:
+        """Replay commits that are on a layer's branch but never reached `stack`."""
         for commit in map(self._commit, commits):
             self._seen.add(commit.id)
             self._add(layer, commit, self._edits(commit))
             self.layers_ahead.add(layer)
 
     def _take_plain(self, commit: pygit2.Commit) -> None:
+        """Replay a commit that was made directly on `stack`, as one commit for each layer that it touches."""
         edits = self._edits(commit)
         for layer in sorted(set(map(self._owner, edits))):
             self._add(layer, commit, {file: blob for file, blob in edits.items() if self._owner(file) == layer})
@@ -95,12 +98,13 @@ class RepositoryRepair:
         self._stack = write(self._stack, self._tips[layer])
 
     def _overwritten(self, edits: Edits) -> list[str]:
+        """Return the existing origin files that these edits would change."""
         origin = Snapshot(self._git, self._tips[ORIGIN])
         written = (file for file, blob in edits.items() if blob and not is_control(file))
         return [file for file in written if origin.has(Address(ORIGIN, file))]
 
     def _unseen(self, newest: Oid) -> list[Oid]:
-        """A commit and its first parents, back to one that has been taken. Oldest first."""
+        """Return a commit and its first parents, oldest first, back to the last one that has been replayed."""
         found, parents = [], [newest]
         while parents and parents[0] not in self._seen:
             found.append(parents[0])

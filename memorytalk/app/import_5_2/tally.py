@@ -1,4 +1,4 @@
-"""What one import has carried so far, and what it has left behind."""
+"""Count what an import from memorytalk 5.2 has stored, and list what it has skipped."""
 
 from collections import Counter
 
@@ -20,6 +20,7 @@ class ImportTally:
         self._unlisted = 0
 
     def leave(self, record: str, reason: str) -> None:
+        """Record that something was not imported, and why."""
         if len(self._problems) < 10 * limits.PAGE:
             self._problems.append(SkippedRecord(printable(record), printable(reason)))
         else:

@@ -1,4 +1,7 @@
-"""Spans, points and rounds. 5.2 keeps Claude's and the shells' rounds as points, and other agents' in a table."""
+"""Import the spans, points and rounds of a memorytalk 5.2 home.
+
+5.2 stores the rounds of Claude Code and of shells as points, and other agents' rounds in a table of their own.
+"""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -18,7 +21,7 @@ from memorytalk.works.tree import Works
 
 _ERROR = 2
 _ROLES: dict[str, Role] = {"user": "human", "human": "human", "system": "human", "assistant": "assistant"}
-_LAST_SIGN = """
+_LAST_ACTIVITY = """
     SELECT max(coalesce(end_time_unix_nano, start_time_unix_nano)) AS at FROM spans
     WHERE work_id = ?1 AND (?2 IS NULL OR worklet_id = ?2)
 """
@@ -74,9 +77,9 @@ class TraceCarrier:
 
     def _span(self, row: Row, open_works: set[str]) -> Row:
         attributes, end_ns, work = read_attributes(row["attributes"]), row["end_time_unix_nano"], row["work_id"]
-        # Only a running work goes on here, and in only one span.
+        # Every open span is closed, except one span for each work that is still running.
         if not end_ns and (row["name"] != "work" or work in open_works or self._works.status_of(work) != "running"):
-            end_ns = next(self._old.rows(_LAST_SIGN, work, row["worklet_id"]))["at"] or 0
+            end_ns = next(self._old.rows(_LAST_ACTIVITY, work, row["worklet_id"]))["at"] or 0
             attributes[END_REASON] = "moved in"
         return self._place(row) | {
             "id": text_of(row["span_id"]),
@@ -101,7 +104,7 @@ class TraceCarrier:
         return self._round(row, row["time_unix_nano"] or 0, role, text)
 
     def _round(self, row: Row, at_ns: int, role: str | None, text: object) -> Row:
-        """With no conversation, so that capture does not take years of history for news and send it to a model."""
+        """Build a round's row. It names no conversation, so that capture does not send years of history to a model."""
         worklet = self._worklets.get(row["worklet_id"])
         return self._place(row) | {
             "project": worklet.project if worklet else None,
@@ -134,12 +137,12 @@ class TraceCarrier:
             self._trace.db.execute(moved_in.insert().values(log=log, position=batch[-1]["seq"]))
 
     def _insert(self, table: sa.Table, rows: list[Row]) -> None:
-        kept = [row for row in rows if not self._is_expired(row)]
-        self._expired += len(rows) - len(kept)
-        if kept:
+        unexpired = [row for row in rows if not self._is_expired(row)]
+        self._expired += len(rows) - len(unexpired)
+        if unexpired:
             with self._trace.db.write() as connection:
-                connection.execute(table.insert(), kept)
-            self._tally.carried[table.name] += len(kept)
+                connection.execute(table.insert(), unexpired)
+            self._tally.carried[table.name] += len(unexpired)
 
     def _is_expired(self, row: Row) -> bool:
         is_frame = row.get("name") in ("work", "worklet")
@@ -147,7 +150,7 @@ class TraceCarrier:
 
 
 def _nanoseconds(stamp: object) -> int:
-    """Each agent's own form of time: ISO 8601, or seconds or milliseconds since 1970. Zero if there is none."""
+    """Parse a time in ISO 8601, or in seconds or milliseconds since 1970, as agents differ. Return 0 if invalid."""
     try:
         if str(stamp).replace(".", "", 1).isdecimal():
             number = float(str(stamp))

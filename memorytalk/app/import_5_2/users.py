@@ -1,4 +1,4 @@
-"""Accounts, from either of 5.2's stores."""
+"""Import the accounts of a memorytalk 5.2 home, which stores them either in files or in SQLite."""
 
 import json
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from memorytalk.users.stores import Account
 
 
 class Names:
-    """Two spellings that differ only in letter case are one user here."""
+    """This maps a user's name in 5.2 to the name here, where names that differ only in letter case are one user."""
 
     def __init__(self, accounts: Accounts) -> None:
         self._known = {fold(user.name): user.name for user in accounts.all()}

@@ -1,4 +1,7 @@
-"""Worklet records. Each arrives ended, since its program belongs to 5.2's tmux, and can be started again."""
+"""Import the worklets of a memorytalk 5.2 home.
+
+Each is stored as ended, because its program belongs to 5.2's tmux. It can be started again.
+"""
 
 import os
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ from memorytalk.works.columns import Columns
 from memorytalk.works.projects import Projects
 from memorytalk.works.tables import worklets, works
 
-# 5.2 deletes a closed worklet's row, and keeps its spans.
+# 5.2 deletes a closed worklet's row but not its spans, so this query reads both.
 _ALL = """
     WITH begun AS (
         SELECT worklet_id, work_id, user_id, attributes, min(start_time_unix_nano) AS began_ns,
@@ -36,7 +39,7 @@ _RENUMBERING = 1000
 
 @dataclass(frozen=True, slots=True)
 class Carried:
-    """What the trace needs of a worklet."""
+    """These are the details of an imported worklet that the import of the trace needs."""
 
     id: str
     user: str
@@ -50,7 +53,7 @@ class WorkletCarrier:
         self._project_at = cache(lambda cwd: projects.at(Path(cwd)) if os.access(f"{cwd}/.", os.R_OK) else None)
 
     def carry(self, old: OldHome) -> dict[str, Carried]:
-        """Gives them all, by their ids in 5.2."""
+        """Import the new worklets. Return them together with those imported earlier, keyed by their ids in 5.2."""
         carried: dict[str, Carried] = {}
         for batch in old.batches(_ALL):
             with self._db.write():

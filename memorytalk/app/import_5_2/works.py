@@ -1,4 +1,4 @@
-"""The tree of works, with its columns and inboxes. A work that is here already stays as it is."""
+"""Import the works of a memorytalk 5.2 home, with their columns and inboxes. Existing works are not overwritten."""
 
 import re
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ class WorkCarrier:
         self._depths: dict[str, int] = {}
 
     def carry(self, renamed_commits: Mapping[str, str]) -> None:
-        # One transaction, since a manager may be younger than the work that reports to it.
+        # Managers are set last, in the same transaction, since one may be newer than the work that reports to it.
         with self._tree.changing() as first_revision:
             managers = {}
             for revision, row in enumerate(self._old.rows("SELECT * FROM works ORDER BY rowid"), first_revision):
@@ -70,7 +70,7 @@ class WorkCarrier:
         return True
 
     def _add_columns(self, row: Row) -> None:
-        """Those with a number that is still unused here, to the right of the others."""
+        """Append the work's columns whose numbers are not yet used here."""
         work = row["id"]
         made = self._db.value(sa.select(works.c.columns_made).filter_by(id=work))
         query = "SELECT * FROM work_columns WHERE work_id = ? AND number > ? ORDER BY position"
@@ -109,7 +109,7 @@ class WorkCarrier:
             self._tally.carried["inbox_items"] += len(batch)
 
     def _item(self, row: Row, renamed_commits: Mapping[str, str]) -> Row:
-        """It counts as read: 5.2 has no such mark, and old news must wake no agent."""
+        """Build an inbox item's row, marked as read. 5.2 has no such mark, and old news must not wake an agent."""
         item = {name: text_of(row[name]) for name in ("ts", "layer", "path", "subject", "routed_by")}
         if row["sha"]:  # For a commit, 5.2 names the manager's folder.
             item["routed_by"] = join(item["routed_by"], MANAGER_FILE) if row["work_id"] else "none"

@@ -1,1 +1,1 @@
-"""The server's side of `import`, which stores what the CLI has read from other tools."""
+"""This package is the server's side of `import`. It stores what the CLI has read from other tools."""

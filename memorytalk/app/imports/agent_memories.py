@@ -1,4 +1,4 @@
-"""Makes a user's imported memories match what an agent's own memory files hold now."""
+"""Import an agent's own memory files, adding, updating and removing a user's memories to match them."""
 
 import hashlib
 import os
@@ -22,18 +22,18 @@ from memorytalk.works.projects import Projects
 
 # A fingerprint is `file:FOLDER/FILE/NOTE/TEXT`, with a digest for each part. All but the last are the note's address.
 _PREFIX = "file:"
-# In a memory's metadata: the project that it was given by name alone. A later import may know better.
+# This key in a memory's metadata has the project that was guessed from a name. A later import may correct it.
 _GUESS = "guessed_project"
 _SKIPPED, _UPDATED = ImportReport(skipped=1), ImportReport(updated=1)
 
 
 class FolderImport:
-    """One import of one folder. Its memories are private and unreviewed, and wait in no review queue."""
+    """This imports one folder once. The memories are private and unreviewed, but are not queued for review."""
 
     def __init__(self, memories: Memories, projects: Projects, folder: MemoryFolder, by: Actor) -> None:
         self._memories, self._projects, self._folder = memories, projects, folder
         self._may_add_projects = may(by, Permission.ADD_PROJECTS)
-        # The words are an agent's, whoever runs the import.
+        # An agent wrote these notes, so they are stored as an agent's whoever runs the import.
         self._writer = replace(by, through_agent=True, work=None)
         self._project_at = cache(self._find_project_at)
         self._stored: dict[str, Memory] = {}
@@ -66,7 +66,7 @@ class FolderImport:
                 except Invalid as error:
                     report += ImportReport(problems=[SkippedRecord(self._path_of(file), error.message)])
             gone = [each for at, each in self._stored.items() if at.startswith(covered) and at not in notes]
-            return report + self._remove([each for each in gone if not _is_a_persons(each)])
+            return report + self._remove([each for each in gone if not _is_taken_over(each)])
 
     def _load(self) -> dict[str, str]:
         """Read what the user has imported before, and return the digest of the text that each address had then."""
@@ -108,10 +108,10 @@ class FolderImport:
         is_changed = last_text != _digest(note.content)
         was_guess = _GUESS in memory.metadata and memory.metadata[_GUESS] == memory.project
         is_moved = project != memory.project and bool(self._folder.project or (was_guess and not self._is_guess(note)))
-        if _is_a_persons(memory) and is_changed:
+        if _is_taken_over(memory) and is_changed:
             reason = f"It has changed, but memory {memory.id} stays as it is: someone has edited, kept or shared it."
             return ImportReport(problems=[SkippedRecord(self._path_of(file), reason)])
-        if _is_a_persons(memory) or not (is_changed or is_moved):
+        if _is_taken_over(memory) or not (is_changed or is_moved):
             return _SKIPPED
         changes: dict[str, Any] = {}
         changes |= {"content": note.content, "source": {"timestamp": note.written_at}} if is_changed else {}
@@ -124,17 +124,18 @@ class FolderImport:
 
     def _remove(self, gone: list[Memory]) -> ImportReport:
         for memory in gone:
-            self._memories.mark(memory.id, fingerprint=None)  # Unlike one that its owner deletes, it may come back.
+            # Unlike a memory that its owner deletes, it may be imported again.
+            self._memories.mark(memory.id, fingerprint=None)
         self._memories.withdraw(gone)
         return ImportReport(removed=len(gone))
 
     def _project_of(self, note: AgentNote) -> str | None:
-        """Return None only for a note that holds everywhere. One from an unknown directory gets that one's name."""
+        """Return a note's project, or None if it applies everywhere. An unknown directory's name is used as a guess."""
         if not (self._folder.project or note.repository or note.directory):
             return None
         if not self._is_guess(note) and not self._folder.project:
             return self._known_project_of(note)
-        # This class knows both kinds of slash.
+        # `PureWindowsPath` understands both kinds of slash.
         name = self._folder.project or safe_name(PureWindowsPath(note.directory or "").name, 90) or "unknown"
         name = self._projects.present_name(name.strip())
         return next((each.name for each in self._projects.all() if fold(each.name) == fold(name)), name)
@@ -166,8 +167,11 @@ class FolderImport:
         return printable(f"{self._folder.path}/{file}")
 
 
-def _is_a_persons(memory: Memory) -> bool:
-    """Return whether a person has taken it over. A later version of a shared one must not reach the team unseen."""
+def _is_taken_over(memory: Memory) -> bool:
+    """Return whether a person has shared, reviewed or promoted a memory, so that imports must leave it alone.
+
+    A later version of a shared memory would otherwise reach the team without anyone having read it.
+    """
     return memory.shared or memory.review is not None or memory.card is not None
 
 

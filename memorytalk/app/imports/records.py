@@ -1,4 +1,7 @@
-"""Storing what was read from other tools. A record that is refused is reported, and does not stop the others."""
+"""Store the memories, transcripts and origin files that the CLI has read from other tools.
+
+A record that is refused is reported, and does not stop the others.
+"""
 
 import base64
 import os
@@ -41,7 +44,7 @@ class RecordImporter:
     _learner: Learner
 
     def import_memories(self, memories: Sequence[ForeignMemory], *, by: Actor) -> ImportReport:
-        """In one transaction, and private to the caller."""
+        """Store the memories in one transaction, as the caller's private ones."""
         with self._memories.db.write():
             return sum((self._add_memory(memory, by) for memory in memories), ImportReport())
 
@@ -64,7 +67,7 @@ class RecordImporter:
         return _IMPORTED if after > before else _SKIPPED
 
     def import_origin(self, files: Sequence[OriginFile], *, insist: bool = False, by: Actor) -> ImportReport:
-        """In one commit. If that is refused, each half is tried, until the files at fault stand alone."""
+        """Store origin files in one commit. If that is refused, retry each half until the bad files are isolated."""
         if insist and not may(by, Permission.INSIST):
             raise Unsafe("Only a person can insist.", hint="Import without --insist, and tell them what was left out.")
         try:
@@ -77,10 +80,13 @@ class RecordImporter:
             return sum((self.import_origin(half, insist=insist, by=by) for half in halves), ImportReport())
 
     def project_at(self, directory: str) -> str | None:
-        """A directory that is gone gives its name, unregistered: that would take the name from a real project."""
+        """Return a directory's project, or just its name if the directory is gone.
+
+        That name is not registered as a project, so that a real project can still take it.
+        """
         if _is_readable(directory) and Path(directory).is_dir():
             return self._projects.at(Path(directory))
-        return safe_name(PureWindowsPath(directory).name) or None  # This class knows both kinds of slash.
+        return safe_name(PureWindowsPath(directory).name) or None  # This class parses both kinds of slash.
 
     def _add_memory(self, memory: ForeignMemory, by: Actor) -> ImportReport:
         if self._memories.has_fingerprint(memory.fingerprint, by=by):

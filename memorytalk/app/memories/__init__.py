@@ -1,1 +1,1 @@
-"""The actions that people and agents take on memories and instructions."""
+"""This package has the actions that people and agents take on memories and instructions."""

@@ -1,4 +1,4 @@
-"""Memories as people and agents make them: in a project, in a work, and on their way to becoming cards."""
+"""Create, edit and prune memories, and promote them to cards. This also decides a memory's project and work."""
 
 import re
 from collections.abc import Sequence
@@ -61,7 +61,8 @@ class MemoryActions:
     ) -> Remembered:
         """Store a memory, which is an instruction if the person really typed `quote`.
 
-        The project is by default the work's, else the directory's; "" is none. In a work, it is the team's.
+        `project` defaults to the work's, or else the directory's, and "" means none. In a work, the memory is shared
+        with the team by default.
         """
         draft = Draft(
             content=_cleaned(content),
@@ -72,16 +73,17 @@ class MemoryActions:
             shared=by.work is not None if shared is None else shared,
             work=by.work,
             review="kept" if may(by, Permission.SETTLE) else "pending",
-            paths=[_from_the_top(path, directory) for path in paths],
+            paths=[_relative_to_repository(path, directory) for path in paths],
         )
         claim = Claim(quote=quote or "", replaces=replaces or None, shared=shared, has_default_project=project is None)
         memory, remarks = self._claims.store(draft, claim, by=by)
-        # The search takes longer than the write, so a script that stores plain memories is spared it.
+        # Searching for similar items is slower than the write, so it is skipped for a script's plain memories.
         is_compared = by.through_agent or quote or paths or replaces
         similar = self._similar.to(memory, by=by) if is_compared else []
         return Remembered(**vars(memory), remarks=remarks, similar=similar)
 
     def note(self, ref: str, text: str, *, by: Actor) -> Memory:
+        """Add a note to a running work. It is shared with the team, and expires."""
         work = self._works.running(ref).id
         draft = Draft(
             content=_cleaned(text),
@@ -95,7 +97,7 @@ class MemoryActions:
         return self._memories.add(draft, by=by)
 
     def edit(self, ref: str, *, by: Actor, **changes: Any) -> Memory:
-        """Takes what `remember` does."""
+        """Change a memory's fields. `content`, `project` and `ttl` are given in the same form as to `remember`."""
         if "content" in changes:
             changes["content"] = _cleaned(changes["content"])
         if "project" in changes:
@@ -105,6 +107,7 @@ class MemoryActions:
         return self._memories.update(ref, by=by, **changes)
 
     def prune(self, *, days: int, dry_run: bool, by: Actor) -> MemoryPage:
+        """Erase the memories that have not been used for `days` days, and return them. A dry run only lists them."""
         with self._memories.db.write():
             unused = self._memories.unused_since(instant(datetime.now(UTC) - timedelta(days=days)), by=by)
             if not dry_run:
@@ -138,7 +141,7 @@ class MemoryActions:
                 self._memories.mark_promoted(memory.id, card.path)
             else:  # An agent may write a card, but that is no review.
                 self._memories.mark(memory.id, card=card.path)
-        kept = Phrase(
+        permanent = Phrase(
             "warning.card_is_permanent",
             "The whole team can read the card, and git does not forget: deleting the memory will not erase it.",
         )
@@ -147,9 +150,10 @@ class MemoryActions:
             if memory.issue
             else []
         )
-        return replace(card, warnings=[*card.warnings, *disputed, kept])
+        return replace(card, warnings=[*card.warnings, *disputed, permanent])
 
     def follow_moved_cards(self) -> None:
+        """Update the memories that refer to a card which has since been moved."""
         head, catalog = self._metas.repository.head, self._metas.catalog
         self._memories.follow_cards(
             lambda path: path if head.has(card := Address("card", path)) else catalog.moved_to(card).path
@@ -176,7 +180,10 @@ class MemoryActions:
             )
 
     def namespace(self, project: str | None) -> str | None:
-        """A known project is spelt its own way. Any other name is taken too: no worklet may have opened there yet."""
+        """Return a project's namespace, in the project's own letter case if it is known.
+
+        An unknown name is accepted too, since no worklet may have been opened in that project yet.
+        """
         if not (name := (project or "").strip().removeprefix(PROJECT_PREFIX)):
             return None
         return PROJECT_PREFIX + next(
@@ -184,7 +191,10 @@ class MemoryActions:
         )
 
     def usable_directory(self, directory: str | None, by: Actor) -> str | None:
-        """Asking for a directory's project registers it, so a tool's key may name only one that is known."""
+        """Return the directory if the caller may look up its project, and otherwise None.
+
+        That lookup registers a new project, so a tool's key may name only a directory that is already known.
+        """
         if not directory or not is_local_path(directory):
             return None
         is_usable = may(by, Permission.ADD_PROJECTS) or self._projects.is_known(Path(printable(directory)))
@@ -199,7 +209,7 @@ class MemoryActions:
         return self._projects.of_caller(by) if by.repository else None
 
     def _project_of_work(self, ref: str, by: Actor) -> str | None:
-        """A work may span several. Then the caller's own worklet decides, or else the first by name."""
+        """Return a work's project. If it has several, prefer that of the caller's worklet, then the first by name."""
         work = self._works.get(ref)
         if by.worklet and work_of(by.worklet) == work.id:
             own: str | None = self._worklets.record(work.id, by.worklet, closed_too=True).project
@@ -213,6 +223,7 @@ def citations(memory: Memory) -> list[str]:
 
 
 def expiry(ttl: str) -> str | None:
+    """Return the time at which a lifetime such as `7d` ends, or None for `never`."""
     if ttl == "never":
         return None
     try:
@@ -227,8 +238,8 @@ def expiry(ttl: str) -> str | None:
     )
 
 
-def _from_the_top(path: str, directory: str | None) -> str:
-    """Agents often write a file's absolute path, and a pattern is read from the top of the repository."""
+def _relative_to_repository(path: str, directory: str | None) -> str:
+    """Strip the repository's folder from an absolute path, since patterns are matched from its top."""
     top = top_of(Path(printable(directory))) if directory and is_local_path(directory) else None
     return path.removeprefix(str(top)) if top and path.startswith(f"{top}/") else path
 

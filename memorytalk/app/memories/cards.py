@@ -1,4 +1,4 @@
-"""The card that a memory becomes: where it goes, and what it holds."""
+"""Work out the path, body and fields of the card that a memory is promoted to."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？\n]")
 
 
 def default_path(memory: Memory, text: str, projects: Projects) -> str:
-    """Title a card by the start of its text, in the folder of the memory's project if that has one."""
+    """Return a path titled by the start of the text, in the folder of the memory's project if it has one."""
     title = safe_name(_SENTENCE_END.split(text, maxsplit=1)[0].replace("`", ""), _TITLE_CHARACTERS + 1)
     if len(title) > _TITLE_CHARACTERS:
         words = title.rpartition(" ")[0]
@@ -25,7 +25,10 @@ def default_path(memory: Memory, text: str, projects: Projects) -> str:
 
 
 def card_body(memory: Memory, text: str) -> str:
-    """Credit an instruction's speaker in the card itself, which outlasts the memory and may have another author."""
+    """Return the card's body, which for an instruction also names who gave it and when.
+
+    The credit is in the card itself, because the card outlasts the memory and may have another author.
+    """
     if not memory.is_instruction:
         return text
     credit = "出自 {} 于 {} 给出的指示。" if is_mostly_unspaced(text) else "From an instruction that {} gave on {}."

@@ -1,4 +1,4 @@
-"""Instructions as people see them: with how often each was given, and whether theirs reach the team."""
+"""List instructions with how often each was given, and set whether a person's instructions are shared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -49,9 +49,10 @@ class InstructionLists:
         )
 
     def share(self, name: str, on: bool, *, by: Actor) -> SharingChange:
+        """Turn on or off the sharing of the caller's instructions in a project."""
         try:
             project = self._projects.get(name).name
         except NotFound:
-            self._projects.of_caller(by)  # The caller may stand in a repository in which no agent has run yet.
+            self._projects.of_caller(by)  # This registers the caller's repository, where no agent may have run yet.
             project = self._projects.get(name).name
         return SharingChange(project=project, share_instructions=on, changed=self._sharing.switch(project, on, by=by))

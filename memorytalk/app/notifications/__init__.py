@@ -1,1 +1,1 @@
-"""Word to people who are not looking at the page."""
+"""This package sends notifications to people's chats and phones."""

@@ -1,4 +1,7 @@
-"""Each person's endpoints. Nothing is queued: one is owed what is news now, less what it has been told."""
+"""Manage the URLs to which each person's notifications go, and deliver to them.
+
+There is no queue. An endpoint is sent the current notifications, less those that it has already been sent.
+"""
 
 import json
 import re
@@ -27,7 +30,7 @@ from memorytalk.errors import Invalid, PlatformFailure
 from memorytalk.users.accounts import Accounts
 
 _BATCH_SECONDS, _SEND_SECONDS, _LONGEST_PAUSE = 5, 30, 900
-# Named, since importing it would load Apprise into the server.
+# This module is run and not imported, so that the server does not load Apprise.
 _SENDER = "memorytalk.app.notifications.send"
 _MOST_LINES, _MOST_ENDPOINTS, _SUBJECT_CHARACTERS = 10, 20, 100
 
@@ -39,12 +42,12 @@ class _Saved:
     on: list[NotifyEvent]
     told: list[str]
     failure: str | None = None
-    # It comes from a backup, whose home has already sent whatever is news at the first look.
+    # A restored endpoint skips the first notifications, which the original home has already sent.
     is_restored: bool = False
 
 
 class Endpoints:
-    """Kept in a file that only the home's owner can read, and in no database."""
+    """The endpoints are stored in a file that only the home's owner can read, and never in a database."""
 
     def __init__(
         self,
@@ -81,7 +84,7 @@ class Endpoints:
         return self._view(key, by)
 
     def of(self, by: Actor) -> list[Endpoint]:
-        """Return the caller's endpoints. admin sees everyone's, to know where the team's news goes."""
+        """Return the caller's endpoints. The user `admin` gets everyone's, to see where the team's news goes."""
         require(by, Permission.GET_NOTIFICATIONS)
         sees_all = by.name == ADMIN and may(by, Permission.MANAGE_USERS)
         with self._lock:
@@ -104,6 +107,7 @@ class Endpoints:
         return self._view(key, by)
 
     def catch_up(self) -> None:
+        """Start sending each endpoint its new notifications, after a short delay that lets them be batched."""
         notices, now = self._notices() if self._saved else [], time.monotonic()
         enabled = self._enabled_users()
         with self._lock:
@@ -115,7 +119,7 @@ class Endpoints:
                     saved.told, saved.is_restored = list(current), False
                     self._save()
                 if (told := [each for each in saved.told if each in current]) != saved.told:
-                    saved.told = told  # So that the same thing is news when it happens again.
+                    saved.told = told  # Forget what is over, so that it is sent again if it recurs.
                     self._save()
                 new = [notice for name, notice in current.items() if name not in told]
                 if new and now >= self._due.setdefault(key, now + _BATCH_SECONDS):
@@ -123,6 +127,7 @@ class Endpoints:
                     in_background("notifying", partial(self._deliver, key, saved, new))
 
     def _deliver(self, key: str, saved: _Saved, notices: list[Notice]) -> None:
+        """Send one message. After a failure, the wait before the next try doubles, up to a limit."""
         more = [f"And {len(notices) - _MOST_LINES} more."] * (len(notices) > _MOST_LINES)
         failure = self._send(saved.url, "\n".join([*map(self._line, notices[:_MOST_LINES]), *more]))
         with self._lock:
@@ -140,7 +145,10 @@ class Endpoints:
         return f"{notice.what}: {_without_markup(shorten(subject, _SUBJECT_CHARACTERS))} {link}"
 
     def _send(self, url: str, body: str) -> str | None:
-        """Return the cause of a failure."""
+        """Send a message from a subprocess, and return the cause if it fails.
+
+        An empty `body` only validates the URL.
+        """
         environment = {**self._environment, "NOTIFY_URL": url, "NOTIFY_BODY": body}
         command = [sys.executable, "-P", "-m", _SENDER]
         try:
@@ -149,8 +157,8 @@ class Endpoints:
             return Phrase("notification.nothing_sent", "Nothing could be sent: {}.", error.strerror)
         if ended.code is None:
             return Phrase("notification.no_answer", "The service gave no answer.")
-        if said := shorten(sanitized(ended.output), 200):
-            return Phrase("notification.refused", "The service refused it: {}", said)
+        if output := shorten(sanitized(ended.output), 200):
+            return Phrase("notification.refused", "The service refused it: {}", output)
         return Phrase("notification.failed", "The service refused it, or cannot be reached.") if ended.code else None
 
     def _find(self, ref: str, among: list[Endpoint]) -> str:

@@ -1,4 +1,7 @@
-"""What is news for people just now. A notice has a link, and nothing from a conversation."""
+"""Work out which notifications apply now, such as for a blocked agent or a failed check.
+
+A notification has a link to the page, and never any text from a conversation.
+"""
 
 import time
 from collections.abc import Collection, Iterator
@@ -19,7 +22,7 @@ from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.tree import Works
 
 _RECENT_SECONDS = 86_400
-# A dialog that somebody is there to answer is no news.
+# A dialog that is answered within this time causes no notification.
 _BLOCKED_SECONDS = 3
 
 
@@ -28,10 +31,10 @@ class Notice:
     event: NotifyEvent
     key: str
     what: str
-    # A goal or a card's path, as it is stored. It passes the outbound check when it is sent.
+    # This is a goal or a card's path, unmasked. It passes the outbound check when it is sent.
     subject: str
     link: str
-    # With none, it is for everyone.
+    # These are the recipients. If there are none, it goes to everyone.
     people: Collection[str | None] = ()
     work: str | None = None
 
@@ -51,7 +54,7 @@ class PendingNotifications:
     _blocked: dict[str, WorkletRecord] = field(default_factory=dict)
 
     def watch_agents(self) -> None:
-        """A blocked child is news for its manager too."""
+        """Track which agents have stayed blocked, and report each newly blocked one to its work's manager."""
         found, now = {record.id: record for record in self._now_blocked()}, time.monotonic()
         self._blocked_since = {worklet: self._blocked_since.get(worklet, now) for worklet in found}
         lasting = {
@@ -72,7 +75,7 @@ class PendingNotifications:
 
     def _now_blocked(self) -> Iterator[WorkletRecord]:
         states = self._worklets.states
-        # Reading a screen costs, and an agent whose turn has ended asks nothing.
+        # Reading a screen is slow, so skip the agents whose turn has ended: they cannot be showing a dialog.
         asking = {record.id for record in self._worklets.running() if states.may_be_asking(record)}
         for record, pane in self._worklets.live() if asking else ():
             if record.id in asking:

@@ -1,6 +1,6 @@
-"""Sends one message, and prints why if that fails.
+"""Send one notification, and print the reason if that fails.
 
-It is a process of its own, so that it can be ended, and so that no library logs the URL.
+This runs as a subprocess, so that it can be killed on a timeout and no library can write the URL to our log.
 """
 
 import os
@@ -21,7 +21,7 @@ _SECONDS = 20
 class Post:
     url: str
     body: dict[str, Any]
-    # The fields in which the service reports a refusal, though its status is 200.
+    # These are the fields in which the service reports a refusal despite a status of 200.
     error_fields: tuple[str, ...] = ("errcode",)
 
 
@@ -37,7 +37,7 @@ def main(url: str, text: str) -> int:
 
 
 def service_for(url: str) -> Any:
-    """Return Apprise's sender for the URL, if it has one. It has its own name for a Discord address's thread."""
+    """Return Apprise's sender for the URL, if it has one. Discord's `thread_id` is renamed to what Apprise expects."""
     return apprise.Apprise.instantiate(re.sub(r"(?<=[?&])thread_id=", "thread=", url))
 
 
@@ -69,7 +69,7 @@ def post_for(url: str, text: str, service: Any) -> Post | None:
 
 
 def _send(post: Post) -> str | None:
-    """Return None if it arrived, or else what the service said, which may be nothing."""
+    """Make the request. Return None if the message arrived, and otherwise the service's error, which may be empty."""
     response = httpx.post(post.url, json=post.body, timeout=_SECONDS, follow_redirects=True)
     # Most redirects turn it into a GET, which has no message.
     if not response.is_success or response.request.method != "POST":

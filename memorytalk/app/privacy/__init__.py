@@ -1,1 +1,1 @@
-"""Checking what leaves the home, and erasing text that should not have been stored."""
+"""This package checks what leaves the home, and erases text that should not have been stored."""

@@ -1,6 +1,6 @@
-"""Recognises text that was copied from a card.
+"""Recognise text that was copied from a card.
 
-A goal often shares a few words with the cards that bear on it, so only a long run or a whole sentence counts.
+A goal often shares a few words with related cards, so only a long run of words or a whole sentence counts.
 """
 
 import re
@@ -12,28 +12,30 @@ from itertools import accumulate
 from memorytalk.base.masking.values import Span
 from memorytalk.works.trace.withheld import spans_of, words_in
 
-# In words. A Chinese or Japanese character counts as half of one.
+# These lengths are in words. A Chinese or Japanese character counts as half a word.
 _RUN, _SHORTEST_SENTENCE = 7, 4
 _SENTENCE_END = re.compile(r"[.!?](?!\S)|[\n。！？]")
 _CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
 
 
 class CardText:
-    """The hashes of some cards' passages, in a sorted array, which is small enough to keep."""
+    """This has the hashes of some cards' passages in a sorted array, which is small enough to stay in memory."""
 
     def __init__(self, cards: Iterable[tuple[str, str]]) -> None:
-        """Each card is a title and a body. The title may be named, and code is there to be used, so neither counts."""
+        """Take each card as a title and a body. Titles and code are left out, since both are meant to be repeated."""
         hashes = array("q")
         for title, body in cards:
             hashes.extend(_hashes(body) - _hashes("\n".join([title, *_CODE.findall(body)]), with_openings=False))
         self._hashes = array("q", sorted(hashes))
 
     def spans(self, text: str, *, but_for: Set[int] = frozenset()) -> list[Span]:
+        """Return the spans of `text` that were copied from a card, ignoring the passages hashed in `but_for`."""
         found = words_in(text)
         matches = self._matches(_folded(found))
         return spans_of(found, {at for passage, place in matches if passage not in but_for for at in place})
 
     def passages_in(self, text: str) -> set[int]:
+        """Return the hashes of the cards' passages that occur in `text`."""
         return {passage for passage, _ in self._matches(_folded(words_in(text)))}
 
     def _matches(self, words: Sequence[str]) -> Iterator[tuple[int, range]]:
@@ -54,7 +56,7 @@ def _hashes(text: str, *, with_openings: bool = True) -> set[int]:
 
 
 def _passages(text: str) -> Iterator[list[str]]:
-    """Yield each run of words, and each sentence that is too short to hold one."""
+    """Yield every run of `_RUN` words, and every sentence that is shorter but has at least `_SHORTEST_SENTENCE`."""
     words = _folded(words_in(text))
     lengths = [0, *accumulate(map(_length, words))]
     for start in range(len(words)):

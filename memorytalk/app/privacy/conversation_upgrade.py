@@ -1,6 +1,6 @@
-"""Upgrades the conversations of a home from before each round had its own readers and project.
+"""Upgrade the conversations that were recorded before each round had its own readers and project.
 
-It needs the trace and the receipts together, which no single store's migration can read.
+This is not a migration, because it needs both the trace and the receipts, which are in different databases.
 """
 
 from collections.abc import Callable
@@ -16,19 +16,19 @@ from memorytalk.knowledge.briefing.receipts import FOUND_NOTHING, RESUMED
 from memorytalk.works.tables import conversation_shares, receipts, worklets, works
 from memorytalk.works.trace.tables import conversations, rounds
 
-# A prompt is written within moments of its hook, unless the server was away and heard of the hook late.
+# A prompt's round and its hook are this close in time, unless the server was down and replayed the hook later.
 _SLACK_NS = 10 * 10**9
 
 
 def upgrade_conversations(works_db: Database, trace_db: Database, *discard_indexes: Callable[[], None]) -> None:
-    """Give each older conversation a stay, and take out of works the rounds that were spoken outside them."""
+    """Give each older conversation a `Stay`, and remove from works the rounds that were spoken outside them."""
     for row in trace_db.rows(conversations.select().where(conversations.c.stays.is_(None))):
         said = sa.select(rounds.c.work, rounds.c.worklet).filter_by(conversation=row.id).distinct()
         places = trace_db.rows(said.where(rounds.c.work.is_not(None)))
         outside = [number for place in places for number in _spoken_outside(works_db, trace_db, row.id, *place)]
-        for discard in discard_indexes if outside else ():  # They hold these rounds as the team's.
+        for discard in discard_indexes if outside else ():  # The indexes list these rounds as shared.
             discard()
-        # Without a worklet, nothing says that its agent is still in the work. Its next hook will.
+        # Without a worklet, nothing shows that the agent is still in the work, until its next hook does.
         until = 0 if row.work and not row.worklet else None
         stay = Stay(user=row.user, work=row.work, worklet=row.worklet, project=row.project, until_ns=until)
         with trace_db.write():
@@ -50,7 +50,7 @@ def _spoken_outside(works_db: Database, trace_db: Database, conversation: str, w
     query = rounds.select().with_only_columns(rounds.c.id, rounds.c.time_ns, rounds.c.role, rounds.c.subagent)
     said = trace_db.rows(query.filter_by(conversation=conversation, work=work, worklet=worklet))
     first_ns, last_ns = nanoseconds(began) - _SLACK_NS, nanoseconds(heard[-1].ts) + _SLACK_NS
-    # Only since prompts that found nothing are marked does each prompt in a work leave a receipt.
+    # Every prompt has a receipt only since the release that began recording the prompts that found nothing.
     marks_all = works_db.row(receipts.select().filter_by(kind=FOUND_NOTHING).where(receipts.c.ts <= heard[-1].ts))
     later = [row.time_ns for row in said if row.role == "human" and not row.subagent and row.time_ns > last_ns]
     left_ns = min(later) if later and marks_all and not worklet else 2**63
@@ -58,7 +58,7 @@ def _spoken_outside(works_db: Database, trace_db: Database, conversation: str, w
 
 
 def _narrow_shares(works_db: Database, trace_db: Database) -> None:
-    """Keep a share only where it can have meant just one project, and one user."""
+    """Limit each older share of a conversation to its one user and project. Delete a share that is ambiguous."""
     for share in works_db.rows(conversation_shares.select().filter_by(project="")):
         parts = sa.select(rounds.c.user, rounds.c.project).filter_by(conversation=share.conversation, work=None)
         parts = parts.where(rounds.c.id <= share.last_round, rounds.c.project.is_not(None)).distinct()

@@ -1,4 +1,4 @@
-"""`erase`: taking a text out of the records, and naming the other places that hold it."""
+"""Erase a text from every record that contains it, and report the other places where it remains."""
 
 import re
 from collections import Counter
@@ -38,14 +38,14 @@ _SCROLLBACK_LINES = 10_000
 
 
 @dataclass(frozen=True)
-class _Holder:
-    """A table with people's or agents' text in it."""
+class _TextTable:
+    """This describes a table that has text from people or agents in `columns`."""
 
     kind: PlaceKind
     store: str
     table: sa.Table
     columns: tuple[str, ...]
-    # The first of these columns that is set says whose a row is.
+    # The report names a row by the first of these columns that is set.
     named_by: tuple[str, ...]
     visible: sa.ColumnElement[bool] | None = None
 
@@ -64,7 +64,7 @@ class Eraser:
     _remnants: Remnants
 
     def erase(self, text: str, *, dry_run: bool = False, by: Actor) -> Erasure:
-        """Within what the caller may see, and in any letter case."""
+        """Erase a text, in any letter case, from the records that the caller may see."""
         require(by, Permission.ERASE)
         text = checked(text, Phrase("field.text", "text"), required=True)
         if len(text.encode()) < _SHORTEST_BYTES or text.casefold() in ERASED:
@@ -75,19 +75,19 @@ class Eraser:
         hide = partial(re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE).sub, ERASED)
         self._conversations.catch_up()
 
-        def find() -> list[tuple[_Holder, Any]]:
-            return [(holder, row) for holder in _holders(by) for row in self._rows(holder, hide)]
+        def find() -> list[tuple[_TextTable, Any]]:
+            return [(target, row) for target in _text_tables(by) for row in self._rows(target, hide)]
 
         found, screens = find(), list(self._screens(hide))
         if not dry_run:
-            # Agents and terminals still know it, and may show it again.
-            places = {row["work"] or row["conversation"] for holder, row in found if holder.kind == "round"}
+            # Agents and terminals still have the text, so mask it if they show it again.
+            places = {row["work"] or row["conversation"] for target, row in found if target.kind == "round"}
             for place in places | {work for work, _ in screens}:
                 self._trace.withheld.add(place, [text])
             self._rewrite(found, hide)
             self._rewrite(find(), hide)  # A note may have been made from a round meanwhile.
-        counts = Counter((holder.kind, _name(holder, row)) for holder, row in found)
-        spoken_in = {row["conversation"] for holder, row in found if holder.kind == "round"}
+        counts = Counter((target.kind, _name(target, row)) for target, row in found)
+        spoken_in = {row["conversation"] for target, row in found if target.kind == "round"}
         return Erasure(
             erased=not dry_run,
             places=[TextPlace(kind=kind, of=name, records=count) for (kind, name), count in counts.items()],
@@ -96,9 +96,9 @@ class Eraser:
             remnants=self._remnants.find(text, spoken_in, by=by),
         )
 
-    def _rows(self, holder: _Holder, hide: Rewording) -> Iterator[Any]:
-        query = holder.table.select() if holder.visible is None else holder.table.select().where(holder.visible)
-        return rows_to_reword(self._stores.databases[holder.store], query, holder.columns, hide)
+    def _rows(self, target: _TextTable, hide: Rewording) -> Iterator[Any]:
+        query = target.table.select() if target.visible is None else target.table.select().where(target.visible)
+        return rows_to_reword(self._stores.databases[target.store], query, target.columns, hide)
 
     def _screens(self, hide: Rewording) -> Iterator[tuple[str, str]]:
         for record, pane in self._worklets.live():
@@ -106,38 +106,38 @@ class Eraser:
                 if hide(shown := self._worklets.tmux_of(record).screen(pane, history=_SCROLLBACK_LINES)) != shown:
                     yield record.work, record.id
 
-    def _rewrite(self, found: list[tuple[_Holder, Any]], hide: Rewording) -> None:
+    def _rewrite(self, found: list[tuple[_TextTable, Any]], hide: Rewording) -> None:
         if not found:
             return
-        for store in {holder.store for holder, _ in found}:
+        for store in {target.store for target, _ in found}:
             with (db := self._stores.databases[store]).write():
-                for holder, row in (each for each in found if each[0].store == store):
-                    reword(db, holder.table, row, holder.columns, hide)
-                    if holder.kind == "memory":
+                for target, row in (each for each in found if each[0].store == store):
+                    reword(db, target.table, row, target.columns, hide)
+                    if target.kind == "memory":
                         self._memories.reindex(row["id"])
-                    elif holder.kind == "queued_prompt":
+                    elif target.kind == "queued_prompt":
                         self._spawner.spoil_prompt(row["work"])
             db.scrub()
-        self._index.discard()  # It follows only new rounds, so it is made again.
+        self._index.discard()  # The index reads only new rounds, so it must be rebuilt.
         self._learner.start_again()
 
 
-def _holders(by: Actor) -> list[_Holder]:
+def _text_tables(by: Actor) -> list[_TextTable]:
     rounds, remembered, chats = trace.rounds, memories.memories, memories.chats
     return [
-        _Holder(
+        _TextTable(
             "work",
             "works",
             works.works,
             ("goal", "reason", "answer", "issue_url", "issue_title", "issue_text"),
             ("id",),
         ),
-        _Holder("work", "works", works.runs, ("command", "output"), ("work",)),
-        _Holder("column", "works", works.columns, ("alias",), ("work",)),
-        _Holder("worklet", "works", works.worklets, ("uri", "url", "last_screen"), ("id",)),
-        _Holder("inbox", "works", works.inbox, ("subject", "phrase", "path"), ("work",)),
-        _Holder("queued_prompt", "works", works.launches, ("prompt", "uri"), ("work",)),
-        _Holder(
+        _TextTable("work", "works", works.runs, ("command", "output"), ("work",)),
+        _TextTable("column", "works", works.columns, ("alias",), ("work",)),
+        _TextTable("worklet", "works", works.worklets, ("uri", "url", "last_screen"), ("id",)),
+        _TextTable("inbox", "works", works.inbox, ("subject", "phrase", "path"), ("work",)),
+        _TextTable("queued_prompt", "works", works.launches, ("prompt", "uri"), ("work",)),
+        _TextTable(
             "round",
             "trace",
             rounds,
@@ -145,10 +145,10 @@ def _holders(by: Actor) -> list[_Holder]:
             ("worklet", "conversation"),
             rounds.c.work.is_not(None) | (rounds.c.user == by.name),
         ),
-        _Holder("proposal", "works", works.proposals, ("commits",), ("id",)),
-        _Holder("trace", "trace", trace.spans, ("attributes",), ("work",)),
-        _Holder("trace", "trace", trace.points, ("attributes",), ("work",)),
-        _Holder(
+        _TextTable("proposal", "works", works.proposals, ("commits",), ("id",)),
+        _TextTable("trace", "trace", trace.spans, ("attributes",), ("work",)),
+        _TextTable("trace", "trace", trace.points, ("attributes",), ("work",)),
+        _TextTable(
             "memory",
             "memories",
             remembered,
@@ -156,7 +156,7 @@ def _holders(by: Actor) -> list[_Holder]:
             ("id",),
             readable_by(by),
         ),
-        _Holder(
+        _TextTable(
             "saved_conversation",
             "memories",
             chats,
@@ -167,5 +167,5 @@ def _holders(by: Actor) -> list[_Holder]:
     ]
 
 
-def _name(holder: _Holder, row: Any) -> str:
-    return next((str(row[column]) for column in holder.named_by if row[column]), "")
+def _name(target: _TextTable, row: Any) -> str:
+    return next((str(row[column]) for column in target.named_by if row[column]), "")

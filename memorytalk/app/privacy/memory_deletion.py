@@ -1,4 +1,4 @@
-"""Deleting a memory, with the round that it came from and what repeats it."""
+"""Delete a memory and, on request, blank the round that it came from and the text that repeats it."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -31,7 +31,8 @@ class MemoryDeletion:
     def forget(self, ref: str, *, with_round: bool = False, by: Actor) -> Erased:
         memory = self._memories.get(ref, by=by)
         if with_round:
-            self._blank_round(memory, by)  # First: after a crash, the memory is still there to try again with.
+            # Do this first, so that after a crash the memory still exists and the command can be repeated.
+            self._blank_round(memory, by)
         self._memories.delete(memory.id, by=by)
         return Erased(id=memory.id, card=memory.card)
 
@@ -54,6 +55,6 @@ class MemoryDeletion:
         if row.work:
             self._works.reword_answer(row.work, partial(withheld.without, place))
             self._inbox.reword(row.work, partial(withheld.without, place))
-        self._index.discard()  # It follows only new rounds, so it is made again.
+        self._index.discard()  # The index reads only new rounds, so it must be rebuilt.
         self._learner.start_again()
         self._memories.erase_quotes_of(memory.round)

@@ -1,4 +1,7 @@
-"""Keeps secrets, private text and cards' text from leaving. Text that we write is masked, and commits are refused."""
+"""Prevent secrets, private text and the text of cards from leaving the home.
+
+They are masked in text that the server writes, such as a notification. Commits that contain them are not pushed.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -16,7 +19,7 @@ from memorytalk.worklets.worktrees.content_check import objections_to_push
 from memorytalk.works.trace.withheld import Withheld, masked_at
 from memorytalk.works.tree import Works
 
-# A private text may use these too, but a commit that has one gives nothing away.
+# These words are so common that they reveal nothing, even if a private text also has them.
 _COMMONPLACE = re.compile(r"[a-z ]{0,11}|[a-z]+(2|3|8|16|32|64|128|256|512)|\d+000|[^\0-\x7f]{1,4}", re.IGNORECASE)
 
 
@@ -26,14 +29,17 @@ class OutboundCheck:
         self._all_cards: tuple[object, CardText] = None, CardText([])
 
     def redacted(self, text: str, work: str | None = None) -> str:
-        """Mask all that must not leave. Call it before cutting a text, since half of a secret is not recognised."""
+        """Mask everything that must not leave. Call this before truncating, as half a secret is not recognised."""
         return self._redactor([work] if work else []).redacted(text)
 
     def public_goal(self, work: Work) -> str:
         return self.redacted(work.goal, work.id)
 
     def objections(self, git: Git, tip: str, held: Sequence[str], works: Collection[str]) -> list[Phrase]:
-        """Examine the commits up to `tip` that a remote lacks. It has those in `held`, and `works` made the rest."""
+        """Return the reasons not to push the commits up to `tip` that a remote lacks.
+
+        `held` has the commits that the remote already has, and `works` has the works that made the others.
+        """
         return objections_to_push(git, tip, held, self._redactor(works).confidential)
 
     def cards_written(self, work: str) -> set[str]:
@@ -70,7 +76,7 @@ class _Redactor:
         return masked_at(text, self._spans(text))
 
     def confidential(self, text: str) -> Iterator[str]:
-        """Yield the private passages and cards' passages that are reason to refuse a commit."""
+        """Yield the passages of private text and of cards for which a commit must be refused."""
         passages = (text[start:end] for start, end in self._spans(text))
         return (passage for passage in passages if not _COMMONPLACE.fullmatch(passage))
 

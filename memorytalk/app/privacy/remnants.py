@@ -1,4 +1,4 @@
-"""Finding a text in the places that `erase` cannot change, so that it can name them."""
+"""Find a text in the places that `erase` cannot change, so that it can report them."""
 
 import json
 import re
@@ -23,7 +23,8 @@ from memorytalk.knowledge.sources.sent import SentSources
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.tables import conversations
 
-# In a home. The second group may hold anyone's private words, so only those who can back it up are told of them.
+# These globs are relative to the home. The second group may contain anyone's private words, so it is searched only for
+# a user who may back up the home.
 _TEAM_FILES = ("layers/*", "prompts/*", "unmerged/**/*")
 _OWNERS_FILES = ("server.log*", "notify.json", "missed-hooks/*", "worklets/**/*")
 _NOT_A_WORKS_OWN = ("--not", "--exclude=memory.talk/*", "--branches", "--")
@@ -40,27 +41,30 @@ class Remnants:
     _trace: Database
 
     def find(self, text: str, spoken_in: Collection[str], *, by: Actor) -> list[Remnant]:
-        """`spoken_in` are the conversations whose visible rounds hold the text."""
+        """Return the places that still contain `text`.
+
+        `spoken_in` names the conversations whose visible rounds had it.
+        """
         pattern = _in_any_spelling(text)
 
-        def holding(files: Iterable[Path]) -> Iterator[str]:
-            return (str(file) for file in files if _holds(file, pattern))
+        def containing(files: Iterable[Path]) -> Iterator[str]:
+            return (str(file) for file in files if _contains(file, pattern))
 
         globs = (*_TEAM_FILES, *(_OWNERS_FILES if may(by, Permission.BACK_UP) else ()))
         found: dict[RemnantKind, Iterable[str]] = {
             "source": self._sources(pattern),
-            "transcript": holding(self._transcripts(spoken_in, by)),
-            "host_transcript": holding(self._home.glob("hosts/*/*/files/**/*")),
-            "worktree": holding(self._worktree_files()),
+            "transcript": containing(self._transcripts(spoken_in, by)),
+            "host_transcript": containing(self._home.glob("hosts/*/*/files/**/*")),
+            "worktree": containing(self._worktree_files()),
             "project": (each.name for each in self._projects.all() if pattern.search(f"{each.setup}\0{each.check}")),
-            "file": holding([*(file for glob in globs for file in self._home.glob(glob)), *self._hand_edits()]),
+            "file": containing([*(file for glob in globs for file in self._home.glob(glob)), *self._hand_edits()]),
         }
         return [
             Remnant(kind=kind, name=printable(name)) for kind, names in found.items() for name in sorted(set(names))
         ]
 
     def _sources(self, pattern: re.Pattern[str]) -> Iterator[str]:
-        """Origin files are named by their commits, and conversations by their rounds."""
+        """Yield the sources that match. Origin files and conversations are left out, as `erase` reports them itself."""
 
         def matching(rows: Iterable[tuple[str, str, str]]) -> list[str]:
             return [f"{project}:{name}" for project, name, text in rows if pattern.search(f"{name}\0{text}")]
@@ -74,7 +78,10 @@ class Remnants:
         yield from matching(self._sent.texts())
 
     def _transcripts(self, spoken_in: Collection[str], by: Actor) -> Iterator[Path]:
-        """A teammate's file may have private parts, so it is searched only if the text was visibly said there."""
+        """Yield the transcript files to search.
+
+        A teammate's file may have private parts, so it is included only if the caller could see the text said there.
+        """
         for row in self._trace.rows(sa.select(conversations).where(conversations.c.transcript != "")):
             file = Path(row.transcript)
             if (row.user == by.name or row.id in spoken_in) and not file.is_relative_to(self._home / "hosts"):
@@ -96,7 +103,7 @@ class Remnants:
 
 
 def _in_any_spelling(text: str) -> re.Pattern[str]:
-    """Match a text as it is, and as JSON writes it, since transcripts are JSON."""
+    """Return a pattern that matches the text both as it is and escaped as JSON, since transcripts are JSON."""
 
     def spellings(character: str) -> str:
         cases = {character, character.lower(), character.upper()}
@@ -106,7 +113,7 @@ def _in_any_spelling(text: str) -> re.Pattern[str]:
     return re.compile(r"(?:\s|\\[nrt])+".join("".join(map(spellings, word)) for word in text.split()), re.IGNORECASE)
 
 
-def _holds(file: Path, pattern: re.Pattern[str]) -> bool:
+def _contains(file: Path, pattern: re.Pattern[str]) -> bool:
     with suppress(OSError):
         if file.is_file() and not file.is_symlink():
             with file.open(encoding="utf-8", errors="replace") as opened:

@@ -1,1 +1,1 @@
-"""The actions on a project: managing its sources, taking in what laptops send, and renaming it."""
+"""This package has the actions on a project: managing its sources, receiving laptops' uploads, and renaming it."""

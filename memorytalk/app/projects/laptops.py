@@ -1,4 +1,4 @@
-"""What the server takes from a machine whose files it cannot read."""
+"""Receive conversations, sources and the state of anchored files from laptops, whose files the server cannot read."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -47,7 +47,10 @@ class Laptops:
         *,
         by: Actor,
     ) -> TranscriptPosition:
-        """With no `end`, it only says where to go on from."""
+        """Store the events that a laptop read between two positions of a transcript, and return where to continue.
+
+        With no `end`, nothing is stored and only the position is returned.
+        """
         try:
             checked = [(place, checked_event(event)) for place, event in events]
         except ValueError as error:
@@ -59,7 +62,10 @@ class Laptops:
         return self._conversations.take(agent, conversation, file, start, end, parts, user=by.name)
 
     def _stays_at(self, place: SentPlace, by: Actor) -> list[Stay]:
-        """What was said in a work is the team's even if it arrives after the work was archived."""
+        """Return the user, project and work that rounds from this place belong to.
+
+        Rounds that were spoken in a running work belong to it, even if they arrive after it was archived.
+        """
         stay = Stay(user=by.name, project=self._projects.named(place.repository) if place.repository else None)
         with suppress(NotFound):
             if work := place.work and self._works.get(place.work):
@@ -72,7 +78,7 @@ class Laptops:
         self._learner.share(by.name, conversation=conversation)
 
     def reading(self, *, by: Actor) -> ReadPosition:
-        """Say what the server has of the caller's repository, and get ready for the steps that follow from that."""
+        """Return how much of the caller's repository the server has, and prepare to receive the rest in `learn`."""
         require(by, Permission.SEND_SOURCES)
         reading = self._learner.reading(self._project(by))
         if reading.is_wanted:
@@ -80,11 +86,13 @@ class Laptops:
         return reading
 
     def learn(self, step: Step, *, by: Actor) -> None:
+        """Accept one step of an upload of sources, and index the upload once it is complete."""
         require(by, Permission.SEND_SOURCES)
         if upload := self._uploads.add(_sender(by), step):
             self._learner.receive(*upload)
 
     def left_out(self, *, by: Actor) -> LeftOut:
+        """Return what the project excludes from its sources, so that the laptop does not send it."""
         choice = self._choices.of(self._project(by))
         return LeftOut(everything=not choice.enabled, paths=choice.exclude)
 
@@ -92,6 +100,7 @@ class Laptops:
         return self._anchors.files_of(self._project(by))
 
     def report_copy(self, report: ReportedCopy, *, by: Actor) -> None:
+        """Store the state of the anchored files in the caller's clone."""
         project = self._project(by)
         assert by.repository
         self._anchors.copies.save_report(project, by.repository.clone, report)

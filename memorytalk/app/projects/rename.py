@@ -1,4 +1,4 @@
-"""`project merge` and `project rename`."""
+"""Rename a project or merge it into another, updating every card, memory and conversation that names it."""
 
 from dataclasses import dataclass
 
@@ -49,7 +49,7 @@ class ProjectRenamer:
         return self._move(self._projects.get_listed(name), self._projects.get_listed(into).name, by)
 
     def _move(self, old: Project, name: str, by: Actor) -> Project:
-        """The project itself goes last, so that after a crash the same command finishes the job."""
+        """Move everything to the project `name`. Its own record moves last, so that a rerun finishes after a crash."""
         require(by, Permission.CHANGE_PROJECTS)
         if old.name == name:
             raise Invalid(

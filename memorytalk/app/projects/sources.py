@@ -1,4 +1,4 @@
-"""What people do with a project's sources."""
+"""Learn a project's sources, choose which of them are used, and read or mute one."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class Sources:
     _projects: Projects
 
     def learn(self, directory: Path, *, wait: bool = True, by: Actor) -> LearnedSources:
-        with suppress(RuntimeError):  # No such user.
+        with suppress(RuntimeError):  # The path starts with `~name`, and there is no such user.
             directory = directory.expanduser()
         if not directory.is_absolute() or not directory.is_dir() or not identify(directory).git:
             raise Invalid(
@@ -40,13 +40,14 @@ class Sources:
                 hint="Name a clone there.",
             )
         project = self._projects.at(directory)
-        self._bring_back(project)
+        self._restore_if_removed(project)
         if wait:
             self._learner.learn(project)
             self._learner.follow_conversations()
         return self.state(project, by=by)
 
     def state(self, name: str, *, by: Actor) -> LearnedSources:
+        """Return how many sources of each kind have been learned from a project, and its settings for them."""
         project = self._projects.get_listed(name).name
         is_read = self._choices.of(project).enabled and self._projects.get(project).git
         problem = self._learner.problem(project) if is_read else None
@@ -77,10 +78,14 @@ class Sources:
     def set(
         self, name: str, *, enabled: bool | None, exclude: Sequence[str] | None, share: bool, by: Actor
     ) -> LearnedSources:
+        """Change which of a project's sources are used, and reindex.
+
+        `share` shares the caller's conversations in it.
+        """
         require(by, Permission.CHOOSE_SOURCES)
         project = self._projects.get(name).name
         if enabled:
-            self._bring_back(project)
+            self._restore_if_removed(project)
         self._projects.get_listed(project)
         if enabled is not None:
             self._choices.change(project, enabled=enabled)
@@ -93,7 +98,7 @@ class Sources:
         return self.state(project, by=by)
 
     def remove(self, name: str, *, by: Actor) -> Project:
-        """Stop listing a project, and forget what was learned from it. Its cards and memories remain its own."""
+        """Stop listing a project, and forget what was learned from it. Its cards and memories still belong to it."""
         require(by, Permission.CHANGE_PROJECTS)
         project = self._projects.get_listed(name)
         self._choices.change(project.name, enabled=False)
@@ -102,7 +107,7 @@ class Sources:
         self._learner.follow_conversations()
         return project
 
-    def _bring_back(self, project: str) -> None:
+    def _restore_if_removed(self, project: str) -> None:
         if project in self._projects.removed():
             self._projects.mark_removed(project, False)
             self._choices.change(project, enabled=True)

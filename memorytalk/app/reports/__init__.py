@@ -1,1 +1,1 @@
-"""Read-only summaries for people: what happened, what needs them, and whether recall is helping."""
+"""This package has summaries for people: what happened, what needs their attention, and whether recall is helping."""

@@ -1,4 +1,4 @@
-"""What needs a person."""
+"""List what needs a person's attention, such as blocked agents, failing checks, unread news and items to review."""
 
 from dataclasses import dataclass
 

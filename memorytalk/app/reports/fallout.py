@@ -1,4 +1,4 @@
-"""What was built while agents held a version of a card that no longer holds."""
+"""Report a card's fallout: the works and conversations that were given an outdated version, and what they changed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -35,14 +35,14 @@ from memorytalk.works.trace.rounds import is_visible_to
 from memorytalk.works.tree import Works
 
 _LISTED = 30
-# A time that an agent was given the card, with the text that it got if that no longer holds.
+# This is a receipt for the card, with the text that was given if that is now outdated.
 _Use = tuple[Receipt, str | None]
 _Checkouts = Callable[[str], SharedCheckout]
 
 
 @dataclass(frozen=True)
 class _OutdatedBrief:
-    """The first outdated text that a work or a conversation got, and when the last was put right."""
+    """This is the first outdated text that a work or conversation was given, and when the last one was corrected."""
 
     receipt: Receipt
     text: str
@@ -60,7 +60,7 @@ class Fallouts:
     _own: OwnConversations
 
     def of(self, path: str, *, by: Actor | None) -> Fallout:
-        """Without an actor, return only what the whole team may read."""
+        """Return a card's fallout as `by` may see it. With no actor, return only what the whole team may read."""
         card, now, uses = self._uses(path)
         by_work, by_conversation = defaultdict[str, list[_Use]](list), defaultdict[str, list[_Use]](list)
         hidden = []
@@ -73,7 +73,7 @@ class Fallouts:
                 by_conversation[receipt.main_conversation].append((receipt, text))
             elif text is not None:
                 hidden.append((receipt.user, receipt.project, receipt.main_conversation))
-        works, own = _tellings(by_work), _tellings(by_conversation)
+        works, own = _outdated_briefs(by_work), _outdated_briefs(by_conversation)
         earliest = min((each.receipt.ts for each in (*works.values(), *own.values())), default="")
 
         @cache
@@ -90,7 +90,10 @@ class Fallouts:
         return replace(found, text="\n".join(_lines(found)))
 
     def revisit(self, path: str, *, by: Actor) -> Work:
-        """The team reads a work's inbox, so even the caller's own conversations are only counted there."""
+        """Create a work to revisit a card's fallout, with the report in its inbox.
+
+        The whole team can read that inbox, so even the caller's own conversations are only counted there.
+        """
         if (found := self.of(path, by=None)).is_empty:
             raise Conflict(
                 Phrase("recall.no_outdated_version", "No work was told a version that no longer holds."),
@@ -104,7 +107,7 @@ class Fallouts:
         return work
 
     def _uses(self, path: str) -> tuple[str, str, list[_Use]]:
-        """Return the card's present path, the text that holds now, and each time that it was given, oldest first."""
+        """Return the card's present path, its present text, and each time that it was given, oldest first."""
         metas, repository = self._metas, self._metas.repository
         card = metas.catalog.moved_to(metas.address("card", path))
         if not (history := metas.catalog.history(card)):
@@ -125,30 +128,30 @@ class Fallouts:
                 uses.append((receipt, None if item.standing == "superseded" else outdated_text(item.path, stack)))
         return card.path, now[1] if now else "", uses
 
-    def _told_works(self, tellings: dict[str, _OutdatedBrief], checkout: _Checkouts) -> Iterator[ToldWork]:
-        self._worktrees.refresh_all(among=tellings)
-        for work, telling in tellings.items():
-            moment = telling.receipt.ts
+    def _told_works(self, briefs: dict[str, _OutdatedBrief], checkout: _Checkouts) -> Iterator[ToldWork]:
+        self._worktrees.refresh_all(among=briefs)
+        for work, brief in briefs.items():
+            moment = brief.receipt.ts
             if not (changes := self._worktrees.changes_since(work, moment)):
                 clones = [directory for _, directory in self._projects.directories_of(work)]
                 changes = _changes(sorted(self._receipts.edited_since(work, moment)), moment, clones, checkout)
             yield ToldWork(
                 work=work,
                 goal=stated_goal(self._works.get(work)),
-                told=telling.text,
+                told=brief.text,
                 told_at=moment,
-                corrected_at=telling.corrected_at,
+                corrected_at=brief.corrected_at,
                 changes=changes,
             )
 
     def _told_conversations(
-        self, tellings: dict[str, _OutdatedBrief], checkout: _Checkouts, by: Actor
+        self, briefs: dict[str, _OutdatedBrief], checkout: _Checkouts, by: Actor
     ) -> Iterator[ToldConversation]:
         self._conversations.catch_up()
-        titles, edits = self._own.titles(tellings, by=by), EditRounds(self._conversations.db)
+        titles, edits = self._own.titles(briefs, by=by), EditRounds(self._conversations.db)
         clones_of = cache(self._projects.clones_of)
-        for conversation, telling in tellings.items():
-            receipt = telling.receipt
+        for conversation, brief in briefs.items():
+            receipt = brief.receipt
             paths = set(map(Path, edits.files_edited(conversation, by.name, since_ns=nanoseconds(receipt.ts))))
             # A laptop's files are in none of the server's clones, so they keep their whole paths.
             clones = [
@@ -164,25 +167,25 @@ class Fallouts:
                 title=titles.get(conversation, ""),
                 agent=receipt.agent,
                 project=receipt.project,
-                told=telling.text,
+                told=brief.text,
                 told_at=receipt.ts,
-                corrected_at=telling.corrected_at,
+                corrected_at=brief.corrected_at,
                 changes=_changes(sorted(map(str, files)), receipt.ts, list(map(str, clones)), checkout),
             )
 
 
-def _tellings(uses_by_holder: dict[str, list[_Use]]) -> dict[str, _OutdatedBrief]:
-    """Keep the works or conversations that got an outdated text."""
-    tellings = {}
+def _outdated_briefs(uses_by_holder: dict[str, list[_Use]]) -> dict[str, _OutdatedBrief]:
+    """Return an entry for each work or conversation that was given an outdated text."""
+    briefs = {}
     for holder, uses in uses_by_holder.items():
         if outdated := [(receipt, text) for receipt, text in uses if text is not None]:
             corrected_at = next((receipt.ts for receipt, _ in uses if receipt.id > outdated[-1][0].id), None)
-            tellings[holder] = _OutdatedBrief(*outdated[0], corrected_at)
-    return tellings
+            briefs[holder] = _OutdatedBrief(*outdated[0], corrected_at)
+    return briefs
 
 
 def _changes(files: list[str], moment: str, clones: Sequence[str], checkout: _Checkouts) -> Changes:
-    """Look in the first clone for the commits that hold these edits."""
+    """Return the edited files, with the commits since `moment` in the first clone that changed them."""
     if files and clones:
         with suppress(Conflict):  # Its repository may be gone.
             return checkout(clones[0]).changes_to(files, moment)

@@ -1,4 +1,7 @@
-"""A person's conversations outside works. Who may read them is decided for each round and each receipt."""
+"""List and read a person's conversations outside works. Access is decided for each round and each receipt.
+
+When private text is read from inside a work, `withheld.overheard` has it masked in that work's trace.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -43,7 +46,7 @@ class OwnConversations:
         return found
 
     def titles(self, ids: Iterable[str], *, by: Actor) -> dict[str, str]:
-        """Return the first prompt of each of these that is the caller's own."""
+        """Return the first prompt of each of these conversations that is the caller's own."""
         found = self._conversations.private_turns.summaries(by.private_owner, ids) if by.private_owner else {}
         self._conversations.withheld.overheard(by, (each.title for each in found.values()))
         return {id: each.title for id, each in found.items()}
@@ -51,7 +54,7 @@ class OwnConversations:
     def rounds(
         self, conversation: str, *, limit: int, after: str | None = None, before: str | None = None, by: Actor
     ) -> list[Round]:
-        """Return the caller's own rounds, with any that were spoken in a work. Oldest first."""
+        """Return a conversation's rounds, oldest first: the caller's private ones, and any spoken in a work."""
         conversation = self._resolve(conversation, by)
         self._conversations.catch_up(conversation)
         found, private = self._conversations.stored.page_of_conversation(
@@ -70,7 +73,7 @@ class OwnConversations:
         return found
 
     def _resolve(self, given: str, by: Actor) -> str:
-        """Expand a shortened id. Someone else's conversation is refused just as one that does not exist."""
+        """Expand a shortened id. Someone else's conversation gives the same error as one that does not exist."""
         require(by, Permission.READ_WORKS)
         owner, known = by.private_owner, []
         if given == printable(given):

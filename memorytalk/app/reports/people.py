@@ -1,4 +1,4 @@
-"""Each account with what its owner has been doing."""
+"""List users together with their recent activity in works and in the metas."""
 
 from dataclasses import dataclass
 
@@ -36,6 +36,6 @@ class People:
         )
 
     def all(self) -> list[UserView]:
-        """The most recently active first."""
+        """Return all users, the most recently active first."""
         profiles: list[UserView] = [self.profile(user.name) for user in self._accounts.all()]
         return sorted(profiles, key=lambda user: user.last_seen, reverse=True)

@@ -1,4 +1,4 @@
-"""What happened over a period, from the works, the catalog and the trace."""
+"""Build the report on a period: the works that ran, the decisions and cards that were written, and agents' usage."""
 
 import re
 import time
@@ -35,7 +35,7 @@ from memorytalk.works.tree import Works
 
 _SECONDS_IN = {"h": 3600, "d": 86_400, "w": 604_800}
 _NO_PROJECT = "(no project)"
-# A project, a user, and some of what their agents used there.
+# This is a project, a user, and counts of the turns, time and tokens that their agents used there.
 _Usage = tuple[str | None, str, Counter[str]]
 
 
@@ -80,7 +80,7 @@ class Reports:
 
 
 def parse_since(text: str, *, now: float) -> float:
-    """In seconds since 1970. A date or a time with no zone is in UTC."""
+    """Parse a length of time such as `7d`, or a date, into seconds since 1970. A date with no zone is in UTC."""
     if length := re.fullmatch(r"([0-9]{1,6})([hdw])", text.strip().lower()):
         return max(0, now - int(length[1]) * _SECONDS_IN[length[2]])
     with suppress(ValueError, OverflowError):
@@ -97,7 +97,7 @@ def _card(row: Any) -> NewCard:
 
 
 def _decisions(metas: Metas, since: str) -> Iterator[ReportedDecision]:
-    """An agent's decision says whether a person has kept it. One that a person discarded is left out."""
+    """Yield the decisions made since a time. An agent's is marked until a person keeps it, and omitted if discarded."""
     for row in decision_commits(metas.catalog, since):
         path, _, chosen = (trailer(row, "Decision") or "").rpartition("#")
         issue = Address("issue", path)
@@ -130,7 +130,7 @@ def _review_of(metas: Metas, issue: Address, decision: Any) -> Any:
 
 
 def _efforts(usages: Iterable[_Usage]) -> tuple[list[Effort], list[Effort]]:
-    """Add up by project, and by person."""
+    """Return the totals of usage by project, and by person."""
     projects: defaultdict[str, Counter[str]] = defaultdict(Counter)
     people: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for project, user, used in usages:
@@ -150,14 +150,14 @@ def _used_outside(totals: Iterable[Any], owner: str | None) -> Iterator[_Usage]:
 
 
 def _used_in_works(trace: Trace, since_ns: int) -> Iterator[_Usage]:
-    """Usage is on one span only: its turn, or the session if it came between turns."""
+    """Yield each span's usage. Tokens are on a turn's span, or on the session's if they were used between turns."""
     parent = spans.alias()
     query = (
         sa.select(spans, parent.c.attributes.label("of_parent"))
         .outerjoin(parent, parent.c.id == spans.c.parent)
         .where(spans.c.name.in_(("agent.turn", "agent.session")), spans.c.start_ns >= since_ns)
     )
-    # Joined here, since PostgreSQL will not look into JSON that holds a NUL anywhere.
+    # The join is done in Python, since PostgreSQL cannot query JSON that contains a NUL.
     project_of = dict(trace.db.rows(sa.select(conversations.c.id, conversations.c.project)))
     # A conversation can move between projects, so a turn counts where its prompt was typed.
     prompts = sa.select(rounds.c.span, rounds.c.project).where(rounds.c.role == "human", rounds.c.time_ns >= since_ns)

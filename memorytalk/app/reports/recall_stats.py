@@ -1,4 +1,4 @@
-"""Whether memory is helping, as far as receipts can tell, and a person's word that something given was wrong."""
+"""Summarize from the receipts whether recall is helping, and let a person mark an item as wrong."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class RecallStats:
         )
 
     def mark_wrong(self, item: str, reason: str, *, by: Actor) -> str:
-        """Dispute a card, or mute a source or an exchange. Returns which of the two was done."""
+        """Dispute a card, or mute a source or an exchange. Return "disputed" or "muted" to say which was done."""
         require(by, Permission.MARK_WRONG)
         if ":" in item and not self._metas.repository.head.has(Address("card", item)):
             self._sources.mute(self._part_given(item, by), True, by=by)
@@ -86,14 +86,17 @@ class RecallStats:
         return [Tally(**row._mapping) for row in rows]
 
     def _never_given(self, project: str | None) -> list[str]:
-        """Oldest first, since those have had the most chances."""
+        """Return the cards whose text was never given, oldest first, since those have had the most chances."""
         query = sa.select(receipt_items.c.path).where(receipt_items.c.kind == "card", receipt_items.c.shown != "title")
         given = {row.path for row in self._db.rows(query.distinct())} | self._metas.catalog.successors().keys()
         hidden = set(self._projects.folders_hidden_from([project] if project else []))
         return [path for path in self._metas.catalog.cards() if path not in given and top_folder(path) not in hidden]
 
     def _prompts(self, marks: list[Any]) -> Iterator[str]:
-        """Yield the prompt nearest in time to each mark. A mark has only seconds, so no prompt is taken twice."""
+        """Yield the prompt nearest in time to each receipt.
+
+        Receipts are timed to the second, so no prompt is reused.
+        """
         taken: list[int] = []
         for mark in marks:
             moment = int(datetime.fromisoformat(mark.ts).timestamp()) * 10**9 + 10**9 // 2

@@ -1,1 +1,1 @@
-"""One queue of all that waits for a person. `queue.py` lists and acts; each other module supplies a kind of item."""
+"""This package is the review queue. `queue.py` lists items and acts on them, and most other modules supply one kind."""

@@ -1,4 +1,4 @@
-"""The cards and decisions that agents wrote, and that no person has kept yet."""
+"""Supply the review queue with the cards and decisions that agents wrote, and that no person has kept yet."""
 
 import hashlib
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class CardEntries:
         return list(filter(None, map(self.entry, sorted(self._metas.catalog.unreviewed()))))
 
     def entry(self, address: Address) -> Entry | None:
-        """A decision and its card are one item, which is found by the issue."""
+        """Return the entry for an unreviewed card or issue. A decision and its card are one entry, under the issue."""
         if (meta := self._if_unreviewed(address)) is None or "superseded_by" in meta.fields:
             return None
         if address.layer == "card" and "issue" in meta.fields:
@@ -58,7 +58,9 @@ class CardEntries:
         return Entry(item, {"keep": keep, "discard": discard}, stamp.get("worklet"), [item.title])
 
     def rule_together(self, items: Sequence[ReviewItem], ruling: Ruling, *, by: Actor) -> ActionResult:
-        """Keep or discard several in one change, because every commit costs time for each card in their folder."""
+        """Keep or discard several items in one transaction, because each commit takes time for every card in the
+        folder.
+        """
         addresses = self.addresses()
         with self._metas.change(by=by) as change:
             for item in items:
@@ -83,6 +85,7 @@ def _id_of(address: Address) -> str:
 
 
 def _stage(change: Transaction, address: Address, ruling: Ruling) -> None:
+    """Add a ruling to a transaction. Keeping writes the object again as the reviewer, which marks it as reviewed."""
     if ruling == "keep":
         change.put(address, change.files(address), "keep")
     elif address.layer == "card":
@@ -92,7 +95,7 @@ def _stage(change: Transaction, address: Address, ruling: Ruling) -> None:
 
 
 def _reopen(change: Transaction, issue: Address) -> None:
-    """Take back an issue's decision and the card that it wrote. Its positions stay."""
+    """Remove an issue's decision and the unreviewed card that it wrote. The issue's positions remain."""
     card = Address("card", change.document(issue).fields["decision"].get("card", issue.path))
     change.revise(issue, "discard", {"decision": None})
     fields = change.document(card).fields

@@ -1,4 +1,4 @@
-"""An item in the queue, together with the code that carries out its actions."""
+"""Define the review actions, and `Entry`, which pairs an item in the queue with the handlers of its actions."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ ACTIONS: dict[ActionName, ReviewAction] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """Who takes an action, and what they give with it. What they do not give is empty."""
+    """This has the user who takes an action, and their input. Input that they did not give is an empty string."""
 
     by: Actor
     path: str = ""
@@ -40,7 +40,7 @@ class Request:
 
 
 class ActionResult(TypedDict, total=False):
-    """The fields of `Reviewed` that an action sets."""
+    """These are the fields of `Reviewed` that an action may set."""
 
     action: ActionName
     commit: str | None
@@ -57,9 +57,9 @@ Handler = Callable[[Request], ActionResult | None]
 @dataclass(frozen=True)
 class Entry:
     item: ReviewItem
-    # One for each action that the item lists, and for those that it accepts without offering them, such as an undo.
+    # There is a handler for each action that the item offers, and for those that it only accepts, such as an undo.
     handlers: Mapping[ActionName, Handler]
-    # The agent that wrote it, and the cards that it writes or changes.
+    # These are the worklet whose agent wrote the item, and the cards that the item writes or changes.
     worklet: str | None = None
     own_cards: Sequence[str] = ()
 
@@ -90,7 +90,7 @@ def listed(*names: ActionName) -> list[ReviewAction]:
 
 
 def with_path(name: ActionName, suggested: str | None) -> ReviewAction:
-    """Return the action with a suggested path, if there is one, so that it needs no other."""
+    """Return the action with a suggested path, if there is one, so that the reviewer need not give a path."""
     return replace(ACTIONS[name], needs=[], suggested_path=suggested) if suggested else ACTIONS[name]
 
 

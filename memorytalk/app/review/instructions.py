@@ -1,6 +1,6 @@
-"""What review offers for an instruction: to share a private one, and to make a card of one that was said again.
+"""Supply the review queue with offers to share a private instruction, or to make a card of a repeated one.
 
-An instruction holds without review, so it has neither `keep` nor `discard`, and no ruling on all items reaches it.
+An instruction applies without review. So it has no `keep` or `discard`, and ruling on all items skips it.
 """
 
 from dataclasses import dataclass, replace

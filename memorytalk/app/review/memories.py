@@ -1,4 +1,4 @@
-"""The memories that agents and extraction kept."""
+"""Supply the review queue with the memories that agents and extraction wrote."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,7 +23,7 @@ class MemoryEntries:
     _actions: Actions
 
     def entry(self, memory: Memory) -> Entry:
-        """Any memory can be acted on by its id, whether or not it waits."""
+        """Return the entry for a memory. One that has already been reviewed has an entry too, and can be acted on."""
         handlers: dict[ActionName, Handler] = {
             "keep": lambda _: self._memories.mark(memory.id, review="kept"),
             "unkeep": lambda _: self._memories.mark(memory.id, review="pending"),
@@ -65,7 +65,7 @@ class MemoryEntries:
             self._memories.mark(memory.id, review="kept")
 
     def _raise_issue(self, memory: Memory, request: Request) -> ActionResult:
-        """An open question becomes the issue's own. Anything else becomes its first position."""
+        """Open an issue from a memory. A question becomes the issue's question, and a statement its first position."""
         issue = self._metas.address("issue", request.path)
         is_question = memory.content.endswith(("?", "？"))
         asking = "是否属实：" if is_mostly_unspaced(memory.content) else "Is this true: "
@@ -96,10 +96,10 @@ class MemoryEntries:
 
 
 def _is_tools_edit(memory: Memory) -> bool:
-    """Where a tool has replaced a person's text, only the tool's edit is under review."""
+    """Return whether a tool has replaced a person's text, in which case only that edit is under review."""
     return memory.earlier_content is not None and memory.review == "pending"
 
 
 def _sources(memory: Memory) -> str:
-    """Cite the memory and its round by id alone, so that the quote stays where it can be erased."""
+    """Cite the memory and its round by id alone, so that the quote stays out of git, where it could not be erased."""
     return ("来源：" if is_mostly_unspaced(memory.content) else "Sources: ") + ", ".join(citations(memory))

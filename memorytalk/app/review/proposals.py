@@ -1,4 +1,4 @@
-"""The changes that agents proposed to what a person had settled."""
+"""Supply the review queue with the changes that agents proposed to what a person had settled."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -1,4 +1,4 @@
-"""List what waits for a person, and carry out the action that they choose."""
+"""List the items that wait for review, and carry out the action that a person chooses for one."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -65,9 +65,9 @@ class Queue:
         offset: int = 0,
         by: Actor,
     ) -> ReviewQueue:
-        """List what waits, oldest first; or with `discarded`, the discarded proposals, latest first.
+        """List the waiting items oldest first, or with `discarded` the discarded proposals newest first.
 
-        With `context`, each item has its prompt and its nearest cards, which costs a search for each.
+        With `context`, each item also has its prompt and the most similar cards, which costs one search per item.
         """
         require(by, Permission.REVIEW)
         if discarded:
@@ -112,7 +112,7 @@ class Queue:
             return entry.act(action, Request(by=by, path=path or "", text=text or "", insist=insist))
 
     def rule_on_all(self, work: str, ruling: Ruling, *, by: Actor) -> Rulings:
-        """Keep or discard all that a work's agents left. A refusal of one item stops no other."""
+        """Keep or discard every item from a work's agents. If one is refused, the others still go ahead."""
         require(by, Permission.REVIEW)
         rulings = Rulings(done=[], refused=[])
         with self._metas.repository.writer:
@@ -125,7 +125,7 @@ class Queue:
         return rulings
 
     def _rule_together(self, items: Sequence[ReviewItem], ruling: Ruling, rulings: Rulings, by: Actor) -> None:
-        """Try them as one change. If that is refused, halve them until the items at fault stand alone."""
+        """Rule on the items in one transaction. If that is refused, retry each half until the bad ones are isolated."""
         if len(items) == 1:
             with _noting_refusal(rulings):
                 rulings.done.append(self.act(items[0].id, ruling, by=by))
@@ -151,7 +151,7 @@ class Queue:
             entries += map(self._memory_entries.entry, pending.memories)
             total += pending.total
         entries.sort(key=_date)
-        if "instruction" in kinds:  # They hold already, so they come last.
+        if "instruction" in kinds:  # They already apply, so they come last.
             offered = [each for each in self._memories.with_offers(by=by) if work in (None, each.work)]
             entries += map(self._instructions.entry, offered[:most])
             total += len(offered)
@@ -178,6 +178,7 @@ class Queue:
         return self._cards.entry(address) if (address := self._cards.addresses().get(item)) else None
 
     def _in_context(self, entry: Entry) -> ReviewItem:
+        """Return the item with the prompt that led to it, and the cards that it changes or resembles."""
         item = entry.item
         if entry.worklet and item.date:
             before_ns = int(datetime.fromisoformat(item.date).timestamp() * 1e9)

@@ -1,1 +1,1 @@
-"""Briefs on request, and reading whatever a search has found."""
+"""This package builds a brief on request, and reads the items that a search has found."""

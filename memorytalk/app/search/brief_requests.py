@@ -1,4 +1,4 @@
-"""Briefs on request, within what the asker may see."""
+"""Build a brief on request, for a work or a query, from only the items that the caller may see."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -23,13 +23,13 @@ from memorytalk.knowledge.sources.removed_code import RemovedCode
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
-# In the place of a passage's id, for a document that was read whole.
+# A receipt has this in place of a passage's id when the whole document was read.
 _WHOLE = "whole"
 
 
 @dataclass(frozen=True)
 class BriefRequests:
-    _news: Inboxes
+    _inboxes: Inboxes
     _start_briefs: StartBriefs
     _query_briefs: QueryBriefs
     _works: Works
@@ -39,15 +39,18 @@ class BriefRequests:
     _notes: HistoryNotes
 
     def for_work(self, ref: str, *, tags: Collection[str] = (), by: Actor | None = None, **options: Any) -> Brief:
-        """With the asker's own private memories, unless a team would overhear them."""
-        self._news.deliver()
+        """Return a work's brief. It includes the caller's private memories, unless the team could read along."""
+        self._inboxes.deliver()
         audience = Audience(user=by.private_owner if by else None, tags=tags)
         return self._start_briefs.for_work(self._works.get(ref), audience, **options)
 
     def for_query(
         self, query: str, *, directory: str | None, tags: Collection[str] = (), by: Actor, **options: Any
     ) -> Brief:
-        """Within the projects of the asker's work, or else of their directory if it is a repository or known."""
+        """Return a brief for a query, with a receipt if an agent asked for it.
+
+        It draws on the projects of the caller's work, or else on the project of their repository or directory.
+        """
         projects: list[str] = []
         checkout = None
         if by.work:
@@ -75,7 +78,7 @@ class BriefRequests:
         return brief
 
     def preview(self, project: str, prompt: str, files: Sequence[str], *, by: Actor) -> Brief:
-        """What a new agent in the project would be told for a prompt, and then at these files."""
+        """Return what a new agent in the project would be given for a prompt, and then on touching these files."""
         audience = Audience(user=by.private_owner, projects=[self._projects.get(project).name], work=by.overheard_in)
         return self._query_briefs.for_query(
             prompt, audience, files=files, history=self._history(prompt, audience.projects)
@@ -86,7 +89,7 @@ class BriefRequests:
         return [self._notes.brief(findings) for findings in found if findings.found]
 
     def note_read(self, asked: str, read: Meta | SourceText, *, by: Actor) -> None:
-        """So that an agent is corrected on it."""
+        """Record that an agent has read a card or a document, so that it gets a correction if that changes."""
         if isinstance(read, SourceText):
             item = BriefItem(
                 kind="passage",

@@ -1,4 +1,4 @@
-"""Reads whatever a search has found, by the id that the search gave. The API, the CLI and MCP all read through this."""
+"""Read anything that a search has found, given the id in the result. The API, the CLI and MCP all use this."""
 
 import re
 from contextlib import suppress
@@ -52,7 +52,10 @@ class Lookup:
     _brief_requests: BriefRequests
 
     def read(self, id: str, kind: str | None = None, *, by: Actor) -> FoundText:
-        """`kind` is a hit's kind, or the layer of a meta. Without it, the id says which."""
+        """Return an item's text.
+
+        `kind` is a result's kind or a meta's layer, and by default is inferred from the id.
+        """
         kind = kind if kind not in (None, "meta") else self._kind_of(id)
         if kind == "position":  # A position that lost is read in its issue.
             return self.read(re.sub(r"#p[0-9]+$", "", id), "issue", by=by)
@@ -76,7 +79,10 @@ class Lookup:
         return source
 
     def _kind_of(self, id: str) -> str | None:
-        """A meta comes first, since its path may have any shape."""
+        """Infer an item's kind from its id.
+
+        Return None for a meta, which is tried first as its path may have any shape.
+        """
         with suppress(NotFound, BadPath):
             self._find(id)
             return None
@@ -85,7 +91,10 @@ class Lookup:
         return next((name for name, shape in _ID_SHAPES.items() if shape.fullmatch(id)), None)
 
     def _find(self, id: str) -> Address:
-        """Find the object that has this path, or else had it before a move. A card wins over its issue."""
+        """Find the object that has this path, or had it before a move.
+
+        A card is preferred to an issue of the same path.
+        """
         path, layers = clean_path(id), sorted(self._metas.layers.known, key=lambda layer: layer != "card")
         candidates = [*(Address(layer, path) for layer in layers if layer != ORIGIN), address_of(path, layers)]
         present = filter(self._metas.repository.head.has, candidates)

@@ -1,1 +1,1 @@
-"""Answers to "why?" about a card, about lines of code, and about a commit."""
+"""This package answers `memory.talk why` for a card, for lines of code and for a commit."""

@@ -1,4 +1,4 @@
-"""Finds which of a file's stored edits wrote a line, by the line's text."""
+"""Find which of the recorded edits of a file wrote a line, by comparing their text."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from memorytalk.base.file_edits import Edit
 from memorytalk.base.masking import MASK
 from memorytalk.base.values.origins import WrittenFile
 
-# What a formatter changes.
+# These are the characters that a formatter may add or remove.
 _LAYOUT = re.compile(r"[\s'\",;]+")
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 _LEAST_WORDS, _LEAST_LETTERS, _LETTERS_OF_ONE_NAME = 2, 8, 16
@@ -22,38 +22,41 @@ _COMMON_WORD = re.compile(
     re.IGNORECASE,
 )
 _LEFT_OUT = re.compile(r"\n\[([\d,]+) characters left out\]\n")
-# How many earlier forms of a line are followed back.
+# At most this many earlier forms of a line are traced back.
 _MOST_FORMS = 20
-# Older edits than these count only if they have a whole line.
-_CLOSELY_READ = 50
+# An edit beyond the first this many is considered only if it added a whole line that was asked about.
+_FULLY_COMPARED_EDITS = 50
 
 
-def is_telling(line: str) -> bool:
-    """Whether a line is unusual enough that finding it in an edit means something. `}` and `return None` are not."""
+def is_distinctive(line: str) -> bool:
+    """Return whether a line is unusual enough to be evidence of who wrote it. `}` and `return None` are not."""
     words = _WORD.findall(line.replace(MASK, ""))
     letters = sum(len(word.encode()) for word in words)
     is_long = letters >= (_LEAST_LETTERS if len(words) >= _LEAST_WORDS else _LETTERS_OF_ONE_NAME)
     return is_long and not all(map(_COMMON_WORD.fullmatch, words))
 
 
-def _bare(text: str) -> str:
+def _normalized(text: str) -> str:
     return _LAYOUT.sub("", text)
 
 
 class StoredEdit:
-    """An edit and its round's row."""
+    """This is an agent's edit with the row of the round that made it. Its lines are compared ignoring layout."""
 
     def __init__(self, row: Any, edit: Edit) -> None:
         self.row, self.edit, self.is_whole_file = row, edit, edit.old is None
         self.second: int = row.time_ns // 10**9
-        self._old, self._new = ([_bare(line) for line in text.split("\n")] for text in (edit.old or "", edit.new))
+        self._old, self._new = ([_normalized(line) for line in text.split("\n")] for text in (edit.old or "", edit.new))
 
     @cached_property
     def added(self) -> set[str]:
         return set(Counter(self._new) - Counter(self._old))
 
     def adds_rewrapped(self, previous: str, line: str, following: str) -> bool:
-        """Whether it added this text before a formatter moved its line ends. Its neighbours show that it is whole."""
+        """Return whether this edit added the line's text, before a formatter moved its line breaks.
+
+        A match counts only if each of its ends is at a line break or touches the neighbouring line's text.
+        """
         old, new, ends = self._joined
         return line not in old and any(
             (found.start() in ends or (previous and new.endswith(previous, 0, found.start())))
@@ -74,44 +77,49 @@ class StoredEdit:
                 yield from {line.replace(new, old), line.replace(new, old, 1), old.join(line.rsplit(new, 1))}
 
     def restore_middle(self, text: str) -> None:
-        """A long edit is stored without its middle. The commit's `text` has that middle if the gap fits exactly."""
+        """Recover the middle of a long edit, which is not stored, from the commit's `text` if the gap fits exactly."""
         if cut := _LEFT_OUT.search(new := self.edit.new):
             before, after = new[: cut.start()][-200:], new[cut.end() :][:200]
             start = text.find(before) + len(before)
             end = start + int(cut[1].replace(",", ""))
             if before in text and text.startswith(after, end):
-                self.added |= {_bare(line) for line in (before + text[start:end] + after).split("\n")[1:-1]}
+                self.added |= {_normalized(line) for line in (before + text[start:end] + after).split("\n")[1:-1]}
 
 
 class Attribution:
+    """This matches the lines that a commit added to one file with the edits that wrote them."""
+
     def __init__(
         self, file: WrittenFile, edits: Sequence[StoredEdit], had_read: Callable[[StoredEdit], Sequence[str]]
     ) -> None:
         """`edits` has the likeliest first. `had_read` gives what an edit's agent had seen of the file by then."""
         self._file, self._had_read = file, had_read
-        self._removed = set(map(_bare, file.removed))
+        self._removed = set(map(_normalized, file.removed))
         self._read: dict[StoredEdit, str] = {}
-        added = ["", *filter(None, map(_bare, file.added)), ""]
+        added = ["", *filter(None, map(_normalized, file.added)), ""]
         self._neighbours = {added[at]: (added[at - 1], added[at + 1]) for at in range(1, len(added) - 1)}
         text = "\n".join(file.added)
         for each in edits:
             each.restore_middle(text)
             if each.edit.old and text.count(each.edit.new) == 1:  # An older edit is compared with the text as it was.
                 text = text.replace(each.edit.new, each.edit.old)
-        asked = set(map(_bare, file.asked))
-        self._edits = [each for at, each in enumerate(edits) if at < _CLOSELY_READ or not asked.isdisjoint(each.added)]
+        asked = set(map(_normalized, file.asked))
+        self._edits = [
+            each for at, each in enumerate(edits) if at < _FULLY_COMPARED_EDITS or not asked.isdisjoint(each.added)
+        ]
 
     def writers(self) -> Iterator[StoredEdit]:
-        """Yield an edit for each asked line that one wrote."""
-        for line in filter(is_telling, self._file.asked):
+        """Yield, for each distinctive line that was asked about, the edit that wrote it, if one is found."""
+        for line in filter(is_distinctive, self._file.asked):
             # An edit from before an earlier commit that added the same line is accounted for by that commit.
             since = self._file.added_before.get(line, 0)
             edits = [each for each in self._edits if each.second > since]
-            bare = _bare(line)
-            if writer := self._writer(bare, edits) or self._writer_before_wrapping(bare, edits):
+            normalized = _normalized(line)
+            if writer := self._writer(normalized, edits) or self._writer_before_wrapping(normalized, edits):
                 yield writer
 
     def _writer(self, line: str, edits: Sequence[StoredEdit]) -> StoredEdit | None:
+        """Return the edit that wrote a line, either whole or by changing part of an earlier form of it."""
         forms, rewriter = dict[str, StoredEdit](), None
         for edit in edits:
             if line in edit.added and not edit.is_whole_file:
@@ -136,9 +144,9 @@ class Attribution:
         return next((each for each in writers if self._is_new_to(each, line)), None)
 
     def _is_new_to(self, edit: StoredEdit, line: str) -> bool:
-        """Someone else wrote the lines that an agent read in a file and then wrote back."""
+        """Return False if the agent read this line and merely wrote it back when it rewrote the whole file."""
         if not edit.is_whole_file:
             return True
         if edit not in self._read:
-            self._read[edit] = _bare("".join(self._had_read(edit)))
+            self._read[edit] = _normalized("".join(self._had_read(edit)))
         return line not in self._read[edit]

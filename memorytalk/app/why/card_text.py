@@ -1,4 +1,4 @@
-"""A card's story in Markdown."""
+"""Render a card's story, which is the answer to `why`, as Markdown."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""A card's story, gathered from git, memories, rounds and receipts."""
+"""Gather a card's story: its revisions, the decisions and disputes behind it, its sources, and who was given it."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -29,8 +29,8 @@ _CITATION = re.compile(r"\b(?:memory:mem_[\w-]+|round:[0-9]+)")
 
 
 @dataclass(frozen=True)
-class _Moment:
-    """An object just after a commit that changed it. `meta` is None if that deleted it."""
+class _Revision:
+    """This is an object just after a commit that changed it. `meta` is None if the commit deleted it."""
 
     commit: Any
     snapshot: Snapshot
@@ -45,27 +45,27 @@ class Stories:
     _works: Works
 
     def why(self, path: str, *, by: Actor) -> Story:
-        """Also by a path that the card once had, and after it is deleted."""
+        """Return a card's story. An earlier path of the card works too, and so does a deleted card's."""
         address = self._metas.address("card", path)
-        if not (life := _life(self._metas, address)):
+        if not (history := _history_of(self._metas, address)):
             raise not_found(address)
-        versions = [moment.meta for moment in life if moment.meta]
+        versions = [revision.meta for revision in history if revision.meta]
         card, paths = versions[-1], {version.path for version in versions}
         issues = _issues_behind(self._metas, versions)
-        last_seen = [next(moment.meta for moment in reversed(issue) if moment.meta) for issue in issues]
+        last_seen = [next(revision.meta for revision in reversed(issue) if revision.meta) for issue in issues]
         events = sorted((event for issue in issues for event in _events(self._metas, issue, paths)), key=lambda e: e[0])
         trust = self._metas.trust()
         given = list_uses(self._receipts_of(versions), self._works, by=by)
         story = Story(
             path=card.path,
             body=card.body.strip(),
-            standing=trust.of_card(card.path) if life[-1].meta else "deleted",
+            standing=trust.of_card(card.path) if history[-1].meta else "deleted",
             changed_files=list(trust.stale.get(card.path, ())),
             decisions=[event for _, event in events if isinstance(event, Decision)],
             disputes=[event for _, event in events if isinstance(event, Dispute)],
             debates=[_debate(issue) for issue in last_seen],
             sources=self._citations.follow_sources([*card.fields.get("sources", []), *_cited_in(last_seen)], by=by),
-            revisions=[_version(moment) for moment in life],
+            revisions=[_version(revision) for revision in history],
             uses=given.uses,
             other_conversations=given.other_conversations,
         )
@@ -78,33 +78,44 @@ class Stories:
         return [each for each in receipts if each.items[0].rev in revs or each.items[0].path == versions[-1].path]
 
 
-def _life(metas: Metas, address: Address) -> list[_Moment]:
-    moments = []
+def _history_of(metas: Metas, address: Address) -> list[_Revision]:
+    revisions = []
     for commit in reversed(metas.catalog.history(address)):
         snapshot = metas.repository.snapshot(pygit2.Oid(hex=commit["stack"]))
         then = Address(address.layer, commit["path"])
         meta = metas.view(snapshot, then, commit["sha"]) if snapshot.has(then) else None
-        moments.append(_Moment(commit, snapshot, meta))
-    return moments
+        revisions.append(_Revision(commit, snapshot, meta))
+    return revisions
 
 
-def _issues_behind(metas: Metas, versions: Sequence[Meta]) -> list[list[_Moment]]:
-    """An issue that has moved is named by two paths, but begins with one commit."""
+def _issues_behind(metas: Metas, versions: Sequence[Meta]) -> list[list[_Revision]]:
+    """Return the history of each issue that the card has named.
+
+    A moved issue is named by two paths, so duplicates are recognised by their first commit.
+    """
     paths = dict.fromkeys(version.fields["issue"] for version in versions if "issue" in version.fields)
-    lives = (_life(metas, Address("issue", path)) for path in paths)
-    return list({(life[0].commit["seq"], life[0].commit["path"]): life for life in lives if life}.values())
+    histories = (_history_of(metas, Address("issue", path)) for path in paths)
+    return list(
+        {(history[0].commit["seq"], history[0].commit["path"]): history for history in histories if history}.values()
+    )
 
 
-def _events(metas: Metas, life: Sequence[_Moment], cards: Collection[str]) -> Iterator[tuple[int, Decision | Dispute]]:
-    """Each with its commit's number. A dispute removes the decision, so only history has them all."""
+def _events(
+    metas: Metas, history: Sequence[_Revision], cards: Collection[str]
+) -> Iterator[tuple[int, Decision | Dispute]]:
+    """Yield the decisions and disputes about these cards, each after its commit's sequence number.
+
+    They are read from the issue's history, because a dispute removes the decision from the issue itself.
+    """
     before: Meta | None = None
-    for moment in life:
-        if (issue := moment.meta) is None:
+    for revision in history:
+        if (issue := revision.meta) is None:
             continue
-        commit, earlier = moment.commit, before.fields if before else {}
+        commit, earlier = revision.commit, before.fields if before else {}
         decision = issue.fields.get("decision", {})
-        # One that was written by hand, or restored by a revert, has no trailer. By claim, since sync may renumber.
-        is_new = trailer(moment.commit, "Decision") is not None or _chosen_claim(issue) != (
+        # A decision that was written by hand or restored by a revert has no trailer. Claims are compared and not ids,
+        # since a sync may renumber positions.
+        is_new = trailer(revision.commit, "Decision") is not None or _chosen_claim(issue) != (
             before and _chosen_claim(before)
         )
         if decision and is_new and decision.get("card") in (None, *cards):
@@ -112,7 +123,7 @@ def _events(metas: Metas, life: Sequence[_Moment], cards: Collection[str]) -> It
         disputed = [card for card in issue.fields.get("disputes", []) if card in cards]
         was_disputed = any(card in cards for card in earlier.get("disputes", []))
         if disputed and (not was_disputed or commit["subject"].startswith("[issue] dispute ")):
-            claim = _challenge(issue, before, _body_at(metas, moment.snapshot, disputed[0]))
+            claim = _challenge(issue, before, _body_at(metas, revision.snapshot, disputed[0]))
             yield commit["seq"], Dispute(issue=issue.path, claim=claim, by=credit_for(commit), date=commit["date"])
         before = issue
 
@@ -135,7 +146,7 @@ def _decision(issue: Meta, commit: Any) -> Decision:
 
 
 def _challenge(issue: Meta, before: Meta | None, fact: str) -> str:
-    """The position that a dispute added or argued for. It may also have added what the card said."""
+    """Return the claim that a dispute added or argued for, ignoring the card's own `fact`, which it may also add."""
     known = {each.claim: each.arguments for each in (before.positions if before else None) or ()}
     touched = (each.claim for each in issue.positions or () if known.get(each.claim) != each.arguments)
     return next((claim for claim in touched if fold(claim) != fold(fact)), "")
@@ -160,8 +171,8 @@ def _cited_in(issues: Sequence[Meta]) -> list[str]:
     return [citation for issue in issues for text in issue.files.values() for citation in _CITATION.findall(text)]
 
 
-def _version(moment: _Moment) -> Version:
-    commit = moment.commit
+def _version(revision: _Revision) -> Version:
+    commit = revision.commit
     return Version(
         rev=commit["sha"],
         path=commit["path"],

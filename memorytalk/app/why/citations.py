@@ -1,4 +1,4 @@
-"""Following a card's citations to what they name, as far as the reader may see."""
+"""Resolve a card's citations to the memories, rounds and sources that they name, if the reader may see them."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -35,6 +35,7 @@ class Citations:
         return list({(source.kind, source.ref): source for source in found}.values())
 
     def exchange(self, ref: str, *, around: int = _ROUNDS_AROUND, by: Actor) -> Exchange:
+        """Return a round with the rounds around it."""
         row = self._conversations.stored.find(ref)
         if row is None or not is_visible_to(row, by):
             raise NotFound(
@@ -100,7 +101,7 @@ class Citations:
         return CitedSource(kind="passage", ref=citation, text=text, date=found.date or None)
 
     def _origin(self, citation: str) -> CitedSource:
-        """A source may be any text, such as a book's title, so only what was once a file can be missing."""
+        """Resolve a citation of an origin file. Other text, such as a book's title, is not reported as missing."""
         metas = self._metas
         for file in (Address(ORIGIN, citation), Address(ORIGIN, citation.partition("#")[0])):
             if history := metas.catalog.history(file, limit=1):

@@ -1,4 +1,4 @@
-"""Chooses the clone on the server's machine from which a question about code is answered."""
+"""Choose the clone on the server's machine from which to answer a question about code."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -20,13 +20,13 @@ from memorytalk.works.projects import Projects
 
 @dataclass(frozen=True)
 class Clones:
-    """Each method that reads returns the project and the answer. Only a known project's repository is opened."""
+    """Each `read` method returns the project and git's answer. Only a known project's repository is opened."""
 
     _projects: Projects
     _worktrees: Worktrees
 
     def project_of(self, repository: Identity | None, by: Actor) -> str | None:
-        """Recognise the repository that a caller has read for itself."""
+        """Return the project of a repository that the caller has read on its own machine, without registering it."""
         elsewhere = replace(by, repository=repository, directory=None, work=None, worklet=None)
         return self._projects.of_caller(elsewhere, register=False)
 
@@ -44,7 +44,10 @@ class Clones:
         return self._projects.at(worktree.repository), blame
 
     def read(self, target: str, project: str | None, by: Actor) -> tuple[str | None, Blame]:
-        """Read where the caller stands, or else the default branch of its project, or of any that has the target."""
+        """Answer from the caller's checkout, or else from the default branch of its project.
+
+        If the caller is in no repository, use the one project that has the target.
+        """
         by = by if may(by, Permission.READ_WORKS) else replace(by, directory=None)
         if project is None and (directory := self._directory_of(by)) and (top := top_of(directory)):
             if (blame := CloneHistory(top).answer(target, directory)) is None:

@@ -1,4 +1,4 @@
-"""The story of a file, some lines or a commit: git's answer, with the records, cards and instructions about it."""
+"""Gather the story of a file, some lines or a commit: git's answer, with related records, cards and instructions."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -48,7 +48,7 @@ class CodeStories:
         return self._story(*self._clones.read_work(target, self._works.get(work).id, before=before), by)
 
     def complete(self, local: LocalBlame, *, by: Actor) -> CodeStory:
-        """Add to what a caller has read from its own clone. Its paths are only names here."""
+        """Build the story from a blame that the caller ran in its own clone. No path in it is opened on the server."""
         return self._story(self._clones.project_of(local.repository, by), local.blame, by)
 
     def _story(self, project: str | None, blame: Blame, by: Actor) -> CodeStory:

@@ -1,4 +1,4 @@
-"""The story of some code, in Markdown. Whatever a commit or a file says is quoted."""
+"""Render the story of some code as Markdown. Text from a commit or a file is quoted."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""An origin in Markdown."""
+"""Render as Markdown the origin of some code: the agent, prompt and work that wrote it."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Which agent, prompt and work are behind some lines or a commit."""
+"""Find the agent, the prompt and the work that wrote some lines or a commit."""
 
 import posixpath
 from collections import Counter
@@ -43,9 +43,10 @@ class Origins:
     _sources: Sources
 
     def of(self, project: str | None, written: Written, *, by: Actor) -> list[Origin]:
-        """Return what the reader may see: the edits that wrote the most lines first, then other works of the commit.
+        """Return the origins that the reader may see: the edits that wrote most lines first, then the commit's other
+        works.
 
-        `written` comes from `base.history.written.read_written`, and `origin_text.render_origin` words each result.
+        `written` comes from `base.history.written.read_written`, and `origin_text.render_origin` formats each result.
         """
         if not may(by, Permission.READ_WORKS):
             return []
@@ -106,17 +107,18 @@ class Origins:
             lines=lines.total(),
             prompt=self._prompt(asked, by),
             first_prompt=self._prompt(first, by) if asked and first and first.id != asked.id else None,
-            told=self._told(row, by),
+            told=self._items_given(row, by),
         )
 
     def _prompt(self, row: Any, by: Actor) -> Prompt | None:
-        """A conversation may have entered its work after a private prompt."""
+        """Return a prompt if the reader may see it. It may be private, if the conversation entered its work later."""
         if row is None or row.text == ERASED or not is_visible_to(row, by):
             return None
         self._conversations.withheld.overheard(by, [] if row.work else [row.text])
         return Prompt(round=str(row.id), text=shorten(row.text.replace(HOW_TO_END, ""), _PROMPT_CHARACTERS))
 
-    def _told(self, row: Any, by: Actor) -> list[Told]:
+    def _items_given(self, row: Any, by: Actor) -> list[Told]:
+        """Return the items that the agent had been given before this round, as far as the reader may see them."""
         moment, latest = timestamp(row.time_ns // 10**9), dict[object, tuple[Receipt, BriefItem]]()
         for receipt in self._receipts.of_conversation(row.conversation, row.subagent, until=moment):
             if is_visible_to(receipt, by) and not (receipt.ts == moment and receipt.kind in _GIVEN_AFTER_A_CALL):
@@ -124,7 +126,7 @@ class Origins:
                     key = item.kind, item.path or item.id
                     if item.shown != "title" or key not in latest:
                         latest[key] = receipt, item
-        # Titles give way to what was given in full.
+        # If there are too many, drop first the items of which only the title was given.
         chosen = sorted(latest.values(), key=lambda pair: pair[1].shown != "title")[-_MOST_TOLD:]
         told = (self._if_readable(receipt, item, by) for receipt, item in sorted(chosen, key=lambda pair: pair[0].id))
         return list(filter(None, told))
@@ -156,6 +158,6 @@ class Origins:
 
 
 def _may_be_same_file(named: str, path: str) -> bool:
-    """An agent names a file in full, or from the folder that it stands in. `path` is from the repository's root."""
+    """Return whether `named`, which is absolute or relative to an unknown folder, could be the repository's `path`."""
     named = posixpath.normpath(named)
     return f"/{named}".endswith(f"/{path}") or f"/{path}".endswith("/" + named.rpartition("../")[2])

@@ -1,1 +1,1 @@
-"""The actions on a work, and on its inbox, that involve more than the work's own record."""
+"""This package has the actions on a work and its inbox that involve more than the work's own record."""

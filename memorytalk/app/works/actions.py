@@ -1,4 +1,4 @@
-"""What is done to a work and touches more than its record."""
+"""Create, update and archive works, together with their dependencies, worklets, worktrees and notes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ from memorytalk.works.tree import Works
 class WorkActions:
     _works: Works
     _dependencies: Dependencies
-    _news: Inboxes
+    _inboxes: Inboxes
     _conversations: Conversations
     _worklets: Worklets
     _worktrees: Worktrees
@@ -33,7 +33,7 @@ class WorkActions:
     _capture: Capture
     _hooks: Hooks
     _delivery: WorkDelivery
-    # What `gh` and `glab` run with.
+    # This is the environment in which `gh` and `glab` run.
     _environment: Mapping[str, str]
 
     def create(
@@ -55,11 +55,11 @@ class WorkActions:
     def update(
         self, ref: str, *, answer: str | None = None, after: Sequence[str] | None = None, by: Actor, **changes: Any
     ) -> UpdatedWork:
-        """Archiving sends the work's last answer to its manager, and ends its worklets. Its children go on.
+        """Change a work. Archiving sends its last answer to its manager and ends its worklets, but not its children.
 
-        An agent ends only agents, since someone may be at work in a shell there.
+        When an agent archives a work, only agents are ended, since a person may be using a shell there.
         """
-        self._news.deliver()  # What was committed while the work ran is still its news.
+        self._inboxes.deliver()  # Deliver now, so that the work still gets the news of commits made while it ran.
         archiving = bool(changes.get("outcome")) or changes.get("status") == "archived"
         if archiving and by.work == self._works.get(ref).id:
             self._hooks.refuse_if_unheard(by)
@@ -89,7 +89,7 @@ class WorkActions:
             self._conversations.catch_up()
             self._capture.conclude(work.id, summary)
         kept = self._worktrees.tidy(work.id)
-        # An archived ancestor's worktree may have been kept only because this work ran in it.
+        # An archived ancestor's worktree may have remained only because this work ran in it.
         for ancestor in self._works.ancestors(work):
             if ancestor.status == "archived":
                 self._worktrees.tidy(ancestor.id)

@@ -55,7 +55,7 @@ class Delegation:
 
     @property
     def agents_checked(self) -> Signal:
-        """This signal fires whenever the result of `agent_states` may have changed."""
+        """Return the signal that fires whenever the result of `agent_states` may have changed."""
         return self._watcher.looked
 
     def agent_states(self, work: str, worklet: str | None) -> Waited:

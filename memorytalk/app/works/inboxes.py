@@ -1,4 +1,4 @@
-"""What has reached a work's inbox, and the folders that send it there."""
+"""Read and acknowledge a work's inbox, and choose which folders of the metas send it news."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -43,7 +43,10 @@ class Inboxes:
         return managers.set_manager(self._metas, path, work, reason=reason, by=by)
 
     def managed(self, ref: str | None, *, limit: int, before: int | None) -> Managed:
-        """One work's folders; or every managed folder, and the changes that reached no work."""
+        """List the folders that a work manages.
+
+        With no work, list all managed folders and the news that reached no work.
+        """
         work = self._works.get(ref).id if ref else None
         folders = [
             ManagedFolder(path=manager.path, work=manager.work, status=self._works.status_of(manager.work) or "unknown")
@@ -54,5 +57,6 @@ class Inboxes:
         return Managed(folders=folders, unmanaged=[] if work else self.read(None, **latest))
 
     def deliver(self) -> None:
+        """Bring every inbox up to date with the latest commits and corrections."""
         self._router.catch_up()
         self._corrections.catch_up()
