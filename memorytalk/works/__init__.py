@@ -1,1 +1,1 @@
-"""Works: their tree, columns, worklets, inboxes and projects."""
+"""Store works, which are the team's tasks, with their columns, inboxes, projects and trace."""

@@ -1,4 +1,4 @@
-"""What a change of status sets, and how a change reads in the manager's inbox."""
+"""Work out which fields a change of a work's status sets, and describe a change for the work's manager."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ _ANSWER_CHARACTERS = 4000
 
 
 def status_values(old: Work, status: WorkStatus | None, outcome: Outcome | None, reason: str | None) -> dict[str, Any]:
+    """Return the column values for a new status. An outcome alone archives a work, and reopening frees its claim."""
     status = status or ("archived" if outcome else old.status)
     if status == "running":
         if outcome or reason:
@@ -32,7 +33,10 @@ def status_values(old: Work, status: WorkStatus | None, outcome: Outcome | None,
 
 
 def describe(old: Work, new: Work, answer: str | None) -> str:
-    """One change is one piece of news, so that it wakes the manager once. Empty if there is none."""
+    """Describe a change in one message, so that it wakes the manager only once.
+
+    The text is empty if nothing changed.
+    """
     lines = []
     if (new.status, new.outcome) != (old.status, old.outcome):
         status = Phrase(
@@ -58,6 +62,7 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
 
 
 def quote(answer: str) -> str:
+    """Mask the secrets in an agent's answer, and truncate it if it is long."""
     text = sanitized(answer)
     left_out = len(text) - _ANSWER_CHARACTERS
     return f"{text[:_ANSWER_CHARACTERS]}… ({left_out:,} more characters)" if left_out > 0 else text

@@ -1,4 +1,4 @@
-"""A work's columns, and where each worklet stands in them."""
+"""Manage a work's columns, which group its worklets on the web page, and the order of the worklets in each."""
 
 from typing import Any, Literal
 
@@ -24,7 +24,7 @@ class Columns:
         return [Column(id=row.id, alias=row.alias, collapsed=row.collapsed, position=row.position) for row in rows]
 
     def get(self, work: str, name: str | None) -> Column:
-        """By id, number or alias; the leftmost if none is named."""
+        """Find a column by its id, number or alias. With no name, return the leftmost column."""
         known = self.all(work)
         if not name:
             return known[0]
@@ -92,6 +92,7 @@ class Columns:
         )
 
     def close_gaps(self, work: str, column: str) -> None:
+        """Renumber a column's worklets from zero, after one has left it."""
         self._renumber(worklets, work, self.worklets_in(work, column))
 
     def _renumber(self, table: sa.Table, work: str, order: list[str]) -> None:
@@ -104,5 +105,6 @@ class Columns:
 
 
 def count_one_more(db: Database, work: str, counter: sa.Column[Any]) -> int:
+    """Increment one of a work's counters, and return the new value."""
     with db.write():
         return int(db.value(works.update().filter_by(id=work).values({counter: counter + 1}).returning(counter)))

@@ -1,4 +1,4 @@
-"""How far a follower has read."""
+"""Store how far a background job has read in the log that it follows."""
 
 import sqlalchemy as sa
 
@@ -7,7 +7,11 @@ from memorytalk.works.tables import cursors
 
 
 class Cursor:
-    """Move it in the transaction that stores what was read: a crash between the two would lose or repeat that."""
+    """A cursor is one job's saved position.
+
+    Move it in the same transaction that stores what was read. Otherwise a crash between the two would lose or repeat
+    those entries.
+    """
 
     def __init__(self, db: Database, follower: str) -> None:
         self._db, self._follower = db, follower

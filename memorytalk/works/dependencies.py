@@ -1,4 +1,4 @@
-"""Which works must be done before which."""
+"""Record which works must be done before another work can start."""
 
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -18,6 +18,7 @@ class Dependencies:
         self._db, self._works = db, works
 
     def replace(self, ref: str, after: Sequence[str]) -> None:
+        """Set the works that a work waits for. A cycle is refused, and so is a new dependency on a dropped work."""
         with self._works.changing():
             work = self._works.get(ref)
             wanted = {earlier.id: earlier for earlier in map(self._works.get, after)}
@@ -37,7 +38,7 @@ class Dependencies:
             self._refuse_cycle(work.id)
 
     def report_dropped(self, dropped: str, *, by: Actor) -> None:
-        """The works that wait on it are stuck until someone decides, so their managers must hear."""
+        """Alert the managers of the running works that wait for a dropped work, since they are now stuck."""
         for row in self._db.rows(dependencies.select().filter_by(after=dropped)):
             if self._works.status_of(row.work) == "running":
                 subject = Phrase(

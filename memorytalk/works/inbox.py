@@ -1,4 +1,4 @@
-"""Each work's inbox, and the unmanaged list, which is the inbox of no work."""
+"""Store the news in each work's inbox. News that no running work receives goes to the unmanaged list."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -15,8 +15,8 @@ from memorytalk.base.values.works import InboxItem
 from memorytalk.works.tables import inbox, inbox_seen, works
 
 _ITEMS = sa.select(*(column for column in inbox.c if column.name != "work"))
-_TAKER = sa.select(works.c.id).filter_by(id=sa.bindparam("to"), status="running").scalar_subquery()
-_DELIVER = inbox.insert().values(work=_TAKER, read=False).returning(inbox.c.id)
+_RUNNING_RECIPIENT = sa.select(works.c.id).filter_by(id=sa.bindparam("to"), status="running").scalar_subquery()
+_DELIVER = inbox.insert().values(work=_RUNNING_RECIPIENT, read=False).returning(inbox.c.id)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,14 +31,20 @@ class News:
 
 
 class Inbox:
+    """An item is *read* once the work has acknowledged it, and is *seen* separately by each person.
+
+    Where a method accepts None for the work, that means the unmanaged list.
+    """
+
     def __init__(self, db: Database) -> None:
         self._db = db
         self.arrived = Signal()
 
     def deliver(self, work: str | None, news: News, *, is_own_doing: bool = False) -> InboxItem:
-        """What no running work can take goes to the unmanaged list. Joins the caller's transaction.
+        """Add news to a work's inbox, or to the unmanaged list if that work is not running.
 
-        A person's own doing is no news to them, though it is to the work's agent.
+        This joins the caller's transaction. With `is_own_doing`, the item is marked as seen by the person who caused
+        it, but is still unread for the work's agent.
         """
         values = {**vars(news), "phrase": wording_of(news.subject)}
         with self._db.write() as connection:
@@ -51,7 +57,10 @@ class Inbox:
     def items(
         self, work: str | None, *, unread: bool = False, limit: int, after: int | None = None, before: int | None = None
     ) -> list[InboxItem]:
-        """In order of arrival. A page holds the latest items, or the earliest when reading on or reading the unread."""
+        """Return a page of items in order of arrival.
+
+        The page has the latest matching items. With `after` or `unread`, and no `before`, it has the earliest instead.
+        """
         query = _ITEMS.where(inbox.c.work == work)
         query = query.where(inbox.c.read.is_(False)) if unread else query
         query = query if after is None else query.where(inbox.c.id > after)
@@ -64,13 +73,16 @@ class Inbox:
         return int(self._db.value(sa.select(sa.func.count()).where(inbox.c.work == work, inbox.c.read.is_(False))))
 
     def tallies(self) -> dict[str | None, tuple[int, ...]]:
-        """For each inbox, numbers that change whenever an item arrives, is read or is seen."""
+        """Return, for each inbox, counts that change whenever an item arrives, is read or is seen."""
         counts = sa.func.count(), sa.func.count().filter(inbox.c.read), sa.func.count(inbox_seen.c.user)
         query = sa.select(inbox.c.work, *counts).outerjoin_from(inbox, inbox_seen, inbox_seen.c.item == inbox.c.id)
         return {work: tuple(tally) for work, *tally in self._db.rows(query.group_by(inbox.c.work))}
 
     def unseen(self, work: str | None, user: str, *, limit: int) -> Unread:
-        """The unread that a person has not seen: messages, then news of works, then the rest, each latest first."""
+        """Return the unread items that a person has not seen.
+
+        Messages come first, then news of works, then the rest. Each group has its latest item first.
+        """
         which = (inbox.c.work == work, _unseen_by(user))
         urgency = sa.case({"message": 0, "work": 1}, value=inbox.c.layer, else_=2)
         rows = self._db.rows(_ITEMS.where(*which).order_by(urgency, inbox.c.id.desc()).limit(limit))
@@ -83,14 +95,17 @@ class Inbox:
         return self._db.execute(inbox_seen.insert().from_select(["user", "item"], chosen))
 
     def works_with_unseen(self, user: str) -> list[Any]:
-        """The running ones: first those that the user made or claimed, then by latest news."""
+        """Return the running works with news that a user has not seen.
+
+        Those that the user created or claimed come first, and then those with the latest news.
+        """
         mine = ((works.c.created_by == user) | works.c.claimed_by.is_not_distinct_from(user)).label("mine")
         query = sa.select(works.c.id, works.c.goal, mine).join_from(works, inbox)
         query = query.where(works.c.status == "running", _unseen_by(user)).group_by(works.c.id)
         return self._db.rows(query.order_by(mine.desc(), sa.func.max(inbox.c.id).desc()))
 
     def reword(self, work: str, change: Callable[[str], str]) -> None:
-        """The items that came from a work."""
+        """Apply `change` to the text of every item that came from a work, and scrub the old text from the database."""
         with self._db.write():
             for row in self._db.rows(inbox.select().filter_by(path=work)):
                 if (subject := change(row.subject)) != row.subject:
@@ -98,7 +113,7 @@ class Inbox:
         self._db.scrub()
 
     def mute_backlog(self, work: str) -> None:
-        """What is there already wakes nobody: a new agent reads it in its brief."""
+        """Prevent the items that are already in the inbox from waking an agent. A new agent reads them in its brief."""
         newest = sa.select(sa.func.coalesce(sa.func.max(inbox.c.id), 0)).scalar_subquery()
         self._db.execute(works.update().filter_by(id=work).values(woken_through=newest, wakes=0))
 

@@ -1,4 +1,8 @@
-"""Which project a repository is, whatever it is called today."""
+"""Recognise which project a repository belongs to, even after it has been moved, cloned or renamed.
+
+A project is recognised by its clones' folders and by its *marks*: the remotes, root commits, former names and plain
+folders that it has had.
+"""
 
 from collections.abc import Collection
 from itertools import chain, count
@@ -18,21 +22,28 @@ class Recogniser:
         self._db = db
 
     def known(self, identity: Identity) -> str | None:
+        """Return the project that a repository belongs to, or None.
+
+        Its folder is tried first, then its remotes, then its root commits.
+        """
         by_remote = [name for remote in identity.remotes for name in self.marked("remote", [remote])]
         by_root = self.marked("root", identity.roots)
-        for name in self._at_its_place(identity):
-            # Unless another repository has taken the folder.
+        for name in self._projects_at_location(identity):
+            # The folder decides, unless another repository has since taken it over.
             if name in by_remote or name in by_root or not (by_remote or self._differs(name, identity)):
                 return name
         if by_remote:
             return by_remote[0]
-        # Shared history may only mean a shared template, so two such folders side by side stay two.
+        # Shared history may only mean a shared template, so two folders that both exist remain two projects.
         if not identity.remotes and len(by_root) == 1 and not self._has_only_another_folder(by_root[0], identity):
             return by_root[0]
         return None
 
     def register(self, identity: Identity) -> str:
-        """Within a transaction. Whatever is new about it is noted."""
+        """Return a repository's project, creating it if necessary, and record any new remote, root commit or clone.
+
+        Call this within a transaction.
+        """
         name = self.known(identity) or self._add(identity)
         row = self._db.row(projects.select().filter_by(name=name))
         is_free = identity.remote and not self._db.row(projects.select().filter_by(remote=identity.remote))
@@ -51,6 +62,7 @@ class Recogniser:
         return name
 
     def marked(self, kind: str, values: Collection[str]) -> list[str]:
+        """Return the projects that have a mark of this kind with any of these values."""
         query = sa.select(project_marks.c.project).where(
             project_marks.c.kind == kind, project_marks.c.value.in_(values)
         )
@@ -63,7 +75,7 @@ class Recogniser:
         if not self._db.row(project_marks.select().filter_by(kind=kind, value=value, project=project)):
             self._db.execute(project_marks.insert().values(kind=kind, value=value, project=project))
 
-    def _at_its_place(self, identity: Identity) -> list[str]:
+    def _projects_at_location(self, identity: Identity) -> list[str]:
         folders = (identity.clone, identity.directory) if identity.git else ()
         seen = [
             self._db.value(sa.select(clones.c.project).filter_by(directory=folder)) for folder in dict.fromkeys(folders)
@@ -72,7 +84,7 @@ class Recogniser:
         return list(filter(None, [*seen, first, *self.marked("folder", [identity.directory])]))
 
     def _differs(self, project: str, identity: Identity) -> bool:
-        """Return whether a repository that shares no mark with a project has shown itself to be another one."""
+        """Return whether a repository that shares no mark with a project is evidently a different repository."""
         has_marks_of_its_own = bool(identity.roots or identity.remotes)
         return bool(self.marks_of(project, "remote") or (has_marks_of_its_own and self.marks_of(project, "root")))
 

@@ -1,4 +1,4 @@
-"""Projects, and the top-level folders of the metas that are kept to each."""
+"""Store projects, their settings, and which top-level folders of the metas belong to each."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -37,7 +37,7 @@ class Projects:
     def __init__(self, db: Database) -> None:
         self._db, self._recogniser = db, Recogniser(db)
         self.changed = db.written(clones)
-        # Every hook asks these, some of them several times.
+        # These are memoized because every hook needs them, some several times.
         tables = projects, project_folders, project_marks, clones
         self._all, self._present_name = db.memoized(self._read_all, *tables), db.memoized(self._follow_name, *tables)
         self._named = db.memoized(self._register, *tables)
@@ -109,18 +109,19 @@ class Projects:
         return [each for each in self._recogniser.marks_of(name, "name") if each != name == self.present_name(each)]
 
     def at(self, directory: Path) -> str:
-        """The name of a directory's project, which is registered when first seen."""
+        """Return the name of a directory's project, and register the project if it is new."""
         return self.named(identify(directory))
 
     def containing(self, directory: Path) -> str | None:
-        """Return the project of a directory that is in a repository or is known, and register no other folder."""
+        """Return a directory's project, or None if the directory is neither in a repository nor already known."""
         return self.at(directory) if top_of(directory) or self.is_known(directory) else None
 
     def named(self, identity: Identity) -> str:
+        """Return the name of the project with this identity, and register the project if it is new."""
         try:
             return self._named(identity)
         except sa.exc.DatabaseError as error:
-            # A new clone of a known project needs no room to be recognised.
+            # A new clone of a known project can be recognised even when the disk is too full to record it.
             if is_disk_full(error) and (known := self._recogniser.known(identity)):
                 return known
             raise
@@ -147,7 +148,10 @@ class Projects:
         return [folder for folder in map(Path, self.clones().get(project, ())) if folder.is_dir() and holds_it(folder)]
 
     def directories_of(self, work: str, *, first: str | None = None) -> list[tuple[str, str]]:
-        """The project and directory of each of a work's worklets on this machine: `first`, then the newest."""
+        """Return the project and directory of each of a work's worklets on this machine.
+
+        The worklet named by `first` leads, and the rest follow, newest first.
+        """
         query = worklets.select().filter_by(work=work, host=None).where(worklets.c.project.is_not(None))
         rows = self._db.rows(query.order_by(worklets.c.created_at.desc(), worklets.c.id))
         return [(row.project, row.cwd) for row in sorted(rows, key=lambda row: row.id != first)]
@@ -156,30 +160,30 @@ class Projects:
         return self._recogniser.known(identify(directory)) is not None
 
     def addresses(self, name: str) -> list[str]:
-        """Its remotes and its clones' folders, by which a laptop knows it."""
+        """Return a project's remotes and its clones' folders, by which a laptop recognises it."""
         return [*self._recogniser.marks_of(name, "remote"), *self.folders_seen(name)]
 
     def folders_seen(self, name: str) -> list[str]:
-        """Return where its clones have been seen, on any machine. They are names, and not paths to open."""
+        """Return the folders of a project's clones on any machine. Compare them as names, and never open them."""
         return sorted(row.directory for row in self._db.rows(clones.select().filter_by(project=name)))
 
     def look_alikes(self, name: str) -> list[str]:
-        """Those that share its history, and may be the same."""
+        """Return the other projects that share a root commit with this one, and so may be the same repository."""
         sharing = self._recogniser.marked("root", self._recogniser.marks_of(name, "root"))
         return [other for other in sharing if other not in (name, *self.removed())]
 
     def absorb(self, old: Project, name: str) -> None:
-        """All that was the old one's, its folder included, becomes that of `name`, which is made if it is new."""
+        """Move all of a project's records and folders to the project `name`, which is created if it does not exist."""
         with self._db.write():
             row = self._db.row(projects.select().filter_by(name=old.name))
             self._db.execute(projects.update().filter_by(name=old.name).values(remote=None))
             if into := self._db.row(projects.select().filter_by(name=name)):
-                commands = {key: _both(getattr(into, key), getattr(row, key)) for key in ("setup", "check")}
+                commands = {key: _chain_commands(getattr(into, key), getattr(row, key)) for key in ("setup", "check")}
                 merged = {"base": into.base or row.base, "git": into.git or row.git, **commands}
                 self._db.execute(projects.update().filter_by(name=name).values(merged))
             else:
                 self._db.execute(projects.insert().values({**row._mapping, "name": name}))
-            # A former name that another project has given up leads here from now on.
+            # If another project once had the old name, that name now resolves to this project instead.
             self._db.execute(project_marks.delete().filter_by(kind="name", value=old.name))
             for mark in self._db.rows(project_marks.select().filter_by(project=old.name)):
                 self._recogniser.mark(name, mark.kind, mark.value)
@@ -199,7 +203,7 @@ class Projects:
             self._db.execute(projects.delete().filter_by(name=old.name))
 
     def of_work(self, work: Work, ancestors: Collection[Work]) -> list[str]:
-        """Those of its worklets, else those of its nearest ancestor that has any."""
+        """Return the projects of a work's worklets or, if it has none, those of its nearest ancestor that has any."""
         for holder in (work, *ancestors):
             query = sa.select(worklets.c.project).where(worklets.c.work == holder.id, worklets.c.project.is_not(None))
             if rows := self._db.rows(query.distinct()):
@@ -207,6 +211,7 @@ class Projects:
         return []
 
     def link(self, folder: str, name: str, *, linked: bool = True) -> Project:
+        """Make a top-level folder of the metas belong to a project, or undo that with `linked=False`."""
         folder = clean_path(folder.strip("/"))
         if "/" in folder:
             raise BadPath(
@@ -239,7 +244,11 @@ class Projects:
         return any(Git(folder).commit_at(branch_ref(branch)) for folder in self.clones_of(project))
 
     def of_caller(self, by: Actor, *, register: bool = True) -> str | None:
-        """Its worklet's; else that of its directory, if that is a repository or known; else its work's."""
+        """Return the project that a request comes from.
+
+        That is the project of the caller's worklet; otherwise that of its directory, if the directory is a repository
+        or is known; otherwise that of its work.
+        """
         if by.worklet and (own := self._db.value(sa.select(worklets.c.project).filter_by(id=by.worklet))):
             return str(own)
         if by.repository and (may(by, Permission.ADD_PROJECTS) or self._recogniser.known(by.repository)):
@@ -252,7 +261,10 @@ class Projects:
         return next((project for project, _ in self.directories_of(by.work)), None) if by.work else None
 
     def projects_by_folder(self) -> dict[str, list[str]]:
-        """The projects that each top-level folder is kept to, by its folded name. Others are team-wide."""
+        """Map each top-level folder's case-folded name to the projects that it belongs to.
+
+        Other folders are team-wide.
+        """
         owners: dict[str, list[str]] = {}
         for project in self.all():
             for folder in project.folders:
@@ -260,17 +272,17 @@ class Projects:
         return owners
 
     def owners_of(self, path: str) -> list[str]:
-        """The projects that a meta is kept to. With none, it is team-wide."""
+        """Return the projects that an object in the metas belongs to. An empty list means that it is team-wide."""
         return self.projects_by_folder().get(top_folder(path), [])
 
     def folders_hidden_from(self, names: Collection[str]) -> list[str]:
-        """With no project, nothing is hidden."""
+        """Return the folders that belong only to other projects. If no project is named, nothing is hidden."""
         return [
             folder for folder, owners in self.projects_by_folder().items() if names and not set(owners) & set(names)
         ]
 
 
-def _both(first: str, second: str) -> str:
+def _chain_commands(first: str, second: str) -> str:
     """Join two shell commands into one that runs each in its own subshell, and fails if either does."""
     if not first or not second or first == second:
         return first or second

@@ -1,4 +1,7 @@
-"""Keeping each work's span in step with the tree. The trace is another database, so the two cannot commit together."""
+"""Update each work's span in the trace when the work changes.
+
+The trace is a separate database, so a change and its span cannot be committed together.
+"""
 
 from collections.abc import Callable
 
@@ -13,7 +16,7 @@ from memorytalk.works.trace.store import Place, Trace
 
 
 class WorkSpans:
-    """Call `created` and `changed` within the change's transaction. They record it once that has committed."""
+    """Call `created` and `changed` within the change's transaction. They write to the trace once it has committed."""
 
     def __init__(self, db: Database, trace: Trace) -> None:
         self._db, self._trace = db, trace
@@ -36,7 +39,10 @@ class WorkSpans:
             self._end(ended, self._db.value(sa.select(works.c.outcome).filter_by(id=ended)), None)
 
     def _after_commit(self, record: Callable[[], None]) -> None:
-        """The change is made by then, so a full disk must not refuse it. `mend` catches up."""
+        """Run `record` after the commit.
+
+        The change has been made by then, so a full disk must not raise an error. `mend` writes the missing spans later.
+        """
 
         def record_or_postpone() -> None:
             try:

@@ -1,4 +1,4 @@
-"""The one state of a work's change that every view shows, derived from what git, its checks and its forge last said."""
+"""Derive a work's stage, which sums up its code change, from the last known state of git, checks and the forge."""
 
 from typing import Any
 
@@ -15,8 +15,9 @@ _ITS_PROJECTS = projects.c.name.in_(
     .where(clones.c.directory == worktrees.c.repository, worktrees.c.work == runs.c.work)
     .correlate(runs)
 )
-# A check says nothing once its project has another, or none. A set-up is replaced by the next one.
-_HOLDS = sa.case(
+# A check's result is ignored once the project's check command has changed or been removed. A setup run's result is
+# ignored once there is a later one.
+_IS_RELEVANT = sa.case(
     (
         runs.c.kind == "setup",
         ~sa.exists()
@@ -25,13 +26,13 @@ _HOLDS = sa.case(
     ),
     else_=sa.exists().where(projects.c.check == runs.c.command, _ITS_PROJECTS).correlate(runs),
 )
-_LATEST = sa.select(runs).where(runs.c.work == works.c.id, _HOLDS).order_by(runs.c.id.desc()).limit(1)
+_LATEST = sa.select(runs).where(runs.c.work == works.c.id, _IS_RELEVANT).order_by(runs.c.id.desc()).limit(1)
 # Only a check that ran to its end, and passed or was overridden, clears a failure.
 _VERDICT = _LATEST.where(
     (runs.c.status == "failed") | (runs.c.kind != "setup") & runs.c.status.in_(["passed", "overridden"])
 )
 
-# Columns to select beside a work's own, for `change_fields`.
+# Select these beside a work's own columns, and pass the row to `change_fields`.
 CHANGE_COLUMNS = [
     sa.select(worktrees.c.changes).where(worktrees.c.work == works.c.id).label("changes"),
     _LATEST.with_only_columns(runs.c.status).label("run"),
@@ -41,6 +42,7 @@ CHANGE_COLUMNS = [
 
 
 def change_fields(row: Any) -> dict[str, Any]:
+    """Return the fields of a `Work` that describe its code change, from a row that has `CHANGE_COLUMNS`."""
     changes = "unlanded" if row.changes == "reverted" else row.changes
     return {"stage": _stage(row), "changes": changes, "run": row.run, "pull_request": row.pull_request}
 

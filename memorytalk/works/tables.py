@@ -1,3 +1,5 @@
+"""Define the tables of the works database."""
+
 from typing import Protocol
 
 import sqlalchemy as sa
@@ -9,7 +11,7 @@ works = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("number", sa.BigInteger, nullable=False, unique=True),
-    # Renewed at each change, for the search index to follow.
+    # Each change to a work gives it a higher revision, which the search index follows.
     sa.Column("revision", sa.BigInteger, nullable=False, index=True),
     sa.Column("goal", sa.Text, nullable=False),
     sa.Column("parent", sa.Text, sa.ForeignKey("works.id"), index=True),
@@ -20,17 +22,17 @@ works = sa.Table(
     sa.Column("created_by", sa.Text, nullable=False, index=True),
     sa.Column("created_at", sa.Text, nullable=False),
     sa.Column("archived_at", sa.Text),
-    # Counters, so that an id is never used twice.
+    # These counters only grow, so that an id is never used twice.
     sa.Column("columns_made", sa.Integer, nullable=False),
     sa.Column("worklets_made", sa.Integer, nullable=False),
     sa.Column("claimed_by", sa.Text),
     sa.Column("claimed_at", sa.Text),
-    # Whether news wakes its agent, the last item that did, and how many times in a row.
+    # These say whether news wakes the agent, which inbox item last woke it, and how many times in a row it was woken.
     sa.Column("wake", sa.Boolean, nullable=False, server_default=sa.true()),
     sa.Column("woken_through", sa.Integer, nullable=False, server_default="0"),
     sa.Column("wakes", sa.Integer, nullable=False, server_default="0"),
     sa.Column("answer", sa.Text, nullable=False, server_default=""),
-    # The issue on a forge that it was made from.
+    # These describe the forge's issue that the work was created from, if any.
     sa.Column("issue_url", sa.Text),
     sa.Column("issue_title", sa.Text),
     sa.Column("issue_text", sa.Text),
@@ -57,7 +59,7 @@ projects = sa.Table(
     sa.Column("base", sa.Text, nullable=False, server_default=""),
     sa.Column("agents_merge", sa.Boolean, nullable=False, server_default=sa.false()),
 )
-# What agents would change of that which people have settled.
+# A proposal is an agent's change to something that a person has settled. It waits here for review.
 proposals = sa.Table(
     "proposals",
     metadata,
@@ -87,7 +89,8 @@ clones = sa.Table(
     sa.Column("directory", sa.Text, primary_key=True),
     sa.Column("project", sa.Text, sa.ForeignKey("projects.name"), nullable=False),
 )
-# Versions of anchored files that a clone has committed: those that a card awaited, and those told to its manager.
+# A sighting is a version of an anchored file that a clone has committed. It is recorded if a card was waiting for that
+# version, or if the card's manager has been told of it.
 sightings = sa.Table(
     "sightings",
     metadata,
@@ -123,7 +126,7 @@ worklets = sa.Table(
     sa.Column("created_by", sa.Text, nullable=False),
     sa.Column("created_at", sa.Text, nullable=False),
     sa.Column("last_attached", sa.Text, nullable=False),
-    # A worklet that has ended can be started again; one that is closed is only kept for its history.
+    # A worklet that has ended can be started again. A closed worklet remains only for its history.
     sa.Column("ended_at", sa.Text, index=True),
     sa.Column("closed_at", sa.Text),
     sa.Column("exit_code", sa.Integer),
@@ -131,13 +134,13 @@ worklets = sa.Table(
     # For an agent: its own id for the current conversation, and whether a first prompt is yet to be typed.
     sa.Column("conversation", sa.Text),
     sa.Column("prompt_pending", sa.Boolean, nullable=False, server_default=sa.false()),
-    # Null on the server's own machine. The name outlives its host.
+    # This is null on the server's own machine. It is no foreign key, since the name remains after the host is removed.
     sa.Column("host", sa.Text),
 )
 
 
 class WorkletRecord(Protocol):
-    """A row of `worklets`. One with no `cwd` is a web page."""
+    """A worklet record is a row of `worklets`. A worklet with no `cwd` is a web page."""
 
     id: str
     work: str
@@ -174,7 +177,7 @@ inbox = sa.Table(
     sa.Index("ix_inbox_work", "work", "read", "id"),
 )
 
-# What a person has seen. That is apart from what the work, and so its agent, has read.
+# This records which items each person has seen, separately from what the work and its agent have read.
 inbox_seen = sa.Table(
     "inbox_seen",
     metadata,
@@ -195,14 +198,14 @@ worktrees = sa.Table(
     sa.Column("path", sa.Text, nullable=False),
     sa.Column("branch", sa.Text, nullable=False),
     sa.Column("base_branch", sa.Text, nullable=False),
-    # The commit that it was made from, and where its change stood at the last look.
+    # These are the commit that the worktree started from, and the state of its change when last inspected.
     sa.Column("start", sa.Text),
     sa.Column("changes", sa.Text),
     sa.Column("remote_branch", sa.Text),
-    # The commits of its branch and its base at that look.
+    # These are the tips of its branch and its base at that inspection.
     sa.Column("surveyed", sa.Text),
 )
-# Spawned works whose agent starts when what they wait on is done.
+# A launch is a spawned work's agent, waiting to start until the work's dependencies are done.
 launches = sa.Table(
     "launches",
     metadata,
@@ -225,7 +228,7 @@ receipts = sa.Table(
     sa.Column("ts", sa.Text, nullable=False),
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("tokens", sa.Integer, nullable=False),
-    # False once the agent may have lost it, as after compaction.
+    # This becomes false once the text may have left the agent's context, as after compaction.
     sa.Column("in_context", sa.Boolean, nullable=False),
     sa.Column("project", sa.Text),
 )
@@ -267,7 +270,7 @@ sent_sources = sa.Table(
     sa.Column("files", sa.JSON, nullable=False),
     sa.Index("ix_sent_sources_name", "project", "name", unique=True),
 )
-# The commit that a project's sent sources are from, and what the laptop left out.
+# A snapshot records which commit a project's sent sources come from, and what the laptop left out.
 sent_snapshots = sa.Table(
     "sent_snapshots",
     metadata,
@@ -294,7 +297,7 @@ conversation_shares = sa.Table(
     sa.Column("last_round", sa.Integer, nullable=False),
 )
 
-# When a work's agents last edited each file with a tool.
+# This records when a work's agents last edited each file with a tool.
 edits = sa.Table(
     "edits",
     metadata,
@@ -321,9 +324,9 @@ work_commits = sa.Table(
     sa.Column("subject", sa.Text, nullable=False),
     sa.Column("committed_at", sa.Text, nullable=False),
     sa.Column("files", sa.JSON, nullable=False),
-    # The same for each copy that a rebase or a cherry-pick makes.
+    # The fingerprint is the same for each copy of the commit that a rebase or a cherry-pick makes.
     sa.Column("fingerprint", sa.Text, nullable=False, index=True),
-    # False once it has been amended or reset away without landing.
+    # This becomes false once the commit has been amended or reset away without landing.
     sa.Column("counts", sa.Boolean, nullable=False),
 )
 
@@ -363,7 +366,7 @@ project_marks = sa.Table(
     sa.Column("project", sa.Text, sa.ForeignKey("projects.name"), primary_key=True),
 )
 
-# What laptops last said of their clones' anchored files.
+# This stores each laptop's latest report on the anchored files in its clone.
 reported_copies = sa.Table(
     "reported_copies",
     metadata,

@@ -1,4 +1,4 @@
-"""The tree of works: making them, finding them, moving them, claiming and archiving them."""
+"""Create, find, move, claim and archive works, and report their changes to their managers."""
 
 import secrets
 import time
@@ -32,7 +32,7 @@ _STORED = [field.name for field in fields(Work) if field.name in works.c] + ["qu
 
 _earlier = works.alias()
 _AFTER = sa.select(sa.func.aggregate_strings(dependencies.c.after, " ")).where(dependencies.c.work == works.c.id)
-# Archived with no outcome counts as done.
+# A work that was archived with no outcome counts as done.
 _WAITING_ON = _AFTER.where(
     _earlier.c.id == dependencies.c.after, (_earlier.c.status == "running") | (_earlier.c.outcome == "dropped")
 ).scalar_subquery()
@@ -59,12 +59,12 @@ class Works:
         self._db, self._inbox, self._trace = db, inbox, trace
         self.viewers, self.spans = Presence(), WorkSpans(db, trace)
         self.changed = Signal()
-        # Every search and every prompt asks these.
+        # These are memoized because every search and every prompt needs them.
         self._not_done = db.memoized(lambda: frozenset(row.id for row in db.rows(_NOT_DONE)), works)
         self._last_revision = db.memoized(lambda: db.value(sa.select(sa.func.max(works.c.revision))) or 0, works)
 
     def get(self, ref: str) -> Work:
-        """By its id, a unique prefix or suffix of that, or words of its goal."""
+        """Find a work by its id, by a unique prefix or suffix of its id, or by words of its goal."""
         ref = printable(ref[:100])
         if (row := self._db.row(_WORKS.where(works.c.id == ref))) is None:
             similar = works.c.id.startswith(ref, autoescape=True) | works.c.id.endswith(ref, autoescape=True)
@@ -76,7 +76,10 @@ class Works:
         return Work(**self._values(row))
 
     def _with_goal(self, words: str) -> Any:
-        """A running work comes before an archived one, and a whole goal before a part of one."""
+        """Find the one work whose goal contains these words.
+
+        A running work is preferred to an archived one, and an exact match to a partial one.
+        """
         holds = [works.c.goal.icontains(word, autoescape=True) for word in words.split()]
         rows = self._db.rows(_WORKS.where(*holds).order_by(works.c.status.desc()).limit(50)) if holds else []
         rows = [row for row in rows if row.status == "running"] or rows
@@ -90,6 +93,7 @@ class Works:
         return next(iter(rows), None)
 
     def running(self, ref: str) -> Work:
+        """Find a work, and raise `Conflict` if it is archived."""
         work = self.get(ref)
         if work.status != "running":
             raise Conflict(
@@ -103,7 +107,7 @@ class Works:
         return status
 
     def ancestors(self, work: Work) -> list[Work]:
-        """Its parent first."""
+        """Return a work's ancestors, starting with its parent."""
         found = []
         while work.parent:
             work = self.get(work.parent)
@@ -114,18 +118,18 @@ class Works:
         return [work, *self.ancestors(work)][-1]
 
     def subtree(self, work: str) -> list[str]:
-        """The work and all below it."""
+        """Return the ids of a work and all its descendants."""
         return [each for level in self.generations(work) for each in level]
 
     def generations(self, work: str) -> list[list[str]]:
-        """The work, its children, their children and so on."""
+        """Return a subtree's ids level by level: the work, its children, their children and so on."""
         found = [[work]]
         while rows := self._db.rows(sa.select(works.c.id).where(works.c.parent.in_(found[-1]))):
             found.append([row.id for row in rows])
         return found
 
     def not_done(self, *, outside: str | None) -> set[str]:
-        """Those that run or were dropped, but for the whole tree of one work."""
+        """Return the ids of the running and dropped works, except for the whole tree that contains `outside`."""
         return set(self._not_done()).difference(self.subtree(self.root_of(self.get(outside)).id) if outside else [])
 
     def created_by(self, user: str) -> list[str]:
@@ -145,6 +149,7 @@ class Works:
         return [Work(**self._values(row)) for row in self._db.rows(query.order_by(works.c.number))]
 
     def changed_since(self, revision: int) -> tuple[list[Work], int]:
+        """Return the works that changed after a revision, and the revision to pass next time."""
         rows = self._db.rows(_CHANGED_SINCE, since=revision) if revision < self._last_revision() else []
         return [Work(**self._values(row)) for row in rows], rows[-1].revision if rows else revision
 
@@ -158,9 +163,10 @@ class Works:
         limit: int | None = None,
         after: str | None = None,
     ) -> list[WorkNode]:
-        """Oldest first; `limit` and `after` count trees. `status` keeps a match's ancestors too.
+        """Return the matching works as trees, oldest first.
 
-        The works that are `ready` to be claimed come as a flat list.
+        `limit` and `after` count whole trees. A `status` filter also returns the ancestors of each match. With `ready`,
+        the works that can be claimed are returned as a flat list.
         """
         query = (_WORKS.where(_READY) if ready else _WORKS).order_by(works.c.number)
         if root:
@@ -189,7 +195,7 @@ class Works:
         issue: ForgeIssue | None = None,
         by: Actor,
     ) -> Work:
-        # A title is taken exactly as it is, since being equal to it is what marks a goal as a stranger's words.
+        # An issue's title is stored unchanged. A goal that equals the title is how we know that an outsider wrote it.
         goal = (
             issue.title
             if issue and not goal.strip()
@@ -198,7 +204,11 @@ class Works:
         work_id = work_id or new_work_id()
         with self.changing() as revision:
             row = {"id": work_id, "number": revision, "revision": revision, "goal": goal, "status": "running"}
-            row |= {"parent": self._fitting_parent(parent, height=1), "created_by": by.name, "created_at": timestamp()}
+            row |= {
+                "parent": self._validated_parent(parent, height=1),
+                "created_by": by.name,
+                "created_at": timestamp(),
+            }
             if issue:
                 row |= {"issue_url": issue.url, "issue_title": issue.title, "issue_text": issue.text}
             self._db.execute(works.insert().values(**row, reason="", columns_made=1, worklets_made=0))
@@ -225,9 +235,10 @@ class Works:
         wake: bool | None = None,
         by: Actor,
     ) -> Work:
-        """None leaves a value as it is; an empty `parent` makes the work a root. An outcome archives it.
+        """Change a work, and report the change to its manager.
 
-        If this archives it, `answer` goes to its manager with the news.
+        None leaves a value unchanged, and an empty `parent` makes the work a root. Giving an outcome archives the work.
+        If the work is archived by this call, `answer` is included in the report.
         """
         with self.changing() as revision:
             old = self.get(ref)
@@ -259,7 +270,7 @@ class Works:
         self._db.execute(works.update().filter_by(id=work).values(answer=change(self.get(work).answer)))
 
     def claim(self, ref: str, *, by: Actor) -> Work:
-        """A second claim is refused even from the holder, since many agents act as one user."""
+        """Claim a work. A second claim is refused even from the same user, since many agents act as one user."""
         with self.changing():
             work = self.running(ref)
             if work.claimed_by:
@@ -277,7 +288,7 @@ class Works:
         return self.get(work.id)
 
     def release(self, ref: str, *, by: Actor) -> Work:
-        """Anyone may, since the holder may be an agent that has died."""
+        """Release a work's claim. Anyone may do so, since the claimant may be an agent that has died."""
         with self.changing():
             work = self.running(ref)
             self._db.execute(works.update().filter_by(id=work.id).values(claimed_by=None, claimed_at=None))
@@ -286,7 +297,7 @@ class Works:
         return self.get(work.id)
 
     def manager(self, work: str) -> str | None:
-        """The work that hears of this one's events: by default its parent."""
+        """Return the work whose inbox gets the news about this one. By default that is its parent."""
         chosen = sa.func.coalesce(works.c.manager, works.c.parent)
         manager: str | None = self._db.value(sa.select(chosen).where(works.c.id == work))
         return manager
@@ -300,18 +311,19 @@ class Works:
         return self.manager(work.id)
 
     def report(self, work: str, subject: str, *, by: Actor) -> None:
-        """Tell a work's manager, unless that is who did it."""
+        """Send news to a work's manager, unless it has none or the manager itself made the change."""
         if self.manager(work) not in (None, by.work):
             self.alert(work, subject, by=by)
 
     def alert(self, work: str, subject: str, *, by: Actor) -> None:
-        """Tell a work's manager, whoever did it. With no manager, tell the work itself."""
+        """Send news to a work's manager, whoever made the change. A work with no manager gets the news itself."""
         row = self._db.row(works.select().where(works.c.id == work))
         routed_by = "manager" if row.manager else "parent" if row.parent else "self"
         news = News(layer="work", path=work, subject=subject, by=by.name, routed_by=routed_by)
         self._inbox.deliver(row.manager or row.parent or work, news, is_own_doing=not by.is_agent)
 
     def tell(self, ref: str, text: str, *, by: Actor) -> InboxItem:
+        """Put a message in a running work's inbox."""
         text = by.masked(checked(text, Phrase("field.message", "message"), required=True))
         with self._db.write():
             news = News(layer="message", path=by.work or "", subject=text, by=by.name, routed_by="tell")
@@ -319,7 +331,7 @@ class Works:
 
     @contextmanager
     def changing(self) -> Iterator[int]:
-        """All that is done within is one transaction. Gives the next revision."""
+        """Open a transaction that fires `changed` when it commits, and yield the next revision number."""
         with self._db.write():
             self._db.after_commit(self.changed.fire)
             yield (self._db.value(sa.select(sa.func.max(works.c.revision))) or 0) + 1
@@ -331,9 +343,9 @@ class Works:
                 Phrase("work.parent_cycle", "That would put {} under itself: a cycle.", work.id),
                 hint="Choose a parent outside its tree.",
             )
-        return self._fitting_parent(ref, height=len(below))
+        return self._validated_parent(ref, height=len(below))
 
-    def _fitting_parent(self, ref: str | None, *, height: int) -> str | None:
+    def _validated_parent(self, ref: str | None, *, height: int) -> str | None:
         if not ref:
             return None
         parent = self.running(ref)

@@ -1,4 +1,4 @@
-"""Who is looking at each work. A look counts for a while, and nothing about it is stored."""
+"""Track who is viewing each work. A view expires after two minutes, and is only held in memory."""
 
 import threading
 import time
@@ -11,14 +11,15 @@ class Presence:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._lock = threading.Lock()
-        # By work and then by user, since each listed work asks for its own.
+        # The times are grouped by work and then by user, because a list of works looks up each work's viewers.
         self._seen: dict[str, dict[str, float]] = {}
         self._swept_at = clock()
 
     def touch(self, work: str, user: str) -> None:
+        """Record that a user is viewing a work now."""
         with self._lock:
             if (now := self._clock()) - self._swept_at > self.SECONDS:
-                self._seen, self._swept_at = {each: looks for each, looks in self._seen.items() if self._of(each)}, now
+                self._seen, self._swept_at = {each: views for each, views in self._seen.items() if self._of(each)}, now
             self._seen.setdefault(work, {})[user] = now
 
     def leave(self, work: str, user: str) -> None:
@@ -33,7 +34,7 @@ class Presence:
         return [work for work, viewer in self.current() if viewer == user]
 
     def current(self) -> list[tuple[str, str]]:
-        """Each look's work and user."""
+        """Return a (work, user) pair for each view that has not expired."""
         with self._lock:
             return [(work, user) for work in sorted(self._seen) for user in self._of(work)]
 

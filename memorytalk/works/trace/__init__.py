@@ -1,1 +1,1 @@
-"""What happened: spans and points, in OpenTelemetry's terms."""
+"""Record what happened in works and conversations, as rounds and as OpenTelemetry-style spans and points."""

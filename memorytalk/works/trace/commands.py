@@ -1,4 +1,7 @@
-"""Storing the commands that shells have spooled. `worklets/schemes/bash.rc` writes them, one to a file."""
+"""Store the commands that were run in shell worklets as spans and rounds.
+
+`worklets/schemes/bash.rc` writes each command to a file of its own in a spool folder, which is read here.
+"""
 
 import hashlib
 import re
@@ -24,6 +27,10 @@ class Commands:
         self.stored = Signal()
 
     def catch_up(self) -> None:
+        """Store the spooled commands in order and delete their files.
+
+        A file that cannot be stored is retried for a minute.
+        """
         with self._lock:
             for written_ns, _, name in sorted(self._spooled(), key=lambda entry: entry[:2]):
                 path = self._folder / name.string
@@ -43,7 +50,7 @@ class Commands:
     def _store(self, name: re.Match[str], content: re.Match[str], ended_ns: int) -> bool:
         place, exit_code = Place(name["work"], name["worklet"]), int(content["exit_code"])
         command = storable(content["command"])
-        # The id comes from the file, so one that a crash left undeleted is not stored twice.
+        # The span's id is derived from the file, so a file that a crash left undeleted is not stored twice.
         span = hashlib.sha256(f"{name.string} {ended_ns}".encode()).hexdigest()[:16]
         if (worklet := self._trace.latest_span(place)) is None:
             return False

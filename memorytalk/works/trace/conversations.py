@@ -1,4 +1,8 @@
-"""Capture: which conversations there are, and bringing what is new in them into the trace."""
+"""Track agents' conversations, and copy what is new in their transcripts into the trace.
+
+Each watched conversation has a `Follower`, which reads its files. A *stay* (see `base.stays`) is a period that a
+conversation spent in one place, such as a worklet. It decides whose the rounds are and who may read them.
+"""
 
 import threading
 import time
@@ -25,14 +29,14 @@ from memorytalk.works.trace.rounds import Rounds
 from memorytalk.works.trace.store import Trace
 from memorytalk.works.trace.tables import conversations, cursors, private_turns, rounds
 
-# After this long without a write or a mention, a conversation is not watched until it is next named.
+# A conversation that is neither written to nor asked for in this time is no longer watched, until it is next asked for.
 SILENCE_SECONDS = 3600
 _BACKLOG_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
 class LatestTurn:
-    """A conversation's latest turn, as its main transcript has it."""
+    """A conversation's latest turn has these times, according to its main transcript."""
 
     started_ns: int
     ended_ns: int | None
@@ -47,19 +51,22 @@ class Conversations:
         self._commands = Commands(trace, worklets_folder / "commands")
         self.ran_command = self._commands.stored
         self._readers = {name: agent.reader for name, agent in known_agents().items()}
-        # Held to change who is watched: two followers of one conversation would each store its rounds.
+        # This lock guards `_watched`, because two followers of one conversation would each store its rounds.
         self._lock = threading.RLock()
         self._watched: dict[str, Follower] = {}
-        self._has_looked_at_all = False
+        self._has_loaded_all = False
 
     def follow(self, agent: str, conversation: str, transcript: Path, sighting: HookLocation) -> None:
-        """Note where a conversation is. Its file need not exist yet. An agent that has no reader is not captured."""
+        """Record where a conversation is taking place, and watch its transcript.
+
+        The file need not exist yet. An agent that has no reader is ignored.
+        """
         if agent not in self._readers:
             return
         with self._lock:
             known = self._follower(conversation)
             was = known.conversation if known else None
-            # Only a laptop knows where the part that it has not sent was spoken.
+            # If a laptop has been sending this conversation, only it knows where the unsent part took place.
             stays = [] if was is None else was.stays if was.transcript else [Stay(user=was.now.user, directory="")]
             wanted = Conversation(conversation, agent, str(transcript), after(sighting, stays))
             if wanted == was:
@@ -77,14 +84,19 @@ class Conversations:
                     self._replace(earlier, worklet, sighting.at_ns)
 
     def leave(self, worklet: str, *, at: float) -> None:
-        """End the stays in a worklet whose program has ended. Whoever resumes one elsewhere speaks in private."""
+        """End the stays in a worklet whose program has ended.
+
+        If such a conversation is resumed elsewhere, its new rounds are private.
+        """
         self._commands.catch_up()
         for follower in self._followers_in(conversations.c.worklet == worklet):
             self._end_stays(follower, worklet, int(at * 1e9))
             self._drain([follower])
 
     def read_to_end(self, folder: Path) -> bool:
-        """Store all of the transcripts in a folder that is about to be removed. Returns whether that succeeded."""
+        """Store the rest of every transcript in a folder that is about to be removed, and return whether that
+        succeeded.
+        """
         followers = self._followers_in(conversations.c.transcript.startswith(f"{folder}/", autoescape=True))
         self._drain(followers)
         return not any(follower.is_failing for follower in followers)
@@ -110,7 +122,10 @@ class Conversations:
         *,
         user: str,
     ) -> TranscriptPosition:
-        """Store what another machine has read of a transcript, if it began where we have got to. Gives that place."""
+        """Store the events that a laptop has read from a transcript, and return the position to send from next.
+
+        The events are stored only if `start` is the position that the server has reached.
+        """
         if agent not in self._readers:
             raise NotFound(f"There is no reader for {shorten(agent)!r}.", hint="Upgrade the server.")
         with self._lock:
@@ -124,7 +139,7 @@ class Conversations:
         return follower.take(file, start, end, parts)
 
     def unknown_records(self) -> dict[str, Counter[str]]:
-        """By agent and by kind, how many records of its transcripts no reader understood."""
+        """Count the transcript records that the readers did not understand, by agent and by kind of record."""
         counts: dict[str, Counter[str]] = {}
         query = sa.select(conversations.c.agent, cursors.c.position).join(
             cursors, cursors.c.conversation == conversations.c.id
@@ -135,9 +150,9 @@ class Conversations:
         return counts
 
     def adopt(self, agent: str, conversation: str, transcript: Path, stay: Stay) -> tuple[int, int]:
-        """Store a past conversation. One that is known keeps its file, user and work, and is only brought up to date.
+        """Import a past conversation, and return its number of rounds before and after.
 
-        Returns how many rounds it had before, and has now.
+        A conversation that is already known is only brought up to date: its file, user and work do not change.
         """
         if agent not in self._readers:
             raise NotFound(f"There is no reader for {shorten(agent)!r}.", hint=f"Give {', '.join(self._readers)}.")
@@ -153,20 +168,20 @@ class Conversations:
             follower.is_past = False
             if follower.is_failing:
                 raise PlatformFailure(f"{transcript} could not be stored.", hint="See `memory.talk server logs`.")
-            if not was_watched:  # Or thousands of old files would be looked at each second, for an hour.
+            if not was_watched:  # Otherwise thousands of old files would be polled every second for an hour.
                 follower.heard_at = transcript.stat().st_mtime
         return before, self.stored.count(conversation)
 
     def catch_up(self, conversation: str | None = None) -> None:
-        """Store what is new in one conversation; or in all that are watched, and in the shells.
+        """Store what is new in one conversation or, by default, in all watched conversations and in the shells.
 
-        Like every call that others' requests make, it leaves a long backlog to `read_backlog`.
+        Requests call this, so it leaves a long backlog to `read_backlog`.
         """
         if conversation is not None:
-            self._glance(filter(None, [self._follower(conversation)]))
+            self._read_unless_behind(filter(None, [self._follower(conversation)]))
             return
         self._watch_all_once()
-        self._glance(self._watching())
+        self._read_unless_behind(self._watching())
         self._commands.catch_up()
         with self._lock:
             for follower in self._watching():
@@ -175,14 +190,14 @@ class Conversations:
 
     @in_bulk()
     def read_backlog(self) -> None:
-        """One batch of each, so that its caller can rest or stop in between."""
+        """Read one batch of each conversation that is far behind. The caller can pause or stop between calls."""
         if [follower for follower in self._watching() if _is_behind(follower) and follower.advance()]:
             self.fell_behind.fire()
 
     def latest_turn(self, conversation: str) -> LatestTurn | None:
         if (follower := self._follower(conversation)) is None:
             return None
-        self._glance([follower])
+        self._read_unless_behind([follower])
         progress = follower.progress
         return LatestTurn(progress.turn_started_ns, progress.turn_ended_ns) if progress.turn_started_ns else None
 
@@ -195,8 +210,8 @@ class Conversations:
         before: str | None = None,
         only_spoken: bool = False,
     ) -> list[Round]:
-        """Oldest first. With no cursor, the latest page."""
-        self._glance(self._followers_in(conversations.c.worklet == worklet))
+        """Return a page of a worklet's rounds, oldest first. With no cursor, return the latest page."""
+        self._read_unless_behind(self._followers_in(conversations.c.worklet == worklet))
         self._commands.catch_up()
         return self.stored.page(worklet, limit=limit, after=after, before=before, only_spoken=only_spoken)
 
@@ -216,8 +231,9 @@ class Conversations:
             return follower
 
     def _replace(self, earlier: Follower, worklet: str, at_ns: int) -> None:
+        """End the sessions of a conversation after a newer one has appeared in its worklet."""
         self._drain([earlier], until_ns=at_ns)
-        # In a turn it is no predecessor: it has started this agent as one of its commands.
+        # If it is in mid-turn, it has not been replaced: it has run the new agent as one of its commands.
         is_over = not earlier.progress.in_turn
         with if_there_is_room():
             earlier.end_sessions("replaced", earlier.conversation.stays[-1])
@@ -236,7 +252,7 @@ class Conversations:
         rows = self.db.rows(sa.select(conversations.c.id).where(place))
         return list(filter(None, [self._follower(row.id) for row in rows]))
 
-    def _glance(self, followers: Iterable[Follower]) -> None:
+    def _read_unless_behind(self, followers: Iterable[Follower]) -> None:
         for follower in followers:
             while not (is_behind := _is_behind(follower)) and follower.advance():
                 pass
@@ -244,12 +260,12 @@ class Conversations:
                 self.fell_behind.fire()
 
     def _drain(self, followers: Iterable[Follower], until_ns: int | None = None) -> None:
-        """A batch of each in turn, so that a long one does not keep the others waiting."""
+        """Read each conversation to its end. They take turns by batch, so that a long one does not delay the others."""
         while followers := [follower for follower in followers if follower.advance(until_ns)]:
             pass
 
     def _follower(self, conversation: str) -> Follower | None:
-        """Naming a conversation keeps it watched."""
+        """Return a known conversation's follower. Asking for it starts or prolongs the watch on the conversation."""
         with self._lock:
             if conversation not in self._watched:
                 self._watch(conversations.c.id == conversation)
@@ -262,11 +278,11 @@ class Conversations:
             return list(self._watched.values())
 
     def _watch_all_once(self) -> None:
-        """Any of them may have gone on while the server was down."""
+        """Watch every known conversation on first use, since any may have continued while the server was down."""
         with self._lock:
-            if not self._has_looked_at_all:
+            if not self._has_loaded_all:
                 self._watch(sa.true())
-                self._has_looked_at_all = True
+                self._has_loaded_all = True
 
     def _watch(self, which: sa.ColumnElement[bool]) -> None:
         for row in self.db.rows(conversations.select().where(which, conversations.c.agent.in_(list(self._readers)))):

@@ -1,4 +1,4 @@
-"""The rounds in which agents edited files, and what led up to them."""
+"""Query the rounds in which agents edited files, and the prompts and tool results that led up to them."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -40,7 +40,10 @@ class EditRounds:
         return {file for edit in edits for file in files_in_transcript(edit.text)}
 
     def prompt_before(self, edit: Any) -> Any:
-        """A subagent's rounds are stored apart from its parent's, so this goes by time."""
+        """Return the last prompt before an edit.
+
+        A subagent's rounds are stored out of order with its parent's, so they are compared by time alone.
+        """
         earlier = _prompts(edit).where(rounds.c.time_ns <= edit.time_ns)
         earlier = earlier if edit.subagent else earlier.where(rounds.c.id < edit.id)
         return self._db.row(earlier.order_by(rounds.c.id.desc()).limit(1))

@@ -1,4 +1,4 @@
-"""Keeping up with one conversation: its main transcript and its subagents' files."""
+"""Read one conversation's main transcript and its subagents' files as they grow, and store their events."""
 
 import logging
 import os
@@ -30,9 +30,11 @@ _MAIN = ""
 
 @dataclass(frozen=True)
 class Conversation:
+    """A conversation is one session with an agent. Its stays list where it has taken place, oldest first."""
+
     id: str
     agent: str
-    # Empty for a laptop's, which is read there.
+    # This is empty for a conversation on a laptop, which reads the transcript itself.
     transcript: str
     stays: Sequence[Stay]
 
@@ -51,7 +53,7 @@ class Conversation:
         return asdict(self) | place
 
 
-# Events, and where they were spoken.
+# A part is a run of events, with the stay in which they happened.
 Part = tuple[Stay, Sequence[Event]]
 
 
@@ -59,12 +61,15 @@ Part = tuple[Stay, Sequence[Event]]
 class _File:
     position: TranscriptPosition
     progress: RecorderState = field(default_factory=RecorderState)
-    # Its inode, size and time of change when it was last read to the end.
+    # These are the file's inode, size and modification time when it was last read to the end.
     seen: tuple[int, int, int] | None = None
 
 
 class Follower:
-    """Holds its cursors in memory too, so that finding nothing new takes one `stat` for each file."""
+    """A follower reads one conversation.
+
+    It caches its cursors, so finding nothing new costs one `stat` for each file.
+    """
 
     def __init__(
         self, trace: Trace, reader: Reader, conversation: Conversation, project_at: Callable[[Path], str | None]
@@ -75,9 +80,10 @@ class Follower:
         self._retired = False
         self.is_failing = False
         self.heard_at = 0.0
-        # It is being imported, and nothing writes to it.
+        # This is true during an import, when no agent is writing to the transcript.
         self.is_past = False
-        # Its row could not be written, as on a full disk. It is then written with the next rounds.
+        # This is true if the conversation's row could not be written, as on a full disk. The row is then written with
+        # the next rounds.
         self.is_unsaved = False
 
     @property
@@ -85,7 +91,7 @@ class Follower:
         return self._files[_MAIN].progress
 
     def update(self, conversation: Conversation) -> None:
-        """Place what is read from now on by these stays, even if they cannot be saved."""
+        """Use this conversation's stays and transcript from now on, even if they cannot be saved."""
         with self._lock:
             main = self._files[_MAIN]
             if main.position.path != conversation.transcript:
@@ -95,7 +101,7 @@ class Follower:
                 self._save_conversation()
 
     def advance(self, until_ns: int | None = None) -> bool:
-        """Store one batch of each file that has changed. Returns whether there may be more. It never raises."""
+        """Store one batch of each file that has changed, and return whether there may be more. This never raises."""
         with self._lock:
             try:
                 if self.is_failing:  # A database that drops the connection may have committed the batch first.
@@ -113,7 +119,10 @@ class Follower:
     def take(
         self, name: str, start: TranscriptPosition, end: TranscriptPosition | None, parts: Sequence[Part]
     ) -> TranscriptPosition:
-        """One that was sent twice, or by two senders at once, is stored once."""
+        """Store a batch that a laptop sent, and return the file's position.
+
+        A batch that was sent twice, or by two senders at once, is stored only once.
+        """
         with self._lock:
             if not self._retired:
                 self._files = self._stored_files()
@@ -136,7 +145,7 @@ class Follower:
                     file.progress = progress
 
     def retire(self) -> None:
-        """After this it stores nothing, so another may take over its cursors."""
+        """Stop storing anything, so that another follower can take over the cursors."""
         with self._lock:
             self._retired = True
 
@@ -148,7 +157,7 @@ class Follower:
         return files
 
     def _advance(self, name: str, file: _File, until_ns: int | None) -> bool:
-        status = _status(file.position.path)
+        status = _stat_regular_file(file.position.path)
         if status is None or (seen := (status.st_ino, status.st_size, status.st_mtime_ns)) == file.seen:
             return False
         self.heard_at = max(self.heard_at, status.st_mtime)
@@ -216,13 +225,12 @@ class Follower:
 
 
 def _unread_bytes(file: _File) -> int:
-    """One that has shrunk is read again from its start."""
-    size = status.st_size if (status := _status(file.position.path)) else file.position.offset
+    """Return how much of a file remains to be read. A file that has shrunk is read again from its start."""
+    size = status.st_size if (status := _stat_regular_file(file.position.path)) else file.position.offset
     return size - file.position.offset if size >= file.position.offset else size
 
 
-def _status(path: str) -> os.stat_result | None:
-    """Of a regular file."""
+def _stat_regular_file(path: str) -> os.stat_result | None:
     try:
         status = Path(path).stat()
     except (OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Spans and points as OTLP/JSON, which any OpenTelemetry collector takes."""
+"""Convert spans and points to OTLP/JSON, which any OpenTelemetry collector accepts."""
 
 import hashlib
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _INTERNAL, _UNSET, _OK, _ERROR = 1, 0, 1, 2
 
 
 def to_otlp(root_work: str, spans: Sequence[Any], points: Sequence[Any], *, after: int) -> WorkTrace:
-    # Derived on reading, so that a subtree which moves joins its new tree's trace.
+    # The trace's id is derived here and not stored, so that a subtree which moves joins its new tree's trace.
     trace_id = hashlib.sha256(root_work.encode()).hexdigest()[:32]
     span_list = [_span(trace_id, span) for span in sorted(spans, key=lambda span: span.start_ns)]
     records = [_record(trace_id, point) for point in points]
@@ -33,7 +33,7 @@ def _span(trace_id: str, span: Any) -> dict[str, Any]:
         "name": span.name,
         "kind": _INTERNAL,
         "startTimeUnixNano": str(span.start_ns),
-        # The protocol requires one, so an open span is told by `memorytalk.open`.
+        # The protocol requires an end time, so an open span is marked by `memorytalk.open` instead.
         "endTimeUnixNano": str(span.start_ns if is_open else span.end_ns),
         "attributes": _attributes(span, {"memorytalk.open": is_open or None}),
         "status": {"code": _ERROR if span.failed else _UNSET if is_open else _OK},

@@ -1,4 +1,7 @@
-"""The turns that agents took outside any work. They have no spans, since a span belongs to a work."""
+"""Store and summarise the turns that agents took outside any work.
+
+Such turns have a table of their own, because every span belongs to a work.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,7 +20,7 @@ from memorytalk.works.trace.tables import private_turns as turns
 _TITLE_CHARACTERS, _IDS_AT_ONCE = 160, 500
 _IS_MAIN = turns.c.subagent.is_(None)
 _INSERT = turns.insert()
-# A transcript's progress knows its latest turn by when that started. No row matches if it was a work's.
+# The recorder identifies its latest turn by the start time. No row matches if that turn was in a work.
 _CURRENT = (
     sa.select(turns.c.id)
     .where(turns.c.conversation == sa.bindparam("of"), turns.c.start_ns == sa.bindparam("started"))
@@ -51,7 +54,10 @@ class PrivateTurns:
             )
 
     def extend(self, of: Provenance, started_ns: int, *, until_ns: int, input: int = 0, output: int = 0) -> None:
-        """Add time and tokens to a turn. It ends at its last sign of life, so one that was killed does not run on."""
+        """Add time and tokens to a turn.
+
+        A turn ends at its last event, so one whose agent was killed does not stay open.
+        """
         turn = {"of": of.conversation, "file": of.subagent or "", "started": started_ns}
         with self._db.write() as connection:
             connection.execute(_EXTEND, turn | {"until": until_ns, "input": input, "output": output})

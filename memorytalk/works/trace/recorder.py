@@ -1,4 +1,4 @@
-"""Turning one transcript's events into spans and rounds."""
+"""Turn the events of one transcript into spans and rounds."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -22,14 +22,14 @@ from memorytalk.works.trace.withheld import in_works
 
 @dataclass
 class RecorderState:
-    """What the next batch carries on from: the ids of spans, and the latest turn's times."""
+    """The recorder saves this state between batches: the ids of its current spans, and the latest turn's times."""
 
     work: str | None = None
     worklet: str | None = None
     session: str | None = None
     turn: str | None = None
     tools: dict[str, str | None] = field(default_factory=dict)
-    # The rounds of the edits that have not returned yet, by call.
+    # This maps each editing call that has not returned yet to its round's id.
     edits: dict[str, int] = field(default_factory=dict)
     turn_started_ns: int | None = None
     turn_ended_ns: int | None = None
@@ -40,7 +40,10 @@ class RecorderState:
 
 
 class Recorder:
-    """Lives for one transaction, and changes `progress` as it goes. Outside a work there are turns, but no spans."""
+    """A recorder lives for one transaction, and updates `progress` in place.
+
+    Outside a work it records rounds and private turns, but no spans.
+    """
 
     def __init__(self, trace: Trace, agent: str, provenance: Provenance, progress: RecorderState) -> None:
         self._trace, self._rounds, self._private_turns = trace, Rounds(trace.db), PrivateTurns(trace.db)
@@ -56,7 +59,8 @@ class Recorder:
     def record(self, event: Event) -> None:
         progress, at = self._progress, event.at_ns
         if at < self._trace.horizon_ns() and not isinstance(event, TurnEnded):
-            if progress.turn_started_ns is None:  # Too old to store, but it shows that there is something to resume.
+            # The event is too old to store, but it shows that there is a conversation to resume.
+            if progress.turn_started_ns is None:
                 progress.turn_started_ns = progress.turn_ended_ns = at
             return
         if self._worklet and self._worklet.id != progress.worklet:
@@ -85,7 +89,7 @@ class Recorder:
                 text = f"{event.name}\n{event.arguments}".strip()
                 if is_editing_call(event.name, event.arguments):
                     progress.edits[event.call] = self._rounds.add_edit(
-                        self._provenance, at, self._shown(text), span=span
+                        self._provenance, at, self._masked(text), span=span
                     )
                 else:
                     self._add_round(at, "tool", text, span)
@@ -97,10 +101,13 @@ class Recorder:
                 self._add_round(at, "tool", event.output, span)
             case TokensUsed():
                 self._extend_private_turn(at if progress.in_turn else 0, input=event.input, output=event.output)
-                self._count(event)
+                self._add_tokens(event)
 
     def end_session(self, at: int, reason: str) -> None:
-        """Leaves alone the spans that ended with their worklet."""
+        """End the session's span, and those of its turn and tool calls.
+
+        Spans that have already ended are not changed.
+        """
         progress = self._progress
         for span in (*progress.tools.values(), progress.turn, progress.session):
             if span and self._trace.span(span).end_ns is None:
@@ -110,24 +117,30 @@ class Recorder:
         progress.session, progress.turn, progress.tools = None, None, {}
 
     def _add_round(self, at: int, role: Role, text: str, span: str | None) -> None:
-        """What a person types into a work is theirs to show. A subagent's prompt is written by an agent."""
-        is_typed = role == "human" and not self._provenance.subagent
-        self._rounds.add(self._provenance, at, role, text if is_typed else self._shown(text), span=span)
+        """Store a round, masking withheld text unless a person typed it.
 
-    def _shown(self, text: str) -> str:
-        """Mask what the agent knows but its readers may not."""
+        A person may show the team their own words. A subagent's prompt is written by an agent, so it is masked.
+        """
+        is_typed = role == "human" and not self._provenance.subagent
+        self._rounds.add(self._provenance, at, role, text if is_typed else self._masked(text), span=span)
+
+    def _masked(self, text: str) -> str:
+        """Mask the private text that the agent knows but that the round's readers may not see."""
         of = self._provenance
         for name in filter(None, [of.work, of.conversation, of.work and in_works(of.conversation or "")]):
             text = self._trace.withheld.without(name, text)
         return text
 
     def _forget_deleted_spans(self) -> None:
-        """A conversation can go on after retention has taken its last turn, or after it has left its work."""
-        progress = self._progress
-        progress.session, progress.turn = self._if_kept(progress.session), self._if_kept(progress.turn)
-        progress.tools = {call: self._if_kept(span) for call, span in progress.tools.items()}
+        """Drop the ids of spans that no longer apply.
 
-    def _if_kept(self, span: str | None) -> str | None:
+        A conversation can continue after retention has deleted its last turn, or after it has left its work.
+        """
+        progress = self._progress
+        progress.session, progress.turn = self._if_stored(progress.session), self._if_stored(progress.turn)
+        progress.tools = {call: self._if_stored(span) for call, span in progress.tools.items()}
+
+    def _if_stored(self, span: str | None) -> str | None:
         return span if span and self._place and self._trace.span(span) else None
 
     def _session(self, at: int) -> str | None:
@@ -137,7 +150,10 @@ class Recorder:
         return self._progress.session
 
     def _turn(self, at: int) -> str | None:
-        """An agent can go on after its last word, as when a hook tells it to. That is still the same turn."""
+        """Return the current turn's span, starting or reopening the turn if necessary.
+
+        An agent can continue after its final answer, as when a hook tells it to, and that is still the same turn.
+        """
         progress = self._progress
         if progress.turn_started_ns is None or (self._place and progress.turn is None):
             self._start_turn(at)
@@ -168,8 +184,11 @@ class Recorder:
             self._end(progress.turn, at, reason)
             progress.tools, progress.turn_ended_ns = {}, at
 
-    def _count(self, used: TokensUsed) -> None:
-        """On one span only, so that the sum over a trace is right."""
+    def _add_tokens(self, used: TokensUsed) -> None:
+        """Add token usage to the open turn, or else to the session.
+
+        Only one span gets it, so that a trace's sum is right.
+        """
         if span := self._progress.turn if self._progress.in_turn else self._session(used.at_ns):
             so_far = self._trace.span(span).attributes
             counts = {
@@ -186,7 +205,8 @@ class Recorder:
             return None
         span, end_ns = secrets.token_hex(8), None
         attributes = {"gen_ai.conversation.id": self._provenance.conversation, **attributes}
-        if self._worklet and self._worklet.end_ns:  # Read late: nothing else would ever end it.
+        # The worklet has already ended, so nothing else would end this span.
+        if self._worklet and self._worklet.end_ns:
             end_ns = max(at, self._worklet.end_ns)
             attributes[END_REASON] = self._worklet.attributes.get(END_REASON)
         user = self._provenance.user

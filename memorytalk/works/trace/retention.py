@@ -1,6 +1,6 @@
-"""Deleting what is older than the trace's horizon.
+"""Delete the parts of the trace that are older than the retention period.
 
-The spans of works and worklets stay, since they are the tree that all else hangs on. So do the cursors, which keep a
+The spans of works and worklets remain, because all other spans descend from them. So do the cursors, which prevent a
 transcript from being read twice.
 """
 
@@ -28,10 +28,14 @@ class Retention:
         self.unfinished = Signal()
 
     def step(self) -> bool:
-        """One batch, so that no writer and no stop waits for long. Returns whether there is more."""
+        """Delete one batch, and return whether there is more.
+
+        Small batches never delay a writer or a shutdown for long.
+        """
         if self._sweep is None and self._trace.horizon_ns() <= self._swept_to:
             return False
-        sweep, self._sweep = self._sweep or self._steps(self._trace.horizon_ns()), None  # After a failure, anew.
+        # A sweep that raises is discarded, so the next step starts a new one.
+        sweep, self._sweep = self._sweep or self._steps(self._trace.horizon_ns()), None
         for _ in sweep:
             self._sweep = sweep
             self.unfinished.fire()
@@ -54,7 +58,7 @@ class Retention:
         self._swept_to = horizon
 
     def _delete_rounds(self, is_old: sa.ColumnElement[bool]) -> Steps:
-        """The newest stays as an empty row, or SQLite would give its id to another round."""
+        """Delete old rounds. The newest round is emptied instead, because SQLite would otherwise reuse its id."""
         newest = self._db.value(sa.select(sa.func.max(rounds.c.id))) or 0
         yield from self._delete(rounds.c.id, is_old, rounds.c.id < newest)
         nothing = {column.name: None for column in rounds.c if column.nullable}
@@ -65,13 +69,15 @@ class Retention:
         keys = [row[0] for row in self._db.rows(query)]
         while keys:
             with self._trace.recording():
-                # The conditions again, since a turn may have been reopened meanwhile.
+                # The conditions are checked again, since a turn may have been reopened meanwhile.
                 self._db.execute(key.table.delete().where(key.in_(keys), *conditions))
-                self._mark()
+                self._save_highest_seq()
             yield
             keys = [row[0] for row in self._db.rows(query.where(key > keys[-1]))]
 
-    def _mark(self) -> None:
-        """Holds the highest `seq`, so that a restart never gives out a number that a reader has passed."""
+    def _save_highest_seq(self) -> None:
+        """Store a marker point with the highest `seq`, so that a restart never reuses a number that a reader has
+        passed.
+        """
         self._db.execute(points.delete().filter_by(work=_NOWHERE.work))
         self._trace.add_point(_NOWHERE, _MARK, {}, by=None)

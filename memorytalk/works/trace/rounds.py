@@ -1,4 +1,4 @@
-"""Storing rounds and reading them back."""
+"""Store and query rounds. A round is a prompt, a piece of an answer, a tool call or a tool's result."""
 
 import re
 from collections.abc import Callable
@@ -26,6 +26,8 @@ _WITH_CALLS = sa.select(rounds, spans.c.start_ns, spans.c.attributes, spans.c.fa
 
 @dataclass(frozen=True, kw_only=True)
 class Provenance:
+    """A round's provenance says whose it is and where it happened."""
+
     work: str | None
     worklet: str | None
     user: str | None
@@ -35,7 +37,10 @@ class Provenance:
 
 
 def is_visible_to(row: Any, actor: Actor) -> bool:
-    """A work's rounds are the team's. Those from someone's own terminal are theirs."""
+    """Return whether an actor may read a round.
+
+    A work's rounds are the team's, and any other is private to its user.
+    """
     return row.work is not None or (row.user is not None and row.user == actor.private_owner)
 
 
@@ -47,11 +52,14 @@ def is_private_to(user: str | None) -> sa.ColumnElement[bool]:
 class Rounds:
     def __init__(self, db: Database) -> None:
         self._db = db
-        # Every search asks this.
+        # This is memoized because every search needs it.
         self._last_id = db.memoized(lambda: int(db.value(_LAST_ID) or 0), rounds)
 
     def add(self, provenance: Provenance, at_ns: int, role: Role, text: str, *, span: str | None) -> None:
-        """`text` must have been through `storable`."""
+        """Store a round, unless its text is empty.
+
+        The caller must have masked and truncated the text with `storable`.
+        """
         if text:
             values = {"time_ns": at_ns, "role": role, "text": text, "span": span, **vars(provenance)}
             values["automatic"] = role == "human" and text.startswith(AUTOMATIC_PREFIX)
@@ -90,7 +98,7 @@ class Rounds:
         return self._db.rows(query.order_by(rounds.c.id.desc()))[::-1]
 
     def around(self, row: Any, most: int) -> list[Round]:
-        """That many on each side, of those that the same people may read."""
+        """Return a round with up to `most` neighbours on each side, from the rounds with the same readers."""
         place = {"worklet": row.worklet} if row.worklet else {"conversation": row.conversation, "user": row.user}
         query = _WITH_CALLS.where(rounds.c.work == row.work, *(rounds.c[name] == place[name] for name in place))
         earlier = self._db.rows(query.where(rounds.c.id < row.id).order_by(rounds.c.id.desc()).limit(most))
@@ -98,13 +106,16 @@ class Rounds:
         return [_round(each) for each in (*earlier[::-1], *later)]
 
     def find(self, ref: str) -> Any:
-        """A round's row, or None. Search writes an id as WORKLET#NUMBER, which is taken too."""
+        """Return a round's row, or None. The reference is its id, or WORKLET#NUMBER as search prints it."""
         number = ref.rpartition("#")[2]
         kept = rounds.select().where(rounds.c.text != "")  # Retention leaves an empty row for the newest.
         return self._db.row(kept.filter_by(id=int(number))) if _NUMBER.fullmatch(number) else None
 
     def blank(self, row: Any, *, others: Callable[[str], str]) -> None:
-        """The row stays, so that its id is never given to another round. The `others` of its place are reworded."""
+        """Erase a round's text, and apply `others` to the other rounds of its work or conversation.
+
+        The row remains, so that its id is never reused.
+        """
         beside = rounds.c.work == row.work if row.work else rounds.c.conversation == row.conversation
         with self._db.snapshot() as connection:
             texts = connection.execute(sa.select(rounds.c.id, rounds.c.text).where(beside))
@@ -133,14 +144,14 @@ class Rounds:
         return answer
 
     def count_since(self, cursor: int, *, but_for: str | None, most: int) -> int:
-        """The rounds after a cursor, other than one user's."""
+        """Count the rounds after a cursor, up to `most`, leaving out those of the user `but_for`."""
         if self._last_id() <= cursor:
             return 0
         later = sa.select(rounds.c.id).where(rounds.c.id > cursor, rounds.c.user.is_distinct_from(but_for or ""))
         return int(self._db.value(sa.select(sa.func.count()).select_from(later.limit(most).subquery())))
 
     def since(self, cursor: int, most: int | None = None) -> tuple[list[Any], int]:
-        """The first rows added after a cursor, and the next cursor."""
+        """Return the first rows that were added after a cursor, and the next cursor."""
         last = self._last_id()
         if last <= cursor:
             return [], last

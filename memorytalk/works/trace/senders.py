@@ -1,4 +1,4 @@
-"""Remembers who sent a text to an agent, since the agent's transcript shows every prompt as its user's."""
+"""Record who sent a text to an agent, since the agent's transcript shows every prompt as its own user's."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,13 @@ from memorytalk.base.masking import sanitized
 from memorytalk.base.masking.values import MASK, Span
 from memorytalk.works.trace.withheld import Withheld
 
-# Stands for any agent. No user has this name.
+# This is the sender's name for any agent. No user has this name.
 _PROGRAM = ""
 
 
 @dataclass(frozen=True)
 class Senders:
-    """Keeps a list of phrases for each sender in each place, which is a work or a conversation."""
+    """Each sender has a list of phrase digests for each place, which is a work or a conversation."""
 
     _lists: Withheld
 
@@ -36,7 +36,10 @@ class Senders:
 
 
 def _comparable(masked: str) -> str:
-    """Make a plain word of each mask, since a list would leave it out and so miss the phrases around it."""
+    """Replace each mask with a plain word of the same length.
+
+    A phrase list drops masks, and so would miss the phrases around them.
+    """
     return masked.replace(MASK, f" {'x' * (len(MASK) - 2)} ")
 
 

@@ -1,4 +1,7 @@
-"""Recording spans and points. A work or a worklet has one span for each stretch of its life."""
+"""Write and read the trace's spans and points.
+
+A span covers a period, and a point is a single event. A work or a worklet gets a new span each time it is started.
+"""
 
 import secrets
 import time
@@ -23,7 +26,7 @@ _DAY_NS = 24 * 3600 * 10**9
 
 @dataclass(frozen=True)
 class Place:
-    """A work, or one worklet in it."""
+    """A place is a work, or one worklet in it."""
 
     work: str
     worklet: str | None = None
@@ -41,22 +44,23 @@ class Trace:
         self._seq: int = max(db.value(sa.select(sa.func.max(table.c.seq))) or 0 for table in (spans, points))
 
     def horizon_ns(self) -> int:
-        """What is older is not kept. It moves once a day, at midnight UTC."""
+        """Return the time before which records are deleted, or 0 if none are. It advances at midnight UTC."""
         return max(time.time_ns() // _DAY_NS - self._days, 0) * _DAY_NS if self._days else 0
 
     @contextmanager
     def recording(self) -> Iterator[None]:
+        """Open a transaction that fires `changed` when it commits."""
         with self.db.write():
             self.db.after_commit(self.changed.fire)
             yield
 
     def next_seq(self) -> int:
-        """Only while `recording`, which keeps the numbers in the order of their commits."""
+        """Return the next sequence number. Call this only within `recording`, so that numbers are in commit order."""
         self._seq += 1
         return self._seq
 
     def begin(self, place: Place, attributes: Attributes, *, within: Place | None, by: str) -> None:
-        """Does nothing if the place has an open span."""
+        """Open a span for a work or a worklet, unless it already has an open one."""
         with self.recording():
             if self.db.row(spans.select().where(_of(place), spans.c.end_ns.is_(None))):
                 return
@@ -75,7 +79,7 @@ class Trace:
     def end(
         self, place: Place, reason: str, attributes: Attributes | None = None, *, failed: bool = False, by: str | None
     ) -> None:
-        """Ends whatever is still open in the place, too."""
+        """End the span of a work or a worklet, and every span that is still open inside it."""
         inside = [spans.c.work == place.work, *([spans.c.worklet == place.worklet] if place.worklet else [])]
         ending = {END_REASON: reason, "memorytalk.end.user.id": by}
         with self.recording():
@@ -91,7 +95,10 @@ class Trace:
                 self._change(span.id, parent=self.span_of(Place(parent) if parent else None))
 
     def point(self, place: Place, name: str, attributes: Attributes, *, by: str | None) -> None:
-        """It tells of what is already done. A full disk loses it, since an error would have that done again."""
+        """Record an event that has already happened.
+
+        On a full disk the point is dropped, because an error would make the caller repeat the action.
+        """
         with if_there_is_room():
             self.add_point(place, name, attributes, by=by)
 
@@ -119,7 +126,7 @@ class Trace:
     def read(
         self, works: Collection[str], *, worklet: str | None, after: int, limit: int
     ) -> tuple[list[Any], list[Any]]:
-        """The spans and the points that changed first after `after`, `limit` of them in all."""
+        """Return the first spans and points that changed after the sequence number `after`, at most `limit` in all."""
         found = []
         with self.db.read() as connection:
             for table in (spans, points):
@@ -130,7 +137,7 @@ class Trace:
         return [row for _, table, row in page if table is spans], [row for _, table, row in page if table is points]
 
     def touched_by(self, user: str) -> dict[str, int]:
-        """When the user last did something in each work, in nanoseconds."""
+        """Return when the user last did something in each work, in nanoseconds."""
         acts = sa.union_all(
             sa.select(spans.c.work, spans.c.start_ns.label("at")).where(spans.c.user == user),
             sa.select(points.c.work, points.c.time_ns).where(points.c.user == user),

@@ -1,8 +1,11 @@
+"""Define the tables of the trace database."""
+
 import sqlalchemy as sa
 
 metadata = sa.MetaData()
 
-# `seq` is shared by both tables, and renewed when a row changes, so one number says how far a reader has come.
+# Spans and points share one `seq` counter, and a row gets a new number when it changes. One number therefore says how
+# far a reader has come.
 spans = sa.Table(
     "spans",
     metadata,
@@ -41,10 +44,11 @@ conversations = sa.Table(
     sa.Column("worklet", sa.Text),
     sa.Column("user", sa.Text, nullable=False),
     sa.Column("project", sa.Text),
-    # Where it has been, as `base.stays` has it. The columns above say only where it is now.
+    # This lists the places where the conversation has been (see `base.stays`). The columns above say only where it is
+    # now.
     sa.Column("stays", sa.JSON),
 )
-# One for each file of a conversation. The main transcript's `subagent` is empty.
+# Each file of a conversation has one cursor. The main transcript's `subagent` is empty.
 cursors = sa.Table(
     "cursors",
     metadata,
@@ -96,7 +100,7 @@ withheld = sa.Table(
     sa.Column("words", sa.Integer, primary_key=True, autoincrement=False),
     sa.Column("digest", sa.BigInteger, primary_key=True, autoincrement=False),
 )
-# How far each table of an imported home has been read.
+# This records how far each table of an imported home has been read.
 moved_in = sa.Table(
     "moved_in",
     metadata,

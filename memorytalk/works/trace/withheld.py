@@ -1,6 +1,6 @@
-"""Text that an agent knows and may repeat, but that must not be stored where the team reads.
+"""Recognise and mask private text that an agent knows and may repeat where the team can read it.
 
-Only digests of its phrases are kept, so the list holds no copy of a text that has since been erased.
+Only digests of the text's phrases are stored, so no copy remains of a text that has since been erased.
 """
 
 import hashlib
@@ -16,25 +16,30 @@ from memorytalk.base.masking.values import MASK, Span
 from memorytalk.base.sql import Database
 from memorytalk.works.trace.tables import rounds, withheld
 
-# Fewer words in a row are shared by chance.
-_RUN = 5
+# Two texts may share a shorter run of words by chance.
+_PHRASE_WORDS = 5
 # Chinese and Japanese have no spaces, so each of their characters counts as a word. JSON's line end is no word.
 _WORD = re.compile(r"\\n|(?P<word>[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+)")
-# A code or a number gives itself away even in another sentence.
-_TELLING = re.compile(r"(?=.*[0-9]).{6,}")
+# A code or a long number is recognisable by itself, even in another sentence.
+_DISTINCTIVE_WORD = re.compile(r"(?=.*[0-9]).{6,}")
 
 # The digests, by the number of words in the phrase.
 Phrases = Mapping[int, Set[int]]
 
 
 class Withheld:
-    """Each list has a name: a work's or a conversation's id for its rounds, or `notes_of` a work for its note."""
+    """Withheld phrases are stored in named lists.
+
+    The list named by a work's or a conversation's id applies to its rounds. The list `notes_of(work)` applies to the
+    work's note.
+    """
 
     def __init__(self, db: Database) -> None:
         self._db, self._version = db, 0
         self._phrases = lru_cache(maxsize=32)(self._read)
 
     def add(self, name: str, texts: Iterable[str], *, but_for: str = "") -> None:
+        """Add the phrases of these texts to a list, except those that also occur in `but_for`."""
         if not (found := {phrase for text in texts if text not in but_for for phrase in _phrases_of(text)}):
             return
         found -= set(_phrases_of(but_for))
@@ -45,11 +50,12 @@ class Withheld:
                 self._db.after_commit(self._changed)
 
     def overheard(self, by: Actor, private: Iterable[str]) -> None:
-        """Call it before private text is shown."""
+        """Withhold private texts from the place where the actor's output is recorded. Call this before showing them."""
         if by.overheard_in:
             self.add(by.overheard_in, private)
 
     def without(self, name: str, text: str) -> str:
+        """Return the text with every phrase on the named list masked."""
         return masked_at(text, self.spans(name, text))
 
     def spans(self, name: str, text: str) -> list[Span]:
@@ -116,9 +122,9 @@ def notes_of(work: str) -> str:
 
 def _phrases_of(text: str) -> Iterator[tuple[int, int]]:
     words = [word[0].casefold() for word in words_in(text.replace(MASK, ""))]
-    if length := min(len(words), _RUN):
+    if length := min(len(words), _PHRASE_WORDS):
         yield from ((length, _digest(words[start : start + length])) for start in range(len(words) - length + 1))
-    yield from ((1, _digest([word])) for word in words if _TELLING.fullmatch(word))
+    yield from ((1, _digest([word])) for word in words if _DISTINCTIVE_WORD.fullmatch(word))
 
 
 def words_in(text: str) -> list[re.Match[str]]:
