@@ -1,6 +1,7 @@
-"""What we know of each agent's command line. One package each, registered as a `memorytalk.agents` entry point.
+"""Define the interface through which memory.talk launches, connects to and observes a coding agent.
 
-The server and the CLI both use these, so they import neither.
+Each agent has a subpackage that implements `Agent` and is registered as a `memorytalk.agents` entry point. Both the
+server and the CLI use these packages, so they import neither.
 """
 
 import logging
@@ -20,7 +21,8 @@ log = logging.getLogger(__name__)
 
 MCP_NAME = "memory_talk"
 READ_ONLY_TOOLS = ("recall", "search", "read", "why", "list", "wait")
-# Set for an agent that got our hooks from its launch, so that hooks installed by `connect` stay quiet.
+# This variable is set for an agent whose launch gave it our hooks, so that the hooks which `connect` installed do
+# nothing.
 LAUNCHED = "MEMORY_TALK_LAUNCHED"
 
 Activity = Literal["idle", "busy", "blocked"]
@@ -28,17 +30,17 @@ Activity = Literal["idle", "busy", "blocked"]
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:
-    """What one launch is to be given."""
+    """A setup contains everything that `Agent.launch` needs for one launch."""
 
     environment: Mapping[str, str]
-    # For this launch's own files. It may not exist yet.
+    # The launch writes its own files in this folder, which may not exist yet.
     folder: Path
-    # A shell command, the same for every event.
+    # This shell command is run for every hook event.
     hook: str
-    # A URL, which takes the bearer token in MEMORY_TALK_TOKEN; or the command of a stdio server.
+    # This is either a URL, which takes the bearer token in MEMORY_TALK_TOKEN, or the command of a stdio server.
     mcp: str | Sequence[str]
     resume: str | None = None
-    # What the user gave after the program's name.
+    # These are the arguments that the user gave after the program's name.
     arguments: Sequence[str] = ()
     # The agent may run on another machine, so files are read and written through this.
     system: System = HERE
@@ -46,75 +48,90 @@ class Setup:
 
 @dataclass(frozen=True)
 class Launch:
+    """A launch is the command that starts an agent, with the environment variables to add."""
+
     argv: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
-    # In the place of the user's, if some of those have gone into `argv`.
+    # If given, these replace the user's arguments, because some of those have been merged into `argv`.
     arguments: Sequence[str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sight:
-    """What can be seen of a running agent. The screen and the transcript are read only when asked for."""
+    """A sight is what can be observed of a running agent. The screen and the transcript are read only on demand."""
 
     environment: Mapping[str, str]
     pid: int
     title: str
     screen: Callable[[], str]
-    # Whether its hooks and its transcript say that a turn is under way.
+    # This returns whether the agent's hooks and transcript show a turn in progress.
     in_turn: Callable[[], bool]
     system: System = HERE
 
 
 class Agent(Protocol):
+    """An agent plug-in implements this interface for one coding agent's program."""
+
     name: str
     description: str
     tested_version: str
-    # The hook events that we listen to.
+    # We install a hook for each of these events.
     events: tuple[str, ...]
-    # Those whose output reaches the model.
+    # For these events, the hook's output reaches the model.
     informing_events: tuple[str, ...]
-    # Whether it takes a prompt without waiting for its MCP servers, so that we must wait for it.
+    # This is true if the agent accepts a prompt before its MCP servers are ready, so that we must wait for them.
     starts_before_its_tools: bool
-    # False if its prompt hook gives a slash command's file as it gives typed words. Then only its transcript counts.
+    # This is false if the prompt hook cannot distinguish an expanded slash command from typed words. Only the
+    # transcript is then trusted for what a person typed.
     reports_typed_prompts: bool = True
-    # Those of a repository that it loads by itself.
+    # The agent loads these files of a repository by itself.
     instruction_files: tuple[str, ...] = ("AGENTS.md",)
 
     @property
     def reader(self) -> Reader: ...
 
     def data_folder(self, environment: Mapping[str, str]) -> Path:
-        """Where the user's own settings and conversations are."""
+        """Return the folder in which the agent stores the user's settings and conversations."""
 
     def launch(self, setup: Setup) -> Launch:
-        """Its command with our hooks and tools. Writes under `setup.folder`, and to none of the user's settings."""
+        """Return the command that starts the agent with our hooks and tools.
+
+        It may write files under `setup.folder`, but must not change the user's settings.
+        """
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
-        """The user's own settings, edited to hold the link and no other of ours, but not yet saved."""
+        """Return the user's settings files, edited so that `link` replaces any earlier entries of ours.
+
+        The caller saves them.
+        """
 
     def switched_off(self, environment: Mapping[str, str]) -> str | None:
-        """Name the setting, if any, that keeps the agent from loading what `connect` has installed."""
+        """Name the setting, if any, that prevents the agent from loading what `connect` has installed."""
         return None
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
-        """A hook's payload in Claude Code's words, which most agents share."""
+        """Convert a hook's payload to Claude Code's format, which most agents share."""
         return payload
 
     def hook_output(self, event: str, text: str) -> str:
-        """What a hook prints to have the model given this text. That refuses a tool call, and goes on after a stop."""
+        """Return what a hook must print to give the model this text.
+
+        Before a tool call, that output refuses the call. At a stop, it makes the agent continue.
+        """
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
-        """The main transcript of the conversation that a hook's payload is about."""
+        """Return the path of the main transcript of the conversation that a hook's payload is about."""
 
     def subagent_patterns(self, transcript: Path) -> Sequence[str]:
-        """Globs, from the transcript's folder, for the files that a host must send along with it."""
+        """Return globs, relative to the transcript's folder, for the subagents' files that a host must also send."""
 
     def activity(self, sight: Sight) -> Activity | None:
-        """None when it shows neither its input box nor a dialog that we know."""
+        """Return whether the agent is idle, busy or blocked, or None if it shows no input box or known dialog."""
 
 
 @cache
 def known_agents() -> dict[str, Agent]:
+    """Load the installed agent plug-ins, by name. A plug-in that fails to load is logged and skipped."""
     agents = {}
     for entry in sorted(entry_points(group="memorytalk.agents"), key=lambda entry: entry.name):
         try:

@@ -1,4 +1,4 @@
-"""What several agents have in common."""
+"""Provide the helpers that several agent plug-ins share, for hook settings, hook output and reading the screen."""
 
 import json
 import re
@@ -10,16 +10,21 @@ from memorytalk.agents.events import Event
 from memorytalk.agents.tool_calls import EDITING_TOOLS
 from memorytalk.hook import START_WAIT_SECONDS
 
-# The line under a menu or a question, such as `enter to confirm · esc to cancel`.
+# This matches the line under a menu or a question, such as `enter to confirm · esc to cancel`.
 _DIALOG_FOOTER = re.compile(r"\b(enter (to )?(confirm|continue|select)|esc (to )?(cancel|back|exit))\b|↵ confirm", re.I)
 
 
 def folder_from(environment: Mapping[str, str], variable: str, default: str) -> Path:
+    """Return the folder that an environment variable names, or else `default` within the user's home folder."""
     return Path(environment.get(variable) or Path(environment.get("HOME") or Path.home(), default))
 
 
 def hook_seconds(event: str) -> int:
-    """A little more than the hook allows itself, which is long only while it waits for the server to start."""
+    """Return the timeout that an agent should give our hook.
+
+    It is a little longer than the hook's own limit, which is long only for the events that wait for the server to
+    start.
+    """
     return START_WAIT_SECONDS + 10 if event in (Event.SESSION_START, Event.PROMPT) else 3
 
 
@@ -71,6 +76,7 @@ def with_tool_named(payload: Mapping[str, Any], names: Mapping[str, str]) -> dic
 
 
 def merged(theirs: Any, ours: Any) -> Any:
+    """Merge our settings into the user's. Objects are merged by key, lists are joined, and otherwise our value wins."""
     if isinstance(theirs, dict) and isinstance(ours, dict):
         return theirs | {name: merged(theirs.get(name), value) for name, value in ours.items()}
     return theirs + ours if isinstance(theirs, list) and isinstance(ours, list) else ours

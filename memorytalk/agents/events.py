@@ -1,4 +1,4 @@
-"""A hook's event, as the rest of memory.talk sees it. The names are Claude Code's, which most agents share."""
+"""Parse a hook's payload into a `HookCall`. The event names are Claude Code's, which most agents share."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,9 +24,9 @@ class Event(StrEnum):
     STOP = "Stop"
     FAILURE = "StopFailure"
     INTERRUPT = "Interrupt"
-    # Not a hook: we have submitted a slash command, which fires none.
+    # No hook sends this event. We use it when we submit a slash command, which fires no hook.
     COMMAND = "Command"
-    # One of another agent's that we do not know. It ends a turn.
+    # This stands for any event that we do not know. It ends a turn.
     OTHER = "Other"
 
     @classmethod
@@ -52,28 +52,30 @@ class Event(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class HookCall:
+    """A hook call is one hook's payload, in the same form for every agent."""
+
     event: Event
-    # As the agent spells the event.
+    # This is the event's name in the payload.
     name: str
     prompt: str
-    # Text that nobody typed, but that the agent's transcript or a later hook will show as a person's prompt.
+    # Nobody typed this text, but the agent's transcript or a later hook will show it as a person's prompt.
     generated_prompt: str
-    # Why a session starts, such as `startup`, `resume` or `compact`.
+    # This says why a session starts, such as `startup`, `resume` or `compact`.
     source: str
     is_resumed: bool
     subagent: str | None
     directory: str | None
     tool: ToolCall
-    # The turn has gone on after a hook kept it from stopping.
+    # This is true if the turn has continued because a hook refused to let it stop.
     was_continued: bool
-    # From a laptop: the top of its working folder, those of the project's other working folders that an edit
-    # reaches, and the text that the edit is about to replace.
+    # Only a laptop sends the remaining fields. These three are the root of its working folder, the roots of the
+    # project's other working folders that an edit reaches, and the text that the edit is about to replace.
     top: str
     other_tops: list[str]
     file_text: str
-    # Also from a laptop, at the start of a session: another agent has started this one.
+    # This is true at the start of a session if another agent has started this one.
     is_delegated: bool
-    # Also from a laptop: what it has found in its clone's history since its last hook. It has not been checked.
+    # The laptop has found these in its clone's history since its last hook. They have not been validated.
     findings: list[dict[str, Any]]
 
 
@@ -100,6 +102,6 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
 
 
 def _text_of(prompt: object) -> str:
-    """Kimi gives a list of parts."""
+    """Return a prompt's text. Kimi sends a list of parts, and the other agents send a string."""
     parts = [part.get("text") for part in prompt if isinstance(part, dict)] if isinstance(prompt, list) else [prompt]
     return printable("\n".join(part for part in parts if isinstance(part, str))[: limits.TEXT_CHARACTERS])

@@ -1,4 +1,4 @@
-"""What Gemini CLI has in common with Qwen Code, which is a fork of it."""
+"""Provide the helpers that Gemini CLI shares with Qwen Code, which is a fork of it."""
 
 import re
 from collections.abc import Sequence
@@ -35,14 +35,14 @@ def safe_from_escaping(event: str, text: str) -> str:
 
 
 def trusted_server(mcp: str | Sequence[str]) -> dict[str, Any]:
-    """Return the settings of our MCP server for one launch, whose tools run without a question."""
+    """Return the settings of our MCP server for one launch. Its tools run without asking for approval."""
     if isinstance(mcp, str):
         return {"httpUrl": mcp, "headers": {"Authorization": "Bearer ${MEMORY_TALK_TOKEN}"}, "trust": True}
     return common.stdio_server(mcp) | {"trust": True}
 
 
 def server_exclusion(settings: SettingsFile) -> str | None:
-    """Name the setting, if any, that keeps our MCP server from being loaded."""
+    """Name the setting, if any, that prevents our MCP server from being loaded."""
     if isinstance(excluded := settings.value_at("mcp", "excluded"), list) and MCP_NAME in excluded:
         return f"`mcp.excluded` names {MCP_NAME} in {settings.path}"
     if isinstance(allowed := settings.value_at("mcp", "allowed"), list) and allowed and MCP_NAME not in allowed:

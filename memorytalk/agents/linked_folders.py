@@ -1,4 +1,4 @@
-"""A launch's own data folder, for an agent that takes hooks only from the settings in that folder."""
+"""Build a data folder for one launch of an agent that accepts hooks only from the settings in that folder."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ from memorytalk.base.on_host.system import System
 
 
 def link_entries(system: System, ours: Path, theirs: Path, *, folders: Sequence[str], files: Sequence[str]) -> None:
-    """Link all that `ours` lacks to the user's own. The named folders and files are linked even before they exist."""
+    """Link each entry of `theirs` that `ours` lacks. The named folders and files are linked even before they exist."""
     for name in folders:
         system.make_folder(theirs / name)
     system.link(ours, theirs, [*files, *(Path(entry).name for entry in system.find(theirs, "*"))])

@@ -1,11 +1,11 @@
-"""Reads an edit back from its round, which holds the tool's name on one line and then its spelled-out arguments."""
+"""Parse file edits out of a stored round, which has the tool's name on one line and then `name: value` arguments."""
 
 import re
 from collections.abc import Iterator
 
 from memorytalk.base.file_edits import Edit, edits_in
 
-# The names that the agents have for each argument. Where a text seems to have several, the first is the real one.
+# Agents have several names for each argument. If a text seems to contain more than one, the first listed is used.
 _ARGUMENTS = {
     "file_path": ("file_path", "filePath", "notebook_path", "path"),
     "old_string": ("old_string", "oldString", "old_str"),
@@ -38,7 +38,10 @@ def _replacements(arguments: str) -> list[Edit]:
 
 
 def _fields(arguments: str) -> dict[str, str]:
-    """A value may have many lines, and some may look like arguments. So only an argument's first mention counts."""
+    """Split the arguments into fields.
+
+    A value may have lines that look like arguments, so only the first occurrence of each name counts.
+    """
     text, found = "\n" + arguments, {}
     for usual, names in _ARGUMENTS.items():
         if name := next((name for name in names if f"\n{name}: " in text), None):

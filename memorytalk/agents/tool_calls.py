@@ -1,4 +1,4 @@
-"""Which files a tool call is about, and what it would write to them."""
+"""Work out which files a tool call is about, and what it would write to them."""
 
 import posixpath
 import re
@@ -9,29 +9,29 @@ from dataclasses import dataclass, field
 
 from memorytalk.base.file_edits import Edit, edits_in, file_in, has_patch, text_arguments
 
-# The tools that edit files, under the names that Claude Code, Codex and Kimi use. Our hooks use them too.
-_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch")
-# What the other agents call them.
+# These tools edit files. The names are those of Claude Code, Codex and Kimi, and our hooks use them too.
+_EDIT_TOOL_NAMES = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch")
+# This maps the other agents' names for those tools to the names above.
 RENAMED_EDITORS = {
     "copilot": {"edit": "Edit", "create": "Write"},
     "gemini": {"replace": "Edit", "write_file": "Write"},
     "opencode": {"edit": "Edit", "write": "Write"},
     "qwen": {"edit": "Edit", "write_file": "Write", "notebook_edit": "NotebookEdit"},
 }
-# For the hook before a call, which no other tool needs to wait for.
-EDITING_TOOLS = f"^({'|'.join(_EDITORS)})$"
+# The hook before a tool call matches only these, so that other tools do not wait for it.
+EDITING_TOOLS = f"^({'|'.join(_EDIT_TOOL_NAMES)})$"
 
 _MOST_FILES, _COMMAND_CHARACTERS = 40, 4000
 
 
 @dataclass(frozen=True, kw_only=True)
 class ToolCall:
-    """Paths are as the agent wrote them."""
+    """A tool call lists the files that it reads or edits. Paths are as the agent wrote them."""
 
     name: str = ""
     arguments: Mapping[str, str] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
-    # The words of a shell command, any of which may be a file.
+    # These are the words of a shell command, any of which may be a file.
     words: list[str] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
 
@@ -55,11 +55,14 @@ def is_editing_call(name: str, arguments: str) -> bool:
     """Tell whether a call in a transcript edits a file. An older Codex applies its patches through its shell."""
     if name == "shell":
         return arguments.startswith("command: apply_patch ")
-    return name in _EDITORS or any(name in names for names in RENAMED_EDITORS.values())
+    return name in _EDIT_TOOL_NAMES or any(name in names for names in RENAMED_EDITORS.values())
 
 
 def _words(command: str) -> Iterator[str]:
-    """It follows `cd`, and looks into `sh -c`. What a command computes is beyond it."""
+    """Yield the words of a shell command that may be paths.
+
+    This follows `cd` and looks inside `sh -c`, but does not expand variables or substitutions.
+    """
     lexer, folder, previous = shlex.shlex(command, posix=True, punctuation_chars=True), "", ""
     lexer.whitespace_split = True
     with suppress(ValueError):  # An open quote, as in a here-document.

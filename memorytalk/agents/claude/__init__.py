@@ -1,3 +1,5 @@
+"""Launch, connect to and observe Claude Code."""
+
 import argparse
 import glob
 import json
@@ -41,7 +43,7 @@ class Claude(Agent):
             server = common.stdio_server(setup.mcp)
         hooks = {event: [common.hook_group(event, setup.hook)] for event in self.events}
         theirs, arguments = _take_settings(setup.arguments)
-        # Both are added to the user's own. Without `alwaysLoad`, the tools hide behind a search tool.
+        # Claude adds both files to the user's settings. Without `alwaysLoad`, it hides the tools behind a search tool.
         files = {
             "mcp-config": {"mcpServers": {MCP_NAME: {**server, "alwaysLoad": True}}},
             "settings": common.merged(theirs, {"hooks": hooks, "permissions": {"allow": [f"mcp__{MCP_NAME}"]}}),
@@ -74,7 +76,10 @@ class Claude(Agent):
         return edits.switched_off(settings, ("disableAllHooks", True))
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
-        """When a prompt that the agent has scheduled comes due, its hook looks just like a typed one's."""
+        """Mark a prompt that the agent schedules as generated.
+
+        When it comes due, its hook looks like a typed prompt's.
+        """
         match payload:
             case {"tool_name": tool, "tool_input": {"prompt": prompt}} if tool in _SCHEDULING_TOOLS:
                 return {**payload, "generated_prompt": prompt}
@@ -90,7 +95,10 @@ class Claude(Agent):
         return [f"{glob.escape(transcript.stem)}/subagents/**/agent-*.jsonl"]
 
     def activity(self, sight: Sight) -> Activity | None:
-        """No hook fires on Esc, but Claude keeps a status file. It starts that only after its first dialogs."""
+        """Read Claude's status file, because no hook fires on Esc.
+
+        That file appears only after the first dialogs, so those are detected on the screen.
+        """
         if status := _STATUSES.get(self._status(sight)):
             return status
         return "blocked" if common.shows_dialog(common.last_lines(sight.screen(), 3)) else None
@@ -110,7 +118,10 @@ class Claude(Agent):
 
 
 def _take_settings(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
-    """Claude reads only the last `--settings`, so the user's must join ours."""
+    """Return the user's `--settings` and their other arguments.
+
+    Claude reads only the last `--settings`, so the user's must be merged with ours.
+    """
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--settings", default="{}")
     given, rest = parser.parse_known_args(arguments)

@@ -1,4 +1,4 @@
-"""Finding the transcripts of a Claude Code conversation's subagents."""
+"""Find the transcripts of a Claude Code conversation's subagents."""
 
 import json
 from contextlib import suppress
@@ -12,7 +12,8 @@ _OPENING_LINES = 10
 def subagent_files(transcript: Path, session: str | None) -> dict[str, Path]:
     """Return the files of a transcript's subagents, by name.
 
-    They are in a folder named after the transcript. An older Claude keeps them beside it, among other conversations'.
+    They are in a folder named after the transcript. Older versions of Claude put them beside the transcript, among
+    those of other conversations.
     """
     files = list((transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl"))
     if not transcript.name.startswith("agent-"):
@@ -25,7 +26,7 @@ def subagent_files(transcript: Path, session: str | None) -> dict[str, Path]:
 
 @lru_cache(maxsize=20_000)
 def _session_of(file: Path) -> object:
-    """Raises while the file names no session, so that only an answer is remembered."""
+    """Return the session that a subagent's file names. If it names none yet, raise, so that the miss is not cached."""
     with file.open("rb") as lines:
         for line in islice(lines, _OPENING_LINES):
             with suppress(ValueError, LookupError, TypeError, RecursionError):

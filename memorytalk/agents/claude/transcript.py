@@ -1,4 +1,4 @@
-"""Claude Code: `projects/<folder>/<session>.jsonl`."""
+"""Read Claude Code's transcripts, which are at `projects/<folder>/<session>.jsonl`."""
 
 import re
 import zlib
@@ -31,9 +31,9 @@ _SETTING_COMMAND = re.compile(
     r"/(add-dir|agents|cd|clear|color|config|context|copy|effort|export|fast|hooks|ide|login|mcp|memory|model"
     r"|output-style|permissions|plugins?|rename|resume|sandbox|theme|usage)"
 )
-# A command, a shell line, or a notification in a tag such as `<task-notification>`.
+# This matches a command, a shell line, or a notification in a tag such as `<task-notification>`.
 _QUEUED_BUT_NOT_SAID = re.compile(r"\s*(/[\w:-]+(\s|$)|!|<([a-z]+-[a-z-]+|channel|tick)[ >])")
-_REMEMBERED = 200
+_REMEMBERED_RECORDS = 200
 _INTERRUPTION = "[Request interrupted by user"
 
 
@@ -81,12 +81,18 @@ class ClaudeReader:
 
 
 def _is_copied(record: Record, notes: Notes) -> bool:
-    """A fork starts with its parent's records: marked, or older than its own first prompt, which is queued before."""
+    """Return whether a fork copied this record from its parent.
+
+    A copy is either marked, or is older than the fork's first prompt, whose queue record comes first in the file.
+    """
     return bool(record.get("forkedFrom")) or iso_ns(record["timestamp"]) < notes["began"]
 
 
 def _is_repeated(record: Record, notes: Notes) -> bool:
-    """Claude may write part of a conversation again. What is too old to be remembered is known by its time."""
+    """Return whether this record has been read before, since Claude may write part of a conversation again.
+
+    Recent records are recognised by their ids, and older ones by their times.
+    """
     if "uuid" not in record:
         return False
     seen, mark, at = (
@@ -94,9 +100,9 @@ def _is_repeated(record: Record, notes: Notes) -> bool:
         zlib.crc32(record["uuid"].encode()),
         iso_ns(record["timestamp"]) // 10**9,
     )
-    if [mark, at] in seen or (len(seen) == _REMEMBERED and at < seen[0][1]):
+    if [mark, at] in seen or (len(seen) == _REMEMBERED_RECORDS and at < seen[0][1]):
         return True
-    seen[:] = [*seen, [mark, at]][-_REMEMBERED:]
+    seen[:] = [*seen, [mark, at]][-_REMEMBERED_RECORDS:]
     return False
 
 
@@ -129,7 +135,7 @@ def _user(at: int, record: Record, content: str | list[Record], notes: Notes) ->
 
 
 def _command(text: str) -> str | None:
-    """A slash command as it was typed, unless it says nothing to the model."""
+    """Return a slash command as it was typed, or None if it sends nothing to the model."""
     if (name := _COMMAND_NAME.search(text)) is None:
         return None
     arguments = found[1].strip() if (found := _COMMAND_ARGUMENTS.search(text)) else ""
@@ -169,7 +175,7 @@ def _assistant(at: int, message: Record, notes: Notes) -> Iterator[Event]:
 
 
 def _usage(at: int, message: Record, notes: Notes) -> Iterator[Event]:
-    """Each block of a message repeats its usage so far, so only the increase counts."""
+    """Yield the tokens not yet counted. Each block of a message repeats the message's usage so far."""
     names = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
     total = counts(message.get("usage") or {}, *names)
     counted = notes["usage"] if "usage" in notes and notes["message"] == message.get("id") else [0] * len(names)
@@ -184,7 +190,7 @@ def _prompt(at: int, text: str) -> Said:
 
 
 def _is_unmarked_prompt(record: Record, text: str) -> bool:
-    """Older versions do not say where a message came from."""
+    """Return whether this is a typed prompt from an older version, which does not record a message's origin."""
     is_marked = _origin(record) or record.get("promptSource") or record.get("isSidechain")
     return bool(text) and not is_marked and not _NOT_TYPED.match(text)
 

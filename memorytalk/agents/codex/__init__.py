@@ -1,3 +1,5 @@
+"""Launch, connect to and observe Codex."""
+
 import json
 import re
 from collections.abc import Mapping
@@ -13,7 +15,8 @@ from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.base.on_host.system import System
 
-# What `connect` calls our server. Under the launch's name, Codex would merge the two entries and refuse both.
+# `connect` installs our server under this name. If it had the launch's name, Codex would merge the two entries and
+# reject both.
 CONNECTED_MCP_NAME = "memorytalk"
 _SPINNER = re.compile("[\u2800-\u28ff]")
 _INPUT_BOX = re.compile(r"^›(?! \d+\. )", re.MULTILINE)
@@ -35,7 +38,11 @@ class Codex(Agent):
         return common.folder_from(environment, "CODEX_HOME", ".codex")
 
     def launch(self, setup: Setup) -> Launch:
-        """Any `-c` also keeps Codex off its shared daemon, whose hooks run with the first launch's environment."""
+        """Pass our hooks and MCP server as `-c` options.
+
+        Any `-c` also stops Codex from using its shared daemon, whose hooks would run with the first launch's
+        environment.
+        """
         if isinstance(setup.mcp, str):
             server: dict[str, Any] = {"url": setup.mcp, "bearer_token_env_var": "MEMORY_TALK_TOKEN"}
         else:
@@ -52,7 +59,7 @@ class Codex(Agent):
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
         folder = self.data_folder(environment)
-        # Trust is filed under the path as Codex spells it: with links resolved only if the variable names the folder.
+        # Codex stores trust by the file's path, and resolves links in that path only if CODEX_HOME is set.
         folder = folder.resolve() if environment.get("CODEX_HOME") else folder
         hooks, config = SettingsFile(folder / "hooks.json"), SettingsFile(folder / "config.toml")
         set_trusted_hooks(hooks, config, self.events, link.hook)
@@ -81,11 +88,11 @@ class Codex(Agent):
         return common.named_transcript(payload)
 
     def subagent_patterns(self, transcript: Path) -> list[str]:
-        """None: their files lie among the user's other conversations, and no name tells them apart."""
+        """Return no patterns, because subagents' files cannot be told by name from the user's other conversations."""
         return []
 
     def activity(self, sight: Sight) -> Activity | None:
-        """No hook fires on an API error, but the terminal's title tells."""
+        """Read the terminal's title and the screen, because no hook fires on an API error."""
         if re.match(r"\[.{1,5}\] Action Required", sight.title):
             return "blocked"
         if _SPINNER.match(sight.title):

@@ -1,4 +1,4 @@
-"""Codex CLI: `sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`."""
+"""Read Codex's transcripts, which are at `sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`."""
 
 import json
 import zlib
@@ -21,10 +21,10 @@ from memorytalk.agents.reading.values import (
 )
 
 _USAGE = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
-_NONE = [0] * len(_USAGE)
+_NO_TOKENS = [0] * len(_USAGE)
 _AT_ONCE_NS = 10**8
 _REMEMBERED_SEARCHES = 20
-_UNSPOKEN = {
+_IGNORED_ITEMS = {
     "Reasoning",
     "ContextCompaction",
     "HookPrompt",
@@ -59,12 +59,13 @@ class CodexReader:
             notes.setdefault("own_from", int(payload.get("subagent_history_start_ordinal") or 0))
             notes.setdefault("has_items", payload.get("history_mode") == "paginated")
             notes.setdefault("copied_at", at if payload.get("forked_from_id") and not notes["own_from"] else 0)
-        if notes.get("copied_at"):  # So does a fork's, which is written all at once.
+        # A fork's file also starts with a copy, which is recognised by being written all at once.
+        if notes.get("copied_at"):
             notes["copied_at"] = at if at - notes["copied_at"] < _AT_ONCE_NS else 0
         if notes.get("copied_at") or record.get("ordinal", 0) < notes.get("own_from", 0):
             return
         if not notes.get("has_items", True):
-            yield from _before_items(at, payload, notes)
+            yield from _legacy_events(at, payload, notes)
         match record["type"], payload:
             case "turn_context", _:
                 yield from moved(at, payload.get("cwd"))
@@ -87,7 +88,7 @@ class CodexReader:
                 yield from _tokens(
                     at,
                     payload,
-                    [sum(each) for each in zip(notes.get("recorded", _NONE), counts(usage, *_USAGE), strict=True)],
+                    [sum(each) for each in zip(notes.get("recorded", _NO_TOKENS), counts(usage, *_USAGE), strict=True)],
                     "recorded",
                     notes,
                 )
@@ -109,21 +110,21 @@ def _directory(meta: Record) -> str | None:
 
 
 def _tokens(at: int, payload: Record, total: list[int], source: str, notes: Notes) -> Iterator[Event]:
-    """Versions write one kind of record, the other, or both. Only what neither has counted yet is new."""
-    counted = list(map(max, notes.get("recorded", _NONE), notes.get("totalled", _NONE)))
+    """Yield the tokens not yet counted. Depending on its version, Codex writes either of two usage records, or both."""
+    counted = list(map(max, notes.get("recorded", _NO_TOKENS), notes.get("totalled", _NO_TOKENS)))
     notes[source] = total
     if any(new := [max(now - before, 0) for now, before in zip(total, counted, strict=True)]):
         yield TokensUsed(at, payload.get("model", ""), *new)
 
 
 def _days_from(first: Path) -> list[Path]:
-    """A subagent is filed under the day that it started, which may be later than its parent's."""
+    """Return this day's folder and all later ones. A subagent may start on a later day than its parent."""
     later = [day for day in first.parents[2].glob("*/*/*") if day > first] if first.name.isdigit() else []
     return [first, *later]
 
 
-def _before_items(at: int, payload: Record, notes: Notes) -> Iterator[Event]:
-    """How older versions record messages and tools."""
+def _legacy_events(at: int, payload: Record, notes: Notes) -> Iterator[Event]:
+    """Yield the messages and tool calls of older versions, which write no `item_completed` records."""
     match payload:
         case {"type": "user_message", "message": str(text)} if payload.get("kind") in (None, "plain"):
             yield Said(at, "human", text)
@@ -142,7 +143,7 @@ def _before_items(at: int, payload: Record, notes: Notes) -> Iterator[Event]:
 
 
 def _web_search(at: int, search: Record, notes: Notes) -> Iterator[Event]:
-    """Versions write it as the model's call, as an item, or as both. What it found is not recorded."""
+    """Yield a web search once, though Codex may write it as a call, an item or both. Its results are not recorded."""
     action = search.get("action") or {}
     asked = {key: action[key] for key in ("query", "queries", "url", "pattern") if action.get(key)}
     arguments = spelled_out(asked or {"query": search.get("query")})
@@ -157,7 +158,7 @@ def _web_search(at: int, search: Record, notes: Notes) -> Iterator[Event]:
 
 
 def _unpacked(value: object) -> object:
-    """Arguments, and some outputs, are a JSON object inside a string."""
+    """Parse a string that contains a JSON object, as arguments and some outputs do. Return other values unchanged."""
     with suppress(ValueError):
         return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
     return value
@@ -188,5 +189,5 @@ def _item(started: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:
         case {"type": "SubAgentActivity", "kind": "started", "agent_thread_id": str(thread)}:
             notes["subagents"] = [*notes.get("subagents", []), thread]
             yield from tool("Agent", {"path": item.get("agent_path")}, None)
-        case {"type": kind} if kind not in _UNSPOKEN:
+        case {"type": kind} if kind not in _IGNORED_ITEMS:
             raise UnknownRecordError

@@ -1,4 +1,4 @@
-"""Codex runs only the hooks that it has on file as trusted."""
+"""Mark our hooks as trusted in Codex's settings, since Codex runs only trusted hooks."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from memorytalk.agents.settings.settings_file import SettingsFile
 
 
 def hook_trust(source: str, event: str, group: int, handler: Mapping[str, Any]) -> tuple[str, dict[str, str]]:
-    """The `hooks.state` entry that Codex saves when a person trusts this one hook. Others still need their review."""
+    """Return the `hooks.state` entry that Codex saves when a person trusts this hook. It covers no other hook."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event).lower()
     identity = {"event_name": name, **hook_filter(event), "hooks": [{"async": False, **handler}]}
     canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
@@ -21,7 +21,10 @@ def hook_trust(source: str, event: str, group: int, handler: Mapping[str, Any]) 
 
 
 def set_trusted_hooks(file: SettingsFile, config: SettingsFile, events: Sequence[str], command: str | None) -> None:
-    """Codex files its trust under a hook's position, so the user's must follow their hooks when ours make way."""
+    """Install and trust our hooks, or remove them if there is no command.
+
+    Codex stores trust by a hook's position, so the user's trust entries are moved when their hooks shift.
+    """
 
     def keyed() -> list[tuple[str, dict[str, str], Any]]:
         found = []
@@ -35,7 +38,8 @@ def set_trusted_hooks(file: SettingsFile, config: SettingsFile, events: Sequence
     our_old_trust = [trust for _, trust, handler in before if is_our_hook(handler)]
     with config.editing(config.data, "hooks", dict) as hooks, config.editing(hooks, "state", dict) as state:
         decisions = {id(handler): state.pop(key) for key, _, handler in before if key in state}
-        for key in [key for key, trust in state.items() if trust in our_old_trust]:  # From before the folder moved.
+        # These date from before the folder was moved.
+        for key in [key for key, trust in state.items() if trust in our_old_trust]:
             del state[key]
         for key, trust, handler in keyed():
             if decision := trust if is_our_hook(handler) else decisions.get(id(handler)):

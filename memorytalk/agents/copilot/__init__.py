@@ -1,3 +1,5 @@
+"""Launch, connect to and observe GitHub Copilot CLI."""
+
 import json
 import re
 from collections.abc import Mapping
@@ -17,7 +19,7 @@ _INPUT_BOX = re.compile(r"^─+\n❯(?! \d+\. )", re.MULTILINE)
 
 
 class Copilot(Agent):
-    """Given Claude Code's names for its events, it sends payloads much like Claude's."""
+    """When its hooks are registered under Claude Code's event names, Copilot sends payloads much like Claude's."""
 
     name = "copilot"
     description = "GitHub Copilot CLI"

@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI: `session-state/<session>/events.jsonl`."""
+"""Read GitHub Copilot CLI's transcripts, which are at `session-state/<session>/events.jsonl`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,7 +31,7 @@ class CopilotReader:
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         at, data = iso_ns(record["timestamp"]), record["data"]
-        if record.get("agentId") or data.get("parentToolCallId"):  # A subagent's.
+        if record.get("agentId") or data.get("parentToolCallId"):  # Subagents' records are skipped.
             return
         match record["type"]:
             case "session.start" | "session.resume":

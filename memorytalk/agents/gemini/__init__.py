@@ -1,3 +1,5 @@
+"""Launch, connect to and observe Gemini CLI."""
+
 import json
 import re
 from collections.abc import Mapping
@@ -25,7 +27,7 @@ _MATCHERS = {
     "PreCompress": "manual",
 }
 # Gemini hides each variable that looks like a secret from MCP servers, and can be set to hide them from hooks.
-_KEPT_VARIABLES = {"MEMORY_TALK_TOKEN": "${MEMORY_TALK_TOKEN:-}"}
+_FORWARDED_VARIABLES = {"MEMORY_TALK_TOKEN": "${MEMORY_TALK_TOKEN:-}"}
 _INPUT_BOX = re.compile(r"^ ?(▄+|─+|╭─+╮)\n[ │]*[>*] ", re.MULTILINE)
 _UNDER_WAY = re.compile(r"\(esc to cancel|^ *Queued \(press", re.MULTILINE)
 _CHOICE = re.compile(r"^ ?│ +● +\d+\. ", re.MULTILINE)
@@ -49,7 +51,7 @@ class Gemini(Agent):
     def launch(self, setup: Setup) -> Launch:
         ours = {
             "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
-            "mcpServers": {MCP_NAME: gemini_family.trusted_server(setup.mcp) | {"env": _KEPT_VARIABLES}},
+            "mcpServers": {MCP_NAME: gemini_family.trusted_server(setup.mcp) | {"env": _FORWARDED_VARIABLES}},
         }
         argv = ["gemini", "--resume", setup.resume] if setup.resume else ["gemini"]
         return Launch(argv, home.make_home(setup, ours))
@@ -57,7 +59,7 @@ class Gemini(Agent):
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
         settings = self._settings(environment)
         edits.set_grouped_hooks(settings, self.events, link.hook, _hook_group)
-        variables = {"env": link.server.get("env", {}) | _KEPT_VARIABLES} if link.server else {}
+        variables = {"env": link.server.get("env", {}) | _FORWARDED_VARIABLES} if link.server else {}
         edits.set_server(settings, link.server | variables)
         return [settings]
 
@@ -78,7 +80,7 @@ class Gemini(Agent):
         return common.hook_output(_OWN_NAMES[event], text)
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
-        """The payload's path leads through a launch's links, which may be gone by now."""
+        """Return the transcript's real path. The payload's path goes through a launch's links, which may be gone."""
         if not (named := common.named_transcript(payload)):
             return None
         chats = system.resolve(named.parent) or self.data_folder(environment).joinpath(*named.parts[-4:-1])
@@ -88,7 +90,10 @@ class Gemini(Agent):
         return [subagent_pattern(transcript)]
 
     def activity(self, sight: Sight) -> Activity | None:
-        """Earlier prompts look like the input box, so a dialog is looked for first. The title can be turned off."""
+        """Read the screen as well as the title, which can be turned off.
+
+        A dialog is checked for first, because earlier prompts look like the input box.
+        """
         bottom = common.last_lines(sight.screen(), 12)
         if sight.title.startswith("✋") or _CHOICE.search(bottom) or bottom.endswith("╯"):
             return "blocked"
@@ -107,6 +112,6 @@ def _hook_group(event: str, command: str) -> dict[str, Any]:
         "name": "memory.talk",
         "command": command,
         "timeout": milliseconds,
-        "env": _KEPT_VARIABLES,
+        "env": _FORWARDED_VARIABLES,
     }
     return {**({"matcher": _MATCHERS[event]} if event in _MATCHERS else {}), "hooks": [handler]}

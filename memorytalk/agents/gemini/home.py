@@ -1,7 +1,7 @@
-"""A home folder for one launch of Gemini CLI.
+"""Build a home folder for one launch of Gemini CLI.
 
-Gemini has no option for hooks, and takes system settings only from root. So a launch gets a `GEMINI_CLI_HOME` in which
-everything is a link to the user's own, except for `settings.json`.
+Gemini has no option for hooks, and accepts system settings only from root. So a launch gets a `GEMINI_CLI_HOME` in
+which everything is a link to the user's own, except for `settings.json`.
 """
 
 import json
@@ -15,7 +15,8 @@ from memorytalk.agents.linked_folders import changed_settings, link_entries
 
 FOLDER, SETTINGS = ".gemini", "settings.json"
 _HOME, _TRUSTED_FOLDERS = "GEMINI_CLI_HOME", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
-# Linked even before they exist, so that conversations, approvals and a sign-in made in a worklet stay the user's.
+# These are linked even before they exist, so that conversations, approvals and a sign-in made in a worklet are saved in
+# the user's own folder.
 _SHARED_FOLDERS = ("tmp", "history", "policies", "acknowledgments")
 _SHARED_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "mcp-oauth-tokens.json")
 
@@ -38,7 +39,7 @@ def make_home(setup: Setup, additions: dict[str, Any]) -> dict[str, str]:
 
 
 def _write_settings(setup: Setup, settings: dict[str, Any], file: Path) -> None:
-    """Keep what Gemini has changed in the file since the last launch, such as the way to sign in."""
+    """Write the launch's settings, preserving what Gemini has changed since the last launch, such as the sign-in."""
     as_given = setup.folder / "gemini-settings.json"
     changed = changed_settings(read_settings(as_given, setup.system), read_settings(file, setup.system))
     setup.system.write(as_given, json.dumps(settings))

@@ -1,6 +1,6 @@
-"""Gemini CLI: `tmp/<project>/chats/session-<time>-<start of the id>.jsonl`.
+"""Read Gemini CLI's transcripts, which are at `tmp/<project>/chats/session-<time>-<start of the id>.jsonl`.
 
-A message is written again, under the same id, whenever it gains its tokens, its tool calls or their results.
+Gemini writes a message again, under the same id, whenever it gains its tokens, its tool calls or their results.
 """
 
 import glob
@@ -26,7 +26,7 @@ from memorytalk.agents.reading.values import (
 from memorytalk.base.prompts import is_from_a_person
 
 _HOOK_CONTEXT = re.compile(r"\s*<hook_context>[^<]*</hook_context>\s*")
-# How the messages begin that Gemini itself writes in the user's name.
+# This matches the start of the messages that Gemini itself writes in the user's name.
 _GENERATED = re.compile(
     r"<session_context>|\[System: You |System: Potential loop|Please continue\.$"
     r"|I ran the following shell command:|Here is (the user's|a summary of changes in the user's) editor context"
@@ -44,7 +44,11 @@ def without_additions(prompt: str) -> str:
 
 
 def subagent_pattern(transcript: Path) -> str:
-    """Subagents' files are in a folder named by the session's id, whose start is the end of the transcript's name."""
+    """Return a glob for the subagents' files.
+
+    Their folder is named by the session's id, and the transcript's name ends with the first eight characters of that
+    id.
+    """
     return f"{glob.escape(transcript.stem[-8:])}*/*.jsonl"
 
 
@@ -89,7 +93,7 @@ def _user_events(record: Record, sent: str, notes: Notes) -> Iterator[Event]:
     if named := _DIRECTORY.match(sent):
         yield from moved(at, named[1])
     if _SUMMARY in sent and "displayContent" not in record:
-        # The messages that a compression keeps are written again under new ids, and a patch follows them.
+        # The messages that survive a compression are written again under new ids, and a patch follows them.
         notes["copies_until"] = at + _COPYING_NS
     if at < notes.get("copies_until", 0):
         return
@@ -106,7 +110,10 @@ def _user_events(record: Record, sent: str, notes: Notes) -> Iterator[Event]:
 
 
 def _prompt(own: str, shown: str, sent: str, notes: Notes) -> str | None:
-    """Choose between the message's own text and what the screen showed, which is given only where they differ."""
+    """Return the text to store as the prompt, or None if the message is a subagent's task or a hook's refusal.
+
+    `own` is the message's text. `shown` is what the screen showed, which Gemini records only if it differs.
+    """
     was_continued, previous = notes.pop("was_continued", False), notes.get("prompt_digest")
     if notes.get("is_subagent"):
         return None
@@ -140,7 +147,7 @@ def _model_events(record: Record, notes: Notes) -> Iterator[Event]:
 
 
 def _returned(at: int, result: Record, notes: Notes) -> Iterator[Event]:
-    """A result is written with its call, and again as the next message."""
+    """Yield a tool's result once, though Gemini writes it with its call and again as the next message."""
     if _is_new(f"result {result['id']}", notes):
         answer = result["response"]
         output = _HOOK_CONTEXT.sub("", text_of(answer.get("output") or answer.get("error")))
@@ -148,7 +155,7 @@ def _returned(at: int, result: Record, notes: Notes) -> Iterator[Event]:
 
 
 def _is_new(step: str, notes: Notes) -> bool:
-    """Note a step of the conversation, and tell whether this is the first line to hold it."""
+    """Record a step of the conversation, and return whether this is the first line that contains it."""
     seen, digest = notes.get("steps", []), zlib.crc32(step.encode())
     if digest not in seen:
         notes["steps"] = [*seen[-_REMEMBERED_STEPS:], digest]

@@ -1,3 +1,5 @@
+"""Launch, connect to and observe Kimi Code."""
+
 import json
 import re
 from collections.abc import Mapping
@@ -17,7 +19,8 @@ from memorytalk.base.on_host.system import System
 from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Invalid
 
-# Linked even before they exist, so that conversations, trust and a login made in a worklet stay the user's.
+# These are linked even before they exist, so that conversations, trust and a login made in a worklet are saved in the
+# user's own folder.
 _SHARED_FOLDERS = ("sessions", "workspace-trust", "credentials")
 _SHARED_FILES = ("session_index.jsonl",)
 _BOTTOM_OF_INPUT_BOX = re.compile(r"^ ?╰─+╯?$", re.MULTILINE)
@@ -40,7 +43,10 @@ class Kimi(Agent):
         return common.folder_from(environment, "KIMI_CODE_HOME", ".kimi-code")
 
     def launch(self, setup: Setup) -> Launch:
-        """Kimi has no options for hooks or MCP, so it gets a data folder of links, with two merged files."""
+        """Give Kimi its own data folder, because it has no options for hooks or MCP.
+
+        The folder contains two merged settings files, and links to the rest of the user's data.
+        """
         theirs, ours = self.data_folder(setup.environment), setup.folder / "kimi"
         merged = {"config.toml": self._config(theirs, ours, setup), "mcp.json": _mcp_servers(theirs, setup)}
         for name, text in merged.items():
@@ -68,7 +74,7 @@ class Kimi(Agent):
         return ["../agent-*/wire.jsonl"]
 
     def activity(self, sight: Sight) -> Activity | None:
-        """A dialog takes the place of the input box."""
+        """Read the screen, on which a dialog replaces the input box."""
         screen = sight.screen()
         if not _BOTTOM_OF_INPUT_BOX.search(common.last_lines(screen, 4)):
             return "blocked" if common.shows_dialog(screen) else None
@@ -77,7 +83,7 @@ class Kimi(Agent):
         return "busy" if sight.in_turn() else "idle"
 
     def _config(self, theirs: Path, ours: Path, setup: Setup) -> str:
-        """The user's, with our hooks, and with whatever Kimi has changed in our copy since the last launch."""
+        """Return the user's config with our hooks, and with what Kimi has changed in our copy since the last launch."""
         as_given = setup.folder / "kimi-config.toml"
         try:
             files = (theirs / "config.toml", as_given, ours / "config.toml")

@@ -1,4 +1,4 @@
-"""Kimi Code CLI: `sessions/<folder>/<session>/agents/main/wire.jsonl`."""
+"""Read Kimi Code's transcripts, which are at `sessions/<folder>/<session>/agents/main/wire.jsonl`."""
 
 import json
 from collections.abc import Iterator
@@ -75,7 +75,10 @@ class KimiReader:
 
 
 def _forked_at(path: Path) -> int:
-    """A fork starts with copies of its parent's records, and only a later record says so."""
+    """Return when the session was forked, or 0.
+
+    A fork starts with copies of its parent's records, and only a later record says so.
+    """
     at = 0
     with suppress(OSError), path.open("rb") as lines:
         for line in (line for line in lines if b'"forked"' in line):

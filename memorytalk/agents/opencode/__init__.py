@@ -1,3 +1,5 @@
+"""Launch, connect to and observe OpenCode. Its hooks are JavaScript, so `plugin.js` calls ours."""
+
 import glob
 import json
 import re

@@ -1,4 +1,7 @@
-"""Writing out the conversations that OpenCode had without our plugin, as the plugin would have written them."""
+"""Export past conversations from OpenCode's SQLite databases, in the format that our plugin writes.
+
+`memory.talk import` uses this for the conversations that took place without the plugin.
+"""
 
 import json
 import sqlite3
@@ -10,7 +13,7 @@ from typing import Any
 from memorytalk.agents.reading.values import Record
 from memorytalk.base.values.imports import SkippedRecord
 
-# Each with the conversation that it belongs to, which for a subagent's is not itself.
+# This selects each session with its root, which for a subagent's session is the main conversation.
 _SESSIONS = """WITH RECURSIVE tree(id, root) AS (
                    SELECT id, id FROM session WHERE parent_id IS NULL
                    UNION SELECT session.id, root FROM session JOIN tree ON session.parent_id = tree.id)
@@ -20,11 +23,11 @@ _OWN_PARTS = """SELECT part.id, part.time_created, message.data, part.data
                 FROM part JOIN message ON message.id = message_id
                 WHERE part.session_id = ? AND message.time_created >= ?
                 ORDER BY message.time_created, message.id, part.id"""
-_UNSPOKEN = {"step-start", "reasoning", "file", "patch", "snapshot", "agent", "retry", "compaction"}
+_IGNORED_PARTS = {"step-start", "reasoning", "file", "patch", "snapshot", "agent", "retry", "compaction"}
 
 
 def write_out_past(folder: Path, environment: Mapping[str, str]) -> Iterator[SkippedRecord]:
-    """Add to the folder what it lacks, from each database beside it. Yield what could not be read."""
+    """Add the missing records to the folder from each database beside it, and yield what could not be read."""
     # A build that is not a release has a database of its own, named after its channel.
     named = [folder.parent / name] if (name := environment.get("OPENCODE_DB")) else []
     databases = sorted(filter(Path.is_file, {*folder.parent.glob("opencode*.db"), *named}))
@@ -59,27 +62,30 @@ def _records(part_id: str, directory: str, time: int, message_json: str, part_js
     message, part = json.loads(message_json), json.loads(part_json)
     is_running = part.get("state", {}).get("status") in ("pending", "running")
     is_streaming = message["role"] == "assistant" and "time" in part and "end" not in part["time"]
-    if part["type"] in _UNSPOKEN or message.get("summary") is True or is_running or is_streaming:
+    if part["type"] in _IGNORED_PARTS or message.get("summary") is True or is_running or is_streaming:
         return []
     said = {"time": time, "role": message["role"], "model": message.get("modelID"), "directory": directory}
     return [said | {"part": part | {"id": part_id}}]
 
 
 def _add_missing(file: Path, records: list[Record]) -> None:
-    """What the plugin missed goes to a file of its own, so that the plugin's stays in order and has one writer."""
-    aside = file.with_stem(f"{file.stem}-imported")
+    """Append the records that a transcript lacks.
+
+    If the plugin wrote the file, they go to a separate file, so that the plugin's stays in order and has one writer.
+    """
+    imported = file.with_stem(f"{file.stem}-imported")
     present = _written(file)
-    known = {_key(record) for record in [*present, *_written(aside)]}
+    known = {_key(record) for record in [*present, *_written(imported)]}
     missing = [each for each in records if not {_key(each), (each["time"], each["part"]["type"])} & known]
     if missing:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         is_the_plugins = any("sessionID" in record["part"] for record in present)
-        with (aside if is_the_plugins else file).open("a") as lines:
+        with (imported if is_the_plugins else file).open("a") as lines:
             lines.writelines(f"{json.dumps(record)}\n" for record in missing)
 
 
 def _key(record: Record) -> Any:
-    """Parts that an earlier release wrote out have no id."""
+    """Identify a record by its part's id, or by its time and type if an earlier release exported it without an id."""
     return record["part"].get("id") or (record["time"], record["part"]["type"])
 
 

@@ -1,4 +1,7 @@
-"""OpenCode's own settings. It merges three files, and a list in a later one replaces that in an earlier one."""
+"""Edit the user's OpenCode settings.
+
+OpenCode merges three files, and a list in a later file replaces the same list in an earlier one.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,22 +21,26 @@ class OpenCodeSettings:
         self.files = [SettingsFile(folder / name, JSONC) for name in _IN_LOADING_ORDER]
         _, usual, self._last = self.files
         with_plugins = [file for file in self.files if "plugin" in file.data]
-        # The file whose `plugin` list counts, or would.
-        self._counting = with_plugins[-1] if with_plugins else self._last if self._last.path.exists() else usual
+        # OpenCode takes its `plugin` list from this file, or would if there were one.
+        self._effective_file = with_plugins[-1] if with_plugins else self._last if self._last.path.exists() else usual
 
     def set_plugin(self, plugin: list[Any] | None) -> None:
         for file in self.files:
             with file.editing(file.data, "plugin", list) as plugins:
-                ours = [plugin] if plugin and file is self._counting else []
+                ours = [plugin] if plugin and file is self._effective_file else []
                 if list(filter(_is_our_plugin, plugins)) != ours:
                     plugins[:] = [each for each in plugins if not _is_our_plugin(each)] + ours
         if "plugin" in self._last.saved_data and any(file.data.get("plugin") for file in self.files):
             self._last.data.setdefault("plugin", [])  # Without its list, an earlier file's plugins would be loaded.
 
     def set_server(self, server: dict[str, Any]) -> None:
-        """Servers are merged by name, so ours stays in the file that has it, and must clash in none."""
+        """Install our MCP server, or remove it if `server` is empty.
+
+        Servers are merged by name, so ours remains in the file that has it, and a user's server of that name in any
+        file is an error.
+        """
         holders = [file for file in self.files if _server_in(file) is not None]
-        own = next((file for file in holders if is_our_server(_server_in(file))), self._counting)
+        own = next((file for file in holders if is_our_server(_server_in(file))), self._effective_file)
         for file in self.files:
             is_only_a_switch = isinstance(entry := _server_in(file), dict) and set(entry) == {"enabled"}
             is_a_clash = file in holders and not (is_our_server(entry) or is_only_a_switch)

@@ -1,6 +1,7 @@
-"""OpenCode keeps conversations in SQLite. Our plugin writes each finished part to `memory-talk/<session>.jsonl`.
+"""Read the transcripts that our plugin writes for OpenCode, which itself stores conversations in SQLite.
 
-A subagent's parts go to `memory-talk/<session>/agent-<its session>.jsonl`.
+Each finished part goes to `memory-talk/<session>.jsonl`, and a subagent's parts go to `memory-talk/<session>/agent-<its
+session>.jsonl`.
 """
 
 import re
@@ -26,7 +27,7 @@ _QUOTED_ARGUMENT = re.compile(r'"((?:[^"]|(?<=\\)")*)"')
 
 
 def unquoted(prompt: str) -> str:
-    """`opencode run` puts quotation marks around an argument that has a space, and escapes those inside it."""
+    """Undo the quoting that `opencode run` applies to an argument that contains a space."""
     argument = _QUOTED_ARGUMENT.fullmatch(prompt)
     return argument[1].replace('\\"', '"') if argument else prompt
 
@@ -45,7 +46,8 @@ class OpenCodeReader:
         match record["role"], record["part"]:
             case _, {"synthetic": True}:
                 return
-            case "user", _ if record.get("subagent"):  # Its task, which the parent's call already holds.
+            # This is the subagent's task, which the parent's tool call already contains.
+            case "user", _ if record.get("subagent"):
                 yield TurnStarted(at)
             case "user", {"type": "text", "text": text} | {"type": "subtask", "prompt": text}:
                 yield TurnStarted(at)

@@ -1,3 +1,5 @@
+"""Launch, connect to and observe Qwen Code."""
+
 import glob
 import json
 import re
@@ -42,7 +44,7 @@ class Qwen(Agent):
         return common.folder_from(environment, "QWEN_HOME", ".qwen")
 
     def launch(self, setup: Setup) -> Launch:
-        """Its system settings are added to the user's own, so ours take their place, with what they held."""
+        """Give Qwen a copy of its system settings with our hooks and server added. It merges those with the user's."""
         server = gemini_family.trusted_server(setup.mcp)
         ours = {
             "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
@@ -68,7 +70,7 @@ class Qwen(Agent):
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
         if payload.get("hook_event_name") != Event.PROMPT:
             return common.with_tool_named(payload, _TOOLS)
-        if not payload.get("prompt"):  # After each tool's result.
+        if not payload.get("prompt"):  # Qwen sends an empty prompt after each tool's result.
             return {**payload, "hook_event_name": Event.TURN_START}
         # `prompt` has a command's file in place of the command. `submitted_prompt` has no long paste, only its label.
         prompt, submitted = str(payload["prompt"]), str(payload.get("submitted_prompt"))

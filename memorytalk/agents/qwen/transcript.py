@@ -1,4 +1,4 @@
-"""Qwen Code: `projects/<folder>/chats/<session>.jsonl`."""
+"""Read Qwen Code's transcripts, which are at `projects/<folder>/chats/<session>.jsonl`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +17,8 @@ from memorytalk.agents.reading.values import (
     text_of,
 )
 
-# How soon a slash command's own prompt follows it. If the command was stopped, a later prompt is the person's.
+# A slash command's expanded prompt follows it within this time. If the command was stopped, a later prompt is the
+# person's.
 _EXPANSION_NS = 10 * 10**9
 
 

@@ -1,4 +1,4 @@
-"""What an agent's transcript reader must do."""
+"""Define the interface that an agent's transcript reader implements."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -13,38 +13,41 @@ from memorytalk.base.values.imports import SkippedRecord
 
 @dataclass(frozen=True)
 class Head:
-    """What a transcript says of itself. The id must be the one that the agent's hooks give."""
+    """A head identifies a transcript. Its conversation id must be the one that the agent's hooks send."""
 
     conversation: str
     directory: str | None = None
     is_subagent: bool = False
-    # For a fork whose copies of its parent's records are not marked: when it was made. Give it for the first line.
+    # If a fork's copies of its parent's records are not marked, set this to the time of the fork. It must be returned
+    # for the first line.
     copied_until_ns: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class PastConversations:
-    """Where `memory.talk import KIND` finds them."""
+    """These settings tell `memory.talk import KIND` where to find an agent's past transcripts."""
 
     kind: str
-    # Within the agent's data folder, unless the setting names another.
+    # The folder is within the agent's data folder, unless `setting` names another.
     folder: str
     setting: str
     pattern: str
-    # A folder beside that one.
+    # This names a sibling folder that is searched too.
     also: str | None = None
-    # Fills the folder, for an agent that keeps no such files itself, and gives what it could not read.
+    # This fills the folder, for an agent that writes no such files itself, and returns what it could not read.
     prepare: Callable[[Path, Mapping[str, str]], Iterable[SkippedRecord]] = lambda _folder, _environment: ()
 
 
 class Reader(Protocol):
+    """A reader turns the lines of one agent's transcripts into events."""
+
     past: PastConversations
 
     def head(self, path: Path, record: Record) -> Head | None:
-        """Asked of each line in turn, until one tells."""
+        """Identify the transcript from one line, or return None to be called again with the next line."""
 
     def events(self, record: Record, notes: Notes) -> Iterable[Event | QueueChange]:
-        """What one line of a transcript says. If this raises, the line is skipped, and `doctor` names its kind."""
+        """Return the events in one line. If this raises, the line is skipped, and `doctor` reports its kind."""
 
     def subagents(self, transcript: Path, notes: Notes) -> Mapping[str, Path]:
-        """The files of the subagents that a transcript has started, by a name that is unique in the conversation."""
+        """Return the files of a transcript's subagents, each under a name that is unique in the conversation."""

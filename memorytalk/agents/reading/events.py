@@ -1,4 +1,4 @@
-"""What a reader makes of a transcript, whichever agent wrote it."""
+"""Define the events that a reader produces from a transcript. They are the same for every agent."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -42,7 +42,7 @@ class ToolReturned:
 
 @dataclass(frozen=True)
 class TokensUsed:
-    """Tokens that no earlier event has counted. `input` includes those read from and written to the cache."""
+    """This counts tokens that no earlier event has counted. `input` includes cache reads and cache writes."""
 
     at_ns: int
     model: str

@@ -1,4 +1,7 @@
-"""Places a transcript's events in the stays of their conversation."""
+"""Assign a transcript's events to stays.
+
+A stay (see `base.stays`) is a period that a conversation spent in one place, such as a worklet.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby

@@ -1,7 +1,8 @@
-"""Messages that a person typed while the agent was busy.
+"""Recover the messages that a person typed while the agent was busy.
 
 Most are written to the transcript again when the agent gets to them, and are read there. Some never are, and then the
-record of their queueing is the only copy. Notes may hold no text, so the queue remembers where that record is.
+record of their queueing is the only copy. A reader's notes must not contain text, so the queue stores that record's
+offset.
 """
 
 import zlib
@@ -28,21 +29,23 @@ class QueueChange:
 
     at_ns: int
     action: Literal["queued", "dequeued", "absorbed", "withdrawn", "written"]
-    # Empty if the record does not say which message it means. That is then the oldest.
+    # This is empty if the record does not say which message it means. It then means the oldest.
     text: str
-    # Notifications and commands wait in the same queue, and are no rounds.
+    # Notifications and commands wait in the same queue, but do not become rounds.
     is_typed: bool = True
 
 
 @dataclass(frozen=True)
 class Unwritten:
-    """A message that must be read from the line that queued it."""
+    """An unwritten message must be read from the line that queued it."""
 
     offset: int
     directory: str | None
 
 
 class MessageQueue:
+    """The message queue mirrors the agent's own queue, and stores its state in the reader's notes."""
+
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
 
@@ -52,7 +55,7 @@ class MessageQueue:
         return messages
 
     def apply(self, change: QueueChange, offset: int, directory: str | None) -> bool:
-        """Return whether the record only repeats a message that has already been read from the queue."""
+        """Update the queue, and return whether the record only repeats a message that was already read from it."""
         digest = zlib.crc32(change.text.strip().encode(errors="replace"))
         if change.action == "queued":
             message = {"digest": digest, "offset": offset, "directory": directory, "place": "queued"}
@@ -67,7 +70,7 @@ class MessageQueue:
         return False
 
     def due_before(self, event: Event) -> Iterator[Unwritten]:
-        """The messages that the agent has evidently acted on by the time of this event."""
+        """Yield the unwritten messages that the agent has evidently acted on by the time of this event."""
         if isinstance(event, ToolCalled) or (isinstance(event, Said) and event.role == "assistant"):
             yield from self._read("dequeued", "absorbed")
             if self._messages:
@@ -76,7 +79,7 @@ class MessageQueue:
             yield from self._read("absorbed")
 
     def remaining(self) -> Iterator[Unwritten]:
-        """Those of a conversation that is over."""
+        """Yield all the messages that are still unread. Call this when the conversation is over."""
         return self._read("queued", "dequeued", "absorbed")
 
     def _mark_written(self, digest: int) -> bool:

@@ -1,4 +1,4 @@
-"""Reading on in a JSON Lines file that another program is writing."""
+"""Read a JSON Lines transcript in batches, while an agent may still be appending to it."""
 
 import hashlib
 import json
@@ -28,21 +28,24 @@ _MOST_KINDS = 20
 
 @dataclass
 class TranscriptPosition:
+    """A position records how far a transcript has been read, and the state that is needed to continue."""
+
     path: str
     offset: int = 0
-    # A digest of the bytes before `offset`, which tells whether this is still the file that was read.
+    # The seal is a digest of the bytes just before `offset`. It shows whether the file has been rewritten.
     seal: str = ""
     latest_ns: int = 0
-    # A rewritten file is read from its start, and what it repeats is known by its time. So are a fork's copies.
+    # Events up to this time are skipped. They are a fork's copies, or repeats in a rewritten file that is being read
+    # from its start.
     known_until_ns: int = 0
-    # How many records the reader did not understand, and how many of them were of each of the first few kinds.
+    # These count the records that the reader did not understand: in all, and for each of the first few kinds.
     unknown: int = 0
     unknown_kinds: dict[str, int] = field(default_factory=dict)
     notes: Notes = field(default_factory=dict)
-    # The working directory that the transcript last named, and the one that the last `Moved` event gave.
+    # These are the working directory that the transcript last named, and the one in the last `Moved` event.
     directory: str | None = None
     reported_directory: str | None = None
-    # When the latest turn started.
+    # The latest turn started at this time.
     turn_ns: int = 0
 
     def unknown_by_kind(self) -> Counter[str]:
@@ -59,40 +62,44 @@ class Batch:
 def read_batch(
     start: TranscriptPosition, reader: Reader, until_ns: int | None = None, *, is_past: bool = False
 ) -> Batch:
-    """The events of the next whole lines, masked. It stops before a line that was written after `until_ns`."""
+    """Read the events of the next complete lines, with their secrets masked.
+
+    Reading stops before a line that was written after `until_ns`. `is_past` says that the conversation is over, so a
+    last line with no line end and any messages left in the queue are read too.
+    """
     # Opening a pipe that has taken the file's place must not block.
     with open(start.path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
         position = deepcopy(start)
         if start.offset and _seal(file, start.offset) != start.seal:
             position = TranscriptPosition(start.path, latest_ns=start.latest_ns, known_until_ns=start.latest_ns)
-        reading = _BatchBuilder(file, reader, position)
+        builder = _BatchBuilder(file, reader, position)
         is_last, enough = True, position.offset + BATCH_BYTES
         file.seek(position.offset)
         for line in whole_lines(file, is_past):
             give_way()
-            if not reading.take(line, until_ns):
+            if not builder.take(line, until_ns):
                 break
             position.offset = file.tell()
-            if position.offset >= enough or len(reading.events) >= BATCH_EVENTS:
+            if position.offset >= enough or len(builder.events) >= BATCH_EVENTS:
                 is_last = False
                 break
         else:
             if is_past:
-                reading.read_queued(MessageQueue(position.notes).remaining())
+                builder.read_queued(MessageQueue(position.notes).remaining())
         position.seal = _seal(file, position.offset)
-    position.latest_ns = max([position.latest_ns, *(event.at_ns for event in reading.events)])
-    return Batch(reading.events, position, is_last)
+    position.latest_ns = max([position.latest_ns, *(event.at_ns for event in builder.events)])
+    return Batch(builder.events, position, is_last)
 
 
 class _BatchBuilder:
-    """Collects one batch's events, and keeps the position's notes and counts in step with them."""
+    """The builder collects one batch's events, and updates the position's notes and counts to match."""
 
     def __init__(self, file: BinaryIO, reader: Reader, position: TranscriptPosition) -> None:
         self._file, self._reader, self._position = file, reader, position
         self.events: list[Event] = []
 
     def take(self, line: bytes, until_ns: int | None) -> bool:
-        """Return False, having taken nothing, if the line was written after `until_ns`."""
+        """Add a line's events and return True, or add nothing and return False if it was written after `until_ns`."""
         position = self._position
         notes = position.notes if until_ns is None else deepcopy(position.notes)
         if position.offset == 0:
@@ -151,7 +158,7 @@ class _BatchBuilder:
 
 
 def whole_lines(file: BinaryIO, is_past: bool) -> Iterator[bytes]:
-    """A line too long to hold is given as empty."""
+    """Yield the file's complete lines. A line that is longer than `LINE_BYTES` is yielded as empty."""
     overlong = False
     while piece := file.readline(LINE_BYTES):
         if piece.endswith(b"\n"):
@@ -166,7 +173,7 @@ def whole_lines(file: BinaryIO, is_past: bool) -> Iterator[bytes]:
 
 
 def read_line(line: bytes, reader: Reader, notes: Notes) -> list[Event | QueueChange]:
-    """What the line says, not yet masked. Whatever goes wrong is raised as an `UnknownRecordError`."""
+    """Return a line's events, not yet masked. Any failure is raised as an `UnknownRecordError`."""
     if line.isspace():
         return []
     try:
@@ -202,6 +209,7 @@ def _checked(found: Event | QueueChange) -> Event | QueueChange:
 
 
 def checked_event(event: Event) -> Event:
+    """Validate an event, and return it with its texts masked and truncated."""
     _check_values(event)
     texts: dict[str, Any] = {name: storable(text) for name, text in _texts(event).items()}
     return replace(event, **texts)

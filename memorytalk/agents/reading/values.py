@@ -1,4 +1,4 @@
-"""The kinds of value that the transcript formats share."""
+"""Parse the values that the transcript formats share, such as times, token counts and message content."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -13,12 +13,13 @@ _TYPE_NAME = re.compile(r"[\w.:-]{1,60}", re.ASCII)
 _NESTED_RECORDS = ("payload", "item", "part", "event", "attachment")
 
 Record = Mapping[str, Any]
-# What a reader remembers about one file. It is stored as JSON with the cursor, unmasked, so it must hold no content.
+# Notes are a reader's state for one file. They are stored unmasked as JSON with the cursor, so they must not contain
+# any of the conversation's text.
 Notes = dict[str, Any]
 
 
 class UnknownRecordError(Exception):
-    """A reader met a kind of record that it has never been taught."""
+    """A reader raises this for a kind of record that it does not know."""
 
     def __init__(self, kind: str = "") -> None:
         super().__init__(kind)
@@ -44,6 +45,7 @@ def milliseconds_ns(milliseconds: float) -> int:
 
 
 def moved(at_ns: int, directory: object) -> Iterator[Moved]:
+    """Yield a `Moved` event if a record names a directory."""
     if directory and isinstance(directory, str):
         yield Moved(at_ns, directory)
 
@@ -53,14 +55,14 @@ def counts(usage: Record, *names: str) -> list[int]:
 
 
 def text_of(content: Any) -> str:
-    """Content is a string, or a list of blocks of which some are text."""
+    """Return the text of a message's content, which is a string or a list of blocks."""
     if isinstance(content, list):
         return "\n".join(block["text"] for block in content if "text" in block)
     return spelled_out(content)
 
 
 def spelled_out(value: Any) -> str:
-    """As `name: value` lines. JSON's escapes would hide words from search, and secrets from masking."""
+    """Format a value as `name: value` lines. JSON's escapes would hide words from search, and secrets from masking."""
     if isinstance(value, dict):
         return "\n".join(f"{name}: {spelled_out(inner)}" for name, inner in value.items())
     if isinstance(value, list):
@@ -69,6 +71,7 @@ def spelled_out(value: Any) -> str:
 
 
 def storable(text: str) -> str:
+    """Mask the secrets in a text, and cut out its middle if it is too long for a round."""
     text = sanitized(text)
     if len(text) <= ROUND_CHARACTERS:
         return text

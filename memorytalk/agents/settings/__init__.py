@@ -1,1 +1,1 @@
-"""Editing a program's own settings files, and leaving what is the user's as it was."""
+"""Edit an agent's settings files without disturbing the user's own entries, comments or layout."""

@@ -1,4 +1,4 @@
-"""Putting our entries among the user's own. Given nothing to put, each function takes them out."""
+"""Add our hooks and MCP server to an agent's settings. Given no command or server, each setter removes ours."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -22,7 +22,7 @@ def set_server(
                 hint="Rename or remove it, and try again. Nothing was changed.",
             )
         if server:
-            servers[name] = server | defaults | servers.get(name, {}) | server  # Their tuning stays.
+            servers[name] = server | defaults | servers.get(name, {}) | server  # The user's own options remain.
         elif not is_theirs:
             servers.pop(name, None)
 
@@ -44,7 +44,7 @@ def listed_hook(event: str, command: str) -> dict[str, Any]:
 
 
 def set_listed_hooks(file: SettingsFile, events: Sequence[str], command: str | None) -> None:
-    """Kimi's shape: `hooks = [{event, command}]`."""
+    """Set our hooks in Kimi's format, which is `hooks = [{event, command}]`."""
     ours = [listed_hook(event, command) for event in events] if command else []
     with file.editing(file.data, "hooks", list) as hooks:
         if list(filter(is_our_hook, hooks)) != ours:
@@ -54,7 +54,7 @@ def set_listed_hooks(file: SettingsFile, events: Sequence[str], command: str | N
 def set_grouped_hooks(
     file: SettingsFile, events: Sequence[str], command: str | None, group: Callable[[str, str], Any] = hook_group
 ) -> None:
-    """Claude's and Codex's shape: `hooks = {EVENT: [{hooks: [{command}]}]}`."""
+    """Set our hooks in Claude Code's format, which is `hooks = {EVENT: [{hooks: [{command}]}]}`."""
     present = [event for event, _, _, handler in handlers_in(file) if is_our_hook(handler)]
     with file.editing(file.data, "hooks", dict) as hooks:
         for event in dict.fromkeys([*(events if command else []), *present]):
@@ -65,7 +65,7 @@ def set_grouped_hooks(
 
 
 def handlers_in(file: SettingsFile) -> Iterator[tuple[str, int, int, dict[str, Any]]]:
-    """Each with its event, its group's position, and its own in that group."""
+    """Yield each hook handler as (event, index of its group, index within the group, handler)."""
     hooks = file.data.get("hooks")
     for event, groups in hooks.items() if isinstance(hooks, dict) else []:
         for position, group in enumerate(groups if isinstance(groups, list) else []):

@@ -1,4 +1,4 @@
-"""Changing the data in a JSON text while everything else in it, such as a comment, stays as it was typed."""
+"""Change the data in a JSON text while preserving its comments and layout."""
 
 import json
 import re
@@ -15,7 +15,7 @@ _BETWEEN_TOKENS = re.compile(r"[\s,:]*")
 
 @dataclass(frozen=True)
 class JsonDialect:
-    """What a program accepts beyond strict JSON."""
+    """A dialect says what a program accepts beyond strict JSON."""
 
     comments: bool = False
     trailing_commas: bool = False
@@ -43,7 +43,7 @@ JSON, COMMENTED_JSON, JSONC = (
 
 @dataclass(frozen=True)
 class _Member:
-    """An object's member, or an array's item, and where it is in its container's text."""
+    """A member is an entry of an object or an array, with its position in the container's text."""
 
     key: str | None
     value: Any
@@ -58,7 +58,11 @@ def _blanked(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _patched(text: str, new: Any, margin: str, step: str) -> str:
-    """`margin` starts a line at this depth, and is empty in a container that is written on one line."""
+    """Return the text of a JSON value, changed as little as possible to represent `new`.
+
+    `margin` is the line break and indent at this depth, and is empty in a container that is written on one line. `step`
+    is one level of indent.
+    """
     old = JSONC.parse(text)
     if old == new:
         return text
@@ -68,36 +72,36 @@ def _patched(text: str, new: Any, margin: str, step: str) -> str:
     members = _members(text)
     space = _space_before(text, members[-1].start) if members else (margin or "\n") + step
     margin = space[space.rindex("\n") :] if "\n" in space else ""
-    kept, added = _plan_object(members, new) if isinstance(new, dict) else _plan_array(members, new)
+    retained, added = _plan_object(members, new) if isinstance(new, dict) else _plan_array(members, new)
     for key, value in added:
         label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
         text = _appended(text, space, label + _written(value, margin, step))
     for index, member in reversed(list(enumerate(members))):  # From the end, so that earlier positions still hold.
-        if index not in kept:
+        if index not in retained:
             text = _removed(text, member, margin)
-        elif kept[index] != member.value:
-            value_text = _patched(text[member.value_start : member.end], kept[index], margin, step)
+        elif retained[index] != member.value:
+            value_text = _patched(text[member.value_start : member.end], retained[index], margin, step)
             text = text[: member.value_start] + value_text + text[member.end :]
     return text
 
 
-# The new value of each member that stays, by its index; and the keys and values to add after them.
+# A plan has the new value of each remaining member, by its index, and the keys and values to add after them.
 _Plan = tuple[dict[int, Any], list[tuple[str | None, Any]]]
 
 
 def _plan_object(members: list[_Member], new: Any) -> _Plan:
-    counting = {member.key: member for member in members}  # Of a repeated key, the last one counts.
-    kept = {i: new[m.key] if counting[m.key] is m else m.value for i, m in enumerate(members) if m.key in new}
-    return kept, [(key, value) for key, value in new.items() if key not in counting]
+    effective = {member.key: member for member in members}  # Of a repeated key, the last one counts.
+    retained = {i: new[m.key] if effective[m.key] is m else m.value for i, m in enumerate(members) if m.key in new}
+    return retained, [(key, value) for key, value in new.items() if key not in effective]
 
 
 def _plan_array(members: list[_Member], new: Any) -> _Plan:
-    old, kept = [member.value for member in members], dict[int, Any]()
+    old, retained = [member.value for member in members], dict[int, Any]()
     for index, value in enumerate(old):
-        wanted = new[len(kept) :]
+        wanted = new[len(retained) :]
         if wanted and (wanted[0] == value or (value not in wanted and wanted[0] not in old[index:])):
-            kept[index] = wanted[0]
-    return kept, [(None, value) for value in new[len(kept) :]]
+            retained[index] = wanted[0]
+    return retained, [(None, value) for value in new[len(retained) :]]
 
 
 def _members(container: str) -> list[_Member]:
@@ -114,7 +118,7 @@ def _members(container: str) -> list[_Member]:
 
 
 def _appended(container: str, space: str, member: str) -> str:
-    """After the last member and the comments that follow it. It has a trailing comma if that one had."""
+    """Add a member after the last one and any comments that follow it, with a trailing comma if the last had one."""
     bare = _blanked(_COMMENT, container)[:-1].rstrip()
     body = container[:-1].rstrip()
     comma = "" if len(bare) == 1 or bare.endswith(",") else ","
@@ -125,7 +129,7 @@ def _appended(container: str, space: str, member: str) -> str:
 
 
 def _removed(container: str, member: _Member, margin: str) -> str:
-    """Without the member and one comma. The comments in and around it stay."""
+    """Remove a member and one comma, but leave the comments in and around it."""
     bare = _blanked(_COMMENT, container)
     before, after = container[: member.start], container[member.end :]
     previous, following = len(bare[: member.start].rstrip()) - 1, bare[member.end :].lstrip()
@@ -143,7 +147,7 @@ def _removed(container: str, member: _Member, margin: str) -> str:
 
 
 def _comments(text: str, margin: str = "") -> str:
-    """Each on a line of its own."""
+    """Return the comments in a text, each on its own line."""
     return "".join(comment + (margin or "\n") for comment in _COMMENT.findall(text) if comment)
 
 

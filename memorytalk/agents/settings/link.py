@@ -1,4 +1,4 @@
-"""What ties an agent to one instance, and how to know it again in a settings file."""
+"""Describe the hook and MCP server that connect an agent to memory.talk, and recognise them in a settings file."""
 
 import re
 import sys
@@ -7,15 +7,15 @@ from typing import Any
 
 # -P: a folder named `memorytalk` in the agent's project must not be imported in our place.
 BRIDGE = (sys.executable, "-P", "-m", "memorytalk", "mcp")
-# By its shape and not its paths, since the install or the home may have moved since it was written.
+# Our hook is recognised by its form and not by its paths, since the installation or the home may have moved.
 _OUR_HOOK = re.compile(r" -I -S .*/memorytalk/hook\.py'? --home .* --connected\b")
 
 
 @dataclass(frozen=True)
 class Link:
-    # A shell command. None for a server on another machine.
+    # The hook is a shell command, or None for a server on another machine.
     hook: str | None
-    # The MCP server's `command`, `args` and `env`.
+    # This has the MCP server's `command`, `args` and `env`.
     server: dict[str, Any]
 
 

@@ -1,4 +1,4 @@
-"""Another program's settings: edited as plain data, and saved looking as they did."""
+"""Load another program's JSON or TOML settings, edit them as plain data, and save them with their layout intact."""
 
 import os
 import stat
@@ -19,6 +19,8 @@ _BOM = "\ufeff"
 
 
 class SettingsFile:
+    """Edit `data` in place, and then pass the file to `save_together`. A missing file reads as empty."""
+
     def __init__(self, path: Path, dialect: json_text.JsonDialect = json_text.JSON) -> None:
         self.path = path
         self._target = Path(os.path.realpath(path))  # A link into someone's dotfiles must stay a link.
@@ -46,7 +48,7 @@ class SettingsFile:
         return bool(self.data != self.saved_data)
 
     def value_at(self, *keys: str) -> Any:
-        """The saved value under these nested keys, or None."""
+        """Return the saved value under these nested keys, or None."""
         value: Any = self.saved_data
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
@@ -54,7 +56,10 @@ class SettingsFile:
 
     @contextmanager
     def editing(self, parent: dict[str, Any], key: str, kind: type[Container]) -> Iterator[Container]:
-        """The table or list under this key. It is made if it is needed, and dropped if the edit empties it."""
+        """Yield the table or list under a key.
+
+        It is created if the edit fills it, and removed if the edit empties it.
+        """
         section = parent.get(key, kind())
         if not isinstance(section, kind):
             raise self._refusal(f"`{key}` is not {'a list' if kind is list else 'a table'}")
@@ -66,6 +71,7 @@ class SettingsFile:
             del parent[key]
 
     def rewritten(self) -> bytes:
+        """Return the file's new content, after checking that it parses back to `data`."""
         try:
             text: str = self._syntax.rewrite(self._text, self.data)
             if self._syntax.parse(text) != self.data:
@@ -94,7 +100,7 @@ class SettingsFile:
 
 
 def save_together(files: Sequence[SettingsFile]) -> list[Path]:
-    """All of them or none. Returns those that changed."""
+    """Save all the changed files, or none if one fails. Return the paths of those that were saved."""
     contents = {file: file.rewritten() for file in files if file.changed}
     with ExitStack() as undo:
         for file, content in contents.items():

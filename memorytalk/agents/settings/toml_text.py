@@ -1,4 +1,4 @@
-"""Changing the data in a TOML text while its comments and layout stay."""
+"""Change the data in a TOML text while preserving its comments and layout."""
 
 import tomllib
 from contextlib import suppress
@@ -14,19 +14,20 @@ def parse(text: str) -> Any:
 
 
 def rewrite(text: str, data: Any) -> str:
-    """An array may lose items, and gain them at its end."""
+    """Return the text, changed to represent `data`. An array may lose any item, but gains items only at its end."""
     document = tomlkit.parse(text)
     _remove_unwanted(document, data)
-    kept = _with_comments_of(text, document.as_string()).rstrip("\n")
+    retained = _with_comments_of(text, document.as_string()).rstrip("\n")
     ending = text[len(text.rstrip("\n")) :] if text else "\n"
-    if not (additions := _missing(parse(kept), data)):
-        return kept and kept + ending
-    # At the end, new tables part no comment from what it is about. But an inline table cannot be added to from there.
-    appended = (kept and kept + "\n\n") + tomlkit.dumps(additions).strip("\n") + ending
+    if not (additions := _missing(parse(retained), data)):
+        return retained and retained + ending
+    # New tables go at the end, where they separate no comment from its subject. That cannot extend an inline table, so
+    # the result is checked.
+    appended = (retained and retained + "\n\n") + tomlkit.dumps(additions).strip("\n") + ending
     with suppress(tomllib.TOMLDecodeError):
         if parse(appended) == data:
             return appended
-    document = tomlkit.parse(kept + "\n")
+    document = tomlkit.parse(retained + "\n")
     _insert(document, additions)
     return document.as_string().rstrip("\n") + ending
 
@@ -37,14 +38,14 @@ def _remove_unwanted(table: Any, wanted: dict[str, Any]) -> None:
         if isinstance(old, dict) and isinstance(new, dict):
             _remove_unwanted(table[key], new)
         elif isinstance(old, list) and isinstance(new, list) and any(item in old for item in new):
-            for index in reversed(_strays(old, new)):
+            for index in reversed(_indexes_to_remove(old, new)):
                 del table[key][index]
         elif old != new:
             del table[key]
 
 
-def _strays(items: list[Any], wanted: list[Any]) -> list[int]:
-    """Which items must go for the rest to be the start of `wanted`."""
+def _indexes_to_remove(items: list[Any], wanted: list[Any]) -> list[int]:
+    """Return the indexes of the items that must be removed for the rest to be a prefix of `wanted`."""
     strays: list[int] = []
     for index, item in enumerate(items):
         if wanted[index - len(strays) :][:1] != [item]:
@@ -53,7 +54,9 @@ def _strays(items: list[Any], wanted: list[Any]) -> list[int]:
 
 
 def _with_comments_of(before: str, after: str) -> str:
-    """To tomlkit, the comments above a table belong to the one before it, and go when that one does."""
+    """Restore the comment lines that an edit has lost. tomlkit attaches the comments above a table to the previous
+    table, and deletes them with it.
+    """
     old, new = before.split("\n"), after.split("\n")
     lines = []
     for change, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
