@@ -17,7 +17,7 @@ class Callers:
     _worklets: Worklets
 
     def in_work(self, actor: Actor, named_work: str) -> Actor:
-        """Return the actor in the work that the request names, or else in the work of its key.
+        """Return the actor with its work set: the one that the request names, or else the one that its key belongs to.
 
         A shell worklet's key counts as a person's. Any other program may be an agent that we do not know.
         """

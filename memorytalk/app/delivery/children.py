@@ -25,7 +25,7 @@ class ChildMerges:
     _cancelled: set[str] = field(default_factory=set)
 
     def merge(self, ref: str, *, insist: bool = False, by: Actor) -> list[ChildMerge]:
-        """Return what became of every child, in order. After a failure, no other child is tried."""
+        """Merge the children in dependency order, and return each one's result. After a failure, no other is tried."""
         parent, results = self._works.get(ref).id, list[ChildMerge]()
         with self._parents.held(parent, wait=False) as is_ours:
             if not is_ours:

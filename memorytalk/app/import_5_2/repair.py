@@ -77,7 +77,7 @@ class RepositoryRepair:
             self._add(layer, commit, {file: blob for file, blob in edits.items() if self._owner(file) == layer})
 
     def _add(self, layer: str, commit: pygit2.Commit, edits: Edits) -> None:
-        """Make these changes on the layer's branch and on `stack`, with that commit's author, date and message."""
+        """Commit the edits to the layer's branch and to `stack`, with the author, date and message of `commit`."""
         message = self._message(commit)
         if overwritten := self._overwritten(edits):
             removal = CommitMessage(layer, f"remove the old version, to {message.summary}", message.trailers)

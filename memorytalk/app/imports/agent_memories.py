@@ -159,7 +159,7 @@ class FolderImport:
         return next((name for name, folders in self._projects.clones().items() if directory in folders), None)
 
     def _address_of(self, *file: str) -> str:
-        """Return how the addresses of the folder's notes start, or those of one file's."""
+        """Return the prefix that the addresses of all the folder's notes share, or those of one file's notes."""
         parts = [f"{self._folder.tool}\n{self._folder.machine}\n{self._folder.path}", *file]
         return _PREFIX + "".join(f"{_digest(part)}/" for part in parts)
 

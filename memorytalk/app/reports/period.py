@@ -140,7 +140,7 @@ def _efforts(usages: Iterable[_Usage]) -> tuple[list[Effort], list[Effort]]:
 
 
 def _used_outside(totals: Iterable[Any], owner: str | None) -> Iterator[_Usage]:
-    """Yield each person's usage outside works. Only the owner's has time and tokens; others' has only turns."""
+    """Yield each person's usage outside works. Only `owner` gets time and tokens; others get a count of turns."""
     for row in totals:
         if row.user == owner:
             used = Counter(turns=row.turns, ns=row.ms * 10**6, input=row.input, output=row.output)

@@ -92,7 +92,7 @@ class Attribution:
     def __init__(
         self, file: WrittenFile, edits: Sequence[StoredEdit], had_read: Callable[[StoredEdit], Sequence[str]]
     ) -> None:
-        """`edits` has the likeliest first. `had_read` gives what an edit's agent had seen of the file by then."""
+        """Take `edits` with the likeliest first. `had_read` returns what an edit's agent had read of the file."""
         self._file, self._had_read = file, had_read
         self._removed = set(map(_normalized, file.removed))
         self._read: dict[StoredEdit, str] = {}

@@ -40,7 +40,7 @@ class CodeStories:
     _works: Works
 
     def why(self, target: str, *, project: str | None = None, by: Actor) -> CodeStory:
-        """Answer from a clone on the server's machine."""
+        """Return the story of a file, lines or a commit, read from a clone on the server's machine."""
         return self._story(*self._clones.read(target, project, by), by)
 
     def why_in_work(self, target: str, work: str, *, before: bool = False, by: Actor) -> CodeStory:

@@ -11,7 +11,7 @@ _TOLD_LISTED, _TITLE_CHARACTERS, _QUOTE_CHARACTERS = 8, 120, 400
 
 
 def render_origin(origin: Origin) -> str:
-    """Return a few paragraphs, with no heading."""
+    """Render an origin as a few paragraphs, with no heading."""
     work = f"{origin.work} ({inline(shorten(origin.goal or '', _TITLE_CHARACTERS))})"
     if edit := origin.edit:
         where = f"in {work}" if origin.work else f"in conversation {inline(edit.conversation)}"
