@@ -240,7 +240,7 @@ class Workbench:
         self.sync = Sync(self.metas, self.settings)
         self.actions = Actions(self.metas, spawn_action(self.works))
         self.memories = Memories(self._memories_db, self.trace.withheld)
-        self.instruction_sharing = InstructionConsent(self.memories)
+        self.instruction_consent = InstructionConsent(self.memories)
         self.chats = Chats(self._memories_db, self.trace.withheld)
         self.distiller = Distiller(self.settings, self.memories)
         self.kinds = Kinds(self.metas, self.works, self.projects, self.memories, self.conversations)
@@ -336,7 +336,7 @@ class Workbench:
         typed = TypedPrompts(self.conversations, self.trace.senders)
         self._terminal_notices = TerminalNotices(self.accounts)
         self.instruction_store = InstructionStore(
-            self.memories, self.instruction_sharing, typed, self.receipts, self._terminal_notices
+            self.memories, self.instruction_consent, typed, self.receipts, self._terminal_notices
         )
         self.replacements = Replacements(self.memories, self.metas, self.actions)
         self.claims = Claims(self.memories, typed, self.instruction_store, self.replacements, self.receipts)
@@ -406,7 +406,7 @@ class Workbench:
 
     def _build_work_actions(self) -> None:
         """Build the actions on a work, from its creation to the merge of its change."""
-        self.news = Inboxes(self.inbox, self.works, self.metas, self.router, self.corrections)
+        self.inboxes = Inboxes(self.inbox, self.works, self.metas, self.router, self.corrections)
         self.delivery = WorkDelivery(
             self.works,
             self.worktrees,
@@ -433,7 +433,7 @@ class Workbench:
         self.work_actions = WorkActions(
             self.works,
             self.dependencies,
-            self.news,
+            self.inboxes,
             self.conversations,
             self.worklets,
             self.worktrees,
@@ -447,7 +447,7 @@ class Workbench:
             self.works, self.worklets, self.worktrees, self.conversations, self.capture, self.memories
         )
         self.delegation = Delegation(
-            self.works, self.worklets, self.spawner, self.watcher, self.news, self.work_actions
+            self.works, self.worklets, self.spawner, self.watcher, self.inboxes, self.work_actions
         )
         self.work_queries = WorkQueries(self.works, self.worktrees, self.settings.home.history_cache)
         self.callers = Callers(self.accounts, self.works, self.worklets)
@@ -477,7 +477,7 @@ class Workbench:
             self.conversations,
         )
         self.instruction_lists = InstructionLists(
-            self.memories, self.instruction_sharing, self.receipts, self.works, self.projects
+            self.memories, self.instruction_consent, self.receipts, self.works, self.projects
         )
         self.meta_writer = MetaWriter(self.metas, self.projects, self.similar_cards, self.accounts, self.receipts)
         self.meta_actions = MetaActions(self.metas, self.actions, self.meta_writer)
@@ -489,7 +489,7 @@ class Workbench:
             self.projects, self.works, self.conversations, self.learner, self._uploads, self.anchors, self.choices
         )
         self.project_renamer = ProjectRenamer(
-            self.projects, self.metas, self.memories, self.instruction_sharing, self.conversations, self.learner
+            self.projects, self.metas, self.memories, self.instruction_consent, self.conversations, self.learner
         )
         self.project_knowledge = ProjectKnowledge(self.metas, self.projects, self.rules)
         self.importer = RecordImporter(self.memories, self.conversations, self.projects, self.metas, self.learner)
@@ -509,7 +509,7 @@ class Workbench:
     def _build_reading(self) -> None:
         """Build what answers `recall`, `read` and `why`."""
         self.brief_requests = BriefRequests(
-            self.news,
+            self.inboxes,
             self.start_briefs,
             self.query_briefs,
             self.works,
@@ -571,7 +571,7 @@ class Workbench:
             self.worklets,
             own,
         )
-        self.attention = AttentionList(self.news, self.worklets, self.review, self.inbox, self.metas, self.works)
+        self.attention = AttentionList(self.inboxes, self.worklets, self.review, self.inbox, self.metas, self.works)
         self.status = ServerStatus(
             self.url,
             self.settings,

@@ -48,7 +48,7 @@ def contents(folder):
 
 
 def inbox(bench, work, **options):
-    return bench.news.read(work, limit=1000, **options)
+    return bench.inboxes.read(work, limit=1000, **options)
 
 
 def rounds(bench, worklet):

@@ -9,11 +9,11 @@ def write(bench, path, by):
 
 
 def manage(bench, folder, work, by):
-    bench.news.set_meta_manager(folder, work, reason="", by=by)
+    bench.inboxes.set_meta_manager(folder, work, reason="", by=by)
 
 
 def inbox(bench, work, field="path", **page):
-    return [getattr(item, field) for item in bench.news.read(work, **{"limit": 100} | page)]
+    return [getattr(item, field) for item in bench.inboxes.read(work, **{"limit": 100} | page)]
 
 
 def test_a_change_reaches_the_nearest_manager_alone(bench, alice, work):
@@ -22,7 +22,7 @@ def test_a_change_reaches_the_nearest_manager_alone(bench, alice, work):
     manage(bench, "shop/pay", inner, alice)
     card = write(bench, "shop/pay/retries", alice)
     write(bench, "shop/payroll", alice)
-    (item,) = bench.news.read(inner, limit=10)
+    (item,) = bench.inboxes.read(inner, limit=10)
     assert (item.layer, item.sha, item.by, item.routed_by) == ("card", card.rev, "alice", "shop/pay/manager.json")
     assert (inbox(bench, work), inbox(bench, None)) == (["shop/payroll"], [])
 
@@ -40,7 +40,7 @@ def test_a_change_with_no_running_manager_is_listed_as_unmanaged(bench, alice, w
     bench.work_actions.update(work, status="archived", by=alice)
     for path in ("shop/after", "elsewhere"):
         write(bench, path, alice)
-    managed = bench.news.managed(None, limit=10, before=None)
+    managed = bench.inboxes.managed(None, limit=10, before=None)
     assert [item.path for item in managed.unmanaged] == ["shop/after", "elsewhere"]
     assert [(folder.path, folder.status) for folder in managed.folders] == [("shop", "archived")]
     assert inbox(bench, work) == ["shop/before"]
@@ -61,7 +61,7 @@ def test_each_change_arrives_once_across_restarts_and_readers(instance):
         work = bench.works.create("Shop", by=admin).id
         manage(bench, "shop", work, admin)
         write(bench, "shop/read", admin)
-        bench.news.acknowledge(work, None)
+        bench.inboxes.acknowledge(work, None)
         write(bench, "shop/not yet routed", admin)
     for _ in range(2):
         with instance.workbench() as bench:
@@ -74,5 +74,5 @@ def test_messages_are_paged_and_acknowledged_within_their_own_inbox(bench, alice
     first, _, third = (bench.works.tell(work, text, by=alice).id for text in "abc")
     assert inbox(bench, work, "subject", limit=2) == ["b", "c"]
     assert inbox(bench, work, "subject", limit=1, after=first) == inbox(bench, work, "subject", limit=1, before=third)
-    assert [bench.news.acknowledge(each, [first]) for each in (other, work, work)] == [0, 1, 0]
+    assert [bench.inboxes.acknowledge(each, [first]) for each in (other, work, work)] == [0, 1, 0]
     assert inbox(bench, work, "subject", unread=True, limit=1) == ["b"]

@@ -22,7 +22,7 @@ def prompt(hook, card, worker):
 
 @pytest.fixture
 def subjects(bench, work):
-    return lambda: [item.subject for item in bench.news.read(work, limit=50)]
+    return lambda: [item.subject for item in bench.inboxes.read(work, limit=50)]
 
 
 def test_several_changes_are_one_correction_for_only_those_who_had_the_card(bench, work, hook, card, prompt):
@@ -77,7 +77,7 @@ def test_one_that_saw_only_a_title_hears_nothing(bench, work, worker, hook, card
     card("essay", "Long. " * 5000)
     assert "- essay" in hook("SessionStart", by=worker)
     card("essay", "Short.")
-    assert (hook("UserPromptSubmit", by=worker), bench.news.read(work, limit=5)) == ("", [])
+    assert (hook("UserPromptSubmit", by=worker), bench.inboxes.read(work, limit=5)) == ("", [])
 
 
 def test_what_does_not_fit_comes_with_the_next_prompt(hook, card, worker):
@@ -117,7 +117,7 @@ def test_corrections_survive_a_restart_in_a_work_and_outside(instance):
     for is_news in (True, False):
         with instance.workbench() as bench:
             assert ["Once." in hear(bench, "UserPromptSubmit", agent) for agent in agents] == [is_news] * 2
-            assert len(bench.news.read(agents[1].work, limit=5)) == 1
+            assert len(bench.inboxes.read(agents[1].work, limit=5)) == 1
 
 
 def test_a_card_that_goes_stale_is_told_once(bench, alice, shop, hook, worker, subjects):

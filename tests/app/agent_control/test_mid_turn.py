@@ -185,7 +185,7 @@ def test_fallout_has_what_was_changed_after_the_old_version(bench, alice, work, 
     (told,) = bench.fallouts.of("shop/money", by=alice).works
     assert (told.changes.files, len(told.changes.commits), told.changes.landed) == (["pay.py"], 1, True)
     assert told.corrected_at
-    assert "pay.py" in bench.news.read(bench.fallouts.revisit("shop/money", by=alice).id, limit=1)[0].subject
+    assert "pay.py" in bench.inboxes.read(bench.fallouts.revisit("shop/money", by=alice).id, limit=1)[0].subject
 
 
 def test_what_was_given_and_never_is_counted_and_can_be_marked_wrong(bench, alice, card, tool, hook, worker):

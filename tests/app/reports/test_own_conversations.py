@@ -187,7 +187,7 @@ def test_fallout_and_why_follow_the_same_rule(bench, alice, bob, talk, card, sho
         assert "alice, in shop: 1 conversation" in theirs.text and "alice, in shop: 1 conversation" in story.text
         assert says_nothing_private([theirs, story])
 
-    (news,) = bench.news.read(bench.fallouts.revisit("money", by=alice).id, limit=1)
+    (news,) = bench.inboxes.read(bench.fallouts.revisit("money", by=alice).id, limit=1)
     assert "alice, in shop: 1 conversation" in news.subject and says_nothing_private(news)
 
 

@@ -70,7 +70,7 @@ def test_a_discarded_proposal_keeps_its_text_and_its_work_is_told(bench, reviewe
     rule(reviewer, proposal, "discard")
     assert (queue(reviewer), bench.review.count_changes()) == ([], 0)
     assert [(item.text, item.discarded_by) for item in queue(reviewer, discarded=True)] == [(proposal.text, "admin")]
-    assert [proposal.id in item.subject for item in bench.news.read(work, limit=9)] == [True]
+    assert [proposal.id in item.subject for item in bench.inboxes.read(work, limit=9)] == [True]
     with pytest.raises(Conflict, match="has discarded"):
         rule(reviewer, proposal, "keep")
     rule(reviewer, proposal, "restore")

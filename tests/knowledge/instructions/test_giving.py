@@ -66,25 +66,25 @@ def test_in_a_work_it_is_the_teams_and_outside_it_takes_consent(session, bench, 
     bench.memories.decline(secret.id, "share")
     assert "Friday" in (brief := session(by=bob).brief) and "pnpm" not in brief and earlier.offers == ["share"]
 
-    assert bench.instruction_sharing.switch("shop", True, by=alice) == 1
+    assert bench.instruction_consent.switch("shop", True, by=alice) == 1
     session().instruct("Never log phone numbers")
     session(by=bob).instruct("Always sign your commits")
     assert "pnpm" in (brief := (running := session(by=bob)).brief) and "phone" in brief and "captain" not in brief
     assert "sign your" not in session().brief
 
-    assert bench.instruction_sharing.switch("shop", False, by=alice) == 2
+    assert bench.instruction_consent.switch("shop", False, by=alice) == 2
     assert f"{earlier.id} was dropped" in running.read("cart.py")
     with pytest.raises(Forbidden):
-        bench.instruction_sharing.switch("shop", True, by=replace(alice, through_agent=True))
+        bench.instruction_consent.switch("shop", True, by=replace(alice, through_agent=True))
 
 
 def test_consent_follows_a_rename_and_does_not_spread_by_a_merge(session, bench, alice, instance):
     session(), session(cwd=str(make_repository(instance.root / "blog")))
-    bench.instruction_sharing.switch("shop", True, by=alice)
+    bench.instruction_consent.switch("shop", True, by=alice)
     bench.project_renamer.rename("shop", "store", by=alice)
-    assert bench.instruction_sharing.is_on("store", by=alice)
+    assert bench.instruction_consent.is_on("store", by=alice)
     bench.project_renamer.merge("blog", "store", by=alice)
-    assert not bench.instruction_sharing.is_on("store", by=alice)
+    assert not bench.instruction_consent.is_on("store", by=alice)
 
 
 def test_the_reply_names_what_it_may_repeat_or_contradict(session, card, bob):

@@ -65,10 +65,10 @@ class Desk:
     def manage(self, path, work=None):
         """Gives the folder to a work, by default a new one."""
         work = work or self.bench.works.create("Look after it", by=self.by).id
-        return self.bench.news.set_meta_manager(path, work, reason="", by=self.by).work
+        return self.bench.inboxes.set_meta_manager(path, work, reason="", by=self.by).work
 
     def inbox(self, work):
-        return [(item.layer, item.path) for item in self.bench.news.read(work, limit=1000)]
+        return [(item.layer, item.path) for item in self.bench.inboxes.read(work, limit=1000)]
 
     def found(self, query):
         return [hit.id for hit in self.bench.search(query, limit=20).hits]
