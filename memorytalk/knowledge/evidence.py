@@ -1,6 +1,7 @@
 """Define the `spawn` action of an issue, which creates a work to gather evidence on one position.
 
-It is separate from `metas.actions` because it is the only action that depends on works.
+A work is a task in which agents run, and a position is one proposed answer to an issue. This action is separate from
+`metas.actions` because it is the only action that depends on works.
 """
 
 from memorytalk.base.phrases import Phrase
@@ -32,7 +33,7 @@ def spawn_action(works: Works) -> Action:
         is_chinese = is_mostly_unspaced(examined.claim)
         task = "为 {} {} 收集证据：{}" if is_chinese else "Gather evidence on {} {}: {}"
         goal = goal or task.format(issue.address.path, examined.id, shorten(examined.claim, 500))
-        work = new_work_id()
+        work = new_work_id()  # The id is chosen first, so that the note can cite the work before it exists.
         text = f"正在收集证据：{goal}" if is_chinese else f"Gathering evidence: {goal}"
         note = Argument(stance="note", text=text, evidence=[work], by=context.by.credit)
         issue.argue(examined, note)

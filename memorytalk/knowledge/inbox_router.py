@@ -1,4 +1,8 @@
-"""Deliver news of each commit of the metas, exactly once, to the inbox of the work that manages the changed object."""
+"""Deliver news of each commit of the metas, exactly once, to the inbox of the work that manages the changed object.
+
+The metas are the team's knowledge, stored in git. A work is a task in which agents run, and it manages a folder of the
+metas if that folder's `manager.json` names it. A cursor records the last commit whose news was delivered.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +17,7 @@ from memorytalk.knowledge.metas.subjects import subject_phrase
 from memorytalk.works.cursors import Cursor
 from memorytalk.works.inbox import Inbox, News
 
+# The cursor has this value instead of a commit id while no news is being delivered.
 _MUTED = "muted"
 
 
@@ -52,6 +57,7 @@ class InboxRouter:
             if managers[new].work == managers[old].work:
                 del managers[old]  # A work that manages both paths is told of the move once.
         for address, manager in managers.items():
+            # A work is not told of a change that it made itself.
             if manager.work is None or manager.work != commit.message.trailers.get("Work"):
                 news = News(
                     layer=address.layer,

@@ -1,6 +1,6 @@
-"""Manage `index.db`, the SQLite file that has the catalog and the search index.
+"""Manage `index.db`, the SQLite file that has the search index and the catalog of the knowledge's history and links.
 
-Everything in it is derived from other data, so a missing, damaged or outdated file is simply rebuilt.
+Everything in the file is derived from other data, so a missing, damaged or outdated file is simply rebuilt.
 """
 
 import logging
@@ -21,8 +21,8 @@ T = TypeVar("T")
 # Increase this to force a rebuild when the schema is the same but its content changes, as with a new tokenizer.
 _CONTENT_VERSION = 5
 _CURSORS = "CREATE TABLE cursors (follower TEXT PRIMARY KEY, position TEXT NOT NULL);"
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_SIGNS_OF_DAMAGE = ("Could not decode", "no such table", "unsupported file format", "vtable constructor failed")
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAMAGE_MESSAGES = ("Could not decode", "no such table", "unsupported file format", "vtable constructor failed")
 
 
 class Index:
@@ -30,7 +30,7 @@ class Index:
         self.path = path
         self._schema = "\n".join([_CURSORS, *schemas])
         fingerprint = f"{_CONTENT_VERSION} {unicodedata.unidata_version} {self._schema}"
-        self._version = zlib.crc32(fingerprint.encode()) >> 1
+        self._version = zlib.crc32(fingerprint.encode()) >> 1  # SQLite's `user_version` is a signed 32-bit integer.
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
@@ -131,7 +131,8 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
     SQLite has no checksums, so a garbled row or a truncated file is not reported as corruption, and has to be
     recognized by the error's message.
     """
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_SIGNS_OF_DAMAGE)
+    primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return primary_code in _DAMAGE_CODES or str(error).startswith(_DAMAGE_MESSAGES)
 
 
 def cursor_of(db: sqlite3.Connection, follower: str) -> str | None:

@@ -1,9 +1,11 @@
 """Mark an instruction as overtaken when a person settles a newer card on the same subject.
 
-Agents are not given an overtaken instruction. The mark is cleared if the card is removed or no longer covers it.
+An instruction is a memory of what a person told an agent to do from now on. A card is a statement in the metas, the
+team's knowledge, and is settled once a person has written or approved it. Agents are not given an overtaken
+instruction. The mark is cleared if the card is removed or no longer covers the instruction.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -29,8 +31,9 @@ class CardRuling:
 
     path: str
     ruling: Stance
-    # If these are empty, the card applies to every project, or to every file.
+    # If this is empty, the card applies to every project.
     projects: Collection[str]
+    # These are file globs. If there are none, the card applies to every file.
     paths: Sequence[str]
     sources: Collection[str]
     is_decided: bool
@@ -57,14 +60,16 @@ class Cards:
         if self._metas.trust().of_card(path) != "settled":
             return None
         repository, layer = self._metas.repository, self._metas.layers.known["card"]
-        found, present = None, None
+        # Walk back through the history for as long as the card has the same text and is not marked as unreviewed.
+        oldest = present_text = None
         for row in self._metas.catalog.history(Address("card", path)):
             files = repository.snapshot(repository.resolve(row["stack"])).files(Address("card", row["path"]))
             text = layer.read("readme.md", files.get("readme.md", "")).body.strip()
-            if not files or unreviewed_mark(layer, files) or present not in (None, text):
+            if not files or unreviewed_mark(layer, files) or present_text not in (None, text):
                 break
-            found, present = (row["seq"], row["date"]), text
-        return found
+            oldest = (row["seq"], row["date"])
+            present_text = text
+        return oldest
 
 
 class Precedence:
@@ -98,7 +103,8 @@ class Precedence:
             )
 
     def _follow(self) -> None:
-        before, self._last_commit = self._last_commit, self._metas.repository.head.commit
+        before = self._last_commit
+        self._last_commit = self._metas.repository.head.commit
         self._overtaken = []
         if instructions := self._instructions():
             self._update_marks(instructions, self._metas.catalog.commit(str(before))["seq"])
@@ -112,14 +118,15 @@ class Precedence:
         changed = list(filter(None, map(self._cards.read, paths)))
         for instruction in (each for each in instructions if each.overtaken_by in (None, *paths)):
             if (card := self._still_overtaking(instruction)) is None:
-                # If the card that overtook it no longer does, any other card might.
-                rivals = (
-                    filter(None, map(self._cards.read, self._changed_paths(0))) if instruction.overtaken_by else changed
-                )
+                rivals: Iterable[CardRuling] = changed
+                if instruction.overtaken_by:
+                    # The card that overtook this instruction no longer does, but any other card might, however old.
+                    rivals = filter(None, map(self._cards.read, self._changed_paths(after=0)))
                 card = next((each.path for each in rivals if self._overtakes(each, instruction, after)), None)
             if card != instruction.overtaken_by:
                 self._memories.mark(instruction.id, overtaken_by=card)
-                self._overtaken += [instruction.id] * (not instruction.overtaken_by)
+                if not instruction.overtaken_by:
+                    self._overtaken.append(instruction.id)
 
     def _changed_paths(self, after: int | None) -> list[str]:
         """List the cards changed after commit number `after`, or by the last 20 commits if it is None, newest first."""
@@ -142,26 +149,30 @@ class Precedence:
     def _overtakes(self, card: CardRuling, instruction: Memory, after: int | None) -> bool:
         if not (_covers(card, instruction) and (settled := self._cards.settled(card.path))):
             return False
-        (commit, time), said = settled, max(instruction.said_at or "", instruction.updated_at)[:19]
+        commit, settled_at = settled
+        instructed_at = max(instruction.said_at or "", instruction.updated_at)
+        card_second, instruction_second = settled_at[:19], instructed_at[:19]
         # Commit times are in whole seconds. Within the same second, the card is newer if it was only just committed.
-        return said < time[:19] or (said == time[:19] and after is not None and commit > after)
+        if card_second == instruction_second:
+            return after is not None and commit > after
+        return card_second > instruction_second
 
 
 def _covers(card: CardRuling, instruction: Memory) -> bool:
-    """Return whether a card has an instruction's subject and applies where it does, and was not made from it."""
+    """Return whether a card has an instruction's subject and scope, and was not made from that instruction."""
     if (card.projects and instruction.project not in card.projects) or f"memory:{instruction.id}" in card.sources:
         return False
     if card.paths and instruction.paths and not any(_may_overlap(a, b) for a in card.paths for b in instruction.paths):
         return False
     # If the agent translated the person's words, a card may match either language.
-    content, quote, is_on_matter_of = instruction.content, instruction.quote or "", card.ruling.is_on_matter_of
-    return is_on_matter_of(content) or (
-        is_on_matter_of(quote) and is_mostly_unspaced(quote) != is_mostly_unspaced(content)
-    )
+    if card.ruling.is_on_matter_of(instruction.content):
+        return True
+    quote = instruction.quote or ""
+    return card.ruling.is_on_matter_of(quote) and is_mostly_unspaced(quote) != is_mostly_unspaced(instruction.content)
 
 
 def _may_overlap(one: str, other: str) -> bool:
     """Guess from their folders and extensions whether two globs could match the same file."""
-    folders = sorted((f"{fixed_start(each)}/".lstrip("/") for each in (one, other)), key=len)
+    outer, inner = sorted((f"{fixed_start(each)}/".lstrip("/") for each in (one, other)), key=len)
     endings = {PurePosixPath(each).suffix for each in (one, other)} - {"", ".*"}
-    return folders[1].startswith(folders[0]) and len(endings) < 2
+    return inner.startswith(outer) and len(endings) < 2

@@ -1,6 +1,7 @@
 """Choose the copy of a project's repository that anchors are compared with.
 
-It is the copy whose default branch is newest, among the server's clones and those that laptops have reported.
+An anchor is a file or folder that a card depends on. The chosen copy is the one whose default branch is newest, among
+the server's clones and the clones that users' own machines (laptops) have reported.
 """
 
 from collections.abc import Iterator
@@ -34,9 +35,12 @@ class Copies:
 
         It is the default branch, without any uncommitted edits that a teammate's laptop has reported.
         """
-        if (own := self._server_copy(project, None)) or (report := self._newest_report(project)) is None:
-            return own
-        return replace(report, edited={file: [its] for file, its in report.versions.items() if its != ABSENT})
+        if server_copy := self._server_copy(project, None):
+            return server_copy
+        if (report := self._newest_report(project)) is None:
+            return None
+        committed = {file: [version] for file, version in report.versions.items() if version != ABSENT}
+        return replace(report, edited=committed)
 
     def reported(self, clone: str) -> ReportedCopy | None:
         row = self._db.row(reported_copies.select().filter_by(clone=clone))
@@ -48,9 +52,9 @@ class Copies:
             self._db.execute(reported_copies.delete().filter_by(clone=clone))
             self._db.execute(reported_copies.insert().values(clone=clone, project=project, report=asdict(report)))
 
-    def _server_copy(self, project: str, seen: Tip | None) -> WorkingCopy | None:
+    def _server_copy(self, project: str, reported_tip: Tip | None) -> WorkingCopy | None:
         with suppress(Conflict):  # Git cannot read a clone's history.
-            if branch := newest(self._server_branches(project), seen):
+            if branch := newest(self._server_branches(project), reported_tip):
                 return WorkingCopy.open(branch.git.folder, commit=branch.commit)
         return None
 
@@ -60,7 +64,8 @@ class Copies:
 
         def progress(report: ReportedCopy) -> tuple[bool, int, int]:
             is_behind = any(other.tip and other.tip.comes_after(report.commit or "") for other in reports)
-            return not is_behind, report.tip.date if report.tip else -1, len(report.versions)
+            date = report.tip.date if report.tip else -1
+            return not is_behind, date, len(report.versions)
 
         return max(reports, key=progress, default=None)
 

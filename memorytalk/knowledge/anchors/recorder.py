@@ -1,4 +1,8 @@
-"""Record in a card's `anchored` field which versions of its anchors the writer saw."""
+"""Record in a card's `anchored` field which versions of its anchors the writer saw.
+
+An anchor is a file or folder of a project that the card depends on. The card becomes stale when an anchor changes,
+until someone edits or confirms the card. The writer is the person or agent who is saving the card.
+"""
 
 import posixpath
 import secrets
@@ -61,27 +65,31 @@ class AnchorRecorder:
             *(project for project, _ in places),
         ]
         project = next((name for name in [*likely, *owners] if name in known and name in (owners or known)), "")
-        default = [copy] if (copy := self._copies.of(project)) else []
+        default_copy = self._copies.of(project)
         own = (WorkingCopy.open(directory, upwards=True) for name, directory in places if name == project)
         reported = self._copies.reported(by.repository.clone) if by.repository and remote_project == project else None
         writer_copy = reported or next(filter(None, own), None) or self._copies.for_writer_without_clone(project)
-        seen = [writer_copy] if writer_copy else []
-        folders = [*(str(copy.folder) for copy in (*seen, *default)), *self._projects.clones().get(project, ())]
+        copies = [copy for copy in (writer_copy, default_copy) if copy]
+        folders = [*(str(copy.folder) for copy in copies), *self._projects.clones().get(project, ())]
         files = list(dict.fromkeys(_repository_path(anchor, folders) for anchor in anchors))
 
         records = []
         for file in files:
             before = next((record for record in old if record.file == file), None)
-            if not seen:
-                records += [before] if before else []
-            elif versions := {version for copy in seen for version in copy.as_edited(file)}:
-                earlier = {copy.committed(file) for copy in (*seen, *default)} - {""}
-                awaited = before and file not in stale and earlier.isdisjoint(before.versions)
-                if before and awaited and versions <= set(before.earlier):
+            if not writer_copy:
+                if before:
+                    records.append(before)
+            elif versions := set(writer_copy.as_edited(file)):
+                earlier = {copy.committed(file) for copy in copies} - {""}
+                awaits_edit = before and file not in stale and earlier.isdisjoint(before.versions)
+                if before and awaits_edit and versions <= set(before.earlier):
                     versions = set(before.versions)  # The edit that the card describes has yet to reach this writer.
                 new = Record(project=project, file=file, versions=sorted(versions), earlier=sorted(earlier - versions))
-                renewed = file in stale or change.affirmed[card] == "confirm"
-                records.append(before if before and not renewed and before == replace(new, id=before.id) else new)
+                needs_new_id = file in stale or change.affirmed[card] == "confirm"
+                if before and not needs_new_id and before == replace(new, id=before.id):
+                    records.append(before)
+                else:
+                    records.append(new)
             else:
                 change.warn(
                     Phrase(
@@ -92,7 +100,7 @@ class AnchorRecorder:
                         project,
                     )
                 )
-        if not seen:
+        if not writer_copy:
             change.warn(_unwatched_warning(project))
         entries = [{name: value for name, value in asdict(record).items() if value} for record in records]
         if (entries or None) != change.document(card).fields.get("anchored") or files != anchors:

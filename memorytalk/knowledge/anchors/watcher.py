@@ -1,4 +1,8 @@
-"""Detect that the files which a card is anchored to have changed, and notify the card's manager once per change."""
+"""Detect that the files which a card is anchored to have changed, and notify the card's manager once per change.
+
+An anchor is a file or folder of a project that a card depends on, and the card is stale once an anchor has changed.
+Cards are stored in the metas, a git repository. A card's manager is the work (task) whose inbox gets news of the card.
+"""
 
 import threading
 from dataclasses import dataclass, field
@@ -39,16 +43,19 @@ class AnchorObservation(NamedTuple):
 
 @dataclass(frozen=True)
 class AnchorStates:
-    """This is the state of all anchors at one commit of the metas and one of each project's default branch."""
+    """The states describe all anchors at one commit of the metas and at one commit of each project's default branch."""
 
     metas: pygit2.Oid | None = None
     cards: dict[str, list[Record]] = field(default_factory=dict)
+    # This maps each project to the state of its default branch, as `_state_of` returns it.
     heads: dict[str, str] = field(default_factory=dict)
     # This caches each file's version, by commit and file.
     versions: dict[tuple[str, str], str] = field(default_factory=dict)
     # These edits were uncommitted when a card was written, and have since reached the default branch.
     arrivals: set[AnchorObservation] = field(default_factory=set)
+    # This maps each stale card's path to the new versions of its anchors.
     changes: dict[str, list[AnchorObservation]] = field(default_factory=dict)
+    # This maps each stale card's path to the names of its changed anchors.
     stale: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -65,7 +72,7 @@ class Anchors:
         self._states = self._notified = AnchorStates()
 
     def record(self, change: Transaction, card: Address, by: Actor) -> None:
-        """Record a card's anchors. The metas call this for each card that a transaction affirms."""
+        """Record a card's anchors. The metas call this for each card that is written, decided or confirmed."""
         fields = change.document(card).fields
         if fields.get("anchors"):
             self._metas.layers.get("card").check(card, change.files(card))
@@ -77,7 +84,9 @@ class Anchors:
     def stale(self) -> dict[str, list[str]]:
         """Map each stale card's path to its anchors that have changed."""
         states = self._states
-        return (states if states.metas == self._metas.repository.head.commit else self._refresh()).stale
+        if states.metas != self._metas.repository.head.commit:
+            states = self._refresh()
+        return states.stale
 
     def files_of(self, project: str) -> list[str]:
         return sorted(
@@ -135,19 +144,21 @@ class Anchors:
         return cards
 
     def _compare(self, states: AnchorStates, clones: dict[str, Copy], last: AnchorStates) -> None:
-        sighted = {(seen.record, seen.version): seen for seen in last.arrivals | self._stored_observations()}
+        observed = {(seen.record, seen.version): seen for seen in last.arrivals | self._stored_observations()}
         for path, records in states.cards.items():
             for record in (each for each in records if each.project in clones):
-                key, clone = (states.heads[record.project], record.file), clones[record.project]
-                version = states.versions.get(key) or last.versions.get(key)
-                version = states.versions[key] = version or clone.committed(record.file)
+                clone = clones[record.project]
+                key = (states.heads[record.project], record.file)
+                version = states.versions.get(key) or last.versions.get(key) or clone.committed(record.file)
+                states.versions[key] = version
                 if not version:
                     continue
                 now = AnchorObservation(record.id, record.file, version, str(clone.folder))
-                arrived = {sighted[record.id, each] for each in record.versions if (record.id, each) in sighted}
+                arrived = {observed[record.id, each] for each in record.versions if (record.id, each) in observed}
                 states.arrivals.update(arrived)
                 if version in record.versions:
-                    states.arrivals.update([now] if record.earlier else [])
+                    if record.earlier:
+                        states.arrivals.add(now)
                 elif arrived or version not in record.earlier:  # Once the edit has arrived, undoing it is a change too.
                     states.changes.setdefault(path, []).append(now)
         states.stale.update({path: sorted({seen.file for seen in found}) for path, found in states.changes.items()})
@@ -156,7 +167,7 @@ class Anchors:
         return {AnchorObservation(*row) for row in self._db.rows(sightings.select())}
 
     def _notify(self, states: AnchorStates) -> None:
-        # Store the news and the sightings in one transaction, or a crash between them would lose or repeat news.
+        # Store the news and the observations in one transaction, or a crash between them would lose or repeat news.
         with self._db.write():
             stored = self._stored_observations()
             notified = {(seen.record, seen.version) for seen in stored}

@@ -1,4 +1,8 @@
-"""Decide, by who makes it, whether a change to the metas is settled, is unreviewed, or must become a proposal."""
+"""Decide, by who makes it, whether a change to the metas is settled, is unreviewed, or must become a proposal.
+
+The metas are the team's knowledge, stored in git. A settled change needs no review. An unreviewed change is committed
+with a mark, which remains until a person keeps (approves) the change. A proposal is not committed until it is kept.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -29,9 +33,11 @@ class Approval:
         if may(by, Permission.SETTLE):
             self._settle(change)
             return None
-        touched, project = change.touched(), self._projects.of_caller(by)
-        if ended := next(filter(None, (persons_dispute_ended(change, address) for address in touched)), None):
-            return ended
+        touched = change.touched()
+        project = self._projects.of_caller(by)
+        for address in touched:
+            if reason := persons_dispute_ended(change, address):
+                return reason
         self._assign_project(change, project)
         if (
             project
@@ -40,8 +46,9 @@ class Approval:
         ):
             self._settle(change)
             return None
-        if found := next(filter(None, (objection(self._metas, change, address, by) for address in touched)), None):
-            return found
+        for address in touched:
+            if reason := objection(self._metas, change, address, by):
+                return reason
         stamp = {"by": by.name, "agent": by.program, "work": by.work, "worklet": by.worklet, "date": instant()}
         for address in filter(change.exists, touched):
             _mark_unreviewed(change, address, stamp)
@@ -54,7 +61,7 @@ class Approval:
         self._proposals.reopen(reverted, change.base)
 
     def _settle(self, change: Transaction) -> None:
-        """Clear the `unreviewed` mark of what the change affirms.
+        """Clear the `unreviewed` mark of each object that the change affirms, which means writes as being true.
 
         A card and the decision that wrote it are kept together. Editing only a card's fields keeps neither.
         """
@@ -95,9 +102,11 @@ class Approval:
         if owners := self._projects.owners_of(address.path):
             return project in owners
         if address.layer == "card":
-            versions = [change.stored(address)] * change.base.has(address) + [change.document(address)] * change.exists(
-                address
-            )
+            versions = []
+            if change.base.has(address):
+                versions.append(change.stored(address))
+            if change.exists(address):
+                versions.append(change.document(address))
             return all(version.fields.get("project") == project for version in versions)
         card = change.document(address).fields.get("decision", {}).get("card") if address.layer == "issue" else None
         return (

@@ -1,6 +1,7 @@
 """A proposal is an agent's change to the metas that waits for a person's review.
 
-Proposals are stored in the database and not in git, so that a discarded one can still be erased.
+The metas are the team's knowledge, stored in git. A reviewer either keeps (approves) a proposal or discards it.
+Proposals are stored in the database and not in git, so that a discarded proposal can still be erased.
 """
 
 import hashlib
@@ -38,7 +39,7 @@ class Proposals:
                 "trailers": {
                     name: text for name, text in draft.message.trailers.items() if name not in ("Action", "Agent")
                 },
-                "files": {file: _stored(draft.message.layer, data) for file, data in draft.files.items()},
+                "files": {file: _encoded(draft.message.layer, data) for file, data in draft.files.items()},
             }
             for draft in drafts
         ]
@@ -66,7 +67,7 @@ class Proposals:
         self._db.execute(proposals.update().filter_by(id=proposal).values(kept_in=kept_in, discarded_by=discarded_by))
 
     def reopen(self, reverted: Collection[str], before: Snapshot) -> None:
-        """Put back in the queue whatever these commits had accepted. `before` is the state just before the revert."""
+        """Reopen the proposals that the reverted commits had applied. `before` is the state before the revert."""
         for row in self._db.rows(proposals.select().where(proposals.c.kept_in.in_(reverted))):
             kept = self._repository.snapshot(pygit2.Oid(hex=row.kept_in))
             # A revert may leave bookkeeping fields behind. Update the base, so they are not taken for a later edit.
@@ -110,10 +111,11 @@ class Proposals:
         ]
 
 
-def _stored(layer: str, data: bytes | None) -> str | None:
+def _encoded(layer: str, data: bytes | None) -> str | None:
     """Encode a file for the database, as its text or, for an origin file, as its blob id.
 
-    An origin file is only proposed when it is moved or restored, so git already has the blob.
+    An origin file is outside material, which may be binary. It is only proposed when it is moved or restored, so git
+    already has the blob.
     """
     if data is None:
         return None

@@ -1,6 +1,7 @@
-"""Find the reason why an agent may not change an object directly, such as that a person settled it.
+"""Find the reason why an agent may not change an object directly, such as that a person wrote or approved it.
 
-Where there is such a reason, the change becomes a proposal and the agent is told why.
+Where there is such a reason, the change becomes a proposal, which waits for a person's review, and the agent is told
+why. An object is a card, an issue or another entry of the team's knowledge. A dispute is a challenge to a card.
 """
 
 from collections.abc import Collection
@@ -43,14 +44,13 @@ def _objection_to_card(metas: Storage, change: Transaction, card: Address, by: A
     old, new = change.stored(card), change.document(card)
     if owner := old.fields.get("unreviewed", {}).get("by"):
         issue_fields = change.stored(Address("issue", old.fields.get("issue", card.path))).fields
-        is_contested = card.path in issue_fields.get("disputes", ()) and not issue_fields.get("challenge", {}).get(
-            "agents_only"
-        )
-        if is_contested and (not change.exists(card) or "superseded_by" in new.fields):
+        is_disputed = card.path in issue_fields.get("disputes", ())
+        is_disputed_by_person = is_disputed and not issue_fields.get("challenge", {}).get("agents_only")
+        if is_disputed_by_person and (not change.exists(card) or "superseded_by" in new.fields):
             return f"A person disputes the {card}"
         if owner == by.name:
             return None
-    if change.verbs[card] == {"dispute"}:  # It only gains a link to its issue.
+    if change.verbs[card] == {"dispute"}:  # A dispute only adds to the card a link to its issue.
         return None
     return f"The {card} is {owner}'s agent's" if owner else f"A person settled the {card}"
 

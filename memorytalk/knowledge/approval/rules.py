@@ -1,6 +1,6 @@
 """Collect the rules that apply to a project, from the server's metas or from a plain git clone of them.
 
-A rule is a card's `forbid` pattern, which new code must not match.
+The metas are the team's knowledge, stored in git. A rule is a card's `forbid` pattern, which new code must not match.
 """
 
 import json
@@ -64,8 +64,8 @@ def in_clone(folder: Path, names: Sequence[str]) -> list[Rule] | None:
     def read(layer: str, path: str) -> Document:
         return layers[layer].read("readme.md", text(folder / f"{path}.{layer}/readme.md"))
 
-    placed = (file for file in folder.rglob("*.card/readme.md") if may_apply_to_files({"readme.md": text(file)}))
-    cards = [file.parent.relative_to(folder).as_posix().removesuffix(".card") for file in placed]
+    readmes = (file for file in folder.rglob("*.card/readme.md") if may_apply_to_files({"readme.md": text(file)}))
+    cards = [file.parent.relative_to(folder).as_posix().removesuffix(".card") for file in readmes]
     fields = {path: read("card", path).fields for path in cards}
     known = _projects_by_name(fields, [each.name for each in folder.iterdir() if each.is_dir()])
     projects = next((known[fold(name)] for name in reversed(names) if fold(name) in known), None)
@@ -96,12 +96,13 @@ def _applicable_rules(
 ) -> Iterator[Rule]:
     for path in sorted(cards):
         card = read("card", path)
+        # A card is limited to projects both by its folder and by its `project` field. An empty limit allows any.
         limits = (owners_of(path, card), {card.fields.get("project", "*")} - {"*"})
         is_ours = all(not projects or set(map(fold, projects)) & set(map(fold, names)) for projects in limits)
         if is_ours and (rule := rule_of(path, card, lambda issue: read("issue", issue))):
             yield rule
 
 
-if __name__ == "__main__":  # For `memory.talk check`, which imports no server code.
+if __name__ == "__main__":  # `memory.talk check` runs this as a subprocess, so that it imports no server code.
     metas, repository, *project = sys.argv[1:]
     print(json.dumps(in_clone(Path(metas), project or identify(Path(repository)).names), default=asdict))

@@ -1,4 +1,8 @@
-"""Store the chats that other applications save through the Open Memory Protocol. Only its owner can read a chat."""
+"""Store the chats that other applications save through the Open Memory Protocol. Only its owner can read a chat.
+
+A new chat belongs to the caller, `by.name`. Reads use `by.private_owner` instead, which is None by default for an agent
+or a shell in a work (a task that the whole team can watch). Such a caller can save a chat, but finds none to read.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -26,7 +30,8 @@ Messages = Sequence[Mapping[str, str]]
 class Chats:
     def __init__(self, db: Database, withheld: Withheld) -> None:
         self._db, self._withheld = db, withheld
-        self.changed, self.deleted = db.written(chats), Signal()
+        self.changed = db.written(chats)
+        self.deleted = Signal()
 
     def save(
         self, model: str, messages: Messages, *, topic: str | None = None, source_url: str | None = None, by: Actor
@@ -34,9 +39,13 @@ class Chats:
         """Save a chat, replacing any with the same `source_url`, because a browser posts a chat again as it grows."""
         spoken = spoken_messages(messages)
         values: dict[str, Any] = {"model": mask(model), "topic": topic_of(spoken, topic), "messages": spoken}
-        values["updated_at"], source_url = instant(), source_url and mask(source_url)
+        values["updated_at"] = instant()
+        if source_url:
+            source_url = mask(source_url)
         with self._db.write():
-            id = source_url and self._db.value(sa.select(chats.c.id).filter_by(owner=by.name, source_url=source_url))
+            id = None
+            if source_url:
+                id = self._db.value(sa.select(chats.c.id).filter_by(owner=by.name, source_url=source_url))
             if id:
                 self._db.execute(chats.update().filter_by(id=id).values(values))
             else:
@@ -47,7 +56,7 @@ class Chats:
 
     def get(self, id: str, *, by: Actor) -> Chat:
         if row := self._db.row(chats.select().filter_by(id=id, owner=by.private_owner)):
-            return self._shown([row], by)[0]
+            return self._chats_for([row], by)[0]
         raise NotFound(
             Phrase("conversation.not_found", "There is no conversation {!r}.", shorten(id)),
             hint="`GET /v1/conversations` lists yours.",
@@ -71,7 +80,7 @@ class Chats:
             query = query.where(chats.c.model != exclude_model)
         if since:
             query = query.where(chats.c.updated_at >= _checked_since(since))
-        return self._shown(self._db.rows(query.limit(limit).offset(offset)), by)
+        return self._chats_for(self._db.rows(query.limit(limit).offset(offset)), by)
 
     def versions(self) -> dict[str, str]:
         """Return when each chat was last saved, by its id."""
@@ -85,8 +94,11 @@ class Chats:
         self._db.scrub()
         self.deleted.fire()
 
-    def _shown(self, rows: list[Any], by: Actor) -> list[Chat]:
-        """Convert rows to chats, noting their private text so that it can be withheld from what the team reads."""
+    def _chats_for(self, rows: list[Any], by: Actor) -> list[Chat]:
+        """Convert rows to chats for a caller.
+
+        If the caller is in a work, record the chats' text, so that it is masked if the work's conversation repeats it.
+        """
         self._withheld.overheard(
             by, (text for row in rows for text in (row.topic, *(m["content"] for m in row.messages)))
         )
@@ -94,7 +106,10 @@ class Chats:
 
 
 def spoken_messages(messages: Messages) -> list[dict[str, str]]:
-    """Return the messages with secrets masked, dropping the empty ones that `omp save` sends for a bare label."""
+    """Return the messages that have text, with secrets masked.
+
+    `omp save` sends an empty message for a speaker's label that has no text after it.
+    """
     if spoken := [{"role": m["role"], "content": mask(m["content"])} for m in messages if m["content"].strip()]:
         return spoken
     raise Invalid(

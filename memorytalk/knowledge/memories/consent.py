@@ -1,4 +1,7 @@
-"""Record whether a person shares with the team the instructions that they give in their own terminal, per project."""
+"""Record whether a person shares with the team the instructions that they give in their own terminal, per project.
+
+An instruction is a memory of what a person told an agent to do from now on, such as "use pnpm".
+"""
 
 from dataclasses import dataclass
 
@@ -22,7 +25,8 @@ class InstructionConsent:
         An instruction that its owner has individually shared or left private is not changed.
         """
         require(by, Permission.SHARE_PRIVATE_MEMORIES)
-        db, consent = self._memories.db, {"user": by.name, "project": project}
+        db = self._memories.db
+        consent = {"user": by.name, "project": project}
         with db.write():
             db.execute(consents.delete().filter_by(**consent))
             if on:

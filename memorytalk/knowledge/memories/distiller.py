@@ -21,16 +21,17 @@ from memorytalk.llm.model import Model
 
 log = logging.getLogger(__name__)
 
-_TAGS, _TAG_CHARACTERS = 5, 50
+_MAX_TAGS = 5
+_TAG_CHARACTERS = 50
 _HANDOFF_CHARACTERS = 60_000
 
 
-_MEMORY = strict_object(
+_MEMORY_SCHEMA = strict_object(
     content={"type": "string"},
     type={"type": "string", "enum": list(get_args(MemoryType))},
     tags={"type": "array", "items": {"type": "string"}},
 )
-_EXTRACTED = strict_object(memories={"type": "array", "items": _MEMORY})
+_EXTRACTION_SCHEMA = strict_object(memories={"type": "array", "items": _MEMORY_SCHEMA})
 
 
 class Distiller:
@@ -43,8 +44,8 @@ class Distiller:
         """Extract memories from a transcript, and store and return those not already extracted for this user."""
         _check(transcript, tool)
         model = Model(self._settings, provider=provider, api_key=api_key)
-        found = model.json(_prompt("extract"), _enclosed(transcript), _EXTRACTED).value["memories"]
-        drafts = [_draft(memory, tool) for memory in found]
+        extracted = model.json(_prompt("extract"), _enclosed(transcript), _EXTRACTION_SCHEMA).value["memories"]
+        drafts = [_draft(memory, tool) for memory in extracted]
         with self._memories.db.write():
             return [
                 self._memories.add(draft, by=by)
@@ -96,7 +97,7 @@ def _check(transcript: str, tool: str) -> None:
     """Validate the input before any tokens are spent on it."""
     if not tidy(transcript).strip():
         raise Invalid("The transcript is empty.", hint="Send the conversation's text.")
-    checked_values(Draft(content="-", source={"tool": tool}))
+    checked_values(Draft(content="-", source={"tool": tool}))  # This raises if the tool's name is invalid.
 
 
 def _prompt(task: str) -> str:
@@ -105,18 +106,18 @@ def _prompt(task: str) -> str:
 
 
 def _enclosed(transcript: str) -> str:
-    """Wrap a transcript in tags, escaping any inside it, so that its text cannot be taken for our instructions."""
+    """Wrap a transcript in `<transcript>` tags and escape such tags in it, so it is not read as our instructions."""
     inside = re.sub(r"<(?=/?transcript\b)", "&lt;", sanitized(transcript), flags=re.IGNORECASE)
     return f"<transcript>\n{inside}\n</transcript>"
 
 
-def _draft(found: Mapping[str, Any], tool: str) -> Draft:
-    content = sanitized(found["content"])[:CONTENT_CHARACTERS]
-    tags = dict.fromkeys(one_line(sanitized(tag)).lower()[:_TAG_CHARACTERS] for tag in found["tags"])
+def _draft(extracted: Mapping[str, Any], tool: str) -> Draft:
+    content = sanitized(extracted["content"])[:CONTENT_CHARACTERS]
+    tags = dict.fromkeys(one_line(sanitized(tag)).lower()[:_TAG_CHARACTERS] for tag in extracted["tags"])
     return Draft(
         content=content,
-        type=found["type"],
-        tags=[tag for tag in tags if tag and tag.isprintable() and MASK not in tag][:_TAGS],
+        type=extracted["type"],
+        tags=[tag for tag in tags if tag and tag.isprintable() and MASK not in tag][:_MAX_TAGS],
         source={"tool": tool},
         fingerprint="extracted:" + hashlib.sha256(fold(one_line(content)).encode()).hexdigest(),
     )

@@ -20,9 +20,13 @@ from memorytalk.errors import Invalid
 PROJECT_PREFIX = "project:"
 MEMORY_ID = re.compile(r"mem_[\w-]{1,64}", re.ASCII)
 CONTENT_CHARACTERS = 10_000
-_TAGS, _TAG_CHARACTERS, _METADATA_KEYS, _METADATA_CHARACTERS = 20, 50, 10, 20_000
-_PATHS, _PATH_CHARACTERS = 20, 300
-# Not `isprintable`, which also refuses the joiners in emoji and Persian, and so some projects' names.
+_MAX_TAGS = 20
+_TAG_CHARACTERS = 50
+_MAX_METADATA_KEYS = 10
+_METADATA_BYTES = 20_000
+_MAX_PATHS = 20
+_PATH_CHARACTERS = 300
+# `isprintable` is too strict here: it also refuses the joiners in emoji and Persian, which a project's name may have.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e]")
 _SOURCE_LIMITS = {"tool": 100, "timestamp": 64, "session_id": 255, "user_id": 255}
 
@@ -114,8 +118,9 @@ def _masked(value: object, name: str) -> object:
             return [_masked(inner, name) for inner in value]
         case str():
             # A value may be recognizable as a secret only by its key, such as `password`.
-            named = f"{name}: {value}"
-            return MASK if name and mask(value) == value and mask(named) != named else mask(value)
+            with_key = f"{name}: {value}"
+            is_secret_by_key = name and mask(value) == value and mask(with_key) != with_key
+            return MASK if is_secret_by_key else mask(value)
     return value
 
 
@@ -143,30 +148,30 @@ def _source(source: object) -> dict[str, str]:
 
 
 def _tags(tags: object) -> list[str]:
-    if not isinstance(tags, list | tuple) or len(tags) > _TAGS:
-        raise InvalidField("tags", Phrase("memory_field.list_length", "must be a list of at most {}", _TAGS))
+    if not isinstance(tags, list | tuple) or len(tags) > _MAX_TAGS:
+        raise InvalidField("tags", Phrase("memory_field.list_length", "must be a list of at most {}", _MAX_TAGS))
     return list(dict.fromkeys(_label(tag, "tags", _TAG_CHARACTERS) for tag in tags))
 
 
 def _paths(paths: object) -> list[str]:
-    if not isinstance(paths, list | tuple) or len(paths) > _PATHS:
-        raise InvalidField("paths", Phrase("memory_field.list_length", "must be a list of at most {}", _PATHS))
+    if not isinstance(paths, list | tuple) or len(paths) > _MAX_PATHS:
+        raise InvalidField("paths", Phrase("memory_field.list_length", "must be a list of at most {}", _MAX_PATHS))
     patterns = list(dict.fromkeys(_label(path, "paths", _PATH_CHARACTERS).removeprefix("./") for path in paths))
     check_rule(patterns, ())
     return patterns
 
 
 def _metadata(metadata: object) -> dict[str, Any]:
-    if not isinstance(metadata, Mapping) or len(metadata) > _METADATA_KEYS:
+    if not isinstance(metadata, Mapping) or len(metadata) > _MAX_METADATA_KEYS:
         raise InvalidField(
-            "metadata", Phrase("memory_field.too_many_keys", "must be an object of at most {} keys", _METADATA_KEYS)
+            "metadata", Phrase("memory_field.too_many_keys", "must be an object of at most {} keys", _MAX_METADATA_KEYS)
         )
     try:
         size = len(json.dumps(metadata, ensure_ascii=False, allow_nan=False).encode())
     except (ValueError, TypeError, RecursionError) as error:
         raise InvalidField("metadata", Phrase("memory_field.plain_json", "must be plain JSON")) from error
-    if size > _METADATA_CHARACTERS:
+    if size > _METADATA_BYTES:
         raise InvalidField(
-            "metadata", Phrase("memory_field.too_many_bytes", "must have at most {:,} bytes", _METADATA_CHARACTERS)
+            "metadata", Phrase("memory_field.too_many_bytes", "must have at most {:,} bytes", _METADATA_BYTES)
         )
     return dict(metadata)

@@ -25,7 +25,8 @@ T = TypeVar("T")
 
 _OMP_FIELDS = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata")
 _TIMES = ("created_at", "updated_at")
-_BATCH, _LISTED_ERRORS = 500, 10_000
+_BATCH_SIZE = 500
+_LISTED_ERRORS = 10_000
 # This query is built once, because building it costs more than running it.
 _CLASHES = sa.select(table.c.id, table.c.owner, table.c.shared, table.c.content).where(
     (table.c.id == sa.bindparam("id"))
@@ -74,7 +75,10 @@ def import_memories(
                     if failed <= _LISTED_ERRORS:
                         errors.append(printable(f"{_name(number, record)}: {error.message}"))
                 else:
-                    imported, skipped = imported + stored, skipped + (not stored)
+                    if stored:
+                        imported += 1
+                    else:
+                        skipped += 1
     if failed > len(errors):
         errors.append(f"{failed - len(errors):,} more records could not be read.")
     return Imported(imported=imported, skipped=skipped, errors=errors)
@@ -100,7 +104,7 @@ def _draft(record: object) -> Draft:
 
 
 def _import_one(memories: Memories, draft: Draft, conflict: OnConflict, by: Actor) -> bool:
-    """Store one imported memory, and return False if it was skipped. Only the importer's own are ever overwritten."""
+    """Store one imported memory, and return False if it was skipped. Another user's memory is never overwritten."""
     if draft.expires_at and draft.expires_at <= instant():
         return False
     with memories.db.read() as connection:
@@ -129,5 +133,5 @@ def _name(number: int, record: object) -> str:
 
 def _batches(items: Iterable[T]) -> Iterator[list[T]]:
     rest = iter(items)
-    while batch := list(islice(rest, _BATCH)):
+    while batch := list(islice(rest, _BATCH_SIZE)):
         yield batch

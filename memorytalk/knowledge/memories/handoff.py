@@ -42,21 +42,25 @@ _CHINESE = _Labels(
 
 
 def quoted_brief(messages: Sequence[Mapping[str, str]], *, topic: str, source_model: str) -> str:
-    said = [message["content"] for message in messages]
-    mine = [n for n, message in enumerate(messages) if message["role"] == "user"]
-    answer = max(set(range(len(said))) - set(mine), default=-1)
-    words = _CHINESE if _is_chinese(" ".join(said[n][:500] for n in mine) or topic) else _ENGLISH
-
-    # The quotes are keyed by message index, so that they can be sorted and none appears twice.
-    quotes = dict.fromkeys([n for n in mine if n < answer][-1:], words.asked) | dict.fromkeys(mine[:1], words.began)
-    if answer >= 0:
-        quotes[answer] = words.answered
-    if mine and mine[-1] > answer:
-        quotes[mine[-1]] = words.unanswered
-
-    lines = [words.opening.format(source_model), *([words.topic.format(topic)] if topic else [])]
-    lines += [quotes[n].format(both_ends(one_line(said[n]), 600)) for n in sorted(quotes)]
-    return "\n".join([*lines, words.closing])
+    texts = [message["content"] for message in messages]
+    user_indexes = [n for n, message in enumerate(messages) if message["role"] == "user"]
+    last_answer = max(set(range(len(texts))) - set(user_indexes), default=-1)
+    labels = _CHINESE if _is_chinese(" ".join(texts[n][:500] for n in user_indexes) or topic) else _ENGLISH
+    # This maps the index of each message to quote to its label, so that the quotes can be sorted and none repeats.
+    quotes: dict[int, str] = {}
+    if answered_indexes := [n for n in user_indexes if n < last_answer]:
+        quotes[answered_indexes[-1]] = labels.asked
+    if user_indexes:
+        quotes[user_indexes[0]] = labels.began
+    if last_answer >= 0:
+        quotes[last_answer] = labels.answered
+    if user_indexes and user_indexes[-1] > last_answer:
+        quotes[user_indexes[-1]] = labels.unanswered
+    lines = [labels.opening.format(source_model)]
+    if topic:
+        lines.append(labels.topic.format(topic))
+    lines += [quotes[n].format(both_ends(one_line(texts[n]), 600)) for n in sorted(quotes)]
+    return "\n".join([*lines, labels.closing])
 
 
 def both_ends(text: str, length: int) -> str:
@@ -67,7 +71,7 @@ def both_ends(text: str, length: int) -> str:
 def _is_chinese(text: str) -> bool:
     """Guess whether a text is Chinese.
 
-    It may have many English words, as talk about code does, but few Japanese kana.
+    A Chinese text may have many English words, as talk about code does, but few Japanese kana.
     """
     han, kana, english = (len(re.findall(p, text)) for p in ("[\u4e00-\u9fff]", "[\u3040-\u30ff]", "[A-Za-z]+"))
     return han > english / 2 and han > kana * 5

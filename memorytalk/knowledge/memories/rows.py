@@ -1,4 +1,8 @@
-"""Convert a row of the memories table to a `Memory`, computing derived fields such as its standing and revision."""
+"""Convert a row of the memories table to a `Memory`, computing derived fields such as its standing and revision.
+
+A standing tells a reader how far to trust the memory. A row with `said_at` is an instruction, which records what a
+person told an agent to do from now on. A review of "kept" means that a person approved the memory.
+"""
 
 import hashlib
 from collections.abc import Iterator, Mapping
@@ -21,7 +25,8 @@ def memory_in(row: Any) -> Memory:
 def memory_from(columns: Mapping[str, Any]) -> Memory:
     values = dict(columns)
     values |= {name: values[name] or [] for name in ("paths", "sessions", "answered_offers")}
-    namespace, standing = values["namespace"] or "", _standing(values)
+    namespace = values["namespace"] or ""
+    standing = _standing(values)
     has_offers = values["said_at"] and standing not in ("unreviewed", "superseded")
     return Memory(
         **{name: values[name] for name in _STORED},
@@ -40,7 +45,9 @@ def _standing(values: Mapping[str, Any]) -> Standing:
     if values["challenges"] or (values["contradicts"] and values["review"] == "kept"):
         return "disputed" if values["review"] != "pending" else "unreviewed"
     if values["said_at"] and values["review"] != "pending":
-        return "disputed" if values["issue"] else "instructed" if values["quote"] else "settled"
+        if values["issue"]:
+            return "disputed"
+        return "instructed" if values["quote"] else "settled"
     return "settled" if values["review"] == "kept" else "unreviewed"
 
 

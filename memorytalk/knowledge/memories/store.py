@@ -1,4 +1,8 @@
-"""Store, query, edit and erase memories. A memory is private to its owner until it is shared."""
+"""Store, query, edit and erase memories. A memory is private to its owner until it is shared.
+
+An instruction is a memory of what a person told an agent to do from now on. To keep a memory is to approve it in
+review. A work is a task that the whole team can watch, and a round is one entry of a conversation.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -41,7 +45,7 @@ _ORDERS: dict[Order, tuple[Any, ...]] = {
 }
 _IS_INSTRUCTION = memories.c.said_at.is_not(None) & memories.c.review.is_distinct_from("pending")
 _ID_IF_TAKEN = sa.select(memories.c.id).where(memories.c.id == sa.bindparam("id"))
-_RESTORED = ("content", "type", "tags", "namespace", "expires_at")
+_RESTORED_FIELDS = ("content", "type", "tags", "namespace", "expires_at")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +79,7 @@ class Memories:
         # any.
         self.on_withdrawal: list[Callable[[Memory, str], None]] = []
         self._revision: int = max(db.value(sa.select(sa.func.max(t.c.revision))) or 0 for t in (memories, erasures))
-        # These are cached, because every commit to the metas reads them.
+        # The instructions are cached, because they are compared with the team's cards after every commit.
         self._instructions = db.memoized(self._read_instructions, memories)
 
     def get(self, ref: str, *, by: Actor, exact: bool = False) -> Memory:
@@ -83,19 +87,19 @@ class Memories:
 
         Another user's private memory is reported as not found.
         """
-        ref, query = printable(ref[:100]), memories.select().where(_visible_to(by))
+        ref = printable(ref[:100])
+        query = memories.select().where(_visible_to(by))
         rows = self.db.rows(query.where(memories.c.id == ref))
         if not rows and not exact:
             similar = memories.c.id.startswith(ref, autoescape=True) | memories.c.id.endswith(ref, autoescape=True)
             rows = self.db.rows(query.where(similar).limit(6))
-        found = {row.id: row for row in rows}
-        return self._shown(
-            [found[resolve_id(ref, found, Phrase("noun.memory", "memory"), hint="See `memory.talk memory list`.")]], by
-        )[0]
+        candidates = {row.id: row for row in rows}
+        id = resolve_id(ref, candidates, Phrase("noun.memory", "memory"), hint="See `memory.talk memory list`.")
+        return self._memories_for([candidates[id]], by)[0]
 
     def by_ids(self, ids: Collection[str], *, by: Actor) -> dict[str, Memory]:
         rows = self.db.rows(memories.select().where(memories.c.id.in_(ids), _visible_to(by))) if ids else []
-        return {memory.id: memory for memory in self._shown(rows, by)}
+        return {memory.id: memory for memory in self._memories_for(rows, by)}
 
     def exists(self, memory: str) -> bool:
         return self.db.row(sa.select(memories.c.id).where(memories.c.id == memory, _unexpired())) is not None
@@ -112,13 +116,13 @@ class Memories:
         conditions = [_visible_to(by), *_matching(wanted)]
         rows = self.db.rows(memories.select().where(*conditions).order_by(*_ORDERS[order]).limit(limit).offset(offset))
         total = self.db.value(sa.select(sa.func.count()).select_from(memories).where(*conditions))
-        return MemoryPage(memories=self._shown(rows, by), total=total)
+        return MemoryPage(memories=self._memories_for(rows, by), total=total)
 
     def unused_since(self, moment: str, *, by: Actor) -> list[Memory]:
         """Return the caller's own memories that have not been edited or recalled since `moment`, oldest first."""
         unused = (memories.c.updated_at <= moment) & (sa.func.coalesce(memories.c.recalled_at, "") <= moment)
         query = memories.select().where(memories.c.owner == by.name, unused, _visible_to(by))
-        return self._shown(self.db.rows(query.order_by(memories.c.updated_at, memories.c.number)), by)
+        return self._memories_for(self.db.rows(query.order_by(memories.c.updated_at, memories.c.number)), by)
 
     def has_fingerprint(self, fingerprint: str, *, by: Actor) -> bool:
         """Return whether the caller has, or once had and erased, a memory with this fingerprint."""
@@ -205,7 +209,7 @@ class Memories:
                 )
             kept = self.db.value(sa.select(memories.c.kept_version).filter_by(id=memory.id))
             self.mark(memory.id, review="kept", kept_version=None)
-            self.update(memory.id, by=by, **{name: kept[name] for name in _RESTORED})
+            self.update(memory.id, by=by, **{name: kept[name] for name in _RESTORED_FIELDS})
             self.mark(memory.id, quote=kept.get("quote"))
             return self.get(memory.id, by=by)
 
@@ -230,7 +234,8 @@ class Memories:
     def renew(self, memory: str, **values: Any) -> None:
         """Set columns and the update time, without erasing copies of the old text.
 
-        A working note changes at every turn, so its old text is left to the background purge.
+        A working note, which is the memory of a work's progress, changes at every turn. Its old text is therefore left
+        to the background purge.
         """
         self.mark(memory, updated_at=instant(), **values)
 
@@ -280,10 +285,10 @@ class Memories:
                 self.db.execute(memories.update().where(due).values(recalled_at=instant()))
 
     def delete(self, ref: str, *, base_rev: str | None = None, by: Actor) -> None:
-        """Erase a memory and restore those that it had replaced, so that a wrong one takes no right one with it.
+        """Erase a memory, and restore the older memories that it had replaced, which may have been right after all.
 
-        They are not restored if this memory is a person's instruction or is itself superseded. If it has a replacement,
-        they are marked as replaced by that.
+        The older memories are not restored if the erased memory is a person's instruction or is itself superseded. If
+        the erased memory has a replacement, they are marked as replaced by that replacement.
         """
         with self.db.write():
             memory = self._get_for_edit(ref, by, base_rev)
@@ -311,8 +316,8 @@ class Memories:
             for memory in ids:
                 with self._changing() as revision:
                     source = (memories.c.owner, memories.c.fingerprint)
-                    if was := self.db.row(memories.delete().filter_by(id=memory).returning(*source)):
-                        self.db.execute(erasures.insert().values(revision=revision, memory=memory, **was._mapping))
+                    if deleted := self.db.row(memories.delete().filter_by(id=memory).returning(*source)):
+                        self.db.execute(erasures.insert().values(revision=revision, memory=memory, **deleted._mapping))
             self.db.after_commit(self.destroy_copies)
 
     def changed_since(self, revision: int, limit: int) -> tuple[list[Memory | str], int]:
@@ -329,7 +334,10 @@ class Memories:
             )
         entries = [(row.revision, memory_in(row)) for row in changed] + [(row.revision, row.memory) for row in erased]
         page = sorted(entries, key=lambda entry: entry[0])[:limit]
-        return [entry for _, entry in page], page[-1][0] if page else revision
+        if not page:
+            return [], revision
+        last_revision, _ = page[-1]
+        return [entry for _, entry in page], last_revision
 
     @contextmanager
     def _changing(self) -> Iterator[int]:
@@ -351,8 +359,11 @@ class Memories:
         for listener in self.on_withdrawal:
             self.db.after_commit(partial(listener, memory, remaining))
 
-    def _shown(self, rows: Iterable[Any], by: Actor) -> list[Memory]:
-        """Convert rows to memories, noting private text so that it can be withheld from what the team reads."""
+    def _memories_for(self, rows: Iterable[Any], by: Actor) -> list[Memory]:
+        """Convert rows to memories for a caller.
+
+        If the caller is in a work, record any private text, so that it is masked if the work's conversation repeats it.
+        """
         found = [memory_in(row) for row in rows]
         self._withheld.overheard(by, (text for each in found if not each.shared for text in texts_of(each)))
         return found
@@ -360,7 +371,8 @@ class Memories:
     def _get_for_edit(self, ref: str, by: Actor, base_rev: str | None) -> Memory:
         """Return a memory, or raise if the caller may not change it or it has changed since `base_rev`.
 
-        Any person may edit a shared memory. An agent may edit only its own user's, and only until a person keeps it.
+        Any person may edit a shared memory. An agent may edit only a memory of its own user, and only until a person
+        keeps that memory.
         """
         memory = self.get(ref, by=by)
         hint = "It stands. Remember what you found instead, and a person will review both."
@@ -413,7 +425,9 @@ def _review_after_edit(old: Memory, by: Actor) -> dict[str, Any]:
     if not by.is_agent:
         return {"review": old.review if old.is_note else "kept", "kept_version": None}
     if old.review == "kept" or old.is_instruction:
-        kept = {name: getattr(old, name) for name in _RESTORED} | ({"quote": old.quote} if old.is_instruction else {})
+        kept = {name: getattr(old, name) for name in _RESTORED_FIELDS}
+        if old.is_instruction:
+            kept["quote"] = old.quote
         return {"review": "pending", "kept_version": kept}
     return {}
 

@@ -1,4 +1,8 @@
-"""Define the tables for memories, saved chats and the progress of capture."""
+"""Define the tables for memories, saved chats and the progress of capture.
+
+Capture is the server's reading of conversations to find memories, and a round is one entry of a conversation. An
+instruction is a memory of what a person told an agent to do from now on.
+"""
 
 import sqlalchemy as sa
 
@@ -34,6 +38,7 @@ memories = sa.Table(
     sa.Column("edited_by", sa.Text),
     # These are the fields as a person left them, saved when a tool replaced the text.
     sa.Column("kept_version", sa.JSON(none_as_null=True)),
+    # This is when a person gave the instruction. Other memories have none.
     sa.Column("said_at", sa.Text, index=True),
     sa.Column("paths", sa.JSON(none_as_null=True)),
     # These are the conversations in which an instruction was given.
