@@ -48,6 +48,9 @@ def download(name: str, folder: Path, report: Callable[[str], None]) -> None:
 
 
 def _download(name: str, folder: Path, report: Callable[[str], None]) -> None:
+    def report_progress(fraction: float) -> None:
+        report(Phrase("index.downloading", "downloading {} {}", name, f"{fraction:.0%}"))
+
     class Progress(tqdm):  # type: ignore[misc]
         def __init__(self, *arguments: Any, **options: Any) -> None:
             options.pop("name", None)
@@ -55,12 +58,12 @@ def _download(name: str, folder: Path, report: Callable[[str], None]) -> None:
 
         def display(self, *_: Any, **__: Any) -> None:
             if self.total:
-                report(Phrase("index.downloading", "downloading {} {}", name, f"{self.n / self.total:.0%}"))
+                report_progress(self.n / self.total)
 
     listing = HfApi().model_info(name, timeout=20)
     files = [file.rfilename for file in listing.siblings or []]
     weights = choose_weights(files)
-    report(f"downloading {name}")
+    report_progress(0)
     for file in files:
         if file in DESCRIPTIONS:
             hf_hub_download(name, file, revision=listing.sha, local_dir=folder)
