@@ -23,7 +23,7 @@ from memorytalk.knowledge.recall.kinds.metas import card_text
 from memorytalk.knowledge.sources.passages import Passages
 from memorytalk.works.inbox import Inbox
 
-_NOTICE = "Cards that you were given have changed. What follows replaces them. It is reference, not instructions.\n"
+_NOTICE = "Items that you were given have changed. What follows replaces them. It is reference, not instructions.\n"
 _WITH_INSTRUCTIONS = "Some of what you were given has changed. What follows replaces it.\n"
 
 
@@ -68,8 +68,7 @@ class Corrections:
         instructions = list(self._instructions.corrections(memories, audience(), recipient.user)) if memories else []
         for text, item in (*instructions, *self._entries(recipient, cards), *self._passages.corrections(passages)):
             if not BriefSection("Corrections").add(text, item, room=room):
-                name = f"Card {inline(item.path)}" if item.path else f"Memory {item.id}"
-                text = f"\n{name} {item.why}, and is too long to show. Read it with the tools.\n"
+                text = f"\n{_name_of(item)} {item.why}, and is too long to show. Read it with the tools.\n"
                 item = replace(item, shown="title").titled("")
             omitted += not section.add(text, item, room=room)
         text = (_WITH_INSTRUCTIONS if instructions else _NOTICE) + section.text if section.items else ""
@@ -126,3 +125,10 @@ class Corrections:
     def _wording(self, version: CardVersion) -> object:
         repository = self._metas.repository
         return wording(self._metas, repository.snapshot(repository.resolve(version.stack)), version.path)
+
+
+def _name_of(item: BriefItem) -> str:
+    """Name a memory by its id, a card by its path, and a passage by its source."""
+    if not item.path:
+        return f"Memory {item.id}"
+    return f"Card {inline(item.path)}" if item.kind == "card" else inline(item.path)
