@@ -1,4 +1,4 @@
-"""Fit text and the items of a brief into a token budget."""
+"""Fit text and the items of a brief, which is the context that an agent is given, into a token budget."""
 
 from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import BriefItem

@@ -5,6 +5,7 @@ import re
 from memorytalk.base.text import tokens_in
 
 _MOST_CHUNKS = 64
+# This matches up to 120 characters, ending at the end of a sentence, or else at a space, or else anywhere.
 _SENTENCE = re.compile(r".{1,120}?(?:[。！？；\n]|[.!?;]\s|\Z)|.{1,120}\s|.{1,120}", re.DOTALL)
 
 
@@ -14,7 +15,8 @@ def chunks_of(title: str, text: str, window: int) -> list[str]:
     Each chunk starts with the title, so that it still says what it is about. The end of a very long text is dropped.
     """
     heading = f"{title[:100]}\n" if title and text else ""
-    room, text = max(window - tokens_in(heading), window // 2), text or title
+    room = max(window - tokens_in(heading), window // 2)
+    text = text or title
     pieces, size = [""], 0
     for sentence in _SENTENCE.finditer(text):
         if size and size + tokens_in(sentence[0]) > room:

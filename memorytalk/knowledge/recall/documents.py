@@ -1,7 +1,7 @@
 """Store the documents of the full-text search index, and update them as their sources change.
 
-A document is any searchable thing, such as a card, a memory or a round. The index saves a cursor for each source, and
-applies the changes after that cursor before it answers a query.
+A document is any searchable thing, such as a card, a memory or a round (one message of a conversation). The index
+saves a cursor for each source, and applies the changes after that cursor before it answers a query.
 """
 
 import sqlite3
@@ -51,10 +51,13 @@ END;
 {_TERMS}INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}, rank) VALUES ('usermerge', 2);
 """
 _NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
+# The cursor with this name is "yes" while the index still has terms of an erased or edited memory.
 _PURGE_DUE = "purge"
 _BATCH = 500
-# This many unindexed rounds are a backlog. A search waits at most so many seconds for its own user's backlog.
-_FEW_ROUNDS, _OWN_BACKLOG_SECONDS = 100, 5
+# This many unindexed rounds are a backlog.
+_BACKLOG_ROUNDS = 100
+# A search waits at most this long for its own user's backlog.
+_OWN_BACKLOG_SECONDS = 5
 _MERGED_PAGES = 50
 # Sleep this long between steps, or the lock would be taken again before a waiting thread could get it.
 _PAUSE_SECONDS = 0.001
@@ -71,19 +74,23 @@ class IndexedText:
     text: str = ""
     # These words match a query although they are not in the text. A card's folder name is an example.
     context: str = ""
-    # The date, written in words, and the text of its neighbours in a thread raise its rank, but cannot match alone.
+    # The date is written in words. It can raise the document's rank, but cannot match alone.
     date: str = ""
+    # Documents with the same thread come from one conversation. The text of a document's neighbours there counts as its
+    # date does.
     thread: str | None = None
+    # The documents of a thread are sorted by this.
     position: str = ""
-    # `Scope` filters on these: a meta's case-folded top folder, a memory's namespace, and a private item's owner.
+    # For a card or an issue, this is the case-folded top folder. `Scope` filters on this and the next fields.
     folder: str = ""
     namespace: str | None = None
+    # Only a private item has an owner.
     owner: str | None = None
     labels: Collection[str] = ()
     status: str = ""
     pinned: bool = False
     reviewed: bool = False
-    # For an unreviewed memory, this is the work that wrote it. `Scope.held_back` filters on it.
+    # For an unreviewed memory, this is the id of the work (the task) that wrote it. `Scope.held_back` filters on it.
     held_by: str | None = None
     expires_at: str | None = None
     # This is when a memory was last written or recalled. Its score decays from then on. None means no decay.
@@ -120,7 +127,7 @@ class Documents:
         def run(db: sqlite3.Connection) -> T:
             while _advance(self._sources, db):
                 pass
-            while with_rounds and 0 < self.unindexed_rounds() < _FEW_ROUNDS and _advance([self._rounds], db):
+            while with_rounds and 0 < self.unindexed_rounds() < _BACKLOG_ROUNDS and _advance([self._rounds], db):
                 pass
             return job(db)
 
@@ -134,7 +141,7 @@ class Documents:
         deadline = time.monotonic() + _OWN_BACKLOG_SECONDS
 
         def step(db: sqlite3.Connection) -> bool:
-            is_own = self.unindexed_rounds(but_for=user) < _FEW_ROUNDS
+            is_own = self.unindexed_rounds(but_for=user) < _BACKLOG_ROUNDS
             return is_own and time.monotonic() < deadline and _advance([self._rounds], db)
 
         with suppress(sqlite3.OperationalError):  # The disk may be full, and `query` still works then.
@@ -146,7 +153,7 @@ class Documents:
         Counting stops at a small limit.
         """
         cursor = self._index.run(lambda db: int(cursor_of(db, self._rounds.name) or 0))
-        return self._rounds.count_since(cursor, but_for=but_for, most=_FEW_ROUNDS)
+        return self._rounds.count_since(cursor, but_for=but_for, most=_BACKLOG_ROUNDS)
 
     def change(self, job: Callable[[sqlite3.Connection], object]) -> None:
         """Run a job like `query`, but raise an error if its writes cannot be stored."""
@@ -184,7 +191,8 @@ class Documents:
 
         The index's own dates select the rounds, so the next run finishes whatever an interrupted run left.
         """
-        horizon, table = timestamp(horizon_ns // 10**9), terms_table(ROUNDS)
+        horizon = timestamp(horizon_ns // 10**9)
+        table = terms_table(ROUNDS)
 
         def remove(after: int, db: sqlite3.Connection) -> int:
             # With `+`, SQLite walks the ids, and does not sort all rounds for each batch.
@@ -214,7 +222,7 @@ class Documents:
 
 def _advance(sources: Sequence[DocumentSource], db: sqlite3.Connection) -> bool:
     """Index the next batch of changes from each source, and return whether any cursor moved."""
-    moved = False
+    has_moved = False
     for source in sources:
         cursor = int(cursor_of(db, source.name) or 0)
         documents, reached = source.changes(cursor)
@@ -225,27 +233,28 @@ def _advance(sources: Sequence[DocumentSource], db: sqlite3.Connection) -> bool:
             _index_terms(db, document_id)
         if reached != cursor:
             move_cursor(db, source.name, str(reached))
-            moved = True
-    return moved
+            has_moved = True
+    return has_moved
 
 
 def _merge(table: str, pages: int, db: sqlite3.Connection) -> bool:
     """Do one step of merging a table's segments, and return whether there was anything to merge."""
     before = db.total_changes
     db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", [pages])
-    return db.total_changes - before > 1
+    return db.total_changes - before > 1  # The command itself counts as one change.
 
 
 def _store(db: sqlite3.Connection, document: IndexedText) -> list[int]:
     """Insert, replace or remove a document. Return the ids to index again: its own and those of its neighbours."""
-    identity, to_reindex = (document.kind, document.layer, document.key), []
+    identity = document.kind, document.layer, document.key
+    to_reindex: list[int] = []
     if old := db.execute("SELECT * FROM documents WHERE (kind, layer, key) = (?, ?, ?)", identity).fetchone():
         to_reindex += _neighbours(db, old)
-        was = discard(db, old["id"])
+        old_row = discard(db, old["id"])
         if (
-            was
+            old_row
             and document.layer in (MEMORIES, NOTES)
-            and (was["text"], was["context"]) != (document.text, document.context)
+            and (old_row["text"], old_row["context"]) != (document.text, document.context)
         ):
             move_cursor(db, _PURGE_DUE, "yes")
     if document.removed:
@@ -270,10 +279,10 @@ def put(db: sqlite3.Connection, new: Sequence[tuple[IndexedText, Terms]]) -> lis
 
 def discard(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Row | None:
     """Remove a document, and return the row that it had."""
-    was = _delete_terms(db, document_id)
+    old_row = _delete_terms(db, document_id)
     db.execute("DELETE FROM documents WHERE id = ?", [document_id])
     db.execute("DELETE FROM texts WHERE id = ?", [document_id])
-    return was
+    return old_row
 
 
 def _insert(db: sqlite3.Connection, document: IndexedText, *, near: str | None) -> dict[str, Any]:

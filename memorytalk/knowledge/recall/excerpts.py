@@ -16,7 +16,9 @@ _SENTENCE_END = re.compile(
 )
 # A "sentence" that is longer than this is a table or a paste, and may be cut.
 _LONGEST_SENTENCE = 220
-_LEAD_IN_ENDINGS, _LIST_ITEM = (":", "：", ":**", "：**"), re.compile(r"[-*+] |\||\d+[.)] ")
+# A sentence with such an ending introduces a list.
+_LEAD_IN_ENDINGS = (":", "：", ":**", "：**")
+_LIST_ITEM = re.compile(r"[-*+] |\||\d+[.)] ")
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,16 @@ def sentences_of(block: str) -> list[str]:
 def opening(blocks: Iterable[str], tokens: int) -> str:
     """Return as many of the first sentences as fit, and at least one. Each block is on a line of its own."""
     lines: list[list[str]] = []
+    previous: str | None = None
     for block in blocks:
         lines.append([])
         for sentence in sentences_of(block):
             tokens -= tokens_in(sentence)
             # A sentence that introduces a list is useless without the first item.
-            if tokens < 0 and any(lines) and not [line for line in lines if line][-1][-1].endswith(_LEAD_IN_ENDINGS):
+            if tokens < 0 and previous is not None and not previous.endswith(_LEAD_IN_ENDINGS):
                 return "\n".join(_joined(line) for line in lines if line)
             lines[-1].append(sentence)
+            previous = sentence
     return "\n".join(map(_joined, lines))
 
 
@@ -53,21 +57,22 @@ def best_excerpt(
 
     blocks = [(section, at) for section in sections for at in range(len(section.prose))]
     bounds = _score_bounds([f"{section.heading} {section.prose[at]}".casefold() for section, at in blocks], rarities)
-    best, most = Excerpt(), 0.0
+    best, best_score = Excerpt(), 0.0
     for bound, (section, at) in sorted(zip(bounds, blocks, strict=True), key=lambda pair: -pair[0]):
-        if bound <= most:
+        if bound <= best_score:
             break
         if not (may_quote(section.prose[at]) and (whole := _with_its_list(section.prose[at:]))):
             continue
         text = _around_best_sentence(whole, score, tokens)
-        if (found := score(f"{section.heading} {text}")) > most:
-            best, most = Excerpt(section.heading, text), found
+        if (text_score := score(f"{section.heading} {text}")) > best_score:
+            best, best_score = Excerpt(section.heading, text), text_score
     return best
 
 
 def _score_bounds(texts: Sequence[str], rarities: Mapping[str, float]) -> list[float]:
     """Return an upper bound on each text's score, from a quick substring search for the start of each stem."""
-    bounds, whole = [0.0] * len(texts), "\n".join(texts)
+    bounds = [0.0] * len(texts)
+    whole = "\n".join(texts)
     for each, weight in rarities.items():
         if (start := start_of(each)) in whole:
             for at in [at for at, text in enumerate(texts) if start in text]:
@@ -78,7 +83,7 @@ def _score_bounds(texts: Sequence[str], rarities: Mapping[str, float]) -> list[f
 def _with_its_list(blocks: Sequence[str]) -> list[str]:
     """Return the first block, with the list that it introduces.
 
-    A lone sentence that introduces no list gives nothing.
+    Return nothing if the block is a single sentence that introduces a list, and no list follows.
     """
     if not blocks[0].endswith(_LEAD_IN_ENDINGS):
         return [blocks[0]]
@@ -89,7 +94,7 @@ def _with_its_list(blocks: Sequence[str]) -> list[str]:
 def _around_best_sentence(blocks: Sequence[str], score: Callable[[str], float], tokens: int) -> str:
     """Return the best sentence and as many neighbours as fit.
 
-    The next comes first, since it often qualifies the best.
+    The following sentence is always included, since it often qualifies the best sentence.
     """
     sentences = sentences_of(blocks[0])
     if tokens_in(blocks[0]) <= tokens:

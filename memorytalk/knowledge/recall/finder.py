@@ -22,14 +22,20 @@ from memorytalk.knowledge.recall.scope import (
 )
 from memorytalk.knowledge.recall.shortlist import all_of, any_of, in_groups, rarest_first, shortlist
 
-# These are the BM25 weights of the columns title, text, context and near. A record's context is its decision.
-_WEIGHTS, _RECORD_WEIGHTS = "2.0, 1.0, 0.3, 0.3", "5.0, 1.0, 2.0, 0.0"
+# These are the BM25 weights of the columns title, text, context and near.
+_WEIGHTS = "2.0, 1.0, 0.3, 0.3"
+# A decision record (an ADR) has its decision in the context column, so that column weighs more.
+_RECORD_WEIGHTS = "5.0, 1.0, 2.0, 0.0"
 # This FTS5 column filter leaves out `near`, which holds a document's date and its neighbours' text.
 _OWN_WORDS = "{title text context}: "
 _FEW_TERMS, _MOST_TERMS = 3, 32
+# In a scope with more documents than this, the promising documents are scored first.
 _MOST_SCORED = 500
+# Only this many of a long text's terms have their documents counted.
 _COUNTED_TERMS = 400
+# Counting the documents that have a term stops at this number.
 _MOST_COUNTED = 2000
+# Terms are about equally common if the rarest is in more than this fraction as many documents as the commonest.
 _ABOUT_AS_MANY = 0.7
 _FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced, reviewed, owner"
 
@@ -46,15 +52,20 @@ class Match:
     status: str
     pinned: bool
     rev: str
+    # This is when a memory was last written or recalled.
     warm_at: str | None
+    # The text is mostly in a script without spaces, such as Chinese.
     unspaced: bool
     reviewed: bool
     # Only a private document has an owner.
     owner: str | None
-    # These are the BM25 score, the cosine similarity, the decay with age, and their combination. Zero is unknown.
+    # This is the BM25 score, or zero if it is unknown.
     words: float = 0.0
+    # This is the cosine similarity with the query, or zero if it is unknown.
     meaning: float = 0.0
+    # This factor falls as a memory ages.
     freshness: float = 1.0
+    # The score combines the three numbers above. It is zero for a match that was listed without ranking.
     score: float = 0.0
 
     @property
@@ -64,20 +75,22 @@ class Match:
     @property
     def why(self) -> str:
         """Explain the match's score to a user."""
-        # BM25 gives next to nothing for a word that half of the documents have, which in a small index is any word.
-        words = (
-            Phrase("reason.words", "words {}", f"{self.words:.2f}")
-            if round(self.words, 2)
-            else Phrase("reason.common_words", "common words only")
-        )
-        # The score depends on how rare a word is in everyone's chats, so showing it would leak private ones.
-        shows_words = bool(self.words) and self.layer not in (CHATS, CONVERSATIONS)
-        reasons = [words] * shows_words + [Phrase("reason.meaning", "meaning {}", f"{self.meaning:.2f}")] * bool(
-            self.meaning
-        )
-        reasons += [Phrase("reason.faded", "faded to {}", f"{self.freshness:.0%}")] * (self.freshness < 0.99)
-        if self.pinned or not self.score:
-            return Phrase("reason.pinned", "pinned") if self.pinned else Phrase("reason.recent", "recent")
+        if self.pinned:
+            return Phrase("reason.pinned", "pinned")
+        if not self.score:
+            return Phrase("reason.recent", "recent")
+        reasons = []
+        # A chat's BM25 score depends on how rare a word is in everyone's chats, so showing it would leak private chats.
+        if self.words and self.layer not in (CHATS, CONVERSATIONS):
+            # BM25 gives next to nothing for a word that half of the documents have, which in a small index is any word.
+            if round(self.words, 2):
+                reasons.append(Phrase("reason.words", "words {}", f"{self.words:.2f}"))
+            else:
+                reasons.append(Phrase("reason.common_words", "common words only"))
+        if self.meaning:
+            reasons.append(Phrase("reason.meaning", "meaning {}", f"{self.meaning:.2f}"))
+        if self.freshness < 0.99:
+            reasons.append(Phrase("reason.faded", "faded to {}", f"{self.freshness:.0%}"))
         return Phrase(
             "reason.score",
             "score {}: {}",
@@ -92,7 +105,7 @@ class Finder:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         # Counts are cached by table and expression. A finder lasts for one transaction, so they cannot go out of date.
-        self._counted: dict[tuple[str, str], int] = {}
+        self._cached_counts: dict[tuple[str, str], int] = {}
 
     def by_words(self, query: str, scope: Scope, limit: int, *, is_typed: bool = False) -> list[Match]:
         """Return the best keyword matches. With `is_typed`, an unfinished last word also matches as a prefix."""
@@ -100,7 +113,8 @@ class Finder:
             return []
         if not (terms := query_terms(query)):
             return self._literal(query.strip(), scope, limit)
-        table, most = terms_table(next(iter(scope.layers), "")), max(_MOST_SCORED, 3 * limit)
+        table = terms_table(next(iter(scope.layers), ""))
+        most = max(_MOST_SCORED, 3 * limit)
         terms = self._rarest_terms(terms, table)
         if is_typed and (start := unfinished_word(query)) and not self.frequencies([start], table)[start]:
             terms += terms_for_start(start)
@@ -160,7 +174,8 @@ class Finder:
     def count(self, scope: Scope) -> int:
         """Count the documents in a scope.
 
-        The count is exact for metas. Unless the scope has labels, it ignores a memory's owner and project.
+        The count is exact for metas, such as cards and issues. Unless the scope has labels, the count ignores a
+        memory's owner and project.
         """
         return len(self.ids_in(scope)) if scope.labels else self.tally(scope)
 
@@ -170,7 +185,7 @@ class Finder:
         return int(self.db.execute(f"SELECT total(documents) FROM tallies WHERE {where}", values).fetchone()[0])
 
     def size(self) -> int:
-        """Count all documents except rounds."""
+        """Count all documents except rounds, which are the single messages of conversations."""
         return int(self.db.execute("SELECT total(documents) FROM tallies WHERE layer != ?", [ROUNDS]).fetchone()[0])
 
     def frequencies(self, terms: Iterable[str], table: str = "terms") -> dict[str, int]:
@@ -213,11 +228,11 @@ class Finder:
     def _counts(self, terms: Iterable[str], table: str, columns: str = "") -> dict[str, int]:
         """Count the documents that have each term. Counting stops where more would make no difference."""
         wanted = {term: columns + any_of([term]) for term in terms}
-        if new := [each for each in wanted.values() if (table, each) not in self._counted]:
+        if new := [each for each in wanted.values() if (table, each) not in self._cached_counts]:
             holders = f"SELECT 1 FROM {table} WHERE {table} MATCH value LIMIT {_MOST_COUNTED}"
             sql = f"SELECT value, (SELECT count(*) FROM ({holders})) FROM json_each(?)"
-            self._counted |= {(table, each): count for each, count in self.db.execute(sql, [json.dumps(new)])}
-        return {term: self._counted[table, each] for term, each in wanted.items()}
+            self._cached_counts |= {(table, each): count for each, count in self.db.execute(sql, [json.dumps(new)])}
+        return {term: self._cached_counts[table, each] for term, each in wanted.items()}
 
     def _rarest_terms(self, terms: list[str], table: str) -> list[str]:
         """Reduce a long prompt to its rarest terms, because each term costs time for each document that has it."""
@@ -227,7 +242,8 @@ class Finder:
 
     def _best_of_many(self, terms: list[str], table: str, scope: Scope, limit: int, most: int) -> list[Match]:
         """Score only the promising documents, unless they are too few to fill the page."""
-        counts, best = self._counts(terms, table), partial(self._best, table=table, scope=scope, limit=limit)
+        counts = self._counts(terms, table)
+        best = partial(self._best, table=table, scope=scope, limit=limit)
         # Where a few terms are about equally common, what sets a document apart is to have them all.
         are_alike = min(counts.values()) > max(most, max(counts.values()) * _ABOUT_AS_MANY)
         if are_alike and 1 < len(terms) <= _FEW_TERMS and len(found := best(all_of(terms))) == limit:
@@ -244,7 +260,8 @@ class Finder:
         """
         where, values = scope.sql()
         if among:
-            where, values = f"+{table}.rowid IN ({among[0]}) AND {where}", among[1] + values
+            subquery, subquery_values = among
+            where, values = f"+{table}.rowid IN ({subquery}) AND {where}", subquery_values + values
         weights = _RECORD_WEIGHTS if table == terms_table(RECORDS) else _WEIGHTS
         # Sorting small rows, and fetching the rest for the winners alone, halves the time.
         sql = f"""SELECT {_FIELDS}, words FROM (

@@ -17,23 +17,25 @@ class Matrix:
     """
 
     def __init__(self, epoch: str, vector_bytes: int) -> None:
+        # The epoch identifies the index and the model that the vectors come from.
         self.epoch = epoch
         self._rows = np.empty((0, vector_bytes // 4), np.float32)
         self._documents = np.empty(0, np.int64)
-        self._count = self._last = 0
+        self._count = self._last_id = 0
 
     def extend(self, db: sqlite3.Connection) -> None:
         """Load the vectors that were stored since the last call."""
-        if not (new := db.execute("SELECT count(*) FROM vectors WHERE id > ?", [self._last]).fetchone()[0]):
+        if not (new := db.execute("SELECT count(*) FROM vectors WHERE id > ?", [self._last_id]).fetchone()[0]):
             return
         if self._count + new > len(self._rows):
             self._make_room(db, new)
-        cursor = db.execute("SELECT id, document, vector FROM vectors WHERE id > ? ORDER BY id", [self._last])
+        cursor = db.execute("SELECT id, document, vector FROM vectors WHERE id > ? ORDER BY id", [self._last_id])
         while page := cursor.fetchmany(_PAGE):
             at = slice(self._count, self._count + len(page))
             self._rows[at] = np.frombuffer(b"".join(row[2] for row in page), np.float32).reshape(len(page), -1)
             self._documents[at] = [row[1] for row in page]
-            self._count, self._last = at.stop, page[-1][0]
+            self._count = at.stop
+            self._last_id = page[-1][0]
 
     def compare(self, query: bytes) -> "Similarities":
         return Similarities(
@@ -41,17 +43,15 @@ class Matrix:
         )
 
     def _make_room(self, db: sqlite3.Connection, new: int) -> None:
+        """Drop the rows of removed documents, and allocate room for `new` more rows and an eighth to spare."""
         alive = np.fromiter((row[0] for row in db.execute("SELECT document FROM vectors")), np.int64)
         surviving = np.flatnonzero(np.isin(self._documents[: self._count], alive))
         rows = np.empty(((len(surviving) + new) * 9 // 8 + 64, self._rows.shape[1]), np.float32)
-        np.take(
-            self._rows, surviving, axis=0, out=rows[: len(surviving)], mode="clip"
-        )  # Any other mode makes a second copy.
-        self._rows, self._documents, self._count = (
-            rows,
-            np.resize(self._documents[surviving], len(rows)),
-            len(surviving),
-        )
+        # With the default mode, `take` would make a second copy of the rows.
+        np.take(self._rows, surviving, axis=0, out=rows[: len(surviving)], mode="clip")
+        self._documents = np.resize(self._documents[surviving], len(rows))
+        self._rows = rows
+        self._count = len(surviving)
 
 
 class Similarities:

@@ -29,7 +29,8 @@ class Stance:
 
     @cached_property
     def _statements(self) -> list[Statement]:
-        title, body = statement_in(self.title), list(map(statement_in, sentences(self.text)[:_MOST_SENTENCES]))
+        title = statement_in(self.title)
+        body = list(map(statement_in, sentences(self.text)[:_MOST_SENTENCES]))
         if not body or title.choice:
             return [*body, title]
         if title.topic and body[0].words and size(body[0].words) <= _CLEAR_TOPIC:
@@ -49,40 +50,45 @@ class Stance:
     def is_on_matter_of(self, older: str, *, is_talk: bool = False) -> bool:
         """Return whether this is on the same matter as an older rule or, with `is_talk`, as part of a conversation.
 
-        It must cover every demand of an older rule. A conversation wanders, so there it is enough that one sentence has
-        the topic, or that the sentences together have most of a longer stance's words.
+        The stance must cover every demand of an older rule. A conversation wanders, so there it is enough that one
+        sentence has the topic, or that the sentences together have most of a longer stance's words.
         """
         if not (is_talk or self._names_topic_of(older)):
             return False
-        title, newer, words = statement_in(self.title), self._statements, self._words
-        said, spoken = _statements_in(older)
-        if not overlap(words, spoken):
+        title = statement_in(self.title)
+        newer, words = self._statements, self._words
+        old_statements, old_words = _statements_in(older)
+        if not overlap(words, old_words):
             return False
 
-        def is_settled(old: Statement) -> bool:
+        def is_covered(old: Statement) -> bool:
             return any(_are_alike(old, new, title.words) for new in newer)
 
         if not is_talk:
-            return all(map(is_settled, _demands(said)))
-        shared = share(words, spoken)
+            return all(map(is_covered, _demands(old_statements)))
+        shared = share(words, old_words)
         if shared >= _MOST and shared * size(words) >= _MANY_WORDS:
             return True
         topics = _topics(title.topic, newer[0].topic)
-        return any(is_settled(old) or any(_is_in(topic, old.words) for topic in topics) for old in said)
+        return any(is_covered(old) or any(_is_in(topic, old.words) for topic in topics) for old in old_statements)
 
     def _names_topic_of(self, older: str) -> bool:
         """Rule out most older rules quickly, since each new card is compared with every instruction."""
-        pieces, whole = _first_topic_in(older)
+        pieces, topic_size = _first_topic_in(older)
         shared = pieces & self._pieces
-        # No piece counts for more than a word, so the cheaper test on their number usually decides.
-        return bool(shared) and len(shared) / whole >= _NEARLY_ALL and size([*shared]) / whole >= _NEARLY_ALL
+        # A piece is an English word or a pair of Chinese characters, so its size is at most 1. The number of pieces is
+        # thus an upper bound on their size, and that cheaper test usually decides.
+        return bool(shared) and len(shared) / topic_size >= _NEARLY_ALL and size([*shared]) / topic_size >= _NEARLY_ALL
 
 
 @lru_cache(maxsize=4096)
 def _first_topic_in(rule: str) -> tuple[set[str], float]:
     """Return the pieces of the words that name the matter of a rule's first demand, and those words' size."""
-    said, _ = _statements_in(rule)
-    topic = said[0].topic or said[0].wanted or said[0].refused if said else []
+    old_statements, _ = _statements_in(rule)
+    topic: list[str] = []
+    if old_statements:
+        first = old_statements[0]
+        topic = first.topic or first.wanted or first.refused
     return set(pieces_of(topic)), size(topic)
 
 
@@ -106,12 +112,15 @@ def _topics(title: list[str], opening: list[str]) -> list[list[str]]:
 
 
 def _demands(statements: Sequence[Statement]) -> list[Statement]:
-    """Return the statements that demand something. After the first, one is a reason unless it chooses or forbids."""
+    """Return the statements that demand something.
+
+    The first statement always does. A later statement is taken for a reason, unless it chooses or forbids something.
+    """
     return [statements[0], *(each for each in statements[1:] if "with" in each.markers or not each.wanted)]
 
 
 def _are_alike(old: Statement, new: Statement, title: list[str]) -> bool:
-    """Return whether two statements are on the same matter. `title` has the words of the newer one's title."""
+    """Return whether two statements are on the same matter. `title` has the words of the newer text's title."""
     known = new.words + title
     if not (_is_in(old.topic, known) and _is_in(new.scope, old.words)):
         return False

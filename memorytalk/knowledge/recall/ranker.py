@@ -23,13 +23,17 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# At least this many candidates are fetched when similarity or decay may change the keyword order.
 _POOL = 100
 _WORDS_SHARE = 0.5
-# A text in another script than the query's shares no words with it, so this part of its semantic score is used instead.
+# A text in another script than the query's shares no words with the query, so this fraction of the text's semantic
+# score is used as its keyword score.
 _ACROSS_SCRIPTS = 0.7
 # Some vector is always the nearest, so a document with no shared word needs this cosine to match.
 _LEAST_MEANING = 0.2
-_FADE_HALF_LIFE_DAYS, _FADED = 60, 0.6
+_FADE_HALF_LIFE_DAYS = 60
+# A memory's score never decays below this fraction.
+_LEAST_FRESHNESS = 0.6
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,9 @@ class Question:
     vector: bytes | None
     # The model gives unrelated texts a low cosine, so a cosine can be compared with a fixed threshold.
     has_absolute_cosines: bool
-    # A person typed it, and may not have finished its last word.
+    # A person typed the text, and may not have finished its last word.
     is_typed: bool = False
-    # It is the whole text of a card or a memory, and similar documents are wanted.
+    # The text is a whole card or memory, and similar documents are wanted.
     is_whole_text: bool = False
     embed: Callable[[str], bytes | None] = field(default=lambda _text: None, compare=False)
 
@@ -59,7 +63,7 @@ class Ranker(Finder):
     def __init__(self, db: sqlite3.Connection, vectors: Vectors) -> None:
         super().__init__(db)
         self._vectors = vectors
-        self._compared: dict[bytes, Similarities] = {}
+        self._similarities_by_vector: dict[bytes, Similarities] = {}
 
     def ranked(self, question: Question, scope: Scope, limit: int) -> list[Match]:
         # Fetch more than `limit` if similarity or decay may still change the order.
@@ -87,9 +91,9 @@ class Ranker(Finder):
         self, matches: list[Match], question: Question, vector: bytes, scope: Scope, pool: int
     ) -> list[Match]:
         """Add the semantically nearest documents to the keyword matches, and give each a combined score."""
-        if vector not in self._compared:
-            self._compared[vector] = self._vectors.compare(self.db, vector)
-        similarities = self._compared[vector]
+        if vector not in self._similarities_by_vector:
+            self._similarities_by_vector[vector] = self._vectors.compare(self.db, vector)
+        similarities = self._similarities_by_vector[vector]
         nearest = self._nearest(similarities, scope, pool)
         cosines = similarities.best(len(similarities), among=[match.id for match in matches])
         for match in matches:
@@ -128,14 +132,14 @@ class Retriever:
     def __init__(self, documents: Documents, vectors: Vectors, embedder: Embedder, memories: Memories) -> None:
         self.documents, self._vectors, self._embedder, self._memories = documents, vectors, embedder, memories
         self._unrelated_cosine: float | None = None
-        self._last: tuple[str, bytes | None] = "", None
+        self._last_embedded: tuple[str, bytes | None] = "", None
 
     def question(self, text: str, mode: Mode | None = None) -> Question:
         """Prepare a text for ranking. The mode falls back to keywords whenever the model cannot answer at once."""
         has_words = any(character.isalnum() for character in text)
         vector = self._vector_of(text) if mode != "keyword" and has_words else None
         if vector is None:
-            return Question(text, "keyword", None, False)
+            return Question(text, "keyword", vector=None, has_absolute_cosines=False)
         return Question(text, mode or "hybrid", vector, self._has_absolute_cosines(), embed=self._embedder.query)
 
     def query(self, job: Callable[[Ranker], T], *, with_rounds: bool = False) -> T:
@@ -153,11 +157,12 @@ class Retriever:
     def _vector_of(self, text: str) -> bytes | None:
         """Embed a text.
 
-        The last result is cached, because a turn asks about the same prompt for each file it touches.
+        The last result is cached, because the same prompt is ranked again for each file that the agent touches.
         """
-        asked, vector = self._last
-        if asked != text or vector is None:
-            self._last = text, (vector := self._embedder.query(text))
+        last_text, vector = self._last_embedded
+        if last_text != text or vector is None:
+            vector = self._embedder.query(text)
+            self._last_embedded = text, vector
         return vector
 
     def _has_absolute_cosines(self) -> bool:
@@ -186,4 +191,4 @@ def _freshness(warm_at: str | None) -> float:
     if warm_at is None:
         return 1.0
     days = max((datetime.now(UTC) - datetime.fromisoformat(warm_at)).days, 0)
-    return float(_FADED + (1 - _FADED) * 0.5 ** (days / _FADE_HALF_LIFE_DAYS))
+    return float(_LEAST_FRESHNESS + (1 - _LEAST_FRESHNESS) * 0.5 ** (days / _FADE_HALF_LIFE_DAYS))

@@ -25,10 +25,16 @@ _UNKNOWN_PAIR = 0.4
 _EVERYDAY = 0.4
 
 # These thresholds let under a tenth of unrelated prompts pass; `benchmarks.ranking` measures that.
-_WORDS_THRESHOLD, _COMBINED_THRESHOLD, ACROSS_SCRIPTS_THRESHOLD = 0.66, 0.88, 0.5
-# A longer text is judged by its best passage; `benchmarks.decisions` measures that.
+_WORDS_THRESHOLD = 0.66
+_COMBINED_THRESHOLD = 0.88
+ACROSS_SCRIPTS_THRESHOLD = 0.5
+# A text longer than `_LONG_TOKENS` is judged by its best passage; `benchmarks.decisions` measures that.
 _LONG_TOKENS, _PASSAGE_TOKENS = 400, 170
-_LEAST_RARITY, _UNKNOWN_IN_PASSAGE, _PASSAGE_THRESHOLD = 0.7, 5, 0.555
+# The words that a passage shares with the prompt must weigh this much in total.
+_LEAST_RARITY = 0.7
+# A word of the prompt that no document has counts this many times as much against a passage.
+_UNKNOWN_IN_PASSAGE = 5
+_PASSAGE_THRESHOLD = 0.555
 
 
 class Rarities:
@@ -39,7 +45,8 @@ class Rarities:
     """
 
     def __init__(self, frequencies: Mapping[str, int], size: int, subject: Collection[str] | None = None) -> None:
-        imagined, subject = size + _IMAGINED_DOCUMENTS, frequencies.keys() if subject is None else set(subject)
+        imagined = size + _IMAGINED_DOCUMENTS
+        subject = frequencies.keys() if subject is None else set(subject)
         self.of = {
             term: math.log(imagined / (frequency + 0.5))
             / math.log(imagined / 0.5)
@@ -48,7 +55,8 @@ class Rarities:
             if frequency
         }
         self.of_stems = {stem(term): rarity for term, rarity in self.of.items()}
-        self._total, self._subject = sum(self.of.get(term, 0) for term in subject), set(map(stem, subject))
+        self._total = sum(self.of.get(term, 0) for term in subject)
+        self._subject = set(map(stem, subject))
         unknown = sum(_UNKNOWN_PAIR if is_unspaced(term) else 1 for term in subject - self.of.keys())
         self._unknown = unknown * min(max(math.log(size + 1, _MANY_DOCUMENTS), 0.3), 1.0)
 
@@ -58,7 +66,9 @@ class Rarities:
         The score is their share of the prompt's whole weight, plus a bonus for each word, so that a long prompt can
         pass.
         """
-        return shared and min(shared / (self._total + unknown_weight * self._unknown), 1) + 0.15 * shared
+        if not shared:
+            return 0
+        return min(shared / (self._total + unknown_weight * self._unknown), 1) + 0.15 * shared
 
     def subject_in(self, text: str) -> dict[str, float]:
         """Return the stems of the subject that a text has, with their rarities."""
@@ -85,7 +95,8 @@ class Rarities:
 
 def clearly_relevant(finder: Finder, question: Question, matches: Sequence[Match]) -> list[Match]:
     """Return the matches that pass the threshold, by shared rare words and, where a model allows it, by cosine."""
-    evidence, unspaced = _evidence(finder, question.text, matches), is_mostly_unspaced(question.text)
+    evidence = _evidence(finder, question.text, matches)
+    unspaced = is_mostly_unspaced(question.text)
 
     def is_relevant(match: Match) -> bool:
         if not (question.has_absolute_cosines and match.meaning):
@@ -102,10 +113,10 @@ def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int
         return {}
     rarities = Rarities(finder.frequencies(telling_terms(prompt)[:_MOST_TERMS]), finder.size())
 
-    def of(match: Match) -> float:
+    def evidence_for(match: Match) -> float:
         if tokens_in(text := finder.text(match)) <= _LONG_TOKENS:
             return rarities.of_short_text(finder.own_words(match))
         part = best_excerpt(outline_of(text).sections, rarities.of_stems, _PASSAGE_TOKENS)
         return rarities.of_passage(f"{match.title} {part.heading} {part.text}") * _WORDS_THRESHOLD / _PASSAGE_THRESHOLD
 
-    return {match.id: of(match) for match in matches}
+    return {match.id: evidence_for(match) for match in matches}

@@ -1,4 +1,8 @@
-"""Define the filter on which documents a search or a brief may use, and the names of the index's layers."""
+"""Define the filter on which documents a search or a brief may use, and the names of the index's layers.
+
+A layer is a type of document. The real layers are those of the metas, which are the cards, issues and other knowledge
+that the team stores in git.
+"""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
@@ -13,9 +17,10 @@ from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 # This is a piece of SQL, with the values for its placeholders.
 Sql = tuple[str, list[object]]
 
-# Documents that are not metas have these pseudo-layers. No real layer can have such a name.
+# Documents that are not metas have these pseudo-layers. No real layer can have such a name. A work is a task that
+# agents run on, and a round is one message of a conversation.
 WORKS, MEMORIES, NOTES, ROUNDS = "", "#memories", "#notes", "#rounds"
-# These are for dropped works and rejected positions.
+# These are for dropped works and the rejected positions (answers) of issues.
 DROPPED, LOST = "#dropped", "#lost"
 MEMORY_PLACES: tuple[tuple[KindName, str], ...] = (("memory", MEMORIES), ("note", NOTES))
 # These are for a project's sources and for saved chats, which are in a separate index file.
@@ -29,7 +34,7 @@ TERMS_TABLES = {
     CONVERSATIONS: "talk_terms",
     CHATS: "talk_terms",
 }
-# These are too many to embed, and are ranked by words alone.
+# The documents of these layers are too many to embed, and are ranked by words alone.
 WITHOUT_VECTORS = (ROUNDS, REFERENCE, COMMITS, CONVERSATIONS, CHATS)
 
 
@@ -98,4 +103,5 @@ class Scope:
 
 
 def tag_labels(fields: Mapping[str, Any]) -> list[str]:
-    return [label("tag", str(tag)) for tag in tags] if isinstance(tags := fields.get("tags"), list) else []
+    tags = fields.get("tags")
+    return [label("tag", str(tag)) for tag in tags] if isinstance(tags, list) else []

@@ -1,4 +1,8 @@
-"""Answer an explicit search. Unlike a brief, it covers every project and every kind of item."""
+"""Answer an explicit search. Unlike a brief, it covers every project and every kind of item.
+
+The items are metas (cards, issues and other knowledge in git), memories, works (tasks), users, passages of the
+projects' sources, and rounds (single messages of conversations).
+"""
 
 import re
 from collections import Counter
@@ -55,7 +59,7 @@ class Search:
     ) -> SearchResult:
         """Search everything that `by` may read.
 
-        A tool's key finds no works, users or rounds. If `by` is None, nothing private is found.
+        A caller with a tool's API key finds no works, users or rounds. If `by` is None, nothing private is found.
         """
         knowledge_only = bool(layer or tags or (by and not may(by, Permission.READ_WORKS)))
         layers = [self._metas.layers.get(layer).name] if layer else [*self._metas.layers.known, MEMORIES, NOTES]
@@ -67,30 +71,33 @@ class Search:
         question = self._question(query, mode, by)
         words = _pattern_for([start_of(stem(term)) for term in query_terms(query)[:64]] or [query])
         trust = self._metas.trust()
-        private: list[str] = []
+        private_texts: list[str] = []
 
         def as_hits(found: Sequence[tuple[Match, str]]) -> list[Hit]:
-            made = [self._hit(match, text, words, trust) for match, text in found]
-            for (match, text), hit in zip(found, made, strict=True):
+            new_hits = [self._hit(match, text, words, trust) for match, text in found]
+            for (match, text), hit in zip(found, new_hits, strict=True):
                 if match.owner:  # A chat may be very long, and only its snippet is shown.
-                    private.extend([match.title, hit.snippet if match.layer == CHATS else text])
-            return made
+                    private_texts.extend([match.title, hit.snippet if match.layer == CHATS else text])
+            return new_hits
 
         def find(ranker: Ranker) -> tuple[list[Hit], list[Hit]]:
             def within(scope: Scope) -> list[Hit]:
                 return as_hits([(match, ranker.text(match)) for match in ranker.ranked(question, scope, limit)])
 
-            return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
+            if knowledge_only:
+                return within(scope), []
+            return within(scope), within(Scope([ROUNDS], viewer=scope.viewer))
 
-        if is_behind := not knowledge_only and self._retriever.documents.unindexed_rounds() > 0:
+        is_behind = not knowledge_only and self._retriever.documents.unindexed_rounds() > 0
+        if is_behind:
             self._retriever.documents.take_in_rounds(by.name if by else None)
         hits, rounds = self._retriever.query(find, with_rounds=is_behind)
         passages = [] if layer or tags else as_hits(self._in_sources(question, scope.viewer, limit))
         if by:
-            self._withheld.overheard(by, private)
-        hits = _page(
-            [sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), passages, rounds], limit
-        )
+            self._withheld.overheard(by, private_texts)
+        if not knowledge_only:
+            hits += self._people(query)
+        hits = _page([sorted(hits, key=_best_first), passages, rounds], limit)
         self._retriever.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
         return SearchResult(
             query=query,
@@ -104,8 +111,8 @@ class Search:
         self, query: str, wanted: Filter = ANY, *, limit: int, mode: Mode | None = None, by: Actor
     ) -> FoundMemories:
         """Search only the memories that pass a filter."""
-        given = {name: getattr(wanted, name) for name in ("type", "tool", "owner", "work")}
-        labels = [label(name, value) for name, value in given.items() if value is not None]
+        filters = {name: getattr(wanted, name) for name in ("type", "tool", "owner", "work")}
+        labels = [label(name, value) for name, value in filters.items() if value is not None]
         scope = Scope(
             {None: [MEMORIES, NOTES], True: [NOTES], False: [MEMORIES]}[wanted.is_note],
             namespace=wanted.namespace,
@@ -127,30 +134,32 @@ class Search:
         return replace(self._retriever.question(query, mode), is_typed=not (by and by.is_agent))
 
     def _hit(self, match: Match, text: str, words: re.Pattern[str], trust: Trust) -> Hit:
-        found = _best_place(words, text)
-        start = 0 if found is None else max(text.rfind("\n", 0, found) + 1, found - _SNIPPET // 4)
+        offset = _best_place(words, text)
+        start = 0 if offset is None else max(text.rfind("\n", 0, offset) + 1, offset - _SNIPPET // 4)
+        ellipsis = "…" if start and text[start - 1] != "\n" else ""
         kind = self._kinds.of(match)
         hit = Hit(
             kind=match.kind,
             id=match.key,
             title=one_line(match.title) or shorten(text),
-            snippet=("…" if start and text[start - 1] != "\n" else "")
-            + shorten(text[start : start + _SNIPPET * 4], _SNIPPET),
+            snippet=ellipsis + shorten(text[start : start + _SNIPPET * 4], _SNIPPET),
             score=match.score,
             why=match.why,
             status=None if kind is self._kinds.passages else match.status or None,
             standing=kind.standing(match, trust),
-            line=text.count("\n", 0, start) + 1 if found is not None and match.layer == ORIGIN else None,
+            line=text.count("\n", 0, start) + 1 if offset is not None and match.layer == ORIGIN else None,
         )
         return kind.linked(hit, match)
 
     def _people(self, query: str) -> list[Hit]:
         """Find users by scanning them all, since they are few. An exact name ranks first, and a partial one last."""
-        wanted, hits = normal(query).casefold().strip(), []
+        wanted = normal(query).casefold().strip()
+        hits = []
         for user in self._accounts.all():
             names = [normal(name).casefold() for name in (user.name, user.display_name, user.email)]
             if wanted and any(wanted in name for name in names):
-                title, score = user.display_name or user.name, 2.0 if wanted in names else 0.0
+                title = user.display_name or user.name
+                score = 2.0 if wanted in names else 0.0
                 hits.append(Hit(kind="user", id=user.name, title=title, snippet=user.email, score=score, why="name"))
         return hits
 
@@ -161,21 +170,22 @@ def _best_first(hit: Hit) -> float:
 
 def _page(groups: Sequence[list[Hit]], limit: int) -> list[Hit]:
     """Fill a page from the groups in order, reserving up to a fifth of it for each group after the first."""
-    assured = [0, *(min(len(group), limit // 5) for group in groups[1:])]
+    reserved = [0, *(min(len(group), limit // 5) for group in groups[1:])]
     page: list[Hit] = []
     for at, group in enumerate(groups):
-        page += group[: limit - len(page) - sum(assured[at + 1 :])]
+        page += group[: limit - len(page) - sum(reserved[at + 1 :])]
     return page
 
 
 def _best_place(words: re.Pattern[str], text: str) -> int | None:
     """Return the offset of the first snippet that has the most distinct words of the query, or None if it has none."""
     places = [(found.start(), found[0].casefold()) for found in islice(words.finditer(text), 200)]
-    best, most, in_all = None, 0, len({word for _, word in places})
+    best, most = None, 0
+    distinct_words = len({word for _, word in places})
     for start, (place, _) in enumerate(places):
         if (count := len({word for at, word in places[start : start + 12] if at < place + _SNIPPET})) > most:
             best, most = place, count
-        if most == in_all:
+        if most == distinct_words:
             break
     return best
 

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 
 _PAIRED_TERMS = 3
-# For `in_groups`: how many documents the rare terms may match in total, and about how many each group may match.
-_RARE_DOCUMENTS, _GROUP_DOCUMENTS = 500, 30
+# In `in_groups`, the rare terms may match this many documents in total.
+_RARE_DOCUMENTS = 500
+# A group of common terms grows until about this many documents would have all its terms by chance.
+_GROUP_DOCUMENTS = 30
 _LARGEST_GROUP = 6
 
 
@@ -28,7 +30,8 @@ def shortlist(counts: Mapping[str, int], *, least: int, most: int) -> str | None
     Terms count as rare while they match at most `most` documents in total, or too few to fill a page of `least`. Return
     None if all terms are rare, so that every match should be scored.
     """
-    terms, total = rarest_first(counts), 0
+    terms = rarest_first(counts)
+    total = 0
     for place, term in enumerate(terms):
         if total >= least and total + counts[term] > most:
             pairs = combinations(terms[place : place + _PAIRED_TERMS], 2)

@@ -12,6 +12,7 @@ from memorytalk.base.terms import STOP_WORDS, is_unspaced, normal
 from memorytalk.knowledge.recall.stems import stem
 
 _LONGEST_SENTENCE = 400
+# This matches a reason or a remark in parentheses, neither of which is part of the rule.
 _ASIDE = re.compile(r"(\b(because|since|so|otherwise)\b|因为|以免|否则).*|\([^)]*\)")
 _CLAUSE_END = re.compile(
     r"""[,;:—] | \s-\s | \bbut\b | 但是? | (?=\binstead\ of\b | \brather\ than\b | \bover\b | 而不是 | 而非)
@@ -68,9 +69,11 @@ class Statement:
     choice: list[str] = field(default_factory=list)
     # These are the words of the topic that say where the rule applies, as in "for tests".
     scope: list[str] = field(default_factory=list)
-    # These divide all the words again, by whether their clause is negated.
+    # These are the words, of topic or choice, whose clause is not negated.
     wanted: list[str] = field(default_factory=list)
+    # These are the words whose clause is negated.
     refused: list[str] = field(default_factory=list)
+    # These name the groups of `_MARKER`, such as "with" or "as", that introduced a choice.
     markers: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)
     names_a_language: bool = False
@@ -92,7 +95,8 @@ def statement_in(sentence: str) -> Statement:
         for part, words in _parts(_FILLER.sub(" ", rest), statement):
             (statement.choice if part == "choice" else statement.topic).extend(words)
             (statement.refused if negations else statement.wanted).extend(words)
-            statement.scope += words * (part == "scope")
+            if part == "scope":
+                statement.scope += words
     return statement
 
 
@@ -104,17 +108,20 @@ def size(words: Sequence[str]) -> float:
 
 def share(words: Sequence[str], among: Sequence[str]) -> float:
     """Return the fraction of `words` that is also in `among`."""
-    return size(list(_found(words, among))) / size(words) if words else 1
+    return size(list(_shared_pieces(words, among))) / size(words) if words else 1
 
 
 def overlap(words: Sequence[str], among: Sequence[str]) -> bool:
-    return any(_found(words, among))
+    return any(_shared_pieces(words, among))
 
 
 def pieces_of(words: Iterable[str]) -> Iterator[str]:
     """Yield each English word, and each adjacent pair of Chinese characters. A lone character is yielded by itself."""
     for word in words:
-        yield from (word[at : at + 2] for at in range(max(len(word) - 1, 1))) if is_unspaced(word) else [word]
+        if is_unspaced(word):
+            yield from (word[at : at + 2] for at in range(max(len(word) - 1, 1)))
+        else:
+            yield word
 
 
 def pieces_in(words: Sequence[str]) -> set[str]:
@@ -127,16 +134,19 @@ def _parts(clause: str, so_far: Statement) -> Iterator[tuple[str, list[str]]]:
 
     Once there is a topic, a clause adds to the choice.
     """
-    part, start = "choice" if so_far.choice or size(so_far.topic) >= 2 else "topic", 0
+    part = "choice" if so_far.choice or size(so_far.topic) >= 2 else "topic"
+    start = 0
     for marker in _MARKER.finditer(clause):
         yield part, _words(clause[start : marker.start()])
-        kind, start = marker.lastgroup or "", marker.end()
+        kind = marker.lastgroup or ""
+        start = marker.end()
         # "In" names a choice in "write comments in English", but a place in "use tabs in makefiles".
         is_scope = kind == "scope" or (kind in ("in", "to", "on") and (part == "scope" or not so_far.topic))
         if is_scope and kind in ("in", "on") and not so_far.topic:
             so_far.is_only_placed = bool(so_far.choice)
         part = "scope" if is_scope else "choice"
-        so_far.markers.update([kind] * (not is_scope))
+        if not is_scope:
+            so_far.markers.add(kind)
     yield part, _words(clause[start:])
 
 
@@ -144,7 +154,7 @@ def _words(text: str) -> list[str]:
     return [word if is_unspaced(word) else stem(word) for word in _WORD.findall(text) if word not in STOP_WORDS]
 
 
-def _found(words: Iterable[str], among: Sequence[str]) -> Iterator[str]:
+def _shared_pieces(words: Iterable[str], among: Sequence[str]) -> Iterator[str]:
     for piece in pieces_of(words):
         if any(piece in other for other in among) if is_unspaced(piece) else piece in among:
             yield piece

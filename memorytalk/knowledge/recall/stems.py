@@ -27,7 +27,7 @@ def stem(term: str) -> str:
 def start_of(stem: str) -> str:
     """Return the prefix that all words with this stem share.
 
-    Searching for it is far quicker than stemming a long text.
+    Searching for the prefix is far quicker than stemming a long text.
     """
     return stem[:-1] if len(stem) > 3 and stem.endswith(("i", "e", "l")) else stem
 

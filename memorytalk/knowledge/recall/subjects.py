@@ -11,6 +11,7 @@ from pathlib import Path
 from memorytalk.base.terms import is_unspaced, telling_terms
 from memorytalk.knowledge.recall.stems import stem
 
+# Of a long prompt, only this many characters, and then this many terms, are taken from each end.
 _END_CHARACTERS, _END_TERMS = 2000, 24
 # This matches the noise in pasted text: URLs, hashes, and the frames and stock phrases of a stack trace.
 _PASTED = re.compile(

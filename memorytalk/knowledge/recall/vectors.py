@@ -34,6 +34,7 @@ CREATE TRIGGER embed_out AFTER DELETE ON documents BEGIN
 END;
 """
 _BATCH = 64
+# This matches the number before the title of a decision record, as in "ADR-12: ".
 _NUMBER = re.compile(r"^[A-Z]{0,4}[- ]?\d+\W+")
 _READ_CHARACTERS, _OPENING_CHARACTERS = 60_000, 400
 
@@ -63,12 +64,18 @@ class Vectors:
             epoch, rows = self._read(self._next_batch)
             if not rows:
                 return
-            chunks = [(row[0], chunk) for row in rows for chunk in chunks_of(row[1], row[2], self._embedder.window)]
-            # A record's title states its matter as briefly as a prompt does, which helps most across languages.
-            chunks += [(row[0], _NUMBER.sub("", row[1])) for row in rows if row[3] == RECORDS and row[1]]
+            window = self._embedder.window
+            chunks = [
+                (document, chunk) for document, title, text, _ in rows for chunk in chunks_of(title, text, window)
+            ]
+            # A decision record's title gets a vector of its own. It states the subject as briefly as a prompt does,
+            # which helps most across languages.
+            chunks += [
+                (document, _NUMBER.sub("", title)) for document, title, _, layer in rows if layer == RECORDS and title
+            ]
             vectors = self._embedder.documents([chunk for _, chunk in chunks])
-            made = [(document, vector) for (document, _), vector in zip(chunks, vectors, strict=True)]
-            self._write(partial(self._save, epoch, [row[0] for row in rows], made))
+            new_vectors = [(document, vector) for (document, _), vector in zip(chunks, vectors, strict=True)]
+            self._write(partial(self._save, epoch, [document for document, *_ in rows], new_vectors))
 
     def compare(self, db: sqlite3.Connection, query: bytes) -> "Similarities":
         from memorytalk.knowledge.recall.matrix import Matrix  # NumPy is loaded only where there is a model.
@@ -118,8 +125,12 @@ class Vectors:
                   ORDER BY is_urgent DESC, document DESC LIMIT ?"""
         return self._epoch(db), db.execute(sql, [_OPENING_CHARACTERS, _READ_CHARACTERS, _BATCH]).fetchall()
 
-    def _save(self, epoch: str, documents: list[int], made: list[tuple[int, bytes]], db: sqlite3.Connection) -> None:
+    def _save(
+        self, epoch: str, documents: list[int], new_vectors: list[tuple[int, bytes]], db: sqlite3.Connection
+    ) -> None:
         if self._epoch(db) == epoch:
             # A document that was changed or erased meanwhile is no longer in the queue, and gets no vector.
-            db.executemany("INSERT INTO vectors SELECT NULL, document, ?2 FROM unembedded WHERE document = ?1", made)
+            db.executemany(
+                "INSERT INTO vectors SELECT NULL, document, ?2 FROM unembedded WHERE document = ?1", new_vectors
+            )
             db.executemany("DELETE FROM unembedded WHERE document = ?", [[document] for document in documents])

@@ -1,4 +1,7 @@
-"""Locate an embedding model and its prepared copy in the cache. All of a user's homes share that cache."""
+"""Locate an embedding model and its prepared copy, which is converted and ready to run, in the cache.
+
+The cache is outside the home (a server's data folder), so that all of a user's servers share it.
+"""
 
 import hashlib
 import json
@@ -22,8 +25,9 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 @dataclass(frozen=True)
 class Usage:
-    """These are the settings with which a model's authors say that it must be run."""
+    """A model's usage is the set of settings that its authors prescribe for running it."""
 
+    # The model reads at most this many tokens of a text.
     window: int
     pooling: Literal["mean", "cls", "max", "last"]
     query_prefix: str
@@ -44,8 +48,8 @@ class Prepared:
         """Return the model in a folder, or None if any of its files is missing or incomplete."""
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
-            whole = all((folder / name).stat().st_size == size for name, size in manifest["sizes"].items())
-            return cls(folder, manifest["identity"], Usage(**manifest["usage"])) if whole else None
+            is_complete = all((folder / name).stat().st_size == size for name, size in manifest["sizes"].items())
+            return cls(folder, manifest["identity"], Usage(**manifest["usage"])) if is_complete else None
         except (OSError, ValueError, LookupError, TypeError):
             return None
 

@@ -28,6 +28,7 @@ State = Literal["ready", "loading", "off"]
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _DEFAULT_WINDOW = 128
 _NEVER = sys.maxsize
+# After a failure, the next attempt waits for a pause, in seconds, that doubles each time.
 _FIRST_PAUSE, _LONGEST_PAUSE = 10.0, 1800.0
 
 
@@ -43,7 +44,8 @@ class Embedder:
         self._preparer: Child | None = None
         self._worker: Worker | None = None
         self._children_lock, self._tending = threading.Lock(), threading.Lock()
-        self._retry_at, self._pause = 0.0, _FIRST_PAUSE
+        self._retry_at = 0.0
+        self._pause = _FIRST_PAUSE
         self._stopped = self._choice.lower() == "off"
         self._state: State = "off" if self._stopped else "loading"
         self._detail: str = (
@@ -66,7 +68,7 @@ class Embedder:
 
     @property
     def model(self) -> str | None:
-        """Return the identity of the prepared model. Vectors are comparable only if they come from the same one."""
+        """Return the identity of the prepared model. Vectors are comparable only if they come from the same model."""
         return self._prepared.identity if self._prepared else None
 
     @property
@@ -139,17 +141,18 @@ class Embedder:
         )
 
     def _run_preparer(self, source: Path | str, folder: Path) -> None:
-        news, theirs = Pipe(duplex=False)
-        with theirs, self._children_lock:
+        messages, child_end = Pipe(duplex=False)
+        with child_end, self._children_lock:
             if self._stopped:
                 return
-            descriptor, environment = theirs.fileno(), self._settings.environment
+            descriptor, environment = child_end.fileno(), self._settings.environment
             self._preparer = Child("prepare", source, folder, descriptor, environment=environment, share=[descriptor])
         try:
-            with news, suppress(EOFError):
-                while isinstance(progress := news.recv(), str):
-                    self._report("loading", progress)
-                raise progress
+            with messages, suppress(EOFError):
+                # The child sends progress as strings and a failure as an exception. On success it closes the pipe.
+                while isinstance(message := messages.recv(), str):
+                    self._report("loading", message)
+                raise message
         finally:
             self._preparer.end()
 
@@ -191,6 +194,7 @@ class Embedder:
         with self._children_lock:
             if self._stopped:
                 return
-            before, self._state, self._detail = self._state, state, detail
+            before = self._state
+            self._state, self._detail = state, detail
         if state != before:
             self.changed.fire()

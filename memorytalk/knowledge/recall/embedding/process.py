@@ -44,7 +44,7 @@ class Child:
 def die_with_parent() -> None:
     """Exit this process when its stdin closes.
 
-    The parent never writes to it, so that happens only when the parent ends.
+    The parent never writes to that pipe, so the read below returns only when the parent ends.
     """
 
     def watch() -> None:

@@ -11,25 +11,29 @@ from memorytalk.knowledge.recall.embedding.cache import Prepared
 from memorytalk.knowledge.recall.embedding.process import Child
 
 _QUERY_SECONDS = 0.3
-# Queries wait for a loading worker until it is this old. Any longer, and a prompt's hook would time out.
+# Queries wait for a loading worker until this many seconds after its start. With a longer wait, the hook that an agent
+# runs at each prompt would time out.
 _LOAD_SECONDS = 0.75
 _TEXTS_PER_REQUEST = 512
-# No model reads further than this, and tokenising the rest of a huge text would cost time and memory.
+# A text is cut to this many characters for each token that the model reads. The model would ignore the rest, and
+# tokenising all of a huge text would cost time and memory.
 _CHARACTERS_PER_TOKEN = 24
 
 
 class Worker:
-    """A worker is a handle on that process. Queries and documents use separate pipes, so no query waits for a batch."""
+    """A worker is a handle on the child. Queries and documents use separate pipes, so no query waits for a batch."""
 
     def __init__(self, model: Prepared, environment: Mapping[str, str]) -> None:
         self._longest_text = model.usage.window * _CHARACTERS_PER_TOKEN
-        (self._queries, their_queries), (self._documents, their_documents) = Pipe(), Pipe()
-        with their_queries, their_documents:
-            descriptors = their_queries.fileno(), their_documents.fileno()
+        self._queries, child_queries = Pipe()
+        self._documents, child_documents = Pipe()
+        with child_queries, child_documents:
+            descriptors = child_queries.fileno(), child_documents.fileno()
             self._child = Child("serve", model.folder, *descriptors, environment=environment, share=descriptors)
         self._query_lock, self._documents_lock = threading.Lock(), threading.Lock()
         self._answer_is_late = False
-        self._loaded, self._load_ended = False, threading.Event()
+        self._loaded = False
+        self._load_ended = threading.Event()
         self.load_failure = ""
         self.used_at = self._started_at = time.monotonic()
         threading.Thread(target=self._await_loading, name="embedding worker", daemon=True).start()
@@ -53,6 +57,7 @@ class Worker:
         if not self._loaded or not self._query_lock.acquire(timeout=_QUERY_SECONDS):
             return None
         try:
+            # If the previous query timed out, its answer is still to come, and must be discarded first.
             if self._answer_is_late and self._answer_by(deadline) is None:
                 return None
             self._queries.send_bytes(self._request([text]))
@@ -86,6 +91,7 @@ class Worker:
 
     def _await_loading(self) -> None:
         try:
+            # The child's first message is empty if the model has loaded, and is otherwise the error.
             self.load_failure = self._documents.recv_bytes().decode()
             self._loaded = not self.load_failure
         except (EOFError, OSError):

@@ -30,7 +30,8 @@ class Kinds:
         self.metas, self.positions = MetaKind(metas), LostPositionKind(metas)
         self.works, self.memories = WorkKind(works, projects), MemoryKind(memories)
         self.rounds, self.passages = RoundKind(conversations), PassageKind()
-        # These are indexed before any search is answered. Rounds are too many for that, and follow in the background.
+        # These kinds are indexed before any search is answered. Rounds, the single messages of conversations, are too
+        # many for that, and are indexed in the background.
         self.sources: list[DocumentSource] = [self.metas, self.positions, self.works, self.memories]
 
     def of(self, match: Match) -> Kind:

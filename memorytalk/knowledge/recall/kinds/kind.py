@@ -1,4 +1,7 @@
-"""Define the base class for a kind of item, such as a card or a memory, and helpers for rendering one in a brief."""
+"""Define the base class for a kind of item, such as a card or a memory, and helpers for rendering one in a brief.
+
+A brief is the text that an agent is given about its task, and a receipt records which items were in it.
+"""
 
 from collections.abc import Sequence
 
@@ -16,7 +19,7 @@ Entry = tuple[str, BriefItem]
 class Kind:
     """A kind turns its matches into search hits and entries of a brief.
 
-    If the main index follows it, it also implements `documents.DocumentSource`.
+    A kind whose items are in the main search index also implements `documents.DocumentSource`.
     """
 
     # A brief lists the items of this kind under this heading.
@@ -29,7 +32,7 @@ class Kind:
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
         """Render a match in full.
 
-        Return None if it was removed after it was indexed, or if the reader may not see it.
+        Return None if the item was removed after it was indexed, or if the reader may not see it.
         """
         return None
 

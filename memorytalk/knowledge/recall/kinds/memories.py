@@ -1,4 +1,8 @@
-"""Index memories, instructions and working notes, and render them for a brief."""
+"""Index memories, instructions and working notes, and render them for a brief.
+
+A brief is the text that an agent is given about its task. An instruction is a memory of a rule that a person stated. A
+standing, such as "settled" or "disputed", tells the agent how far to trust an item.
+"""
 
 import calendar
 import hashlib
@@ -51,7 +55,8 @@ class MemoryKind(Kind):
             return instruction_text(memory), replace(instruction_item(memory), why=match.why)
         standing = self.standing(match, trust)
         notes = [match.kind, standing, f"by {memory.owner}", memory.updated_at[:10]]
-        notes += [f"disagrees with card {inline(memory.contradicts)}"] if memory.contradicts else []
+        if memory.contradicts:
+            notes.append(f"disagrees with card {inline(memory.contradicts)}")
         text = f"\n{memory.id} ({', '.join(notes)})\n{quoted_lines(memory.content.splitlines())}"
         return text, item_for(match, standing, id=memory.id).titled(shorten(memory.content))
 
@@ -61,15 +66,18 @@ class MemoryKind(Kind):
             return [IndexedText(kind=kind, layer=layer, key=memory, removed=True) for kind, layer in MEMORY_PLACES]
         kind, layer = MEMORY_PLACES[memory.is_note]
         facts = {"type": memory.type, "tool": memory.source["tool"], "owner": memory.owner, "work": memory.work or ""}
-        facts |= {"kind": "instruction"} if memory.is_in_force else {}
+        if memory.is_in_force:
+            facts["kind"] = "instruction"
+        quote = [memory.quote] if memory.is_instruction and memory.quote else []
         is_endorsed = memory.review == "kept" or memory.is_instruction
-        session, when = memory.source.get("session_id"), datetime.fromisoformat(memory.source["timestamp"])
+        session = memory.source.get("session_id")
+        when = datetime.fromisoformat(memory.source["timestamp"])
         document = IndexedText(
             kind=kind,
             layer=layer,
             key=memory.id,
             text=memory.content,
-            context=" ".join([*memory.tags, *filter(None, [memory.quote] * memory.is_instruction)]),
+            context=" ".join([*memory.tags, *quote]),
             date=f"{when.day} {calendar.month_name[when.month]} {when.year}",
             # A memory is indexed with its neighbours' words, so a thread must be visible to the same people.
             thread=session and repr((session, memory.owner, memory.shared, memory.namespace)),
@@ -90,20 +98,26 @@ class MemoryKind(Kind):
 def _status(memory: Memory) -> str:
     """Return a memory's status in the index.
 
-    One that has a status is searchable, but not recalled as a plain memory.
+    A memory that has a status is searchable, but not recalled as a plain memory.
     """
     if memory.is_instruction:
         return next(status for status, standing in _INSTRUCTION_STANDINGS.items() if standing == memory.standing)
-    # It has become a position in an issue, and is shown with the disputed card.
+    # Once a person keeps a memory that contradicts a card, the memory is a position (a proposed answer) in an issue,
+    # and is shown with the disputed card.
     if memory.contradicts and memory.review == "kept":
         return "disputing"
-    return "promoted" if memory.card else "retired" if memory.replaced_by else "chat" if "chat" in memory.tags else ""
+    if memory.card:
+        return "promoted"
+    if memory.replaced_by:
+        return "retired"
+    return "chat" if "chat" in memory.tags else ""
 
 
 def instruction_text(memory: Memory) -> str:
     """Render an instruction for an agent, marking which words are the person's and which are an agent's summary."""
     notes = [memory.standing, (memory.said_at or "")[:10]]
-    notes += [f"for {', '.join(memory.paths)}"] if memory.paths else []
+    if memory.paths:
+        notes.append(f"for {', '.join(memory.paths)}")
     if memory.issue:
         notes.append(f"the team has yet to decide the issue {memory.issue}")
     elif memory.challenges:
@@ -112,7 +126,8 @@ def instruction_text(memory: Memory) -> str:
         lines = [f"{memory.edited_by or memory.owner} wrote: {one_line(memory.content)}"]
     else:
         lines = [f'{memory.owner} said: "{one_line(memory.quote)}"']
-        lines += [] if quotes(memory.content, memory.quote) else [f"An agent's reading: {one_line(memory.content)}"]
+        if not quotes(memory.content, memory.quote):
+            lines.append(f"An agent's reading: {one_line(memory.content)}")
     return f"\n{memory.id} ({inline(', '.join(notes))})\n{quoted_lines(lines)}"
 
 

@@ -1,4 +1,8 @@
-"""Index cards, issues, origin files and the objects of custom layers, and render them for a brief."""
+"""Index cards, issues, origin files and the objects of custom layers, and render them for a brief.
+
+These are the metas: the team's knowledge, stored as files in git, with one layer for each type of object. A brief is
+the text that an agent is given about its task, and a standing tells the agent how far to trust an item.
+"""
 
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -101,22 +105,21 @@ class MetaKind(Kind):
         main = parts.pop(layer.main_file or "", None)
         fields = main.fields if main else {}
         skip = _BOOKKEEPING if layer.builtin else ()
-        texts = [main.body, *_words(fields, skip)] if main else []
+        texts = [main.body, *_field_values(fields, skip)] if main else []
         for file, part in parts.items():
             texts += [
                 "" if "claim" in part.fields else claim_in_name(file),
-                *_words(part.fields, skip),
+                *_field_values(part.fields, skip),
                 part.body.replace(ARGUMENTS_HEADING, ""),
             ]
+        project = fields.get("project", "*") if address.layer == "card" else "*"  # "*" means every project.
         return replace(
             document,
             text="\n".join(filter(None, texts))[: limits.INDEXED_CHARACTERS],
             labels=tag_labels(fields),
             pinned=fields.get("pinned") is True,
             status=_status(address, fields),
-            namespace=PROJECT_PREFIX + project
-            if address.layer == "card" and (project := fields.get("project", "*")) != "*"
-            else None,
+            namespace=None if project == "*" else PROJECT_PREFIX + project,
         )
 
 
@@ -127,11 +130,11 @@ def _status(address: Address, fields: Mapping[str, Any]) -> str:
     return "superseded" if address.layer == "card" and "superseded_by" in fields else ""
 
 
-def _words(value: Any, skip: Collection[str]) -> Iterator[str]:
+def _field_values(value: Any, skip: Collection[str]) -> Iterator[str]:
     if isinstance(value, dict):
         value = [inner for name, inner in value.items() if name not in skip]
     if isinstance(value, list):
-        yield from (word for inner in value for word in _words(inner, skip))
+        yield from (text for inner in value for text in _field_values(inner, skip))
     else:
         yield str(value)
 
@@ -139,9 +142,10 @@ def _words(value: Any, skip: Collection[str]) -> Iterator[str]:
 def card_text(metas: Metas, address: Address, trust: Trust) -> str:
     """Render a card with its standing.
 
-    A disputed card also lists rival positions, and a stale one the changed files.
+    A disputed card also lists the rival positions in its issue. A stale card lists the files that changed after it.
     """
-    layer, files = metas.layers.known[address.layer], metas.repository.head.files(address)
+    layer = metas.layers.known[address.layer]
+    files = metas.repository.head.files(address)
     main = layer.read(layer.main_file or "", files.get(layer.main_file or "", ""))
     fields = {"context": main.fields.get("context")} if layer.builtin else main.fields
     if layer.builtin and (forbid := main.fields.get("forbid")):
@@ -156,9 +160,9 @@ def card_text(metas: Metas, address: Address, trust: Trust) -> str:
         issue = Address("issue", main.fields.get("issue", address.path))
         positions = metas.positions(issue, metas.repository.head.files(issue))
         front = metas.layers.known["issue"].read("readme.md", metas.repository.head.files(issue).get("readme.md", ""))
-        own = front.fields.get("challenge", {}).get("position")
-        said = partial(answer_in, question=asked_in(front.fields))
-        rivals = [each for each in positions if each.id != own and said(each.claim) != said(main.body)]
+        own_id = front.fields.get("challenge", {}).get("position")
+        answer_of = partial(answer_in, question=asked_in(front.fields))
+        rivals = [each for each in positions if each.id != own_id and answer_of(each.claim) != answer_of(main.body)]
         latest = sorted(rivals, key=lambda position: (len(position.id), position.id))[-_MOST_RIVALS:]
         claims = [f"{position.id}: {shorten(position.claim, 400)}" for position in latest]
         text += f"Not decided yet. Issue {inline(issue.path)} holds against it:\n{quoted_lines(claims)}"
@@ -179,15 +183,14 @@ def title_entry(match: Match, standing: Standing, gist: str = "") -> Entry:
 
     Callers pass a `gist` for a card that records a decision, because the decision can change while the title stays.
     """
-    notes = (
-        [] if match.layer == "issue" else [each for each in (match.layer, standing) if each not in ("card", "settled")]
-    )
+    notes: list[str] = []
+    if match.layer != "issue":  # Being a card and being settled are the usual case, and are not mentioned.
+        notes = [each for each in (match.layer, standing) if each not in ("card", "settled")]
     item = BriefItem(kind=match.layer, path=match.key, rev=match.rev, standing=standing, shown="title", why=match.why)
-    line = (
-        f"{gist} (see {', '.join([match.key, *notes])})"
-        if gist
-        else f"{match.key} ({', '.join(notes)})"
-        if notes
-        else match.key
-    )
+    if gist:
+        line = f"{gist} (see {', '.join([match.key, *notes])})"
+    elif notes:
+        line = f"{match.key} ({', '.join(notes)})"
+    else:
+        line = match.key
     return f"- {inline(line)}\n", item

@@ -1,4 +1,7 @@
-"""Define the kind for a project's sources and for saved chats. `knowledge.sources` indexes and renders them."""
+"""Define the kind of search result that is a passage of a project's documents, commits or conversations, or of a chat.
+
+`knowledge.sources` indexes and renders the passages.
+"""
 
 from typing import cast
 

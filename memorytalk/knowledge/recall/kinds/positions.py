@@ -1,4 +1,8 @@
-"""Index the positions that a decision rejected, so that an agent about to propose one again is warned."""
+"""Index the positions that a decision rejected, so that an agent about to propose one again is warned.
+
+An issue is a question that the team discusses, and a position is one proposed answer. A position's key in the index is
+the issue's path, "#" and the position's id.
+"""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -47,21 +51,22 @@ class LostPositionKind(Kind):
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
         """Render a rejected position, with the one that was chosen instead and the reasons."""
         path, _, position_id = match.key.rpartition("#")
-        head, issue = self._metas.repository.head, Address("issue", path)
+        head = self._metas.repository.head
+        issue = Address("issue", path)
         fields = self._readme(head, issue).fields
         decision, question = fields.get("decision", {}), asked_in(fields)
-        won, rejected = self._outcome(head, issue, fields)
-        if won is None or (lost := next((each for each in rejected if each.id == position_id), None)) is None:
+        winner, rejected = self._outcome(head, issue, fields)
+        if winner is None or (lost := next((each for each in rejected if each.id == position_id), None)) is None:
             return None  # The issue was reopened or decided again a moment ago.
         reasons = [*objections_to(lost)[:3], lost.verdict]
-        if instead := self._edited_answer(decision.get("card"), won, question):
+        if instead := self._edited_answer(decision.get("card"), winner, question):
             if restates(lost.claim, instead, question):
                 return None
         elif decision.get("verdict") or objections_to(lost):
             reasons.append(decision.get("verdict", ""))
         else:
-            reasons += [argument.text for argument in won.arguments if argument.stance == "for"][-2:]
-        lines = [f"Rejected: {shorten(lost.claim, 300)}", f"Decided instead: {shorten(instead or won.claim, 300)}"]
+            reasons += [argument.text for argument in winner.arguments if argument.stance == "for"][-2:]
+        lines = [f"Rejected: {shorten(lost.claim, 300)}", f"Decided instead: {shorten(instead or winner.claim, 300)}"]
         lines += [f"Because: {shorten(reason, 300)}" for reason in dict.fromkeys(reasons) if reason]
         heading = "\n### " + inline(f"{path} (issue, {self.standing(match, trust)} {decision.get('date', '')}") + ")\n"
         return heading + quoted_lines(lines), item_for(match, self.standing(match, trust), path=path, id=position_id)
@@ -69,6 +74,7 @@ class LostPositionKind(Kind):
     def _documents(self, db: sqlite3.Connection, head: Snapshot, row: Any) -> Iterator[IndexedText]:
         """Yield removals for all of an issue's indexed positions, and then the positions that are rejected now."""
         issue = Address("issue", row["path"])
+        # "$" follows "#" in ASCII, so this range has the keys that start with the issue's path and "#".
         sql = "SELECT key FROM documents WHERE kind = 'position' AND layer = ? AND key > ?2 || '#' AND key < ?2 || '$'"
         for (key,) in db.execute(sql, [LOST, issue.path]).fetchall():
             if key.rpartition("#")[0] == issue.path:
@@ -93,13 +99,16 @@ class LostPositionKind(Kind):
         positions = self._metas.positions(issue, head.files(issue)) if "decision" in fields else []
         return outcome_of(issue.path, fields, positions)
 
-    def _edited_answer(self, path: str | None, won: Position, question: str) -> str:
-        """Return the card's text if it was edited to another answer after the decision, which it then overrides."""
+    def _edited_answer(self, path: str | None, winner: Position, question: str) -> str:
+        """Return the text of the decision's card if an edit has since changed its answer, and "" otherwise.
+
+        The edited card then overrides the decision.
+        """
         if path is None:
             return ""
         text = self._readme(self._metas.repository.head, card := Address("card", path)).body.strip()
-        is_as_decided = begins_with_claim(text, won.claim, question) or any(
-            each.claim == won.claim for each in decided_texts(self._metas, card, only=text)
+        is_as_decided = begins_with_claim(text, winner.claim, question) or any(
+            each.claim == winner.claim for each in decided_texts(self._metas, card, only=text)
         )
         return "" if is_as_decided else text
 

@@ -1,4 +1,4 @@
-"""Index the single rounds of conversations. They can be searched, but are never put in a brief."""
+"""Index rounds, which are the single messages of conversations. They can be searched, but are never in a brief."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,7 +12,8 @@ from memorytalk.works.trace.conversations import Conversations
 
 class RoundKind(Kind):
     name = "rounds"
-    _STEP = 32  # A recall may have to wait for one step.
+    # One step indexes this many rounds. The number is small, because a query may have to wait for a step to finish.
+    _STEP = 32
 
     def __init__(self, conversations: Conversations) -> None:
         self._rounds = conversations.stored

@@ -1,4 +1,7 @@
-"""Index works by their goals. A dropped work is also recalled, to warn an agent that is about to try the same again."""
+"""Index works, which are the tasks that a team runs agents on, by their goals.
+
+A dropped (abandoned) work is also recalled, to warn an agent that is about to try the same again.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

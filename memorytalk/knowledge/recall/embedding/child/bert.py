@@ -14,11 +14,15 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER
 
+# ONNX Runtime's fused operators, such as MultiHeadAttention, are in this domain.
 _FUSED = "com.microsoft"
 _SUPPORTED = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
 _ROWS_AT_ONCE = 8192
-# Processors without VNNI overflow when they multiply by weights of a full eight bits.
-_MATRIX_PEAK, _TABLE_PEAK = 63, 127
+# A peak is the largest magnitude of a quantised weight. A matrix has a low peak, because processors without VNNI
+# overflow when they multiply by weights of a full eight bits.
+_MATRIX_PEAK = 63
+# The table of word embeddings is only looked up, so it can use all eight bits.
+_TABLE_PEAK = 127
 
 
 def check_convertible(config: Mapping[str, Any]) -> None:
@@ -62,12 +66,12 @@ class _GraphBuilder:
         table, scales = self._quantised("embeddings.word_embeddings.weight", _TABLE_PEAK)
         rows = self._node("Cast", self._node("Gather", self._constant(table), ids), to=TensorProto.FLOAT)
         words = self._node("Mul", rows, self._node("Gather", self._constant(scales[:, None]), ids))
-        # Every token is of the first type, so that embedding is added here, once.
-        places = self._read("embeddings.position_embeddings.weight")
-        places += self._read("embeddings.token_type_embeddings.weight")[0]
+        # Every token has token type 0, so that type's embedding is added to the position embeddings in advance.
+        positions = self._read("embeddings.position_embeddings.weight")
+        positions += self._read("embeddings.token_type_embeddings.weight")[0]
         length = self._node("Shape", ids, start=1)
-        used_places = self._node("Slice", self._constant(places), self._constant(np.zeros(1, np.int64)), length)
-        total = self._node("Add", words, used_places)
+        used_positions = self._node("Slice", self._constant(positions), self._constant(np.zeros(1, np.int64)), length)
+        total = self._node("Add", words, used_positions)
         return self._node("LayerNormalization", total, *self._norm("embeddings"), epsilon=self._epsilon)
 
     def layer(self, hidden: str, name: str) -> str:
@@ -83,7 +87,9 @@ class _GraphBuilder:
 
     def _dense(self, value: str, name: str) -> str:
         matrix, scales = self._quantised(f"{name}.weight", _MATRIX_PEAK)
-        weights, bias = (self._constant(matrix.T), self._constant(scales)), self._constant(self._read(f"{name}.bias"))
+        weights = self._constant(matrix.T), self._constant(scales)
+        bias = self._constant(self._read(f"{name}.bias"))
+        # The empty name skips an optional input, the weights' zero point.
         return self._node("DynamicQuantizeMatMul", value, *weights, "", bias, domain=_FUSED)
 
     def _norm(self, name: str) -> list[str]:

@@ -38,15 +38,16 @@ class Encoder:
         tokenized = [self._tokenize(self._usage.document_prefix, text) for text in texts]
         order = np.argsort([len(each) for each in tokenized], kind="stable")
         vectors = np.concatenate(list(threads.map(self._run, _batches([tokenized[at] for at in order]))))
-        return vectors[np.argsort(order)]
+        return vectors[np.argsort(order)]  # Undo the sort by length.
 
     def _tokenize(self, prefix: str, text: str) -> Tokens:
         return self._tokenizer(prefix + (text.lower() if self._usage.lower_case else text))
 
     def _run(self, batch: Sequence[Tokens]) -> Vectors:
         ids = np.array(batch, dtype=np.int64)
-        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(None, {name: known[name] for name in self._inputs})[0].astype(np.float32)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0].astype(np.float32)
+        # Three dimensions mean a vector for each token. Otherwise the model has already pooled them.
         vectors = self._pool(output) if output.ndim == 3 else output
         unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
         return unit
@@ -69,5 +70,6 @@ def _batches(by_length: Sequence[Tokens]) -> Iterator[Sequence[Tokens]]:
     An int8 vector depends a little on its batch, but not enough to change the quality of a ranking.
     """
     for length, group in groupby(by_length, len):
-        alike, size = list(group), max(_BATCH_TOKENS // length, 1)
+        alike = list(group)
+        size = max(_BATCH_TOKENS // length, 1)
         yield from (alike[start : start + size] for start in range(0, len(alike), size))

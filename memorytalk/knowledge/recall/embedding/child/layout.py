@@ -11,6 +11,7 @@ from memorytalk.errors import Invalid
 from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER, TOKENIZER, Usage
 
 SAFETENSORS = "model.safetensors"
+# These small files describe a model. They are downloaded before its weights.
 DESCRIPTIONS = (
     "config.json",
     "modules.json",
@@ -21,7 +22,8 @@ DESCRIPTIONS = (
     "README.md",
     TOKENIZER,
 )
-# Attention's memory grows with the square of the length.
+# A window is how many tokens of a text the model reads. It is capped because the memory that attention needs grows with
+# the square of the window.
 _WIDEST_WINDOW = 512
 _POOLINGS: dict[str, Literal["mean", "cls", "max", "last"]] = {
     "mean": "mean",

@@ -32,8 +32,8 @@ def prepare(source: str, folder: Path, report: Callable[[str], None]) -> None:
     """
     lock, downloads, draft = (folder.with_name(f".{folder.name}.{end}") for end in ("lock", "downloads", "draft"))
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with lock.open("w") as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
+    with lock.open("w") as lock_file:
+        fcntl.flock(lock_file, fcntl.LOCK_EX)
         if Prepared.read(folder):
             return
         is_local = Path(source).is_absolute()
@@ -52,11 +52,13 @@ def prepare(source: str, folder: Path, report: Callable[[str], None]) -> None:
 
 def _build(source: Path, draft: Path, name: str) -> None:
     files = [str(path.relative_to(source)) for path in (*source.glob("*"), *source.glob("onnx/*"))]
-    weights, usage = source / choose_weights(files), read_usage(source)
+    weights = source / choose_weights(files)
+    usage = read_usage(source)
     draft.mkdir()
     shutil.copyfile(source / TOKENIZER, draft / TOKENIZER)
     _write_graph(weights, draft)
     return_free_memory()
+    # Run the model once, so that a broken model raises an error here and is never cached.
     Encoder(draft, usage).query("Only a model that runs is worth keeping.")
     Prepared(draft, f"{name}@{_digest(draft, usage)}", usage).write()
 
@@ -80,20 +82,20 @@ def _digest(folder: Path, usage: Usage) -> str:
     return digest.hexdigest()[:12]
 
 
-def main(source: str, folder: Path, news: Connection) -> None:
+def main(source: str, folder: Path, server_pipe: Connection) -> None:
     try:
-        prepare(source, folder, news.send)
+        prepare(source, folder, server_pipe.send)
     except MemoryTalkError as error:
-        news.send(error)
+        server_pipe.send(error)
     except OSError as error:
         hint = Phrase(
             "index.check_space", "Check the free space and permissions, or set MEMORY_TALK_MODELS to another folder."
         )
-        news.send(
+        server_pipe.send(
             PlatformFailure(Phrase("index.not_prepared", "{} could not be prepared: {}.", source, error), hint=hint)
         )
     except Exception as error:  # noqa: BLE001 - Each library has its own errors for a damaged file.
-        news.send(
+        server_pipe.send(
             Invalid(
                 Phrase("index.unusable_model", "{} is not a usable model: {}.", source, repr(error)[:300]),
                 hint=CHOOSE_ANOTHER,

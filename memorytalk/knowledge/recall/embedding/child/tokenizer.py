@@ -1,8 +1,9 @@
 """Load a model's tokenizer in little memory.
 
-The `tokenizers` library takes 280 MB and over a second to load a multilingual Unigram vocabulary. But only the pieces
-that occur in a text can affect how it is split. So the vocabulary is stored as a sorted array, and for each text the
-library is given only those pieces. The resulting tokens are the same.
+The `tokenizers` library takes 280 MB and over a second to load a multilingual Unigram vocabulary, which is a list of
+pieces of words with their scores. But only the pieces that occur in a text can affect how that text is split. So the
+vocabulary is stored as NumPy arrays, and for each text the library is given only the pieces that occur in it. The
+resulting tokens are the same.
 """
 
 import json
@@ -27,13 +28,17 @@ _VOCABULARY = "vocabulary.npz"
 
 
 def load_tokenizer(folder: Path, window: int) -> Callable[[str], Tokens]:
-    """Return a function from a text to its first `window` tokens. The array is saved in `folder` at the first load."""
+    """Return a function from a text to its first `window` tokens.
+
+    The first load of a Unigram tokenizer saves its vocabulary in `folder` as arrays, and later loads read only those.
+    Any other tokenizer is loaded in full each time.
+    """
     with suppress(OSError, EOFError, ValueError, BadZipFile), (folder / _VOCABULARY).open("rb") as file:
         return _UnigramTokenizer(np.load(file), window).tokenize
-    whole = _limited(Tokenizer.from_file(str(folder / TOKENIZER)), window)
-    if not (arrays := _vocabulary_arrays(whole)):
-        # Unlike `encode`, this lets other threads run meanwhile.
-        return lambda text: list(whole.encode_batch([text])[0].ids)
+    full_tokenizer = _limited(Tokenizer.from_file(str(folder / TOKENIZER)), window)
+    if not (arrays := _vocabulary_arrays(full_tokenizer)):
+        # Unlike `encode`, `encode_batch` lets other threads run meanwhile.
+        return lambda text: list(full_tokenizer.encode_batch([text])[0].ids)
     with suppress(OSError):  # The cache may be read-only.
         np.savez(draft := folder / f".{os.getpid()}.npz", **arrays)
         draft.replace(folder / _VOCABULARY)
@@ -46,21 +51,24 @@ def _limited(tokenizer: Tokenizer, window: int) -> Tokenizer:
     return tokenizer
 
 
-def _vocabulary_arrays(whole: Tokenizer) -> dict[str, Any] | None:
+def _vocabulary_arrays(tokenizer: Tokenizer) -> dict[str, Any] | None:
     """Export a Unigram tokenizer as arrays.
 
     Return None for any other kind, or if it has tokens outside its vocabulary.
     """
-    if not isinstance(whole.model, Unigram):
+    if not isinstance(tokenizer.model, Unigram):
         return None
-    config = json.loads(whole.to_str())
+    config = json.loads(tokenizer.to_str())
     model = config["model"]
-    vocabulary, added = model["vocab"], [token["id"] for token in config["added_tokens"]]
-    if model.get("byte_fallback") or model["unk_id"] is None or max(added, default=0) >= len(vocabulary):
+    vocabulary = model["vocab"]
+    added_ids = [token["id"] for token in config["added_tokens"]]
+    if model.get("byte_fallback") or model["unk_id"] is None or max(added_ids, default=0) >= len(vocabulary):
         return None
-    pieces, scores = np.array([piece.encode() for piece, _ in vocabulary]), np.array([score for _, score in vocabulary])
-    # Every text needs these. The rarest piece is among them because it sets the score of an unknown character.
-    always = list(dict.fromkeys([model["unk_id"], *added, int(scores.argmin())]))
+    pieces = np.array([piece.encode() for piece, _ in vocabulary])
+    scores = np.array([score for _, score in vocabulary])
+    # Every text needs the pieces with these ids: the unknown token, which comes first, the added tokens, and the rarest
+    # piece, from whose score the library derives the score of an unknown character.
+    always = list(dict.fromkeys([model["unk_id"], *added_ids, int(scores.argmin())]))
     model.update(unk_id=0, vocab=[vocabulary[each] for each in always])
     return {
         "config": np.array(json.dumps(config).encode()),
@@ -77,33 +85,41 @@ class _UnigramTokenizer:
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], window: int) -> None:
         self._pieces, self._scores, self._order = arrays["pieces"], arrays["scores"], arrays["order"]
-        self._always: Tokens = arrays["always"].tolist()
-        self._longest = int(arrays["longest"])
+        self._always_needed: Tokens = arrays["always"].tolist()
+        self._longest_piece = int(arrays["longest"])
         config = arrays["config"].item().decode()
-        self._words, self._tokens = (_limited(Tokenizer.from_str(config), window) for _ in range(2))
-        self._words.model = self._model_of(self._always[:1])  # A model with no pieces leaves each word whole.
+        # The word splitter's model has only the unknown token, so it normalises a text but leaves each word whole.
+        self._word_splitter = _limited(Tokenizer.from_str(config), window)
+        self._word_splitter.model = self._model_of(self._always_needed[:1])
+        # This tokenizer gets a new model for each text, under the lock.
+        self._tokenizer = _limited(Tokenizer.from_str(config), window)
         self._lock = threading.Lock()
 
     def tokenize(self, text: str) -> Tokens:
-        ids = list(dict.fromkeys(self._always + self._pieces_in(text)))
+        ids = list(dict.fromkeys(self._always_needed + self._pieces_in(text)))
         with self._lock:
-            self._tokens.model = self._model_of(ids)
-            encoding = self._tokens.encode(text)
-        # The special tokens that the library puts around a text already have their real ids.
+            self._tokenizer.model = self._model_of(ids)
+            encoding = self._tokenizer.encode(text)
+        # The tiny model numbers its tokens by their position in `ids`, so map them back to the full vocabulary. The
+        # special tokens that the library puts around a text already have their real ids.
         marked = zip(encoding.ids, encoding.special_tokens_mask, strict=True)
         return [token if is_special else ids[token] for token, is_special in marked]
 
     def _pieces_in(self, text: str) -> Tokens:
-        parts = {
+        """Return the ids of the vocabulary's pieces that occur within the text's words."""
+        substrings = {
             word[start:end]
-            for word in set(self._words.encode(text).tokens)
+            for word in set(self._word_splitter.encode(text).tokens)
             for start in range(len(word))
-            for end in range(start + 1, min(start + self._longest, len(word)) + 1)
+            for end in range(start + 1, min(start + self._longest_piece, len(word)) + 1)
         }
-        wanted = np.array([part.encode() for part in parts], self._pieces.dtype)
-        nearest = self._order[np.searchsorted(self._pieces, wanted, side="right", sorter=self._order) - 1]
-        found: Tokens = nearest[self._pieces[nearest] == wanted].tolist()
-        return found
+        wanted = np.array([substring.encode() for substring in substrings], self._pieces.dtype)
+        # `_order` lists the ids in the sorted order of their pieces. For each substring, a binary search finds the last
+        # piece that does not sort after it. The substring is in the vocabulary only if that piece equals it.
+        nearest_ids = self._order[np.searchsorted(self._pieces, wanted, side="right", sorter=self._order) - 1]
+        piece_ids: Tokens = nearest_ids[self._pieces[nearest_ids] == wanted].tolist()
+        return piece_ids
 
     def _model_of(self, ids: Tokens) -> Unigram:
-        return Unigram([(self._pieces[each].decode(), float(self._scores[each])) for each in ids], 0, False)
+        vocabulary = [(self._pieces[each].decode(), float(self._scores[each])) for each in ids]
+        return Unigram(vocabulary, unk_id=0, byte_fallback=False)
