@@ -301,7 +301,7 @@ class Workbench:
             self.metas,
             self._trace_db,
             self.chat_indexer,
-            self.corrections.texts_held,
+            self.corrections.texts_in_context,
         )
         self.sources = Sources(self._source_index, self.choices, self.learner, self.passages, self.projects)
         material = BriefMaterial(self.retriever, self.kinds, self.metas, self.works, self.projects, self.passages)

@@ -94,7 +94,7 @@ class Hooks:
                 answered = self._history.add_to(reply, turn, call.event)
             if deadline is not None and time.time() > deadline - _TIME_TO_ANSWER:
                 return ""
-            self._injector.told(turn, reply)
+            self._injector.record_delivery(turn, reply)
             self._history.forget(turn.recipient, answered)
             self._notices.note_told(turn.recipient, reply.parts)
             notice = self._notices.take(turn.recipient) if can_show(agent.name, payload) else ""
@@ -119,9 +119,9 @@ class Hooks:
         if not by.is_agent or (recipient := self._receipts.latest_recipient(by)) is None:
             return
         with (turn := self._turns.current(recipient, list(filter(None, [recipient.project])))).lock:
-            if not turn.finish_was_refused and (reply := self._injector.owed(turn)).parts:
+            if not turn.finish_was_refused and (reply := self._injector.pending(turn)).parts:
                 turn.finish_was_refused = True
-                self._injector.told(turn, reply)
+                self._injector.record_delivery(turn, reply)
                 raise Conflict(
                     f"Not finished, since you have not heard this yet.\n\n{reply.text}\n",
                     hint="Change what it bears on, if anything. Then finish again.",

@@ -200,7 +200,7 @@ class Registry:
     def _withhold_private_memories(self, recipient: Recipient) -> None:
         """Mask in a work's trace the private memories that its agent was given before it was resumed there."""
         if recipient.work:
-            held = self._receipts.held(recipient.conversation, "memory")
+            held = self._receipts.items_in_context(recipient.conversation, "memory")
             # Reading them as an agent in the work causes their text to be masked in the work's rounds.
             reader = Actor(recipient.user, work=recipient.work, through_agent=True, private_in_works=True)
             self._memories.by_ids([item.id for item in held if item.id], by=reader)

@@ -55,7 +55,7 @@ class Wakeups:
 
     def compose(self, work: str) -> Brief | None:
         """Return the prompt that gives a work's agent its news, or None if there is no news."""
-        news = self._messages.owed(work, budget=_TOKENS)
+        news = self._messages.pending(work, budget=_TOKENS)
         if self._db.value(sa.select(works.c.wakes).filter_by(id=work)) + 1 == self._limit:
             news = replace(news, text=f"{news.text}\nYou will not be woken again until a person has written to you.")
         self._composed[work] = news

@@ -113,7 +113,7 @@ class ContextInjector:
         """
         reply, version = HookReply(), self._version
         if turn.last_checked_version != version:
-            reply = self.owed(turn)
+            reply = self.pending(turn)
             is_briefed = "brief" in turn.unrecorded or self._receipts.is_briefed(turn.recipient.conversation)
             if reply.room >= _LEAST_ROOM and not is_briefed:
                 reply.add("brief", self._brief(turn, turn.prompt, reply))
@@ -131,17 +131,17 @@ class ContextInjector:
                 )
         return reply
 
-    def owed(self, turn: Turn) -> HookReply:
+    def pending(self, turn: Turn) -> HookReply:
         """Return the corrections and inbox messages that the agent has not been given yet."""
         reply, work = self._reply_with_corrections(turn), turn.recipient.work
         if work and not turn.recipient.is_subagent:
             with if_there_is_room():
                 self._router.catch_up()
-            reply.add("message", self._messages.owed(work, budget=reply.room - 50))
+            reply.add("message", self._messages.pending(work, budget=reply.room - 50))
         reply.parts = [(kind, brief) for kind, brief in reply.parts if brief.text not in turn.unrecorded]
         return reply
 
-    def told(self, turn: Turn, reply: HookReply) -> None:
+    def record_delivery(self, turn: Turn, reply: HookReply) -> None:
         """Record that a reply was delivered: write its receipts, and mark its messages and files as handled."""
         for kind, brief in reply.parts:
             if self._receipts.record(turn.recipient, kind, brief) is None:
@@ -154,8 +154,8 @@ class ContextInjector:
     def _reply_with_corrections(self, turn: Turn) -> HookReply:
         with if_there_is_room():
             self._corrections.catch_up()
-        owed = self._corrections.owed(turn.recipient, partial(self._audience, turn), budget=_CORRECTION_TOKENS)
-        (reply := HookReply()).add("correction", owed)
+        brief = self._corrections.pending(turn.recipient, partial(self._audience, turn), budget=_CORRECTION_TOKENS)
+        (reply := HookReply()).add("correction", brief)
         return reply
 
     def _brief(self, turn: Turn, prompt: str, reply: HookReply) -> Brief:

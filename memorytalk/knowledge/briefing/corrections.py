@@ -47,23 +47,26 @@ class Corrections:
         """Deliver news of changed cards to the works' inboxes."""
         self._notices.catch_up()
 
-    def texts_held(self, conversation: str) -> list[str]:
+    def texts_in_context(self, conversation: str) -> list[str]:
         """Return the texts of the cards and passages that a conversation's agent was given, and may repeat."""
         head = self._metas.repository.head
-        cards = (head.files(Address("card", item.path or "")) for item in self._receipts.held(conversation))
-        passages = (self._passages.blocks_of(item.path or "") for item in self._receipts.held(conversation, "passage"))
+        cards = (head.files(Address("card", item.path or "")) for item in self._receipts.items_in_context(conversation))
+        passages = (
+            self._passages.blocks_of(item.path or "")
+            for item in self._receipts.items_in_context(conversation, "passage")
+        )
         return [
             *(files.get("readme.md", "") for files in cards),
             *(block for blocks in passages for block in blocks),
         ]
 
-    def owed(self, recipient: Recipient, audience: Callable[[], Audience], *, budget: int) -> Brief:
+    def pending(self, recipient: Recipient, audience: Callable[[], Audience], *, budget: int) -> Brief:
         """Return the corrections that an agent is due.
 
         Those that do not fit the budget are returned by a later call.
         """
         section, room, omitted = BriefSection("Corrections"), budget - tokens_in(_NOTICE), 0
-        held = self._receipts.held_by_kind(recipient.conversation)
+        held = self._receipts.items_in_context_by_kind(recipient.conversation)
         cards, passages, memories = (held.get(kind, []) for kind in ("card", "passage", "memory"))
         instructions = list(self._instructions.corrections(memories, audience(), recipient.user)) if memories else []
         for text, item in (*instructions, *self._entries(recipient, cards), *self._passages.corrections(passages)):

@@ -37,7 +37,7 @@ class HistoryNotes:
     def brief(self, findings: Findings, conversation: str | None = None, also_told: Sequence[BriefItem] = ()) -> Brief:
         """Return a warning about the first few findings that are not muted, excluded or already known to the agent."""
         muted = self._choices.of(findings.project).muted
-        held = self._receipts.held(conversation, "history") if conversation is not None else []
+        held = self._receipts.items_in_context(conversation, "history") if conversation is not None else []
         told = [*held, *(each for each in also_told if each.kind == "history")]
         text, items = _HEADING, list[BriefItem]()
         for finding in findings.found:

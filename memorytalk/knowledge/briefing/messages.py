@@ -25,7 +25,7 @@ class Messages:
     def __init__(self, db: Database, inbox: Inbox) -> None:
         self._db, self._inbox = db, inbox
 
-    def owed(self, work: str, *, budget: int) -> Brief:
+    def pending(self, work: str, *, budget: int) -> Brief:
         """Return the unread news that the agent has not been given yet.
 
         Items that do not fit are only counted, and left to the `inbox` tool. Corrections are left out, since hooks give

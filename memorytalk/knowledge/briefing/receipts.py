@@ -167,11 +167,11 @@ class Receipts:
         """Return what the agent still has in its context. A title in a brief's catalogue does not count."""
         return list(map(_item, self._db.rows(_GIVEN, conversation=conversation)))
 
-    def held(self, conversation: str, kind: str = "card") -> list[BriefItem]:
+    def items_in_context(self, conversation: str, kind: str = "card") -> list[BriefItem]:
         """Return the items of one kind whose text the agent has, or that it was corrected on, oldest first."""
-        return self.held_by_kind(conversation).get(kind, [])
+        return self.items_in_context_by_kind(conversation).get(kind, [])
 
-    def held_by_kind(self, conversation: str) -> dict[str, list[BriefItem]]:
+    def items_in_context_by_kind(self, conversation: str) -> dict[str, list[BriefItem]]:
         held: dict[str, list[BriefItem]] = {}
         for row in self._db.rows(_HELD_IN_ORDER, conversation=conversation):
             held.setdefault(row.kind, []).append(_item(row))

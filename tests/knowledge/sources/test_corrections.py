@@ -36,6 +36,6 @@ def test_a_correction_that_is_too_long_names_its_document_and_not_a_card(bench, 
     recipient = Recipient(agent="claude", conversation="c1", user="alice", work=None, worklet=None)
     bench.receipts.record(recipient, "prompt", Brief(text="", tokens=0, items=items, omitted=0))
     given(bench, shop, "must never")
-    corrections = bench.corrections.owed(recipient, lambda: Audience(projects=["shop"]), budget=100)
+    corrections = bench.corrections.pending(recipient, lambda: Audience(projects=["shop"]), budget=100)
     assert "\nshop:README.md has changed, and is too long to show." in corrections.text
     assert "Card" not in corrections.text
