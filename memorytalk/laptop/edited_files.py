@@ -1,4 +1,7 @@
-"""Describe the files that an agent is editing, so that a remote server can check the edit against the rules."""
+"""Describe the files that an agent is editing, so that a remote server can check the edit against the rules.
+
+A rule is a pattern that new code must not match. In the names here, a "top" is the top folder of a git checkout.
+"""
 
 import os
 from contextlib import suppress
@@ -9,7 +12,7 @@ from memorytalk.base import limits
 from memorytalk.base.file_edits import edits_in
 from memorytalk.base.repositories import as_told_to_a_server, top_of
 
-_SENT_CHARACTERS = 200_000
+_MOST_CHARACTERS_SENT = 200_000
 
 
 def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict[str, Any]:
@@ -18,17 +21,18 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
         return {}
     if payload["hook_event_name"] != "PreToolUse":
         return {"top": str(top)}
-    tops, text = {top}, ""
+    tops = {top}
+    text = ""
     for edit in edits_in(payload.get("tool_input")):
         file = Path(os.path.normpath(directory / edit.file))
-        its_top = top_of(file.parent) or top
-        if its_top not in tops and is_same_project(its_top, top, home):
-            tops.add(its_top)
+        file_top = top_of(file.parent) or top
+        if file_top not in tops and is_same_project(file_top, top, home):
+            tops.add(file_top)
         # A rule applies only to new lines, so the server needs the current text of a file that is being overwritten.
         if edit.old is None and file.is_file() and any(file.resolve().is_relative_to(each.resolve()) for each in tops):
             with suppress(OSError), file.open(encoding="utf-8", errors="replace") as opened:
                 text = edit.part_of(opened.read(limits.ORIGIN_FILE_BYTES))
-    if len(text) > _SENT_CHARACTERS:
+    if len(text) > _MOST_CHARACTERS_SENT:
         return {}  # The text is too large to send. `memory.talk check` can still find a broken rule later.
     return {"top": str(top), "other_tops": sorted(map(str, tops - {top})), "file_text": text}
 

@@ -1,5 +1,8 @@
 """Answer an agent's hook on a laptop, by asking the remote server. `memorytalk.hook` calls this module.
 
+A hook is a command that an agent runs at an event such as a prompt, and whose output the agent reads. A laptop is any
+machine whose server is elsewhere.
+
 Connecting takes two round trips, and Python needs about as long to load the code that builds the request. So this
 module imports little, and the rest is loaded while the connection opens.
 """
@@ -17,33 +20,34 @@ from memorytalk.laptop.server_connection import ServerConnection
 _PAUSE_SECONDS = 20
 
 
-def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, deadline: float) -> bytes:
+def answer(home: Path, agent: str, payload: dict[str, Any], work: str | None, deadline: float) -> bytes:
     """Record the event locally, send it if its project may be sent, and return what the hook is to print."""
     if (link := ServerLink.read(home)) is None:
         return b""
-    given = with_usual_event_name(given)
-    directory, failed = Path(given.get("cwd") or Path.cwd()), home / "unreachable"
+    payload = with_usual_event_name(payload)
+    directory = Path(payload.get("cwd") or Path.cwd())
+    failure_marker = home / "unreachable"  # Its modification time is when a request last failed.
     is_covered = _is_covered(link, agent, directory, home)
-    is_paused = "tool_name" in given and _is_recent(failed)
+    is_paused = "tool_name" in payload and _is_recent(failure_marker)
     connection = ServerConnection(link.server, deadline) if is_covered and not is_paused else None
 
     from memorytalk.laptop.hook_request import HookRequest
 
-    request = HookRequest(home, link, agent, given, directory, work)
+    request = HookRequest(home, link, agent, payload, directory, work)
     request.record_locally(is_covered=is_covered)
     if connection is None:
         return b""
     try:
-        printed = request.send(connection)
+        output = request.send(connection)
     except OSError:
-        failed.touch()
+        failure_marker.touch()
         raise
-    failed.unlink(missing_ok=True)
-    return printed
+    failure_marker.unlink(missing_ok=True)
+    return output
 
 
 def _is_covered(link: ServerLink, agent: str, directory: Path, home: Path) -> bool:
-    """Return whether events from this directory may be sent. Git is consulted only if the agent has a project limit."""
+    """Return whether this directory's events may be sent. Git runs only if the agent is limited to some projects."""
     if link.covers(agent, None):
         return True
     from memorytalk.base.repositories import as_told_to_a_server
@@ -51,7 +55,7 @@ def _is_covered(link: ServerLink, agent: str, directory: Path, home: Path) -> bo
     return link.covers(agent, as_told_to_a_server(directory, home))
 
 
-def _is_recent(failed: Path) -> bool:
+def _is_recent(marker: Path) -> bool:
     with suppress(OSError):
-        return failed.stat().st_mtime > time.time() - _PAUSE_SECONDS
+        return marker.stat().st_mtime > time.time() - _PAUSE_SECONDS
     return False

@@ -1,5 +1,5 @@
 """Implement `memory.talk hook`. Unlike an installed hook, it must work out whether its server is on another machine."""
-# An agent is waiting, so a home that has only its own server imports nothing more than the hook does.
+# An agent is waiting, so when the server is local, this module imports nothing that `memorytalk.hook` does not.
 # ruff: noqa: PTH110, PTH118
 
 import os
@@ -20,9 +20,11 @@ def main(arguments: list[str]) -> None:
 
 def _is_for_a_remote_server(options: dict[str, str]) -> bool:
     """Choose the server as other commands do, and return whether it is remote. If so, get the hooks a key."""
-    home, server = hook.Hook(options).home, options.get("server")
-    if not os.environ.get("MEMORY_TALK_WORKLET"):  # A worklet's server is its home's own.
+    home = hook.Hook(options).home
+    server = options.get("server")
+    if not os.environ.get("MEMORY_TALK_WORKLET"):  # An agent that a server started ignores MEMORY_TALK_SERVER.
         server = server or os.environ.get("MEMORY_TALK_SERVER")
+    # A data folder that has `home.json` belongs to a server on this machine.
     if os.environ.get("MEMORY_TALK_NO_HOOKS") or (os.path.exists(os.path.join(home, "home.json")) and not server):
         return False
     from concurrent.futures import ThreadPoolExecutor

@@ -15,11 +15,13 @@ from memorytalk.laptop.link import ServerLink
 def join(client: Client, agent: str | None = None, projects: Sequence[str] | None = None) -> None:
     """Get a new key for the hooks, save it in `laptop.json` with the agent, and revoke the previous key.
 
-    Without an `agent`, the key is for a single launch, and an existing key is reused without asking the server.
+    `agent` is None when no agent is being connected, as in `memory.talk run`. A saved key for the same server and user
+    is then reused, without asking the server.
     `projects` limits the agent to those projects. An empty list removes the limit, and None leaves it unchanged.
     """
     api = client.connection
-    link = ServerLink.read(home := api.home.path)
+    home = api.home.path
+    link = ServerLink.read(home)
     if link and link.agents and link.server != api.url:
         raise Conflict(
             f"This machine's agents are connected to {link.server}.",
@@ -35,7 +37,9 @@ def join(client: Client, agent: str | None = None, projects: Sequence[str] | Non
         key = api.send(NewKey, "POST", "/auth/hook-keys", machine=os.uname().nodename)
     except NotFound as error:
         raise NotFound("The server is too old to take laptops.", hint="Upgrade it.") from error
-    agents = (link.agents if link else {}) | ({agent: addresses} if agent else {})
+    agents = dict(link.agents) if link else {}
+    if agent:
+        agents[agent] = addresses
     ServerLink(api.url, key.user, key.token, agents).save(home)
     if link:
         _revoke(link, home)

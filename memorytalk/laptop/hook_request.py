@@ -1,4 +1,9 @@
-"""Record a hook's event on the laptop, and send it. Only the fields that the server needs are sent, masked."""
+"""Record a hook's event on the laptop, and send it. Only the fields that the server needs are sent, masked.
+
+A hook is a command that an agent runs at an event such as a prompt, and a laptop is a machine whose server is
+elsewhere. To mask a text is to replace the secrets in it. An event is "covered" if the user allows its project to be
+sent to the server.
+"""
 
 import json
 import os
@@ -19,7 +24,7 @@ from memorytalk.laptop.lookups import LookupFolder, start_detached
 from memorytalk.laptop.outbox import Note, Outbox
 from memorytalk.laptop.server_connection import ServerConnection
 
-_SENT = (
+_SENT_FIELDS = (
     "hook_event_name",
     "session_id",
     "cwd",
@@ -32,62 +37,70 @@ _SENT = (
     "stop_hook_active",
     "shows_toasts",
 )
-_FOLDERS = ("HOME", "KIMI_CODE_HOME", "COPILOT_HOME", "XDG_DATA_HOME")
+_TRANSCRIPT_FOLDER_VARIABLES = ("HOME", "KIMI_CODE_HOME", "COPILOT_HOME", "XDG_DATA_HOME")
 
 
 class HookRequest:
     def __init__(
-        self, home: Path, link: ServerLink, agent: str, given: dict[str, Any], directory: Path, work: str | None
+        self, home: Path, link: ServerLink, agent: str, payload: dict[str, Any], directory: Path, work: str | None
     ) -> None:
-        self._home, self._link, self._agent, self._given = home, link, agent, given
-        self._directory, self._work = directory, work
+        self._home = home
+        self._link = link
+        self._agent = agent
+        self._payload = payload
+        self._directory = directory
+        self._work = work
         self._repository = as_told_to_a_server(directory, home)
-        self._outbox, self._lookups = Outbox(home), LookupFolder(home, agent, given.get("session_id"))
-        self._is_delegated = False
+        self._outbox = Outbox(home)
+        self._lookups = LookupFolder(home, agent, payload.get("session_id"))
+        self._is_delegated = False  # An agent is delegated if another agent started it.
 
     def record_locally(self, *, is_covered: bool) -> None:
-        """Note where the conversation is, and start the lookup in git's history that the event calls for."""
-        given = self._given
-        if "session_id" in given and not ("tool_name" in given or given.get("agent_id")):
-            is_known = self._outbox.has(self._agent, given["session_id"])
+        """Record the conversation's directory, and start the lookup in git's history that the event calls for."""
+        payload = self._payload
+        if "session_id" in payload and not ("tool_name" in payload or payload.get("agent_id")):
+            is_known = self._outbox.has(self._agent, payload["session_id"])
             process = None
             # Do this only once per session, since importing psutil would slow every prompt.
-            if given["hook_event_name"] == "SessionStart" or not is_known:
+            if payload["hook_event_name"] == "SessionStart" or not is_known:
                 process, self._is_delegated = _agent_process(self._home, self._agent)
-            # Record a move to an excluded project too, or its rounds would be sent as the previous project's.
+            # Record a move to an excluded project too, or its messages would be sent as the previous project's.
             if is_covered or is_known:
-                with suppress(OSError):  # A full disk must not cost the agent its brief.
+                with suppress(OSError):  # A full disk must not stop the agent from getting its answer.
                     self._note_conversation(process)
         if is_covered and self._repository:
             with suppress(OSError):
-                self._lookups.start_lookup(given, self._directory)
+                self._lookups.start_lookup(payload, self._directory)
 
     def send(self, connection: ServerConnection) -> bytes:
         """Send the event with any finished history lookups, and return what the hook is to print."""
-        given = self._given
-        fields = {key: given[key] for key in _SENT if key in given}
-        body = _masked(fields | describe_files(given, self._directory, self._home))
-        body |= {"is_delegated": True} if self._is_delegated else {}
-        answers = self._lookups.answers(given)
+        payload = self._payload
+        fields = {key: payload[key] for key in _SENT_FIELDS if key in payload}
+        body = _masked(fields | describe_files(payload, self._directory, self._home))
+        if self._is_delegated:
+            body["is_delegated"] = True
+        answers = self._lookups.answers(payload)
         if findings := [each for each in answers.values() if each["found"]]:
             body["findings"] = _masked(findings)
-        printed = self._ask(connection, json.dumps(body).encode())
-        for sent in answers:
-            self._lookups.forget(sent)
-        return printed
+        output = self._ask(connection, json.dumps(body).encode())
+        for due_file in answers:
+            self._lookups.forget(due_file)
+        return output
 
     def _note_conversation(self, process: str | None) -> None:
-        given, link, directory = self._given, self._link, str(self._directory)
+        payload = self._payload
+        link = self._link
+        directory = str(self._directory)
         note = Note(
             server=link.server,
             user=link.user,
             agent=self._agent,
-            payload={key: given[key] for key in ("session_id", "transcript_path") if key in given},
-            environment={name: os.environ[name] for name in _FOLDERS if name in os.environ},
+            payload={key: payload[key] for key in ("session_id", "transcript_path") if key in payload},
+            environment={name: os.environ[name] for name in _TRANSCRIPT_FOLDER_VARIABLES if name in os.environ},
             repositories={directory: self._repository} if self._repository else {},
         )
         stay = Stay(user=link.user, work=self._work, directory=directory, process=process)
-        event, source = (str(given.get(key) or "") for key in ("hook_event_name", "source"))
+        event, source = (str(payload.get(key) or "") for key in ("hook_event_name", "source"))
         self._outbox.add(note, HookLocation(stay=stay, at_ns=time.time_ns(), event=event, source=source))
         start_detached("memorytalk.laptop.sender", str(self._home), after_seconds=1)
 
@@ -109,7 +122,7 @@ class HookRequest:
 def _agent_process(home: Path, agent: str) -> tuple[str | None, bool]:
     """Record the agent's process, and return its key and whether another agent started it."""
     site.main()  # The hook's Python starts without the installed packages.
-    with suppress(ImportError):  # A light install may lack psutil, and must still get its briefs.
+    with suppress(ImportError):  # A light install may lack psutil, and its hooks must still work.
         from memorytalk.base.agent_processes import AgentProcesses
 
         processes = AgentProcesses(home)
@@ -120,4 +133,6 @@ def _agent_process(home: Path, agent: str) -> tuple[str | None, bool]:
 def _masked(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _masked(inner) for key, inner in value.items()}
-    return list(map(_masked, value)) if isinstance(value, list) else mask(value) if isinstance(value, str) else value
+    if isinstance(value, list):
+        return list(map(_masked, value))
+    return mask(value) if isinstance(value, str) else value

@@ -14,7 +14,7 @@ _FILE = "laptop.json"
 
 
 class ServerLink(NamedTuple):
-    """This is the content of `laptop.json`. It is no dataclass, as importing `dataclasses` would delay every hook."""
+    """A link holds the content of `laptop.json`. It is a tuple, as importing `dataclasses` would delay every hook."""
 
     server: str
     user: str
@@ -38,6 +38,6 @@ class ServerLink(NamedTuple):
     def covers(self, agent: str, repository: "Identity | None") -> bool:
         """Return whether the agent's activity in this repository may be sent to the server."""
         allowed = self.agents.get(agent)
-        return not allowed or (
-            repository is not None and not {repository.clone, *repository.remotes}.isdisjoint(allowed)
-        )
+        if not allowed:
+            return True
+        return repository is not None and not {repository.clone, *repository.remotes}.isdisjoint(allowed)

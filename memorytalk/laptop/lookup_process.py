@@ -1,4 +1,8 @@
-"""Search git's history for one edit or prompt on a laptop, in a detached process that `laptop.lookups` starts."""
+"""Search git's history for one edit or prompt on a laptop, in a detached process that `laptop.lookups` starts.
+
+A finding is a warning that the edit undoes an earlier fix, or that the edit or prompt names code which was removed. The
+search runs on the laptop, the user's own machine, because the server may have no clone of the repository.
+"""
 
 import json
 import os
@@ -27,22 +31,24 @@ from memorytalk.client.connection import Connection
 from memorytalk.laptop.edited_files import is_same_project
 from memorytalk.laptop.link import ServerLink
 
-_RETENTION_SECONDS, _SERVER_SECONDS = 86_400, 20
-_MOST_SENT = 10
+_RETENTION_SECONDS = 86_400
+_SERVER_SECONDS = 20
+_MOST_FINDINGS = 10
 
 
-def answer(home: Path, asked: Path) -> None:
+def answer(home: Path, question_file: Path) -> None:
     """Answer the question in a `.asked` file by writing its `.found` file, and delete the lookups older than a day."""
-    question, found = json.loads(asked.read_bytes()), list[HistoryFinding]()
+    question = json.loads(question_file.read_bytes())
+    findings: list[HistoryFinding] = []
     try:
-        found = _sendable(_look_up(question, home, asked.parent), Path(question["directory"]), home)
+        findings = _sendable(_look_up(question, home, question_file.parent), Path(question["directory"]), home)
     finally:
-        written = {"found": list(map(asdict, found[:_MOST_SENT])), "in_prompt": "prompt" in question}
-        write_atomically(asked.with_suffix(".found"), json.dumps(written), durable=False)
-        asked.unlink()
-    for conversation in asked.parent.parent.iterdir():
-        if conversation.stat().st_mtime < time.time() - _RETENTION_SECONDS:
-            shutil.rmtree(conversation, ignore_errors=True)
+        result = {"found": list(map(asdict, findings[:_MOST_FINDINGS])), "in_prompt": "prompt" in question}
+        write_atomically(question_file.with_suffix(".found"), json.dumps(result), durable=False)
+        question_file.unlink()
+    for conversation_folder in question_file.parent.parent.iterdir():
+        if conversation_folder.stat().st_mtime < time.time() - _RETENTION_SECONDS:
+            shutil.rmtree(conversation_folder, ignore_errors=True)
 
 
 def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[HistoryFinding]:
@@ -62,11 +68,11 @@ def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[History
         # Nothing of another project's history may be sent.
         if (top := top_of(file.parent)) and (top == own_top or is_same_project(top, own_top, home)):
             by_folder[top].append(replace(edit, file=file.relative_to(top).as_posix()))
-    found = []
+    findings = []
     for top, edits in by_folder.items():
         lookups = lookups_in(top)
-        found += [*lookups.undone_by(edits), *lookups.named_by(edits)]
-    return found
+        findings += [*lookups.undone_by(edits), *lookups.named_by(edits)]
+    return findings
 
 
 def _sendable(findings: list[HistoryFinding], directory: Path, home: Path) -> list[HistoryFinding]:
@@ -74,14 +80,17 @@ def _sendable(findings: list[HistoryFinding], directory: Path, home: Path) -> li
     if not (findings and (link := ServerLink.read(home))):
         return []
     api = Connection(link.server, token=link.token, user=None, work=None, home=home)
-    api.repository, api.work, api.timeout = as_told_to_a_server(directory, home), None, _SERVER_SECONDS
-    left_out = api.get(LeftOut, "/capture/left-out")
-    return [each for each in findings if not (left_out.everything or Exclusions(left_out.paths).has_file(each.file))]
+    api.repository = as_told_to_a_server(directory, home)
+    api.work = None
+    api.timeout = _SERVER_SECONDS
+    excluded = api.get(LeftOut, "/capture/left-out")
+    return [each for each in findings if not (excluded.everything or Exclusions(excluded.paths).has_file(each.file))]
 
 
 def _start(git: Git, folder: Path, now: int) -> Start:
-    """Return where the repository stood when the conversation began, which is taken to be at its first lookup."""
-    file, starts = folder / "starts.json", {}
+    """Return the repository's state when the conversation began. Its first lookup counts as its beginning."""
+    file = folder / "starts.json"
+    starts = {}
     with suppress(OSError, ValueError):
         starts = {top: Start(**start) for top, start in json.loads(file.read_bytes()).items()}
     if (top := str(git.folder)) not in starts:

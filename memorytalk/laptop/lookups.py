@@ -17,7 +17,7 @@ from memorytalk.base.files import write_atomically
 
 FOLDER = "lookups"
 _WAIT_AT_A_STOP_SECONDS = 1
-# A process that has not answered by then is taken to have died.
+# A lookup's process that has not answered after this long is assumed to have died.
 _LONGEST_LOOKUP_SECONDS = 120
 
 
@@ -30,7 +30,8 @@ class LookupFolder:
     """
 
     def __init__(self, home: Path, agent: str, conversation: object) -> None:
-        self._home, self.path = home, home / FOLDER / _key([agent, conversation])
+        self._home = home
+        self.path = home / FOLDER / _key([agent, conversation])
 
     def start_lookup(self, payload: dict[str, Any], directory: Path) -> None:
         """Start the lookup that an event calls for. An edit is looked up before it is made, to be ready sooner."""
@@ -43,44 +44,44 @@ class LookupFolder:
             question = {"prompt": payload["prompt"]}
         else:
             return
-        asked = self.path / f"{_key([question, str(directory)])}.asked"
-        if not (asked.exists() or asked.with_suffix(".found").exists()):
-            written = json.dumps({**question, "directory": str(directory), "seconds": int(time.time())})
-            write_atomically(asked, written, durable=False)
-            start_detached("memorytalk.laptop.lookup_process", str(self._home), str(asked))
+        question_file = self.path / f"{_key([question, str(directory)])}.asked"
+        if not (question_file.exists() or question_file.with_suffix(".found").exists()):
+            content = json.dumps({**question, "directory": str(directory), "seconds": int(time.time())})
+            write_atomically(question_file, content, durable=False)
+            start_detached("memorytalk.laptop.lookup_process", str(self._home), str(question_file))
         if event != "PreToolUse":
-            asked.with_suffix(".due").write_text(json.dumps(payload.get("agent_id")))
+            question_file.with_suffix(".due").write_text(json.dumps(payload.get("agent_id")))
 
     def answers(self, payload: dict[str, Any]) -> dict[Path, dict[str, Any]]:
-        """Return the ready answers for this hook, by their `.due` files. Only a Stop hook waits for the rest."""
-        due = list(self.path.glob("*.due"))
+        """Return the ready answers for this hook, by their `.due` files. Only a Stop hook waits for slow ones."""
+        due_files = list(self.path.glob("*.due"))
         if payload["hook_event_name"] == "Stop":
-            until = time.monotonic() + _WAIT_AT_A_STOP_SECONDS
-            while any(map(_is_under_way, due)) and time.monotonic() < until:
+            deadline = time.monotonic() + _WAIT_AT_A_STOP_SECONDS
+            while any(map(_is_under_way, due_files)) and time.monotonic() < deadline:
                 time.sleep(0.02)
         answers = {}
-        for mark in due:
+        for due_file in due_files:
             with suppress(OSError, ValueError):
                 # An answer that came too late for a subagent goes to its parent at the end of the turn.
-                if "tool_name" not in payload or json.loads(mark.read_bytes()) == payload.get("agent_id"):
-                    answers[mark] = json.loads(mark.with_suffix(".found").read_bytes())
+                if "tool_name" not in payload or json.loads(due_file.read_bytes()) == payload.get("agent_id"):
+                    answers[due_file] = json.loads(due_file.with_suffix(".found").read_bytes())
         return answers
 
-    def forget(self, answer: Path) -> None:
+    def forget(self, due_file: Path) -> None:
         for suffix in (".due", ".found"):
-            answer.with_suffix(suffix).unlink(missing_ok=True)
+            due_file.with_suffix(suffix).unlink(missing_ok=True)
 
 
 def start_detached(module: str, *arguments: str, after_seconds: int = 0) -> None:
     """Run a module in a session of its own, so that the agent neither waits for it nor ends it."""
-    quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+    streams_to_devnull = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
     command = ["sh", "-c", f'sleep {after_seconds}; exec "$@"', "sh", sys.executable, "-P", "-m", module, *arguments]
-    os.posix_spawn("/bin/sh", command, os.environ, file_actions=quiet, setsid=True)
+    os.posix_spawn("/bin/sh", command, os.environ, file_actions=streams_to_devnull, setsid=True)
 
 
-def _is_under_way(mark: Path) -> bool:
+def _is_under_way(due_file: Path) -> bool:
     with suppress(OSError):
-        return mark.with_suffix(".asked").stat().st_mtime > time.time() - _LONGEST_LOOKUP_SECONDS
+        return due_file.with_suffix(".asked").stat().st_mtime > time.time() - _LONGEST_LOOKUP_SECONDS
     return False
 
 

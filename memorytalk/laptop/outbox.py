@@ -1,4 +1,8 @@
-"""The outbox lists a laptop's conversations that may have unsent rounds. The server tracks how much it has of each."""
+"""The outbox lists the conversations on this machine that may have messages which the remote server lacks.
+
+Hooks add to the outbox, and `laptop.sender` sends what it lists. The server tracks how much it has of each transcript.
+A stay is a period that a conversation spent in one directory and one work, which is a task that the team can watch.
+"""
 
 import json
 import re
@@ -23,11 +27,12 @@ class Note:
     server: str
     user: str
     agent: str
-    # `Agent.transcript` finds the transcript from these two.
+    # The hook's `session_id` and `transcript_path`, from which `Agent.transcript` finds the transcript.
     payload: dict[str, Any]
+    # The environment variables that say where agents store their transcripts.
     environment: dict[str, str]
     stays: list[Stay] = field(default_factory=list)
-    # The repository of each stay's directory, since that may be gone by the time the server is back.
+    # The repository of each stay's directory, since the directory may be deleted before the note is sent.
     repositories: dict[str, Identity] = field(default_factory=dict)
 
 
@@ -44,9 +49,11 @@ class Outbox:
         """Record where a conversation is, and mark it as having something to send."""
         if (file := self._file(note.agent, note.payload["session_id"])) is None:
             return
-        known = self.read(file) or note
-        note = replace(note, stays=after(location, known.stays), repositories=known.repositories | note.repositories)
-        if note != known:
+        previous = self.read(file) or note
+        note = replace(
+            note, stays=after(location, previous.stays), repositories=previous.repositories | note.repositories
+        )
+        if note != previous:
             write_atomically(file, json.dumps(asdict(note)), durable=False)
         write_atomically(file.with_suffix(".due"), b"", durable=False)
 
@@ -75,12 +82,10 @@ class Outbox:
 def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
     """Convert a note in the old format, which had one location for the whole conversation, to a note with one stay.
 
-    The old format does not say how long the conversation was in its work, so the unsent rounds become private.
+    The old format does not say how long the conversation was in its work, so the unsent messages become private.
     """
-    repository, fields = (
-        old["repository"],
-        {name: old[name] for name in ("server", "user", "agent", "payload", "environment")},
-    )
-    directory = repository["clone"].partition(":")[2] if repository else ""
+    repository = old["repository"]
+    fields = {name: old[name] for name in ("server", "user", "agent", "payload", "environment")}
+    directory = repository["clone"].partition(":")[2] if repository else ""  # A clone is named MACHINE:PATH.
     stay = {"user": fields["user"], "directory": directory}
     return fields | {"stays": [stay], "repositories": {directory: repository} if repository else {}}

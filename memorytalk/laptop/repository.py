@@ -1,4 +1,9 @@
-"""Send a remote server what it cannot read from a laptop's clone: documents, commit messages and anchored files."""
+"""Send a remote server what it cannot read from a laptop's clone: documents, commit messages and anchored files.
+
+A project's documents and commit messages are called its sources, and they are sent in batches called steps. An anchor
+is a file that a card (a statement that the team has agreed on) depends on. The card becomes stale when the file
+changes.
+"""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
@@ -24,30 +29,32 @@ def send_sources(api: Connection, directory: Path, report: Callable[[str], None]
     api.repository = as_told_to_a_server(directory, api.home.path) if directory.is_dir() else None
     if api.repository is None:
         raise Invalid(f"{directory} is not in a git repository on this machine.", hint="Name a clone.")
-    reading, sent = api.get(ReadPosition, "/sources/reading"), 0
-    if not reading.is_wanted:
-        return reading.project
-    # From the top, since git's settings can make it list paths from the current folder.
+    position = api.get(ReadPosition, "/sources/reading")
+    if not position.is_wanted:
+        return position.project
+    # Run git in the clone's top folder, since its settings can make it list paths relative to the current folder.
     branch = DefaultBranch(top_of(directory) or directory, pushed_only=True)
-    if not branch.has_reached(reading.tip):
+    if not branch.has_reached(position.tip):
         report(_BEHIND if branch.commit else _NOTHING_PUSHED)
-        return reading.project
-    for step in Clone(reading.project, branch).steps(reading.commit, reading.exclude):
+        return position.project
+    sent_count = 0
+    for step in Clone(position.project, branch).steps(position.commit, position.exclude):
         for part in _parts(step):
             api.send(object, "POST", "/sources/steps", step=asdict(part))
-        if sent // 1000 < (sent := sent + len(step.sources)) // 1000:
-            report(f"{sent:,} documents and commits so far")
-    return reading.project
+        thousands_before = sent_count // 1000
+        sent_count += len(step.sources)
+        if sent_count // 1000 > thousands_before:
+            report(f"{sent_count:,} documents and commits so far")
+    return position.project
 
 
 def report_anchors(api: Connection, directory: Path, also: Iterable[str] = ()) -> None:
     """Send the state of the files that cards are anchored to. `also` adds the anchors of a card about to be written."""
     if copy := WorkingCopy.open(directory, upwards=True):
-        new = (posixpath.normpath(each.strip()).removeprefix(f"{copy.folder}/") for each in also)
-        if files := [
-            *api.get(list[str], "/capture/anchors"),
-            *(each for each in new if not each.startswith(("/", ".."))),
-        ]:
+        new_anchors = (posixpath.normpath(each.strip()).removeprefix(f"{copy.folder}/") for each in also)
+        files = api.get(list[str], "/capture/anchors")
+        files += [each for each in new_anchors if not each.startswith(("/", ".."))]
+        if files:
             inside = [each for each in files if (copy.folder / each).parent.resolve().is_relative_to(copy.folder)]
             api.send(object, "POST", "/capture/anchors", report=asdict(copy.report(inside)))
 

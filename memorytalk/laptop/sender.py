@@ -1,6 +1,9 @@
 """Send the new parts of a laptop's transcripts to the server. A hook runs this module as a detached process.
 
-Transcripts are parsed here, by the same readers that the server uses for its own.
+A laptop is a machine whose server is elsewhere, and a transcript is the file in which an agent logs a conversation.
+Transcripts are parsed here, by the same readers that the server uses for the transcripts on its own machine.
+
+A stay is a period that a conversation spent in one directory and one work, which is a task that the team can watch.
 """
 
 import fcntl
@@ -28,8 +31,8 @@ from memorytalk.laptop.link import ServerLink
 from memorytalk.laptop.outbox import Note, Outbox
 from memorytalk.laptop.repository import report_anchors
 
-_SECONDS = 60
-# In the server's cursor, this replaces the directory of a project that is not sent.
+_TIMEOUT_SECONDS = 60
+# In the read position that the server stores, this text replaces the directory of a project that is not sent.
 _ELSEWHERE = "(elsewhere)"
 
 
@@ -51,9 +54,9 @@ class Places:
         return as_told_to_a_server(Path(directory), self.home) if is_there else None
 
     def parts(self, events: Sequence[Event], start: TranscriptPosition) -> Iterator[tuple[SentPlace, list[Event]]]:
-        for stay, directory, said in split(events, start, as_of_now(self.stays)):
+        for stay, directory, part_events in split(events, start, as_of_now(self.stays)):
             if self.may_send(repository := self.repository_at(directory or stay.directory or "")):
-                yield SentPlace(work=stay.work, repository=repository), said
+                yield SentPlace(work=stay.work, repository=repository), part_events
 
     def for_the_server(self, position: TranscriptPosition) -> dict[str, Any]:
         """Return a position for the server to store, without the file's path or an excluded project's directory."""
@@ -69,17 +72,22 @@ def send_transcript(
 ) -> int:
     """Send what is new in a transcript and its subagents' files, and return how many messages that was."""
     reader: Reader = known_agents()[agent].reader
-    route, files, said = f"/capture/conversations/{agent}/{encoded_id(conversation)}", [("", path)], 0
+    route = f"/capture/conversations/{agent}/{encoded_id(conversation)}"
+    files = [("", path)]  # The main transcript has no name. Subagents' files are appended as the loop finds them.
+    message_count = 0
     for name, file in files:
+        # A request without events only asks how much of the file the server already has.
         position = api.send(TranscriptPosition, "POST", route, file=name)
-        while (
-            batch := read_batch(position := replace(position, path=str(file)), reader, is_past=is_past)
-        ).position != position:
+        while True:
+            position = replace(position, path=str(file))
+            batch = read_batch(position, reader, is_past=is_past)
+            if batch.position == position:
+                break
             parts = list(places.parts(batch.events, position))
             events = [
                 {"kind": type(event).__name__, "fields": asdict(event), "place": number}
-                for number, (_, its) in enumerate(parts)
-                for event in its
+                for number, (_, part_events) in enumerate(parts)
+                for event in part_events
             ]
             position = api.send(
                 TranscriptPosition,
@@ -91,17 +99,17 @@ def send_transcript(
                 events=events,
                 places=[asdict(place) for place, _ in parts],
             )
-            said += sum(isinstance(event, Said) for _, its in parts for event in its)
-        found = reader.subagents(file, position.notes).items()
-        files += [(other, its) for other, its in sorted(found) if other not in dict(files)]
-    return said
+            message_count += sum(isinstance(event, Said) for _, part_events in parts for event in part_events)
+        subagent_files = reader.subagents(file, position.notes).items()
+        files += [(other, other_file) for other, other_file in sorted(subagent_files) if other not in dict(files)]
+    return message_count
 
 
 def send_due(home: Path) -> None:
     """Send each conversation that the outbox marks as due.
 
-    A lock lets one sender run at a time, with at most one more waiting. A mark is removed only if no hook renewed it
-    while its transcript was being sent.
+    A lock lets one sender run at a time, with at most one more waiting. A conversation's `.due` file is removed only
+    if no hook touched that file while the transcript was being sent.
     """
     outbox, link = Outbox(home), ServerLink.read(home)
     if link is None or not outbox.folder.is_dir():
@@ -114,25 +122,28 @@ def send_due(home: Path) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         fcntl.flock(next_in_line, fcntl.LOCK_UN)
         for file in outbox.due():
-            mark, note = file.with_suffix(".due"), outbox.read(file)
-            marked_at = mark.stat().st_mtime_ns
+            due_file = file.with_suffix(".due")
+            note = outbox.read(file)
+            marked_at = due_file.stat().st_mtime_ns
             with suppress(Conflict, Invalid, FileNotFoundError):  # Trying again would change nothing.
                 if note and (note.server, note.user) == (link.server, link.user):
                     _send(note, link, home)
-            if mark.stat().st_mtime_ns == marked_at:
-                mark.unlink()
+            if due_file.stat().st_mtime_ns == marked_at:
+                due_file.unlink()
         outbox.prune()
 
 
 def _send(note: Note, link: ServerLink, home: Path) -> None:
     api = Connection(link.server, token=link.token, user=None, work=None, home=home)
-    api.repository, api.work, api.timeout = None, None, _SECONDS
+    api.repository = api.work = None
+    api.timeout = _TIMEOUT_SECONDS
     places = Places(home, note.stays, note.repositories, partial(link.covers, note.agent))
     if (path := known_agents()[note.agent].transcript(note.payload, note.environment, HERE)) and path.is_file():
         send_transcript(api, note.agent, note.payload["session_id"], path, places)
     if (repository := note.repositories.get(note.stays[-1].directory or "")) and places.may_send(repository):
         api.repository = repository
-        report_anchors(api, Path(repository.clone.partition(":")[2]))
+        _machine, _, clone_path = repository.clone.partition(":")
+        report_anchors(api, Path(clone_path))
 
 
 if __name__ == "__main__":

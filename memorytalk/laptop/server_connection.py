@@ -15,41 +15,45 @@ T = TypeVar("T")
 
 class ServerConnection:
     def __init__(self, server: str, deadline: float) -> None:
-        self._url, self._deadline, self._began = urlsplit(server), deadline, time.time()
+        self._url = urlsplit(server)
+        self._deadline = deadline
+        self._began_at = time.time()
         self._is_secure = self._url.scheme == "https"
-        self._plain = self._opened = _Task(self._connect, deadline)
+        self._tcp_task = _Task(self._connect, deadline)
+        self._last_task = self._tcp_task  # Its result is the socket to use.
         if self._is_secure:
-            import ssl  # Slow to load, so the first round trip is already under way.
+            import ssl  # It is slow to load, so it is imported while the TCP connection opens.
 
             def secure() -> socket.socket:
                 context = ssl.create_default_context()
-                return context.wrap_socket(self._plain.result(), server_hostname=self._url.hostname)
+                return context.wrap_socket(self._tcp_task.result(), server_hostname=self._url.hostname)
 
-            self._opened = _Task(secure, deadline)
+            self._last_task = _Task(secure, deadline)
 
     def post(self, path: str, body: bytes, headers: dict[str, str]) -> "HTTPResponse":
         from http.client import HTTPConnection
 
         connection = HTTPConnection(self._url.netloc)
-        connection.sock = self._opened.result()
+        connection.sock = self._last_task.result()
         # Tell the server how long it has, assuming that the round trip takes no longer than connecting did.
-        patience = self._deadline - time.time() - (self._opened.ended - self._began)
-        headers = {**headers, "X-Memory-Talk-Patience": f"{patience:.3f}"}
+        seconds_left = self._deadline - time.time() - (self._last_task.ended_at - self._began_at)
+        headers = {**headers, "X-Memory-Talk-Patience": f"{seconds_left:.3f}"}
         connection.request("POST", self._url.path + path, body, headers)
         return connection.getresponse()
 
     def _connect(self) -> socket.socket:
-        opened = socket.create_connection((self._url.hostname, self._url.port or (443 if self._is_secure else 80)))
+        tcp_socket = socket.create_connection((self._url.hostname, self._url.port or (443 if self._is_secure else 80)))
         # Otherwise the body would wait a round trip for the headers to be acknowledged.
-        opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return opened
+        tcp_socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return tcp_socket
 
 
 class _Task(Generic[T]):
     """A task runs a job in a thread. Importing `concurrent.futures` would delay the connection by milliseconds."""
 
     def __init__(self, job: Callable[[], T], deadline: float) -> None:
-        self._deadline, self.ended = deadline, deadline
+        self._deadline = deadline
+        self.ended_at = deadline
         self._outcome: T | Exception = TimeoutError()
         self._thread = threading.Thread(target=self._run, args=[job], daemon=True)
         self._thread.start()
@@ -65,4 +69,4 @@ class _Task(Generic[T]):
             self._outcome = job()
         except (OSError, ValueError) as error:
             self._outcome = error
-        self.ended = time.time()
+        self.ended_at = time.time()

@@ -1,4 +1,7 @@
-"""End the server's child processes when it stops. tmux detaches itself and is not among them, so worklets survive."""
+"""End the server's child processes when it stops.
+
+tmux detaches itself and is not among them, so the agents and shells that run in tmux survive.
+"""
 
 import os
 import signal
@@ -12,10 +15,10 @@ _GRACE_SECONDS = 2
 
 def end_descendants() -> None:
     """End every descendant, such as a `git gc` that a background thread started. Without /proc, do nothing."""
-    for how in (signal.SIGTERM, signal.SIGKILL):
+    for stop_signal in (signal.SIGTERM, signal.SIGKILL):
         for pid in descendants(os.getpid()):
             with suppress(ProcessLookupError, PermissionError):
-                os.kill(pid, how)
+                os.kill(pid, stop_signal)
         if comes_true(lambda: not descendants(os.getpid()), _GRACE_SECONDS):
             return
 
@@ -28,7 +31,7 @@ def descendants(ancestor: int) -> list[int]:
             state, parent, *_ = (process / "stat").read_bytes().rpartition(b")")[2].split()
             if state != b"Z":
                 children.setdefault(int(parent), []).append(int(process.name))
-    found = [ancestor]
-    for pid in found:
-        found += children.pop(pid, [])
-    return found[1:]
+    family = [ancestor]
+    for pid in family:  # The list grows as the loop runs, so grandchildren are visited too.
+        family += children.pop(pid, [])
+    return family[1:]

@@ -22,7 +22,8 @@ from memorytalk.base.masking import MASK, mask
 log = logging.getLogger("memorytalk")
 _to_stderr = logging.StreamHandler()
 
-FILE_BYTES, OLDER_FILES = 5 * MB, 3
+FILE_BYTES = 5 * MB
+OLDER_FILES = 3
 _USER_IN_URL = re.compile(r"(?<=://)\S{1,500}(?=@)")  # The user name is masked too, because it can be a token.
 _SECRET_NAME = re.compile(r".*(KEY|TOKEN|SECRET|PASSWORD)")
 _SHORTEST_SECRET = 6
@@ -45,11 +46,11 @@ class LogFile(RotatingFileHandler):
     def __init__(self, path: Path) -> None:
         super().__init__(path, maxBytes=FILE_BYTES, backupCount=OLDER_FILES, encoding="utf-8", errors="replace")
         self.setFormatter(_RedactingFormatter())
-        self._takes_output = False
+        self._is_output_redirected = False
 
-    def take_output(self) -> None:
+    def redirect_output(self) -> None:
         """Redirect stdout and stderr to the log file. A pipe is not used, as it would lose a crash's last output."""
-        self._takes_output = True
+        self._is_output_redirected = True
         log.root.removeHandler(_to_stderr)
         with Path(self.baseFilename).open("ab") as file:
             for stream in (sys.stdout, sys.stderr):
@@ -70,8 +71,8 @@ class LogFile(RotatingFileHandler):
 
     def doRollover(self) -> None:
         super().doRollover()
-        if self._takes_output:
-            self.take_output()
+        if self._is_output_redirected:  # stdout and stderr still point at the old file.
+            self.redirect_output()
 
 
 def without_secrets(text: str, environment: Mapping[str, str] = os.environ) -> str:
@@ -93,18 +94,19 @@ class _RedactingFormatter(logging.Formatter):
 
 
 def _message(record: logging.LogRecord) -> str:
+    """Return a record's text with secrets masked. For a library's record, return the line of code that logged it."""
     if record.name.partition(".")[0] != log.name:
         return f"{record.pathname}:{record.lineno}: {linecache.getline(record.pathname, record.lineno).strip()}"
     if not (record.args and isinstance(record.args, tuple)):
         return without_secrets(record.getMessage())
-    values = tuple(_kind(value) if isinstance(value, BaseException) else value for value in record.args)
+    values = tuple(_error_name(value) if isinstance(value, BaseException) else value for value in record.args)
     return without_secrets(record.msg % values)
 
 
 def _traceback(error: BaseException, seen: set[int]) -> Iterator[str]:
     seen.add(id(error))
     yield from (frame.rstrip() for frame in traceback.format_tb(error.__traceback__))
-    yield _kind(error)
+    yield _error_name(error)
     cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     for inner in [cause, *(error.exceptions if isinstance(error, BaseExceptionGroup) else ())]:
         if inner is not None and id(inner) not in seen:
@@ -112,7 +114,7 @@ def _traceback(error: BaseException, seen: set[int]) -> Iterator[str]:
             yield from _traceback(inner, seen)
 
 
-def _kind(error: BaseException) -> str:
+def _error_name(error: BaseException) -> str:
     """Return an error's class name, with its cause if that is from a fixed list and so cannot quote a user's data."""
     causes = [
         os.strerror(error.errno) if isinstance(error, OSError) and isinstance(error.errno, int) else None,
@@ -120,6 +122,5 @@ def _kind(error: BaseException) -> str:
         getattr(error, "sqlite_errorname", None),
         getattr(error, "sqlstate", None),
     ]
-    return ": ".join(
-        filter(None, [f"{type(error).__module__}.{type(error).__name__}".removeprefix("builtins."), *causes])
-    )
+    class_name = f"{type(error).__module__}.{type(error).__name__}".removeprefix("builtins.")
+    return ": ".join(filter(None, [class_name, *causes]))

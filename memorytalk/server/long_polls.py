@@ -15,7 +15,8 @@ T = TypeVar("T")
 
 class LongPolls:
     def __init__(self) -> None:
-        self.is_over, self._ended = False, Signal()
+        self.is_over = False  # It becomes true when the server begins to stop.
+        self._ended = Signal()
 
     def end(self) -> None:
         """Answer every waiting request now, as if it had timed out. A stopping server would otherwise cut them off."""
@@ -27,21 +28,21 @@ class LongPolls:
         signal: Signal,
         read: Callable[[], T],
         seconds: float,
-        found: Callable[[T], object],
+        is_ready: Callable[[T], object],
         *,
         in_memory: bool = False,
     ) -> T:
-        """Call `read` now and after each signal, until `found` accepts its result or the time is up. Return that
-        result.
+        """Call `read` now and after each signal, until `is_ready` accepts its result or the time is up.
 
-        `read` runs on a thread, unless `in_memory` promises that it cannot block.
+        Return the last result. `read` runs on a thread, unless `in_memory` promises that it cannot block.
         """
-        loop, woken = asyncio.get_running_loop(), asyncio.Event()
+        loop = asyncio.get_running_loop()
+        woken = asyncio.Event()
         deadline = loop.time() + seconds
         with signal.connected(lambda: loop.call_soon_threadsafe(woken.set)), self._ended.connected(woken.set):
             while True:
                 result = read() if in_memory else await run_sync(read)
-                if found(result) or loop.time() >= deadline or self.is_over:
+                if is_ready(result) or loop.time() >= deadline or self.is_over:
                     return result
                 step_back()
                 with suppress(TimeoutError):

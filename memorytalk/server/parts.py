@@ -1,7 +1,7 @@
 """Give each HTTP route and MCP tool the parts of the workbench that it names in its signature.
 
-A parameter such as `works: Part[Works]` receives the workbench's one instance of `Works`. Callers of the route or tool
-never see that parameter.
+The workbench is the object that builds the server's stores and services, and each of those is a part. A parameter such
+as `works: Part[Works]` receives the one instance of `Works`. Callers of the route or tool never see that parameter.
 """
 
 from collections import Counter
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class Parts:
-    """Finds a part by its class. A class with several instances is left out, because it would be ambiguous."""
+    """Find a part by its class. A class with several instances is left out, because it would be ambiguous."""
 
     def __init__(self, parts: Collection[object]) -> None:
         counts = Counter(map(type, parts))
@@ -32,7 +32,7 @@ def parts_of(connection: HTTPConnection) -> Parts:
 
 @dataclass(frozen=True)
 class _Provider:
-    """A FastAPI dependency that returns one part. It is async, because FastAPI runs a sync one on another thread."""
+    """A FastAPI dependency that returns one part. It is async, because FastAPI would run a plain one in a thread."""
 
     kind: type
 

@@ -1,4 +1,9 @@
-"""Start and stop the server process. `memory.talk server` runs it as `python -m memorytalk.server`."""
+"""Start and stop the server process. `memory.talk server` runs it as `python -m memorytalk.server`.
+
+A server runs on one home, which is the folder that holds all of an installation's data. `server start` passes
+`--detach`, and waits to read on stdout whether the start succeeded. `server daemon` runs in the foreground instead,
+under a service manager such as systemd.
+"""
 
 import errno
 import gc
@@ -23,8 +28,9 @@ from memorytalk.server.logs import log
 
 _OLDEST_SQLITE = (3, 35)  # This version added RETURNING.
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
-# Echoing a keystroke in a terminal takes the GIL several times, and by default a busy thread delays each by 5 ms.
-# At half of this interval, busy threads would lose a third of their speed to switching.
+# A busy thread may hold the GIL for this long while another thread waits. Python's default of 5 ms makes the web
+# terminal lag, because echoing one keystroke waits for the GIL several times. Going lower than 0.2 ms costs too much:
+# at 0.1 ms, busy threads lose a third of their speed to switching.
 _SWITCH_SECONDS = 0.0002
 
 
@@ -39,9 +45,10 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
     with home.locked():
         home.claim(settings.store)
         if not detach:
+            # Agents' hooks restart a server that has died. Tell them not to, since the service manager does that.
             keep_down(home, "managed")
-        with closing(_listen(host, port)) as public, closing(_listen_for_owner(home)) as private:
-            record = ServerRecord(os.getpid(), host, public.getsockname()[1], __version__)
+        with closing(_listen(host, port)) as tcp_socket, closing(_listen_for_owner(home)) as owner_socket:
+            record = ServerRecord(os.getpid(), host, tcp_socket.getsockname()[1], __version__)
             home.record_server(record)
             log.root.addHandler(log_file := logs.LogFile(home.log))
 
@@ -64,10 +71,10 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
                 with running_jobs(bench):
                     log.info("Serving %s on %s", home.path, record.url)
                     if detach:
-                        _report({})
-                        log_file.take_output()
+                        _report_start(error=None)
+                        log_file.redirect_output()
                     Job("log rotation", log_file.rotate_if_full, every=2).start()
-                    web.run([public, private])
+                    web.run([tcp_socket, owner_socket])
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -87,20 +94,21 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _listen_for_owner(home: Home) -> socket.socket:
-    """Open the Unix socket on which the home's owner can call the server without a token."""
+    """Open the Unix socket on which the account that owns the home can call the server without a token."""
     path = home.socket("server")
     path.unlink(missing_ok=True)
-    private = socket.create_server(str(path), family=socket.AF_UNIX, backlog=1024)
+    listener = socket.create_server(str(path), family=socket.AF_UNIX, backlog=1024)
     path.chmod(0o600)
-    return private
+    return listener
 
 
-def _report(outcome: dict[str, str]) -> None:
-    """Print the outcome of the start as one line of JSON, for `server start`, which is reading our stdout."""
+def _report_start(error: MemoryTalkError | None) -> None:
+    """Print one line of JSON for `server start`, which is reading our stdout. An empty object means success."""
+    outcome = {} if error is None else {"code": error.code, "message": error.message, "hint": error.hint}
     print(json.dumps(outcome), flush=True)
 
 
-def _exit_in_order(*_: object) -> None:
+def _exit_cleanly(*_: object) -> None:
     """Exit on a stop signal, and ignore later ones so that they cannot interrupt the closing of the stores.
 
     uvicorn handles the signal while it runs, and raises it again once it has stopped.
@@ -111,15 +119,16 @@ def _exit_in_order(*_: object) -> None:
 
 
 def main(host: str, port: str, *flags: str) -> int:
-    settings, detach = Settings(), "--detach" in flags
+    settings = Settings()
+    detach = "--detach" in flags
     logs.start()
     for stop in _STOP_SIGNALS:
-        signal.signal(stop, _exit_in_order)
+        signal.signal(stop, _exit_cleanly)
     try:
         serve(settings, host, int(port), detach=detach)
     except MemoryTalkError as error:
         if detach:
-            _report({"code": error.code, "message": error.message, "hint": error.hint})
+            _report_start(error)
         else:
             print(logs.without_secrets(f"error: {error.message}\nhint: {error.hint}"), file=sys.stderr)
         return 1

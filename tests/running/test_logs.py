@@ -16,7 +16,7 @@ from pathlib import Path
 from memorytalk.server import logs
 logs.start()
 logs.log.root.addHandler(file := logs.LogFile(Path("server.log")))
-file.take_output()
+file.redirect_output()
 log, text = logs.log, sys.argv[1]
 """
 
