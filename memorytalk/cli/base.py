@@ -21,7 +21,8 @@ from memorytalk.cli.help_sections import SECTIONS, UNSORTED
 from memorytalk.client import Client
 from memorytalk.errors import MemoryTalkError, TooLarge, Unreachable
 
-REFUSED, UNREACHABLE = 1, 3
+REFUSED = 1  # The exit code when a request was refused or failed.
+UNREACHABLE = 3  # The exit code when the server cannot be reached.
 
 
 @dataclass
@@ -87,13 +88,13 @@ def _shared_options(*, hidden: bool) -> list[click.Option]:
     ]
 
 
-class _WholeSummary(click.Command):
+class _FullSummaryCommand(click.Command):
     def get_short_help_str(self, limit: int = 0) -> str:
         """Return the first sentence of the help, however long. A list of commands then wraps it, and cuts nothing."""
         return super().get_short_help_str(sys.maxsize)
 
 
-class Command(_WholeSummary):
+class Command(_FullSummaryCommand):
     """A command also accepts the global options, except where it has an option of the same name."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -102,7 +103,7 @@ class Command(_WholeSummary):
         self.params += [option for option in _shared_options(hidden=True) if option.opts[0] not in own]
 
 
-class Group(_WholeSummary, click.Group):
+class Group(_FullSummaryCommand, click.Group):
     """A group imports its commands on demand, lists them under headings, and turns errors into exit codes."""
 
     command_class = Command
@@ -147,9 +148,10 @@ class Group(_WholeSummary, click.Group):
         try:
             return super().invoke(ctx)
         except MemoryTalkError as error:
-            given = ctx.find_root().ensure_object(Session)
-            hint, given.restart_advice = f"{error.hint} {given.restart_advice}".strip(), ""
-            if given.json:
+            current = ctx.find_root().ensure_object(Session)
+            hint = f"{error.hint} {current.restart_advice}".strip()
+            current.restart_advice = ""  # The advice is in the hint, so do not print it again as the command ends.
+            if current.json:
                 envelope = {"data": None, "error": error.code, "message": error.message, "hint": hint}
                 click.echo(json.dumps(envelope, ensure_ascii=False), err=True)
             else:
@@ -204,7 +206,7 @@ TEXT = _TextArgument()
 ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
-def _completing(choices: Callable[[Client], dict[str, str]]) -> Callable[..., list[CompletionItem]]:
+def _completer(choices: Callable[[Client], dict[str, str]]) -> Callable[..., list[CompletionItem]]:
     """Build a shell completion callback that asks the server for the choices, and offers none if that fails."""
 
     def complete(_context: click.Context, _param: click.Parameter, typed: str) -> list[CompletionItem]:
@@ -221,13 +223,13 @@ def _completing(choices: Callable[[Client], dict[str, str]]) -> Callable[..., li
 
 def _running_works(api: Client) -> dict[str, str]:
     works = api.works.forest(status="running")
-    for work in works:
+    for work in works:  # The list grows as the loop runs, so every descendant is included.
         works += work.children
     return {work.id: work.goal for work in works}
 
 
-work_argument = click.argument("work_id", metavar="ID", shell_complete=_completing(_running_works))
+work_argument = click.argument("work_id", metavar="ID", shell_complete=_completer(_running_works))
 layer_argument = click.argument(
-    "layer", shell_complete=_completing(lambda api: {layer.name: layer.description for layer in api.metas.layers()})
+    "layer", shell_complete=_completer(lambda api: {layer.name: layer.description for layer in api.metas.layers()})
 )
 reason_option = click.option("--reason", type=TEXT, help="The reason, which is recorded with the change.")

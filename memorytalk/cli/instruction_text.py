@@ -21,10 +21,10 @@ def instruction_facts(memory: Memory) -> dict[str, object]:
     }
 
 
-def places_given(given: Uses) -> str:
-    """Name each work and conversation that was given an instruction, and count teammates' private conversations."""
-    places = dict.fromkeys(use.work or f"conversation {use.conversation}".strip() for use in given.uses)
-    return "; ".join([*places, *map(str, given.other_conversations)])
+def places_given(uses: Uses) -> str:
+    """Name each task and conversation whose agent received an instruction, and count teammates' private ones."""
+    places = dict.fromkeys(use.work or f"conversation {use.conversation}".strip() for use in uses.uses)
+    return "; ".join([*places, *map(str, uses.other_conversations)])
 
 
 def listed_instruction(memory: Memory) -> str:

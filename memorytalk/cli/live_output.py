@@ -1,4 +1,8 @@
-"""Print the output of a work's set-up or check command while the request that runs it is still waiting."""
+"""Print the output of a work's set-up or check command while the request that runs it is still waiting.
+
+A work is a task with its own git worktree. The project's set-up command prepares that worktree, and its check command
+tests the changes in it.
+"""
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -15,13 +19,17 @@ T = TypeVar("T")
 
 def with_output(work: str, request: Callable[[], T]) -> T:
     """Make the request in a thread and return its result. Meanwhile, poll for output and print it to stderr."""
-    api, answer = client().delivery, Future[T]()
+    api = client().delivery
+    answer = Future[T]()
 
     def outputs() -> dict[int, list[str]]:
         progress = api.progress(work)
-        # The last line of a running command may be half written.
-        runs = filter(None, [progress.setup, progress.check])
-        return {run.id: run.output.splitlines()[: -1 if run.status == "running" else None] for run in runs}
+        lines_by_run = {}
+        for run in filter(None, [progress.setup, progress.check]):
+            lines = run.output.splitlines()
+            # The last line of a running command may be half written.
+            lines_by_run[run.id] = lines[:-1] if run.status == "running" else lines
+        return lines_by_run
 
     def ask() -> None:
         try:
@@ -44,7 +52,10 @@ def with_output(work: str, request: Callable[[], T]) -> T:
 
 
 def _first_new_line(shown: list[str], lines: list[str]) -> int:
-    """Return the index of the first unprinted line. Long output loses its start, so search for the last one shown."""
+    """Return the index of the first line that has not been printed.
+
+    The server drops the start of a long output. The lines have then shifted, so search for the last line shown.
+    """
     if lines[: len(shown)] == shown:
         return len(shown)
     with suppress(ValueError):

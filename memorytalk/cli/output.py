@@ -14,7 +14,8 @@ from memorytalk.base.text import plain, printable
 from memorytalk.cli.base import session
 
 T = TypeVar("T")
-_NARROWEST_LAST_COLUMN, _NARROWEST_PROSE = 24, 40
+_NARROWEST_LAST_COLUMN = 24
+_NARROWEST_PROSE = 40
 
 
 def show(data: T, render: Callable[[T], str] | str, *, markdown: bool = False) -> None:
@@ -40,7 +41,7 @@ def warn(*messages: str) -> None:
 
 def width(text: str) -> int:
     """Return the text's width in terminal cells. A Chinese character takes two, and a combining accent none."""
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text if not unicodedata.combining(c))
 
 
 def table(
@@ -64,9 +65,9 @@ def table(
     widths = [max(width(row[column]) for row in cells) for column in range(len(cells[0]) - 1)]
     room = _room_beside(widths) if headings and not whole and sys.stdout.isatty() else None
     if prose and room and room < _NARROWEST_PROSE:
-        above = table([], (row[:-1] for row in cells)).split("\n")
+        heading_line, *above = table([], (row[:-1] for row in cells)).split("\n")
         below = (f"    {_cut(row[-1], _room_beside([2]))}" for row in cells[1:])
-        return "\n".join([above[0], *map("\n".join, zip(above[1:], below, strict=True))])
+        return "\n".join([heading_line, *map("\n".join, zip(above, below, strict=True))])
     lines = []
     for *first, last in cells:
         padded = (cell + " " * (wide - width(cell)) for cell, wide in zip(first, widths, strict=True))

@@ -1,4 +1,8 @@
-"""Start and stop the home's server for the commands `server`, `connect` and `disconnect`."""
+"""Start and stop the home's server for the commands `server`, `connect` and `disconnect`.
+
+A home is the folder that holds an installation's data, and one server runs on it. Agents' hooks restart a server that
+has died, so each start and stop here also records whether they may.
+"""
 
 import os
 import signal
@@ -15,14 +19,16 @@ from memorytalk.base.values.system import Info
 from memorytalk.client import Client
 from memorytalk.errors import HomeInUse, PlatformFailure, Unreachable
 
-HOST, PORT = "127.0.0.1", 8000
-_START_SECONDS, _STOP_SECONDS = 120, 20
+HOST = "127.0.0.1"
+PORT = 8000
+_START_SECONDS = 120
+_STOP_SECONDS = 20
 
 
 def owner_client(home: Home) -> Client:
     """Return a client that reaches the home's server as the home's owner, without a token."""
     owner = Client(home=home.path)
-    owner.connection.token = None  # A worklet's key, or another server's, has no meaning here.
+    owner.connection.token = None  # Ignore any token in the environment, which may be an agent's or another server's.
     owner.connection.timeout = 10
     return owner
 
@@ -66,9 +72,9 @@ def stop_server(home: Home) -> bool:
                 f"{home.path} is held by a process that is not its server.", hint="Let that finish, or end it yourself."
             ) from None
         pid = record.pid
-    for how in (signal.SIGTERM, signal.SIGKILL):
+    for stop_signal in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError):
-            os.kill(pid, how)
+            os.kill(pid, stop_signal)
         if comes_true(lambda: not home.in_use(), _STOP_SECONDS):
             return True
     raise PlatformFailure(f"Process {pid} does not stop.", hint="See `memory.talk server logs`.")
@@ -77,13 +83,15 @@ def stop_server(home: Home) -> bool:
 def ensure_running(home: Home) -> bool:
     """Start the server on its last address, and return False if it was already running.
 
-    It gets the environment of its last start, overridden by this command's. The first start of a home tries the default
-    port, and then any free port.
+    The server gets its last start's environment, overridden by this command's. The first start of a home tries the
+    default port, and then any free port.
     """
-    last, address = last_start(home), home.server()
+    last = last_start(home)
+    address = home.server()
+    host, port = (address.host, address.port) if address else (HOST, PORT)
     environment = {**(last.environment if isinstance(last, LastStart) else {}), **os.environ}
     try:
-        started = launch_server(home, address.host if address else HOST, address.port if address else PORT, environment)
+        started = launch_server(home, host, port, environment)
     except PlatformFailure as error:
         if address:  # Other people or a proxy may rely on this address, so do not choose another.
             raise PlatformFailure(error.message, hint=f"Use `memory.talk server start` first. {error.hint}") from error

@@ -1,4 +1,8 @@
-"""These `work` commands start agents, wait for them, and show what they said and were given."""
+"""These `work` commands start agents, wait for them, and show what they said and were given.
+
+A work is one task, and a worklet is an agent or a shell that is open in it. A round is one message of a conversation,
+and a receipt records the knowledge that an agent was given.
+"""
 
 import time
 from typing import Any
@@ -36,11 +40,10 @@ def spawn(parent: str, uri: str, goal: str, **options: Any) -> None:
     to the inbox of the work PARENT.
     """
     child = client().worklets.spawn(parent, uri, goal, **options)
-    start = (
-        f"Opened {child.worklet.id}"
-        if child.worklet
-        else f"It starts after {', '.join(child.waiting_on) or 'its set-up'}."
-    )
+    if child.worklet:
+        start = f"Opened {child.worklet.id}"
+    else:
+        start = f"It starts after {', '.join(child.waiting_on) or 'its set-up'}."
     show(child, f"Created {child.id}\n{start}")
 
 
@@ -55,12 +58,12 @@ def wait(work_id: str, worklet: str | None, timeout: float | None) -> None:
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
     while True:
         seconds = max(0.0, min(deadline - time.monotonic(), limits.WAIT_SECONDS))
-        waited = client().worklets.wait(work_id, worklet, seconds=seconds)
-        if waited.settled or not time.monotonic() < deadline:
+        result = client().worklets.wait(work_id, worklet, seconds=seconds)
+        if result.settled or not time.monotonic() < deadline:
             break
-    show(waited, worklet_table(waited.worklets) or f"The work is {waited.status}, and has no worklets.")
-    if not waited.settled:
-        warn(f"Still {waited.state or 'waiting to start'} after {timeout:g} seconds.")
+    show(result, worklet_table(result.worklets) or f"The work is {result.status}, and has no worklets.")
+    if not result.settled:
+        warn(f"Still {result.state or 'waiting to start'} after {timeout:g} seconds.")
         raise click.exceptions.Exit(REFUSED)
 
 

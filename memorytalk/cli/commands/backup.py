@@ -1,4 +1,4 @@
-"""The `backup` and `restore` commands save a home to an archive, and load it again."""
+"""The `backup` and `restore` commands save a home (the server's data folder) to an archive, and load it again."""
 
 import click
 
@@ -13,8 +13,8 @@ commands = Group()
 @click.argument("file", type=click.Path())
 def backup(file: str) -> None:
     """Save all your data to one archive. The server need not be running. FILE is on the server's machine."""
-    made = client().storage.backup(file)
-    _show(made, f"Backed up to {made.file}{'' if client().connection.is_local else ' on the server'}.")
+    archive = client().storage.backup(file)
+    _show(archive, f"Backed up to {archive.file}{'' if client().connection.is_local else ' on the server'}.")
 
 
 @commands.command()
@@ -24,8 +24,8 @@ def restore(file: str) -> None:
 
     It uses SQLite, or the database that MEMORY_TALK_DATABASE_URL names.
     """
-    restored = client().storage.restore(file)
-    _show(restored, f"Restored to {client().connection.home.path}. Run `memory.talk server start`.")
+    archive = client().storage.restore(file)
+    _show(archive, f"Restored to {client().connection.home.path}. Run `memory.talk server start`.")
 
 
 def _show(archive: Backup, headline: str) -> None:

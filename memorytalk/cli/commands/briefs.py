@@ -1,4 +1,7 @@
-"""`recall` and `work recall` share these options, and print a brief in the same way."""
+"""`recall` and `work recall` share these options, and print a brief in the same way.
+
+A brief is the text that an agent is given: the items of the team's knowledge that matter most to its task.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -50,7 +50,8 @@ def connect(agent: str | None, projects: tuple[str, ...]) -> None:
     With an AGENT, such as claude or codex, it only adds memory.talk's hooks and tools to that agent's settings.
     claude-desktop and cursor get the tools but no hooks.
     """
-    connection, url = client().connection, remote_url()
+    connection = client().connection
+    url = remote_url()
     if projects and not (url and agent in (None, *known_agents())):
         raise click.UsageError("--project is for an agent whose server is on another machine.")
     if agent is None:
@@ -58,9 +59,10 @@ def connect(agent: str | None, projects: tuple[str, ...]) -> None:
 
         _finish(GuidedSetup(projects).run())
         return
-    changed, has_hooks = connect_program(agent, projects), bool(link_for(agent).hook)
-    headline = f"Connected {agent}. Restart it to begin." if changed else f"{agent} is already connected."
-    _show_changes({"agent": agent, "connected": True, "hooks": has_hooks}, headline, changed)
+    changed_files = connect_program(agent, projects)
+    has_hooks = bool(link_for(agent).hook)
+    headline = f"Connected {agent}. Restart it to begin." if changed_files else f"{agent} is already connected."
+    _show_changes({"agent": agent, "connected": True, "hooks": has_hooks}, headline, changed_files)
     if url and has_hooks:
         where = f"in {', '.join(projects)}" if projects else "in every folder"
         warn(_WHAT_IS_SENT.format(agent=agent, url=url, where=where))
@@ -82,10 +84,10 @@ def disconnect(agent: str | None) -> None:
 
         _finish(undo_setup())
         return
-    changed = programs.disconnect(agent, os.environ)
+    changed_files = programs.disconnect(agent, os.environ)
     leave(client().connection.home.path, agent)
-    headline = f"Disconnected {agent}." if changed else f"{agent} was not connected."
-    _show_changes({"agent": agent, "connected": False, "hooks": False}, headline, changed)
+    headline = f"Disconnected {agent}." if changed_files else f"{agent} was not connected."
+    _show_changes({"agent": agent, "connected": False, "hooks": False}, headline, changed_files)
 
 
 @commands.command(context_settings={"allow_interspersed_args": False})
@@ -96,22 +98,22 @@ def run(command: tuple[str, ...]) -> None:
     For example: memory.talk run -- claude -p 'Why do we retry twice?'
     """
     connection = client().connection
-    added = instance_variables() | variables(TOKEN=session().token, WORK=connection.work)
+    added_variables = instance_variables() | variables(TOKEN=session().token, WORK=connection.work)
     if remote_url():
         try:
             join(client())
         except MemoryTalkError as error:
             warn(f"Nothing is recalled or captured. {error.message} {error.hint}")
-            added |= variables(NO_HOOKS="1")
+            added_variables |= variables(NO_HOOKS="1")
     elif revive(connection.home, hook.START_WAIT_SECONDS, is_new_session=True):
         warn("No server is running, so nothing is recalled. Capture catches up after `memory.talk server start`.")
     agent = Path(command[0]).name
-    if agent in known_agents():  # Whatever its program is called, this process lasts exactly as long as the agent.
+    if agent in known_agents():  # Record this process as the agent's, since it lasts exactly as long as the agent.
         from memorytalk.base.agent_processes import AgentProcesses
 
         AgentProcesses(connection.home.path).add(agent, os.getpid())
     own_hook = hook.hook_command(str(connection.home.path), agent, remote=bool(remote_url()))
-    raise click.exceptions.Exit(run_agent(command, own_hook, os.environ | added))
+    raise click.exceptions.Exit(run_agent(command, own_hook, os.environ | added_variables))
 
 
 @commands.command("hook")
@@ -125,8 +127,8 @@ def hook_event(event: str, agent: str) -> None:
     another machine, or five at the start of a session. The first use with a server on another machine also has to get a
     key, which may take two seconds more.
     """
-    given = {"agent": agent} | {name: getattr(session(), name) for name in ("server", "user", "token", "work")}
-    hook_command.main([event, *(f"--{name}={value}" for name, value in given.items() if value)])
+    options = {"agent": agent} | {name: getattr(session(), name) for name in ("server", "user", "token", "work")}
+    hook_command.main([event, *(f"--{name}={value}" for name, value in options.items() if value)])
 
 
 @commands.command()

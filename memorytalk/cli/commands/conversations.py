@@ -1,4 +1,7 @@
-"""The `conversation` commands show the user's own conversations with agents outside works."""
+"""The `conversation` commands show the user's own conversations with agents outside works.
+
+A work is a task that the server runs for the team, so these are the conversations from the user's own terminal.
+"""
 
 from typing import Any
 
@@ -23,14 +26,15 @@ def conversation() -> None:
 @click.option("--offset", type=int, help="Skip this many of the latest.")
 def list_conversations(**page: Any) -> None:
     """List your conversations, the latest first."""
-    found = client().conversations.list(**page)
+    conversations = client().conversations.list(**page)
     rows = (
         [each.id, when(each.last_active_at), each.agent, ", ".join(each.projects), each.turns, each.title]
-        for each in found
+        for each in conversations
     )
     empty = "No conversations were found. `memory.talk connect` records them from now on, and can import past ones."
     show(
-        found, table(["id", "last active", "agent", "project", "turns", "first prompt"], rows, empty=empty, prose=True)
+        conversations,
+        table(["id", "last active", "agent", "project", "turns", "first prompt"], rows, empty=empty, prose=True),
     )
 
 

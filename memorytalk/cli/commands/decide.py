@@ -1,4 +1,7 @@
-"""The `decide` command records a decision in one step, as an issue and a card."""
+"""The `decide` command records a decision in one step, as an issue and a card.
+
+The issue stores the question and the options. The card is a short statement of the answer, which agents are given.
+"""
 
 from typing import Any
 

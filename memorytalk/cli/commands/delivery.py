@@ -1,5 +1,7 @@
 """These commands deliver a work's change (`work setup`, `check`, `resolve`, `push` and `pr`).
 
+A work is one task, with a git worktree and branch of its own. Its change has landed once it is on the base branch.
+
 The module also has `status` and `notify`, which tell a person when something needs them.
 """
 
@@ -14,7 +16,7 @@ from memorytalk.cli.output import show, table
 
 commands, work_commands = Group(), Group()
 
-_insist = click.option("--insist", is_flag=True, help="Push even if it was refused as unsafe. Agents may not.")
+_insist_option = click.option("--insist", is_flag=True, help="Push even if it was refused as unsafe. Agents may not.")
 
 
 @work_commands.command()
@@ -40,21 +42,24 @@ def resolve(work_id: str) -> None:
 
     The work is reopened and its agent resumed, if needed. A busy agent gets the prompt when its turn ends.
     """
-    handed = client().delivery.resolve(work_id)
-    work = handed.worklet.id.rpartition("-")[0]
-    lines = [
-        *[f"Reopened {work}"] * handed.reopened,
-        *[f"Resumed {handed.worklet.id}"] * handed.resumed,
-        f"Asked {handed.worklet.scheme} to resolve the conflict with {handed.base_branch} in:",
-        *(f"  {file}" for file in handed.files),
+    result = client().delivery.resolve(work_id)
+    work = result.worklet.id.rpartition("-")[0]
+    lines = []
+    if result.reopened:
+        lines.append(f"Reopened {work}")
+    if result.resumed:
+        lines.append(f"Resumed {result.worklet.id}")
+    lines += [
+        f"Asked {result.worklet.scheme} to resolve the conflict with {result.base_branch} in:",
+        *(f"  {file}" for file in result.files),
         f"Follow it with `memory.talk work wait {work}`, then merge again.",
     ]
-    show(handed, "\n".join(lines))
+    show(result, "\n".join(lines))
 
 
 @work_commands.command()
 @work_argument
-@_insist
+@_insist_option
 def push(work_id: str, insist: bool) -> None:
     """Commit a work's changes, and push them to a branch named after its goal."""
     show(pushed := client().delivery.push(work_id, insist=insist), f"Pushed {pushed.branch} to {pushed.remote}")
@@ -62,35 +67,35 @@ def push(work_id: str, insist: bool) -> None:
 
 @work_commands.command()
 @work_argument
-@_insist
+@_insist_option
 def pr(work_id: str, insist: bool) -> None:
     """Push a work, and open or update its pull request through the server's `gh` or `glab`."""
-    found = client().delivery.pull_request(work_id, insist=insist)
-    pushed = f"Pushed {found.branch} to {found.remote}."
-    if found.state:
-        show(found, f"{found.url} ({found.state})")
-    elif found.url:
-        show(found, f"{pushed} The server has no `gh` or `glab` for that host, so open it yourself: {found.url}")
+    request = client().delivery.pull_request(work_id, insist=insist)
+    pushed = f"Pushed {request.branch} to {request.remote}."
+    if request.state:
+        show(request, f"{request.url} ({request.state})")
+    elif request.url:
+        show(request, f"{pushed} The server has no `gh` or `glab` for that host, so open it yourself: {request.url}")
     else:
-        show(found, f"{pushed} No pull request was opened, because that remote is not on a site such as GitHub.")
+        show(request, f"{pushed} No pull request was opened, because that remote is not on a site such as GitHub.")
 
 
 @commands.command()
 def status() -> None:
     """List what needs your attention, the most urgent first."""
-    client().works.forest(status="running", fresh=True)
-    found = client().attention()
-    to_review = found.changes_to_review + found.review.total
+    client().works.forest(status="running", fresh=True)  # This makes the server ask git which changes have landed.
+    attention = client().attention()
+    to_review = attention.changes_to_review + attention.review.total
     rows = [
-        *(["blocked", each.goal, f"work enter {each.work} {each.id.rpartition('-')[2]}"] for each in found.blocked),
-        *(["failing", work.goal, f"work show {work.id}"] for work in found.failing),
-        *(["not landed", work.goal, f"work diff {work.id}"] for work in found.to_land),
+        *(["blocked", each.goal, f"work enter {each.work} {each.id.rpartition('-')[2]}"] for each in attention.blocked),
+        *(["failing", work.goal, f"work show {work.id}"] for work in attention.failing),
+        *(["not landed", work.goal, f"work diff {work.id}"] for work in attention.to_land),
         *([["to review", f"{to_review:,} waiting", "review"]] if to_review else []),
-        *([card.standing, card.path, "why CARD"] for card in found.cards),
-        *([f"{box.count} unread", box.goal, f"work inbox {box.work}"] for box in found.inboxes if box.mine),
+        *([card.standing, card.path, "why CARD"] for card in attention.cards),
+        *([f"{box.count} unread", box.goal, f"work inbox {box.work}"] for box in attention.inboxes if box.mine),
     ]
     listed = ([what, shorten(about, 50), step] for what, about, step in rows)
-    show(found, table(["what", "about", "memory.talk …"], listed, empty="Nothing needs you."))
+    show(attention, table(["what", "about", "memory.talk …"], listed, empty="Nothing needs you."))
 
 
 @commands.group(cls=Group)
@@ -115,7 +120,7 @@ def add(url: str, on: str | None) -> None:
 @notify.command("list")
 def list_endpoints() -> None:
     """List your addresses, and whether messages are reaching them. The admin sees everyone's."""
-    show(found := client().delivery.endpoints(), _table(found))
+    show(endpoints := client().delivery.endpoints(), _table(endpoints))
 
 
 @notify.command()

@@ -1,4 +1,7 @@
-"""The `erase` command removes a leaked text from the server's records, and reports where else it remains."""
+"""The `erase` command removes a leaked text from the server's records, and reports where else it remains.
+
+A remnant is a copy of the text that the server finds but cannot erase, such as one in an agent's own transcript.
+"""
 
 import sys
 
@@ -10,7 +13,7 @@ from memorytalk.cli.output import show, table, warn
 
 commands = Group()
 
-_REMNANTS: dict[RemnantKind, str] = {
+_REMNANT_HEADINGS: dict[RemnantKind, str] = {
     "source": "These learned documents and commits hold it. Change the repository, or exclude or mute them",
     "transcript": "These transcripts, which are the agents' own files, hold it",
     "host_transcript": "These copies of a host's transcripts hold it until their worklets end, and so does the host",
@@ -30,9 +33,9 @@ def erase(text: str, yes: bool) -> None:
     It first shows where the text is, and asks. Give TEXT as @- or @FILE, so that it is not saved in your shell's
     history.
     """
-    found = client().erase(text, dry_run=not yes)
-    show(found, _describe)
-    if yes or not (found.places or found.screens):
+    erasure = client().erase(text, dry_run=not yes)
+    show(erasure, _describe)
+    if yes or not (erasure.places or erasure.screens):
         return
     if session().json or not sys.stdin.isatty():
         warn("Nothing was erased. Add --yes to erase it.")
@@ -40,26 +43,27 @@ def erase(text: str, yes: bool) -> None:
         click.echo(_headline(client().erase(text)))
 
 
-def _headline(found: Erasure) -> str:
-    if not (records := sum(place.records for place in found.places)):
-        if found.commits or found.screens or found.remnants:
+def _headline(erasure: Erasure) -> str:
+    if not (records := sum(place.records for place in erasure.places)):
+        if erasure.commits or erasure.screens or erasure.remnants:
             return "It is only in places that `erase` cannot change."
         return "No record that you can see holds it."
-    return f"{'Erased it from' if found.erased else 'It is in'} {records:,} record{'s' * (records != 1)}."
+    count = "1 record" if records == 1 else f"{records:,} records"
+    return f"Erased it from {count}." if erasure.erased else f"It is in {count}."
 
 
-def _describe(found: Erasure) -> str:
-    parts = [_headline(found)]
-    if found.places:
-        rows = ([place.kind.replace("_", " "), place.of, str(place.records)] for place in found.places)
+def _describe(erasure: Erasure) -> str:
+    parts = [_headline(erasure)]
+    if erasure.places:
+        rows = ([place.kind.replace("_", " "), place.of, str(place.records)] for place in erasure.places)
         parts.append(table(["kind", "of", "records"], rows, empty=""))
-    if found.commits:
-        rows = ([commit.sha[:12], commit.subject, ", ".join(commit.files)] for commit in found.commits)
+    if erasure.commits:
+        rows = ([commit.sha[:12], commit.subject, ", ".join(commit.files)] for commit in erasure.commits)
         parts.append("It remains in these git commits of the metas. Edit it out; if it is a secret, replace that too.")
         parts.append(table(["commit", "subject", "files"], rows, empty=""))
-    if found.screens:
-        parts.append(f"These terminals show it until they are cleared or closed: {', '.join(found.screens)}.")
-    for kind, heading in _REMNANTS.items():
-        if names := [f"  {each.name}" for each in found.remnants if each.kind == kind]:
+    if erasure.screens:
+        parts.append(f"These terminals show it until they are cleared or closed: {', '.join(erasure.screens)}.")
+    for kind, heading in _REMNANT_HEADINGS.items():
+        if names := [f"  {each.name}" for each in erasure.remnants if each.kind == kind]:
             parts += [f"{heading}:", *names]
     return "\n".join([*parts, _UNSEARCHED])

@@ -1,4 +1,4 @@
-"""The `work handoff` command passes a work from one agent to another."""
+"""The `work handoff` command passes a work, which is one task, from one agent to another."""
 
 import click
 
@@ -16,8 +16,8 @@ def handoff(work_id: str, uri: str) -> None:
 
     If the URI has no path, such as codex://, the agent opens in the folder where the previous one ran.
     """
-    handed = client().worklets.hand_off(work_id, uri)
-    lines = [f"Opened {handed.worklet.id} in {handed.worklet.cwd}"]
-    if old := handed.previous:
-        lines.append(f"{old.id} is left as it is ({old.state}). Close it with `memory.talk work detach`.")
-    show(handed, "\n".join(lines))
+    result = client().worklets.hand_off(work_id, uri)
+    lines = [f"Opened {result.worklet.id} in {result.worklet.cwd}"]
+    if previous := result.previous:
+        lines.append(f"{previous.id} is left as it is ({previous.state}). Close it with `memory.talk work detach`.")
+    show(result, "\n".join(lines))

@@ -42,17 +42,17 @@ def _agents() -> dict[str, str]:
     return {agent.reader.past.kind: name for name, agent in known_agents().items()}
 
 
-def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
+def _kind(_context: click.Context, _param: click.Parameter, spelling: str) -> str:
     """Return the import kind that the user meant, accepting its common spellings."""
-    letters = re.sub(r"[\W_]", "", given.lower())
+    letters = re.sub(r"[\W_]", "", spelling.lower())
     for kind, others in _SPELLINGS.items():
         if letters in (kind.replace("-", ""), *others):
             return kind
-    if given in _agents():
-        return given
+    if spelling in _agents():
+        return spelling
     if letters == "claude":
         raise click.BadParameter("give claude-ai for the data export, or claude-code for transcripts and memories.")
-    raise click.BadParameter(f"{given!r} is not one of {', '.join(_SPELLINGS)}.")
+    raise click.BadParameter(f"{spelling!r} is not one of {', '.join(_SPELLINGS)}.")
 
 
 @commands.command("import")
@@ -121,7 +121,8 @@ def _finish(report: ImportReport, remark: str = "", *, may_be_empty: bool = Fals
     problems = [f"{each.record}: {each.reason}" for each in report.problems]
     show(report, "\n".join([*problems, f"{_counts(report)}.{remark}"]))
     warn(*dict.fromkeys(report.warnings))
-    if not (report.imported or report.skipped or report.updated or report.removed or (may_be_empty and not problems)):
+    has_records = report.imported or report.skipped or report.updated or report.removed
+    if not has_records and (problems or not may_be_empty):
         click.get_current_context().exit(REFUSED)
 
 
@@ -138,25 +139,27 @@ def import_from_agent(
 
     It is an error if the agent has neither, unless `may_be_empty` is set.
     """
-    agent, settings = _agents()[kind], Settings()
+    agent = _agents()[kind]
+    settings = Settings()
     folders = agent_memories.read(kind, path, settings)
-    sent = batches.send_in_batches(folders, lambda one: _send_folder(one[0], project), most=1)
-    remembered = _with_progress(sent) if folders else ImportReport()
-    has_memories = remembered != ImportReport()
+    totals = batches.send_in_batches(folders, lambda batch: _send_folder(batch[0], project), most=1)
+    memory_report = _with_progress(totals) if folders else ImportReport()
+    has_memories = memory_report != ImportReport()
     if not has_memories and (memories_only or project):
         raise NotFound(
             f"{path} holds no memories." if path else f"{known_agents()[agent].description} has no memory files.",
             hint="Give the path of a memory folder, or of one file in it.",
         )
-    report = remembered
+    report = memory_report
     if not memories_only:
-        unread = [] if path else transcripts.prepare(agent, settings)
-        report += ImportReport(problems=unread)
+        problems = [] if path else transcripts.prepare(agent, settings)
+        report += ImportReport(problems=problems)
         path = path or transcripts.default_path(agent, settings)
-        are_optional = has_memories or may_be_empty
-        if (path.exists() or not unread) and (not are_optional or transcripts.holds_any(agent, path)):
+        transcripts_are_optional = has_memories or may_be_empty
+        is_absence_explained = bool(problems) and not path.exists()
+        if not is_absence_explained and (not transcripts_are_optional or transcripts.holds_any(agent, path)):
             report += _with_progress(_transcripts(agent, _existing(path), share))
-    return report, remembered.imported + remembered.skipped + remembered.updated
+    return report, memory_report.imported + memory_report.skipped + memory_report.updated
 
 
 def _send_folder(folder: MemoryFolder, project: str | None) -> ImportReport:
@@ -199,7 +202,8 @@ def _omp(path: Path) -> Iterator[ImportReport]:
     try:
         with path.open("rb") as file:
             for result in client().memories.import_in_batches(omp.read(file)):
-                problems = [SkippedRecord(*error.partition(": ")[::2]) for error in result.errors]
+                errors = (error.partition(": ") for error in result.errors)
+                problems = [SkippedRecord(record, reason) for record, _, reason in errors]
                 total += ImportReport(imported=result.imported, skipped=result.skipped, problems=problems)
                 yield total
     except OSError as error:
@@ -214,7 +218,7 @@ def _memories(kind: str, path: Path) -> Iterator[ImportReport]:
 def _transcripts(agent: str, path: Path, share: bool) -> Iterator[ImportReport]:
     send = client().imports.transcript if client().connection.is_local else _send_from_here
     return batches.send_in_batches(
-        transcripts.read(agent, path), lambda one: send(replace(one[0], share=share)), most=1
+        transcripts.read(agent, path), lambda batch: send(replace(batch[0], share=share)), most=1
     )
 
 
@@ -243,7 +247,8 @@ def _markdown(path: Path, into: str, insist: bool) -> Iterator[ImportReport]:
 
 def _with_progress(totals: Iterator[ImportReport]) -> ImportReport:
     """Show the running totals, and return the last. A terminal gets one redrawn line, and a log a line now and then."""
-    report, logged_at = ImportReport(), 0.0
+    report = ImportReport()
+    logged_at = 0.0
     try:
         for report in totals:
             if sys.stderr.isatty():
@@ -253,7 +258,7 @@ def _with_progress(totals: Iterator[ImportReport]) -> ImportReport:
                 logged_at = time.time()
     finally:
         if sys.stderr.isatty():
-            click.echo("\r\x1b[K", err=True, nl=False)
+            click.echo("\r\x1b[K", err=True, nl=False)  # Clear the progress line.
     return report
 
 

@@ -19,12 +19,12 @@ commands = Group()
 @commands.command()
 def mcp() -> None:
     """Serve memory.talk's MCP tools over standard input and output. An MCP client starts this command."""
-    given = session()
+    options = session()
 
     def post(body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
         try:
             # Connect again for each message: the server may have started, or moved, since the last.
-            server = McpConnection(given.server, token=given.token, user=given.user, work=given.work, home=None)
+            server = McpConnection(options.server, token=options.token, user=options.user, work=options.work, home=None)
             server.start_if_down()
             return server.post(body, headers)
         except MemoryTalkError as error:
@@ -37,7 +37,10 @@ class McpConnection(Connection):
     """This connection posts raw MCP messages, adding the agent's directory and local git history."""
 
     def start_if_down(self) -> None:
-        """Restart the home's server if needed. Some agents ask for their tools only once, before any hook has run."""
+        """Restart the local server if it is down.
+
+        An agent's hooks do that too, but some agents ask for their tools only once, before any hook has run.
+        """
         settings = Settings()
         if not self.is_local or settings.text("WORKLET") or settings.text("NO_HOOKS"):
             return
@@ -53,12 +56,14 @@ class McpConnection(Connection):
         return self._exchange("POST", "/mcp", body, self.timeout, headers)
 
     def _with_local_history(self, body: bytes) -> bytes:
-        """Add what the agent's own clone says to a call of `why`, since the server may have no clone."""
+        """Add git history from the agent's clone to a call of the `why` tool, as the server may have no clone."""
         from memorytalk.base.history.questions import read_here
 
         message = json.loads(body)
         arguments = message["params"].get("arguments")
-        target = isinstance(arguments, dict) and (arguments.get("target") or arguments.get("card"))
+        if not isinstance(arguments, dict):
+            return body
+        target = arguments.get("target") or arguments.get("card")
         if not isinstance(target, str):
             return body
         if local := read_here(target, laptop_home=None if self.is_local else self.home.path):

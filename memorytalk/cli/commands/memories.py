@@ -1,4 +1,9 @@
-"""The `memory` commands, and `work note`, manage what people and agents have saved outside git."""
+"""The `memory` commands, and `work note`, manage what people and agents have saved outside git.
+
+A memory is something that was noticed but that the team has not agreed on, unlike a card, which is stored in git. An
+instruction is a memory that quotes what a person told an agent. A note is a short-lived memory of the progress of a
+work, which is one task.
+"""
 
 import json
 import os
@@ -90,22 +95,24 @@ def add(text: str, project: str | None, no_project: bool, **fields: Any) -> None
 @memory.command("list")
 @_filter_options
 @click.option("--offset", type=int, default=0, help="Skip this many.")
-def list_memories(offset: int, **wanted: Any) -> None:
+def list_memories(offset: int, **filters: Any) -> None:
     """List your memories and the shared ones, newest first, in every project."""
-    page = client().memories.page(offset=offset, **wanted)
+    page = client().memories.page(offset=offset, **filters)
     end = offset + len(page.memories)
     more = f"\n{page.total - end:,} more: add --offset {end}." if page.total > end else ""
-    empty = _NO_INSTRUCTIONS if wanted["is_instruction"] else "No memories. Add one with `memory.talk memory add TEXT`."
+    empty = (
+        _NO_INSTRUCTIONS if filters["is_instruction"] else "No memories. Add one with `memory.talk memory add TEXT`."
+    )
     show(page, _table(page.memories, empty=empty) + more)
 
 
 @memory.command(context_settings=ANY_TEXT)
 @click.argument("query", nargs=-1, required=True)
 @_filter_options
-def search(query: tuple[str, ...], **wanted: Any) -> None:
+def search(query: tuple[str, ...], **filters: Any) -> None:
     """Search memories and notes, in every project."""
-    found = client().memories.search(" ".join(query), **wanted)
-    show(found, _table(found.memories, empty="Nothing matches."))
+    page = client().memories.search(" ".join(query), **filters)
+    show(page, _table(page.memories, empty="Nothing matches."))
 
 
 @memory.command("show")
@@ -169,13 +176,14 @@ def edit(
 ) -> None:
     """Change a memory or an instruction. New TEXT erases the old text, and any quote that was stored with it."""
     changes |= {"content": text, "project": _project(project, no_project)}
-    changes |= {"tags": _replacing(tags), "paths": _replacing(paths)}
+    changes |= {"tags": _replacement_list(tags), "paths": _replacement_list(paths)}
     if all(value is None for value in changes.values()):
         raise click.UsageError("Give the new TEXT, or an option to change.")
     old = client().memories.get(memory_id)
     edited = client().memories.edit(old.id, base_rev=base_rev or old.rev, **changes)
     show(edited, f"Changed {_summary(edited)}")
-    if not base_rev and edited.content != old.content and (writer := old.edited_by or old.owner) != edited.edited_by:
+    writer = old.edited_by or old.owner
+    if not base_rev and edited.content != old.content and writer != edited.edited_by:
         warn(f"This replaced what {writer} wrote:\n{old.content}")
 
 
@@ -241,7 +249,7 @@ def promote(memory_id: str, card_path: str | None, paths: Sequence[str], **optio
 
     The whole team can read a card. It is stored in git, so its text can never be erased.
     """
-    card = client().memories.promote(memory_id, card_path, paths=_replacing(paths), **options)
+    card = client().memories.promote(memory_id, card_path, paths=_replacement_list(paths), **options)
     about = {name: card.fields.get(name) for name in ("project", "paths", "forbid", "pinned")}
     show(card, f"Wrote card {card.path}\n{facts(about)}")
     warn(*card.warnings)
@@ -301,19 +309,21 @@ def _project(name: str | None, no_project: bool) -> str | None:
     return "" if no_project else name
 
 
-def _replacing(given: Sequence[str]) -> list[str] | None:
-    """Read a repeated option that replaces a list: None if it was not given, and no entries for ''."""
-    return [each for each in given if each] if given else None
+def _replacement_list(values: Sequence[str]) -> list[str] | None:
+    """Read a repeated option that replaces a list: return None if it was not given, and an empty list for ''."""
+    return [each for each in values if each] if values else None
 
 
 def _directory() -> str | None:
-    with suppress(OSError):  # It may have been removed.
+    with suppress(OSError):  # The current directory may have been removed.
         return str(Path.cwd()) if client().connection.is_local else None
     return None
 
 
 def _kind(memory: Memory) -> str:
-    return "instruction" if memory.is_instruction else "note" if memory.is_note else memory.type
+    if memory.is_instruction:
+        return "instruction"
+    return "note" if memory.is_note else memory.type
 
 
 def _audience(memory: Memory) -> str:
@@ -327,7 +337,7 @@ def _summary(memory: Memory) -> str:
     return f"{memory.id} ({_audience(memory)}, {where}{files}{until})"
 
 
-def _marked(memory: Memory) -> str:
+def _text_with_doubts(memory: Memory) -> str:
     marks = "".join(f"[{doubt}] " for doubt in doubts_about(memory))
     return marks + shorten(memory.content, 300)
 
@@ -335,7 +345,9 @@ def _marked(memory: Memory) -> str:
 def _table(memories: Sequence[Memory], *, empty: str = "") -> str:
     """Format memories as a table. Instructions come before it, and take several lines each."""
     others = [each for each in memories if not each.is_instruction]
-    rows = ([m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _marked(m)] for m in others)
+    rows = (
+        [m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _text_with_doubts(m)] for m in others
+    )
     parts = [listed_instruction(each) for each in memories if each.is_instruction]
     parts.append(table(["id", "type", "project", "shared by", "tags", "text"], rows))
     return "\n\n".join(filter(None, parts)) or empty

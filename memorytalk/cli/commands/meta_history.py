@@ -1,4 +1,8 @@
-"""These `meta` commands show and undo history, and commit the edits that were made by hand in the metas folder."""
+"""These `meta` commands show and undo history, and commit the edits that were made by hand in the metas folder.
+
+The metas are the team's knowledge, stored as Markdown in a git repository. An object is one entry in them, such as a
+card or an issue, and its layer is its type.
+"""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -49,11 +53,11 @@ def diff(what: tuple[str, ...]) -> None:
     if len(what) > 4:
         raise click.UsageError("Give a revision, or a layer and a path with up to two revisions.")
     if len(what) < 2:
-        found = client().metas.diff_revision(next(iter(what), None))
+        difference = client().metas.diff_revision(next(iter(what), None))
     else:
         layer, path, *revisions = what
-        found = client().metas.diff(layer, path, **dict(zip(["since", "until"], revisions, strict=False)))
-    show(found, found.patch.replace("\r\n", "\n") or "No difference.")
+        difference = client().metas.diff(layer, path, **dict(zip(["since", "until"], revisions, strict=False)))
+    show(difference, difference.patch.replace("\r\n", "\n") or "No difference.")
 
 
 @commands.command()
@@ -79,9 +83,8 @@ def commit(reason: str | None, insist: bool) -> None:
     """Commit the valid edits that you made by hand. Invalid ones are listed and left uncommitted."""
     result = client().metas.commit(reason=reason, insist=insist)
     groups = {"Committed": result.committed, "Refused": result.refused}
-    show(
-        result, "\n\n".join(f"{name}:\n{_edits(edits)}" for name, edits in groups.items() if edits) or "No hand edits."
-    )
+    sections = [f"{name}:\n{_edits(edits)}" for name, edits in groups.items() if edits]
+    show(result, "\n\n".join(sections) or "No hand edits.")
     if result.refused:
         raise click.exceptions.Exit(REFUSED)
 

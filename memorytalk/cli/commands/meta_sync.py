@@ -1,4 +1,8 @@
-"""The `meta sync` command shares the metas with other homes through a git remote."""
+"""The `meta sync` command shares the metas with other homes through a git remote.
+
+The metas are the team's knowledge, stored in a git repository, and a home is one installation's data folder. A file is
+"held back" when a sync leaves it on the remote instead of merging it.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -31,8 +35,8 @@ def sync(remote: str | None, remember: bool, held_back: bool) -> None:
 
 
 def _report(report: SyncReport) -> str:
-    taken = {0: "no new commits", 1: "1 commit"}.get(report.merged, f"{report.merged} commits")
-    lines = [f"Synced with {report.remote}: took in {taken}, {'pushed' if report.pushed else 'nothing to push'}."]
+    commits = {0: "no new commits", 1: "1 commit"}.get(report.merged, f"{report.merged} commits")
+    lines = [f"Synced with {report.remote}: took in {commits}, {'pushed' if report.pushed else 'nothing to push'}."]
     lines += [f"Clash in {clash.layer} {clash.path}: {clash.outcome}" for clash in report.clashes]
     lines += [f"Not recalled until it is mended: {one.layer} {one.path}. {one.message}" for one in report.unfit]
     return "\n".join(lines + _held_back(report.held_back))

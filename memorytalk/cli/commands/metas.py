@@ -1,4 +1,9 @@
-"""These `meta` commands read and write the cards, issues and origin files that are stored in git."""
+"""These `meta` commands read and write the cards, issues and origin files that are stored in git.
+
+The metas are the team's knowledge. Each entry is an object, and its type is its layer: a card states something settled,
+an issue discusses a question, and an origin file is an outside document. A work is one task, and it manages a folder if
+it is told of the changes there.
+"""
 
 import json
 import sys
@@ -48,7 +53,7 @@ def _fields(_context: click.Context, _param: click.Parameter, entries: Sequence[
     values: dict[str, list[str]] = {}
     for name, value in _pairs(entries):
         values.setdefault(name, []).append(TEXT.convert(value, None, None))
-    return {name: given if len(given) > 1 else given[0] for name, given in values.items()}
+    return {name: texts if len(texts) > 1 else texts[0] for name, texts in values.items()}
 
 
 def _files(_context: click.Context, _param: click.Parameter, entries: Sequence[str]) -> dict[str, str | None]:
@@ -133,14 +138,14 @@ def read(names: tuple[str, ...], rev: str | None) -> None:
     if len(names) > 2:
         raise click.UsageError("Give a layer and a path, or a path alone. Put quotes around one with spaces.")
     layer, path = names if len(names) == 2 else (_layer_of(names[0]), names[0])
-    found = client().metas.read(layer, path, rev=rev)
+    stored = client().metas.read(layer, path, rev=rev)
     if layer != "origin":
-        show(found, render_meta, markdown=True)
+        show(stored, render_meta, markdown=True)
     elif session().json or sys.stdout.isatty():
         binary = "This file is binary. Save it by adding `> FILE`."
-        show(found, binary if found.content is None else found.content.replace("\r\n", "\n"))
+        show(stored, binary if stored.content is None else stored.content.replace("\r\n", "\n"))
     else:
-        sys.stdout.buffer.write(content_of(found))
+        sys.stdout.buffer.write(content_of(stored))
 
 
 @meta.command()
@@ -189,8 +194,8 @@ def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str 
     """
     _report_anchors(layer, {})
     acted = client().metas.act(layer, action, path, fields, reason=reason, insist=insist)
-    made = {"position": acted.position, "issue": acted.issue, "card": acted.card, "work": acted.work}
-    _show_written(acted, f"Done: {action} on", facts(made))
+    references = {"position": acted.position, "issue": acted.issue, "card": acted.card, "work": acted.work}
+    _show_written(acted, f"Done: {action} on", facts(references))
 
 
 @meta.command()
@@ -241,10 +246,10 @@ def manager(path: str, chosen: str | None, unset: bool, reason: str | None, insi
 @click.option("--ack", is_flag=True, help="Take the printed changes off the list.")
 def managed(work_id: str | None, limit: int | None, ack: bool) -> None:
     """List the folders that have a managing work, and the changes that reached no work."""
-    found = client().metas.managed(work_id or session().work, limit=limit)
-    show(found, _managed)
+    overview = client().metas.managed(work_id or session().work, limit=limit)
+    show(overview, _managed)
     if ack:
-        client().metas.acknowledge_unmanaged([item.id for item in found.unmanaged])
+        client().metas.acknowledge_unmanaged([item.id for item in overview.unmanaged])
 
 
 def _put(layer: str, path: str, *, create: bool, dry_run: bool, content: str | None, **options: Any) -> None:
@@ -273,7 +278,8 @@ def _layers(layers: list[LayerInfo]) -> str:
     lines = []
     for layer in layers:
         lines.append(f"{layer.name}{' (read-only)' if layer.read_only else ''}: {layer.description}")
-        lines += [f"  problem: {layer.problem}"] if layer.problem else []
+        if layer.problem:
+            lines.append(f"  problem: {layer.problem}")
         for file in layer.protocol.get("files", []):
             fields = (f"{name} ({_field_type(field)})" for name, field in file["format"]["fields"].items())
             lines.append(f"  {file['example']}  {', '.join(fields)}".rstrip())
@@ -295,39 +301,41 @@ def _tree(view: TreeView) -> str:
     return f"{listing}\n\n{view.candidate['name']}: {view.candidate.get('reason', 'can be made here.')}"
 
 
-def _managed(found: "Managed") -> str:
+def _managed(overview: "Managed") -> str:
     from memorytalk.cli.commands.works import inbox_table
 
-    rows = ([f"{folder.path}/", folder.work, folder.status] for folder in found.folders)
+    rows = ([f"{folder.path}/", folder.work, folder.status] for folder in overview.folders)
     folders = table(["folder", "manager", "status"], rows, empty="No folder has a manager. See `meta manager --help`.")
-    return f"{folders}\n\nUnmanaged changes:\n{inbox_table(found.unmanaged)}" if found.unmanaged else folders
+    return f"{folders}\n\nUnmanaged changes:\n{inbox_table(overview.unmanaged)}" if overview.unmanaged else folders
 
 
 def _layer_of(path: str) -> str:
     """Return the layer of the object at a path. Raise an error if there is no such object, or several."""
-    found = {}
+    by_layer = {}
     for layer in client().metas.layers():
         with suppress(NotFound, BadPath):
-            found[layer.name] = client().metas.read(layer.name, path)
-    if "card" in found and found["card"].fields.get("issue") == found["card"].path:
-        found.pop("issue", None)  # The issue only records how the card was decided.
-    if not found:
+            by_layer[layer.name] = client().metas.read(layer.name, path)
+    if "card" in by_layer and by_layer["card"].fields.get("issue") == by_layer["card"].path:
+        by_layer.pop("issue", None)  # The issue only records how the card was decided.
+    if not by_layer:
         for layer in client().metas.layers():
             with suppress(BadPath):
                 if client().metas.locate(layer.name, path).path != path:
                     return layer.name  # Reading it there tells the user where it has moved to.
         raise NotFound(f"There is nothing at {path!r}.", hint="Find it with `memory.talk meta tree` or `search`.")
-    if len(found) > 1:
-        raise Invalid(f"{path!r} is ambiguous: it names a {' and a '.join(found)}.", hint="Give the layer before it.")
-    return next(iter(found))
+    if len(by_layer) > 1:
+        raise Invalid(
+            f"{path!r} is ambiguous: it names a {' and a '.join(by_layer)}.", hint="Give the layer before it."
+        )
+    return next(iter(by_layer))
 
 
 def _report_anchors(layer: str, fields: dict[str, Any]) -> None:
-    """Send the state of the cards' anchored files to a server on another machine, which cannot read them itself."""
+    """Send a remote server the state of the anchors, the files that cards depend on, since it cannot read them."""
     if layer == "card" and not (api := client().connection).is_local and api.repository:
         from memorytalk.laptop.repository import report_anchors
 
-        given = fields.get("anchors") or []
+        raw = fields.get("anchors") or []
         with suppress(ValueError, NotFound):  # The write itself will say what is wrong.
-            named = json.loads(given) if isinstance(given, str) and given.startswith("[") else given
-            report_anchors(api, Path.cwd(), map(str, named) if isinstance(named, list) else [named])
+            anchors = json.loads(raw) if isinstance(raw, str) and raw.startswith("[") else raw
+            report_anchors(api, Path.cwd(), map(str, anchors) if isinstance(anchors, list) else [anchors])

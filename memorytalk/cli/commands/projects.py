@@ -1,4 +1,8 @@
-"""These `project` commands manage a project's settings, its sources and the sharing of its instructions."""
+"""These `project` commands manage a project's settings, its sources and the sharing of its instructions.
+
+A project is a git repository. Its sources are its documents, commit messages and conversations, and to learn a project
+is to index them. An instruction is something that a person told an agent to do from now on.
+"""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -29,12 +33,15 @@ def learn_repository(directory: Path) -> LearnedSources:
     """Have the server index a repository, sending its sources if the server is remote. Progress goes to stderr."""
     from concurrent.futures import ThreadPoolExecutor, wait
 
-    api, clone = client(), str(directory.expanduser().absolute())
+    api = client()
+    clone = str(directory.expanduser().absolute())
     api.connection.timeout = 900
     if not api.connection.is_local:
         from memorytalk.laptop.repository import send_sources
 
-        return api.sources.state(send_sources(api.connection, Path(clone), lambda said: click.echo(said, err=True)))
+        return api.sources.state(
+            send_sources(api.connection, Path(clone), lambda message: click.echo(message, err=True))
+        )
     project = api.sources.learn(clone, now=False).project
     learning = ThreadPoolExecutor(1).submit(api.sources.learn, clone)
     while not wait([learning], timeout=1).done:
@@ -47,15 +54,21 @@ def learn_repository(directory: Path) -> LearnedSources:
 @click.argument("name", metavar="PROJECT")
 def show_project(name: str) -> None:
     """Show what has been learned about a project, and which instructions apply in it."""
-    state, found = client().sources.state(name), client().instructions.of_project(name)
-    holding = [each for each in found.instructions if each.is_in_force]
+    state = client().sources.state(name)
+    listing = client().instructions.of_project(name)
+    in_force = [each for each in listing.instructions if each.is_in_force]
     private = f"private; share them with `project set {state.project} --share-instructions`"
-    about = {"instructions": f"{len(holding):,}", "those you give": "shared" if found.share_instructions else private}
-    parts = [facts(_learned(state) | about), *map(listed_instruction, holding[:_SHOWN_INSTRUCTIONS])]
-    if found.total > len(holding[:_SHOWN_INSTRUCTIONS]):
+    about = {
+        "instructions": f"{len(in_force):,}",
+        "those you give": "shared" if listing.share_instructions else private,
+    }
+    parts = [facts(_project_facts(state) | about), *map(listed_instruction, in_force[:_SHOWN_INSTRUCTIONS])]
+    if listing.total > len(in_force[:_SHOWN_INSTRUCTIONS]):
         command = f"memory.talk memory list --instructions --project {state.project}"
-        parts.append(f"For all {found.total:,}, with any that no longer hold: `{command}`")
-    show(asdict(state) | {"share_instructions": found.share_instructions, "instructions": holding}, "\n\n".join(parts))
+        parts.append(f"For all {listing.total:,}, with any that no longer hold: `{command}`")
+    show(
+        asdict(state) | {"share_instructions": listing.share_instructions, "instructions": in_force}, "\n\n".join(parts)
+    )
     _warn_about(state)
 
 
@@ -94,19 +107,22 @@ def set_project(
     state = None
     if any(value is not None for value in settings.values()):
         changed = client().set_project(name, **settings)
-        data, about = asdict(changed), {"project": changed.name, **_settings(changed)}
+        data = asdict(changed)
+        about = {"project": changed.name, **_settings(changed)}
     if enabled is not None or exclude or share_conversations:
         state = client().sources.set(
             name, enabled=enabled, exclude=exclude or None, share_conversations=share_conversations
         )
-        data, about = data | asdict(state), _learned(state)
-    consent = ""
+        data |= asdict(state)
+        about = _project_facts(state)
+    sharing_text = ""
     if share_instructions is not None:
         sharing = client().instructions.share(name, share_instructions)
-        data, consent = data | asdict(sharing), _sharing_result(sharing)
+        data |= asdict(sharing)
+        sharing_text = _sharing_result(sharing)
     if not data:
         raise click.UsageError("Name a setting to change.")
-    show(data, "\n\n".join(filter(None, [facts(about), consent])))
+    show(data, "\n\n".join(filter(None, [facts(about), sharing_text])))
     if state:
         _warn_about(state)
 
@@ -172,7 +188,7 @@ def _settings(project: Project) -> dict[str, str | None]:
 
 
 def _sharing_result(sharing: SharingChange) -> str:
-    count = f"{sharing.changed:,} instruction{'s' * (sharing.changed != 1)}"
+    count = "1 instruction" if sharing.changed == 1 else f"{sharing.changed:,} instructions"
     if sharing.share_instructions:
         return (
             f"Shared {count}. Those that you give in {sharing.project} now reach the team. This shares no conversation."
@@ -181,15 +197,16 @@ def _sharing_result(sharing: SharingChange) -> str:
 
 
 def _show(state: LearnedSources) -> None:
-    show(state, facts(_learned(state)))
+    show(state, facts(_project_facts(state)))
     _warn_about(state)
 
 
-def _learned(state: LearnedSources) -> dict[str, str | None]:
+def _project_facts(state: LearnedSources) -> dict[str, str | None]:
     private = f"{state.private_conversations:,}; share them with `project set {state.project} --share-conversations`"
+    progress = f"read up to {state.commit[:12]}" if state.commit else "not read yet"
     about = {
         "project": state.project,
-        "state": "off" if not state.enabled else f"read up to {state.commit[:12]}" if state.commit else "not read yet",
+        "state": progress if state.enabled else "off",
         "documents": f"{state.documents:,}",
         "decision records": f"{state.records:,} of those" if state.records else "none found",
         "commits with a reason": f"{state.commits:,}",

@@ -1,4 +1,7 @@
-"""Define `search`, `read` and `recall`, and the `project` group with its commands `list` and `link`."""
+"""Define `search`, `read` and `recall`, and the `project` group with its commands `list` and `link`.
+
+Search lists every match for a person. Recall chooses the few items that an agent is given for a prompt.
+"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -51,11 +54,13 @@ def search(query: tuple[str, ...], explain: bool, **options: Any) -> None:
     chats. `read ID` prints a match in full.
     """
     result = client().search(" ".join(query), **options)
-    rows = ([hit.layer or hit.kind, hit.standing, hit.id, *[hit.why] * explain, _text_of(hit)] for hit in result.hits)
-    show(
-        result,
-        table(["kind", "standing", "id", *["why"] * explain, "text"], rows, empty="Nothing matches.", prose=True),
-    )
+    headings = ["kind", "standing", "id", "why", "text"] if explain else ["kind", "standing", "id", "text"]
+
+    def row(hit: Hit) -> list[object]:
+        why = [hit.why] if explain else []
+        return [hit.layer or hit.kind, hit.standing, hit.id, *why, _text_of(hit)]
+
+    show(result, table(headings, map(row, result.hits), empty="Nothing matches.", prose=True))
     if result.rounds_pending:
         warn("The newest conversations are still being indexed, and were not searched.")
     if options["mode"] != "keyword":
@@ -86,13 +91,14 @@ def recall(query: str, **options: Any) -> None:
     Weaker matches, which the agent would not be given, follow in one line each. `read ID` prints any of them in full.
     """
     directory = str(Path.cwd()) if client().connection.is_local else None
-    show_brief(brief := client().recall(query, directory=directory, **options), explain=options["explain"])
+    brief = client().recall(query, directory=directory, **options)
+    show_brief(brief, explain=options["explain"])
     if directory and not (brief.items or brief.weaker or session().json):
         _say_if_not_read_yet(directory)
 
 
 def _say_if_not_read_yet(directory: str) -> None:
-    with suppress(MemoryTalkError):  # It is no repository, or this key may not ask.
+    with suppress(MemoryTalkError):  # The directory is not a repository, or the caller lacks permission.
         if (state := client().sources.learn(directory, now=False)).enabled and not state.commit:
             warn(f"{state.project} has not been read yet. Run `memory.talk project learn`, and ask again.")
 

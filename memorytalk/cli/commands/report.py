@@ -1,4 +1,8 @@
-"""The `report` command formats the server's summary of a period as Markdown."""
+"""The `report` command formats the server's summary of a period as Markdown.
+
+A work is one task that agents ran, and a card is a short statement that the team has agreed on. "Given" means shown to
+an agent.
+"""
 
 import re
 from collections.abc import Sequence
@@ -23,46 +27,48 @@ def report(since: str) -> None:
     show(client().report(since), _digest, markdown=True)
 
 
-def _digest(found: Report) -> str:
+def _digest(period: Report) -> str:
     sections = {
-        "Finished": [_work(work) for work in found.finished],
-        "Dropped": [_work(work) for work in found.dropped],
-        "Blocked": [_work(work) for work in found.running if work.id in found.blocked],
-        "Still running": [_work(work) for work in found.running if work.id not in found.blocked],
-        "Decisions": [_decision(decision) for decision in found.decisions],
-        "New cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.new_cards],
-        "Changed cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.changed_cards],
-        "Open disputes": [f"- {_text(d.card)}, in issue {_text(d.issue)}" for d in found.disputes],
-        "Your conversations outside works": _conversations(found.conversations),
-        "Private conversations outside works": [f"- {_text(str(count))}" for count in found.other_conversations],
-        "Is memory helping?": _recall_summary(found.helping),
-        "By project": _table("Project", found.projects),
-        "By person": _table("Person", found.people),
+        "Finished": [_work(work) for work in period.finished],
+        "Dropped": [_work(work) for work in period.dropped],
+        "Blocked": [_work(work) for work in period.running if work.id in period.blocked],
+        "Still running": [_work(work) for work in period.running if work.id not in period.blocked],
+        "Decisions": [_decision(decision) for decision in period.decisions],
+        "New cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in period.new_cards],
+        "Changed cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in period.changed_cards],
+        "Open disputes": [f"- {_text(d.card)}, in issue {_text(d.issue)}" for d in period.disputes],
+        "Your conversations outside works": _conversations(period.conversations),
+        "Private conversations outside works": [f"- {_text(str(count))}" for count in period.other_conversations],
+        "Is memory helping?": _recall_summary(period.helping),
+        "By project": _table("Project", period.projects),
+        "By person": _table("Person", period.people),
     }
     parts = ["\n".join([f"## {title}\n", *lines]) for title, lines in sections.items() if lines]
-    return "\n\n".join([f"# Report since {found.since}", *(parts or ["Nothing has happened since then."])])
+    return "\n\n".join([f"# Report since {period.since}", *(parts or ["Nothing has happened since then."])])
 
 
-def _conversations(found: Sequence[OwnConversation]) -> list[str]:
+def _conversations(conversations: Sequence[OwnConversation]) -> list[str]:
     lines = []
-    for each in found[:_CONVERSATIONS_LISTED]:
-        about = [each.agent, *each.projects, f"{each.turns:,} turn{'s' * (each.turns != 1)}", each.last_active_at[:10]]
+    for each in conversations[:_CONVERSATIONS_LISTED]:
+        turns = "1 turn" if each.turns == 1 else f"{each.turns:,} turns"
+        about = [each.agent, *each.projects, turns, each.last_active_at[:10]]
         lines.append(f"- {_text(each.title)} (`{each.id}`, {_text(', '.join(about))})")
-    earlier = len(found) - len(lines)
+    earlier = len(conversations) - len(lines)
     return [*lines, f"- {earlier:,} earlier: see `memory.talk conversation list`."] if earlier else lines
 
 
-def _recall_summary(found: RecallSummary) -> list[str]:
+def _recall_summary(summary: RecallSummary) -> list[str]:
     lists = {
-        "Given most": [f"{each.path} ({each.times}×)" for each in found.most_given],
-        f"Cards never given ({found.never_given_count:,})": found.never_given,
-        "Edits that a rule stopped": [f"{each.path} ({each.times}×)" for each in found.stopped_edits],
-        f"Prompts that found nothing ({found.unanswered_count:,})": found.unanswered,
+        "Given most": [f"{each.path} ({each.times}×)" for each in summary.most_given],
+        f"Cards never given ({summary.never_given_count:,})": summary.never_given,
+        "Edits that a rule stopped": [f"{each.path} ({each.times}×)" for each in summary.stopped_edits],
+        f"Prompts that found nothing ({summary.unanswered_count:,})": summary.unanswered,
     }
-    lines = [f"- Tokens given: {found.tokens:,}"]
+    lines = [f"- Tokens given: {summary.tokens:,}"]
     for title, entries in lists.items():
-        lines += [f"- {title}", *(f"  - {_text(entry)}" for entry in entries)] if entries else []
-    return lines if found.tokens else []
+        if entries:
+            lines += [f"- {title}", *(f"  - {_text(entry)}" for entry in entries)]
+    return lines if summary.tokens else []
 
 
 def _decision(decision: ReportedDecision) -> str:
@@ -71,7 +77,8 @@ def _decision(decision: ReportedDecision) -> str:
 
 
 def _work(work: Work) -> str:
-    about, result = ", ".join(filter(None, [f"`{work.id}`", work.delivery])), work.reason or work.answer
+    about = ", ".join(filter(None, [f"`{work.id}`", work.delivery]))
+    result = work.reason or work.answer
     return f"- {_text(work.goal)} ({about})" + (f": {_text(result)}" if result else "")
 
 
@@ -82,7 +89,9 @@ def _table(subject: str, efforts: Sequence[Effort]) -> list[str]:
     ]
     if private := sum(each.private_turns for each in efforts):
         rows.append(f"\nTime and tokens leave out the turns in private conversations ({private:,}).")
-    return rows and [f"| {subject} | Turns | Time | Tokens in | Tokens out |", "|---|--:|--:|--:|--:|", *rows]
+    if not rows:
+        return []
+    return [f"| {subject} | Turns | Time | Tokens in | Tokens out |", "|---|--:|--:|--:|--:|", *rows]
 
 
 def _duration(seconds: int) -> str:

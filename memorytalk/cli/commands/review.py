@@ -1,4 +1,8 @@
-"""The `review` command lets a person judge what agents wrote. `memory review` shows only the queue's memories."""
+"""The `review` command lets a person judge what agents wrote. `memory review` shows only the queue's memories.
+
+To keep an item is to approve it. The queue also lists instructions, which are things that a person told an agent. An
+instruction comes with offers: to share it with the team, or to make it a card, the team's agreed form of knowledge.
+"""
 
 import sys
 from collections.abc import Callable
@@ -65,33 +69,33 @@ def _action_parameters(command: Callable[..., None]) -> Callable[..., None]:
     help="With --of: keep or discard all of the work's items, except instructions.",
 )
 @click.option("--discarded", is_flag=True, help="List the proposals that were discarded.")
-def review(work: str | None, for_all: Ruling | None, discarded: bool, **given: Any) -> None:
+def review(work: str | None, for_all: Ruling | None, discarded: bool, **arguments: Any) -> None:
     """Keep or discard what agents wrote, and choose which instructions to share.
 
     Without an ACTION, it shows each item with its actions, such as keep, discard or share, and asks you to choose. With
     --json it only lists the items. PATH is for an action that writes a card or an issue, and names it.
     """
-    if for_all and (given["item_id"] or discarded or not work):
+    if for_all and (arguments["item_id"] or discarded or not work):
         raise click.UsageError("--all needs --of WORK, and goes with neither an ID nor --discarded.")
     if for_all and work:
         _review_all(work, for_all)
-    elif discarded and not given["item_id"]:
+    elif discarded and not arguments["item_id"]:
         items = client().metas.review_queue(work=work, discarded=True)
         show(items, "\n\n".join(map(_describe, items)) or "No proposal has been discarded.")
     else:
-        _review(work=work, **given)
+        _review(work=work, **arguments)
 
 
 @memory_commands.command("review")
 @_action_parameters
-def review_memories(**given: Any) -> None:
+def review_memories(**arguments: Any) -> None:
     """Run `review` on memories only.
 
     ACTION is keep, unkeep, edit, promote, issue, dispute, erase or restore. PATH names the card or the issue that the
     action writes. Without an ACTION, it asks about each memory and reads one answer per line. With --json it only lists
     the memories that are waiting.
     """
-    _review(kind="memory", **given)
+    _review(kind="memory", **arguments)
 
 
 def _review(
@@ -121,8 +125,8 @@ def _review(
             # An instruction takes a whole line, or typing "private" would press the key that shares it.
             one_key = sys.stdin.isatty() and not kind and item.kind != "instruction"
             was_refused |= not _review_interactively(item, one_key=one_key)
-    left = len(metas.review_queue(work=work, kind=kind, context=False))
-    click.echo(f"\n{left:,} left to review." if left else "\nNothing left to review.")
+    remaining = len(metas.review_queue(work=work, kind=kind, context=False))
+    click.echo(f"\n{remaining:,} left to review." if remaining else "\nNothing left to review.")
     sys.exit(was_refused)
 
 
@@ -130,7 +134,8 @@ def _review_all(work: str, ruling: Ruling) -> None:
     rulings = client().metas.review_all(work, ruling)
     done, refused = rulings.done, rulings.refused
     summary = f"{'Kept' if ruling == 'keep' else 'Discarded'} {len(done)} of {len(done) + len(refused)}."
-    show(done, "\n".join([summary, *reversed(dict.fromkeys(filter(None, map(_how_to_undo, done))))]))
+    undo_commands = dict.fromkeys(filter(None, map(_how_to_undo, done)))
+    show(done, "\n".join([summary, *reversed(undo_commands)]))
     warn(*dict.fromkeys(warning for item in done for warning in item.warnings), *refused)
     sys.exit(bool(refused))
 
@@ -144,7 +149,7 @@ def _review_interactively(item: ReviewItem, *, one_key: bool) -> bool:
         try:
             if reviewed := _ask_and_act(item, one_key):
                 _report(reviewed)
-                # Ask again if an offer is still open: an edit answers none, and there may have been two.
+                # Ask again while an offer is open. An instruction may have two, and editing its text answers neither.
                 if item.kind == "instruction" and reviewed.action not in ("drop", "erase") and sys.stdin.isatty():
                     item = client().metas.review_item(item.id)
                     if item.memory and item.memory.offers:
@@ -222,7 +227,8 @@ def _describe(item: ReviewItem) -> str:
             with suppress(NotFound):
                 about["contradicts"] = f"{card}: {client().metas.read('card', card).body}"
     about |= {f"near {number}": f"{card.path}: {card.text}" for number, card in enumerate(item.nearest, 1)}
-    return f"{item.kind} {item.id}{'' if memory else f': {item.title}'}\n\n{item.text}\n\n{facts(about)}"
+    heading = f"{item.kind} {item.id}" if memory else f"{item.kind} {item.id}: {item.title}"
+    return f"{heading}\n\n{item.text}\n\n{facts(about)}"
 
 
 def _report(reviewed: Reviewed) -> None:

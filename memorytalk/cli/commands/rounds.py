@@ -1,4 +1,7 @@
-"""The `work` and `conversation` commands share these options and printers for rounds and receipts."""
+"""The `work` and `conversation` commands share these options and printers for rounds and receipts.
+
+A round is one message of a conversation. A receipt records which items of knowledge an agent was given, and why.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING

@@ -1,4 +1,9 @@
-"""`check` looks for broken rules in a clone. `fallout` and `wrong` deal with bad knowledge that agents were given."""
+"""`check` looks for broken rules in a clone. `fallout` and `wrong` deal with bad knowledge that agents were given.
+
+The metas are the git repository that stores the team's knowledge. A card is one agreed statement in it, and a rule is a
+pattern on a card that new code must not match. A source is a document, a commit or a conversation that agents are shown
+passages of.
+"""
 
 import json
 import shlex
@@ -24,7 +29,11 @@ commands = Group()
 
 @commands.command()
 @click.option("--base", metavar="REF", help="Check everything changed since HEAD branched off REF.")
-@click.option("--metas", type=click.Path(path_type=Path), help="A clone of the metas, to check with no server.")
+@click.option(
+    "--metas",
+    type=click.Path(path_type=Path),
+    help="Read the rules from this clone of the team's knowledge repository, so that no server is needed.",
+)
 @click.option("--project", metavar="NAME", help="The project whose rules apply; by default this repository's.")
 def check(base: str | None, metas: Path | None, project: str | None) -> None:
     """Check your uncommitted changes against the team's rules. Exits with 1 if they add what a card forbids.
@@ -33,15 +42,22 @@ def check(base: str | None, metas: Path | None, project: str | None) -> None:
     """
     git = Git(Path(Git(Path.cwd()).run("rev-parse", "--show-toplevel")))
     start = _diff_base(git, base)
+    # `holding` asks the server for the rules that apply in the project.
     rules = _rules_in(metas, git.folder, project) if metas else client().rules.holding(project)
-    found = list(breaches_since(git, rules, start))
-    cards = [f"\n{rule.card}: {shorten(rule.text, 400)}" for rule in rules if any(b.card == rule.card for b in found)]
-    said = "\n".join([*map(str, found), *cards]) or f"Nothing forbidden was added. Rules that hold here: {len(rules)}."
-    history = findings_since(git, start, cache_folder=Settings().home.history_cache, own=own_work_on_branch(git))
-    show(found, "\n\n".join([said, *map(describe, history)]))
-    if session().json:  # Scripts treat each item of the JSON list as a breach, so these go to stderr.
-        warn(*map(describe, history))
-    if found:
+    breaches = list(breaches_since(git, rules, start))
+    if breaches:
+        broken_cards = {breach.card for breach in breaches}
+        card_texts = [f"\n{rule.card}: {shorten(rule.text, 400)}" for rule in rules if rule.card in broken_cards]
+        verdict = "\n".join([*map(str, breaches), *card_texts])
+    else:
+        verdict = f"Nothing forbidden was added. Rules that hold here: {len(rules)}."
+    history_warnings = findings_since(
+        git, start, cache_folder=Settings().home.history_cache, own=own_work_on_branch(git)
+    )
+    show(breaches, "\n\n".join([verdict, *map(describe, history_warnings)]))
+    if session().json:  # Scripts treat each item of the JSON list as a breach, so the warnings go to stderr.
+        warn(*map(describe, history_warnings))
+    if breaches:
         click.get_current_context().exit(REFUSED)
 
 
@@ -53,7 +69,7 @@ def fallout(card: str, revisit: bool) -> None:
     if revisit:
         show(work := client().rules.revisit(card), work.id)
     else:
-        show(found := client().rules.fallout(card), found.text, markdown=True)
+        show(report := client().rules.fallout(card), report.text, markdown=True)
 
 
 @commands.command()
@@ -62,11 +78,12 @@ def fallout(card: str, revisit: bool) -> None:
 def wrong(item: str, reason: str | None) -> None:
     """Report that an agent was given something wrong. A card is then disputed, and a source is muted.
 
-    If the source is a conversation, only the exchange that was given is muted.
+    A source is a document, a commit or a conversation. Once it is muted, agents are no longer given it. In a
+    conversation, only the part that the agent was given is muted: one prompt, with its replies and follow-ups.
     """
-    done = client().rules.mark_wrong(item, reason)
-    undo = f"\nTo undo this: memory.talk project mute --unset {shlex.quote(item)}" if done == "muted" else ""
-    show(done, f"{done.capitalize()} {item}{undo}")
+    action = client().rules.mark_wrong(item, reason)
+    undo = f"\nTo undo this: memory.talk project mute --unset {shlex.quote(item)}" if action == "muted" else ""
+    show(action, f"{action.capitalize()} {item}{undo}")
 
 
 def _diff_base(git: Git, base: str | None) -> str:
@@ -74,7 +91,7 @@ def _diff_base(git: Git, base: str | None) -> str:
     if base is None:
         return git.commit_at("HEAD") or git.run("hash-object", "-t", "tree", "--stdin")
     commit = None if base.startswith("-") else git.commit_at(base)
-    if start := commit and git.ask("merge-base", commit, "HEAD"):
+    if commit and (start := git.ask("merge-base", commit, "HEAD")):
         return start
     raise Invalid(f"{base!r} is not here, or shares no history with HEAD.", hint="In CI, fetch it with its history.")
 
@@ -82,7 +99,10 @@ def _diff_base(git: Git, base: str | None) -> str:
 def _rules_in(metas: Path, repository: Path, project: str | None) -> list[Rule]:
     """Read a project's rules from a clone of the metas. A subprocess does it, since the CLI imports no server code."""
     if not (metas / "metas.json").is_file():
-        raise Invalid(f"{metas} is not a clone of the metas.", hint="Clone their branch `stack`, and name its folder.")
+        raise Invalid(
+            f"{metas} is not a clone of the metas.",
+            hint="Run `git clone --branch stack URL` with the URL that `meta sync` uses, and give --metas that folder.",
+        )
     command = [
         sys.executable,
         "-P",

@@ -1,4 +1,7 @@
-"""The `server` commands control the home's server. It is another process, so none of its code is imported here."""
+"""The `server` commands control the server of a home, which is the folder that holds an installation's data.
+
+The server is another process, so none of its code is imported here.
+"""
 
 import os
 import sys
@@ -16,6 +19,7 @@ from memorytalk.base.values.system import Info
 from memorytalk.cli.base import UNREACHABLE, Group, client, session
 from memorytalk.cli.output import facts, show, warn
 from memorytalk.cli.server_control import HOST, PORT, await_answer, launch_server, owner_client, stop_server
+from memorytalk.client import Client
 from memorytalk.errors import Unreachable
 
 commands = Group()
@@ -50,12 +54,11 @@ def start(host: str | None, port: int | None, home: Home) -> None:
     """Start the server in the background, unless it is running."""
     started = launch_server(home, host or HOST, PORT if port is None else port)
     _show_running(home, await_answer(home), "memory.talk is running." if started else "memory.talk is already running.")
-    if (
-        not started
-        and (record := home.server())
-        and ((host or record.host), (port or record.port)) != (record.host, record.port)
-    ):
-        warn("Its address is unchanged. To change it, use `memory.talk server restart --host HOST --port PORT`.")
+    if not started and (running := home.server()):
+        wants_other_host = bool(host) and host != running.host
+        wants_other_port = bool(port) and port != running.port  # Port 0 asks for any port.
+        if wants_other_host or wants_other_port:
+            warn("Its address is unchanged. To change it, use `memory.talk server restart --host HOST --port PORT`.")
     if home != Settings().home:
         warn(f"Other commands look for the home in MEMORY_TALK_HOME. Run: export MEMORY_TALK_HOME='{home.path}'")
 
@@ -63,7 +66,7 @@ def start(host: str | None, port: int | None, home: Home) -> None:
 @server.command()
 @home_option
 def stop(home: Home) -> None:
-    """Stop the server until you start it again. Agents and shells in works continue to run."""
+    """Stop the server until you start it again. The agents and shells that it started continue to run."""
     stopped = stop_server(home)
     show(
         {"running": False, "stopped": stopped}, "Stopped. Worklets go on running." if stopped else "It was not running."
@@ -78,9 +81,8 @@ def restart(host: str | None, port: int | None, home: Home) -> None:
     """Stop the server and start it again, on the same address unless given another."""
     last = home.server()
     stop_server(home)
-    launch_server(
-        home, host or (last.host if last else HOST), port if port is not None else last.port if last else PORT
-    )
+    last_host, last_port = (last.host, last.port) if last else (HOST, PORT)
+    launch_server(home, host or last_host, last_port if port is None else port)
     _show_running(home, await_answer(home), "memory.talk is running.")
 
 
@@ -89,8 +91,7 @@ def restart(host: str | None, port: int | None, home: Home) -> None:
 def status(home: Home) -> None:
     """Say whether the server is running, and where. Exits with 3 if it is not."""
     try:
-        remote = (session().server or home == Settings().home) and not client().connection.is_local
-        info = (client() if remote else owner_client(home)).info()
+        info = _client_for_status(home).info()
     except Unreachable as error:
         show({"running": False, "pid": None, "url": None, "home": str(home.path)}, f"{error.message}\n{error.hint}")
         raise click.exceptions.Exit(UNREACHABLE) from error
@@ -120,6 +121,13 @@ def daemon(host: str | None, port: int | None, home: Home) -> None:
     """Run the server in the foreground, for systemd or a container."""
     command = server_command(host or HOST, PORT if port is None else port)
     os.execve(sys.executable, command, server_environment(home, os.environ))
+
+
+def _client_for_status(home: Home) -> Client:
+    """Return a client of the remote server that other commands would use, or else of the home's own server."""
+    if home != Settings().home and not session().server:  # --home names another home, so ask about that one.
+        return owner_client(home)
+    return owner_client(home) if client().connection.is_local else client()
 
 
 def _show_running(home: Home, info: Info, headline: str) -> None:

@@ -17,11 +17,11 @@ display_name_option = click.option("--display-name", type=TEXT, help="The name t
 email_option = click.option("--email", help="Used as the author's address in commits.")
 
 
-def _ask(prompt: str, *, twice: bool = False) -> str:
+def _ask_password(prompt: str, *, twice: bool = False) -> str:
     return str(click.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
 
 
-def _remember(login: Login) -> None:
+def _save_login(login: Login) -> None:
     client().connection.credentials.save(login.user.name, login.token)
     show(login, f"Signed in to {client().connection.url} as {login.user.name}.")
 
@@ -32,7 +32,9 @@ def _remember(login: Login) -> None:
 @email_option
 def setup(password: str | None, display_name: str | None, email: str | None) -> None:
     """Set the admin's password, so that you can sign in from another machine."""
-    _remember(client().auth.setup(password or _ask("Password", twice=True), display_name=display_name, email=email))
+    _save_login(
+        client().auth.setup(password or _ask_password("Password", twice=True), display_name=display_name, email=email)
+    )
 
 
 @commands.command()
@@ -44,7 +46,7 @@ def login(name: str | None, password: str | None) -> None:
     Name the server with --server. Later commands then use it too, unless you have a home of your own on this machine.
     The account that owns a server's home does not need to sign in.
     """
-    _remember(client().auth.login(name or client().connection.user or "admin", password or _ask("Password")))
+    _save_login(client().auth.login(name or client().connection.user or "admin", password or _ask_password("Password")))
 
 
 @commands.command("open")
@@ -144,8 +146,8 @@ def passwd(name: str | None, old_password: str | None, new_password: str | None)
     """Change a password, by default your own. It revokes that user's sign-ins and keys."""
     me = client().users.get().name
     if new_password is None and old_password is None and client().connection.token and name in (None, me):
-        old_password = _ask("Old password")
-    client().users.set_password(name or me, new_password or _ask("New password", twice=True), old=old_password)
+        old_password = _ask_password("Old password")
+    client().users.set_password(name or me, new_password or _ask_password("New password", twice=True), old=old_password)
     show({}, f"Changed the password of {name or me}.")
 
 
@@ -158,8 +160,8 @@ def key() -> None:
 @click.option("--tool", metavar="NAME", help="Create it for this application, and limit it to memories and recall.")
 def create(tool: str | None) -> None:
     """Create a key. Its token is shown only this once."""
-    made = client().auth.create_key(tool=tool)
-    show(made, facts({"id": made.id, "token": made.token}))
+    new_key = client().auth.create_key(tool=tool)
+    show(new_key, facts({"id": new_key.id, "token": new_key.token}))
 
 
 @key.command("list")

@@ -1,4 +1,8 @@
-"""These `work` commands open and control worklets, which are the agents, shells and pages in a work."""
+"""These `work` commands open and control worklets, which are the agents, shells and pages in a work.
+
+A work is one task. The program of an agent or a shell runs in tmux, on the server's machine or on a host, which is
+another machine that the server reaches over SSH.
+"""
 
 import os
 import sys
@@ -32,7 +36,7 @@ def only_worklet(work_id: str) -> str:
     worklets = client().worklets.all(work_id)
     if not worklets:
         raise NotFound("This work has no worklet.", hint=f"Open one with `memory.talk work attach {work_id} bash://`.")
-    terminals = [worklet for worklet in worklets if worklet.cwd] or worklets
+    terminals = [worklet for worklet in worklets if worklet.cwd] or worklets  # A page has no working directory.
     choices = [worklet for worklet in terminals if worklet.alive] or terminals
     if len(choices) > 1:
         raise click.UsageError(f"Name one of its worklets:\n{worklet_table(choices)}")
@@ -82,14 +86,14 @@ def list_worklets(work_id: str, closed: bool) -> None:
 def enter(work_id: str, worklet: str | None) -> None:
     """Attach your terminal to a worklet's. Press Ctrl-b d to leave it running and return."""
     entered = client().worklets.get(work_id, worklet or only_worklet(work_id))
-    takes_over = entered.cwd and not session().json
-    if takes_over and not client().connection.is_local:
+    needs_terminal = entered.cwd and not session().json
+    if needs_terminal and not client().connection.is_local:
         raise Conflict("A worklet is entered from the server's machine.", hint="Run this command there, over ssh.")
-    if takes_over and not sys.stdin.isatty():
+    if needs_terminal and not sys.stdin.isatty():
         raise Conflict("Entering needs a terminal.", hint="In a script, use `work send` and `work screen`.")
     entered = client().worklets.resume(work_id, entered.id)
     handle = entered.handle
-    if not (takes_over and handle and handle.command):
+    if not (needs_terminal and handle and handle.command):
         show(entered, entered.uri)
         return
     if not entered.host and handle.socket and handle.session:

@@ -1,4 +1,8 @@
-"""Define the `work` group, and its commands that create, show, change and merge works and read their inboxes."""
+"""Define the `work` group, and its commands that create, show, change and merge works and read their inboxes.
+
+A work is one task, with a goal, and a worklet is an agent, a shell or a page that is open in it. Works form a tree. A
+work's inbox receives messages and the results of the works that it manages, by default its children.
+"""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -43,8 +47,8 @@ def create(goal: str | None, issue: str | None, parent: str | None, after: Seque
     if goal is None and issue is None:
         raise click.UsageError("Missing option '--goal'. Give it, or --issue URL.")
     created = client().works.create(goal or "", issue=issue, parent=parent, after=earlier)
-    made = f"Created {created.id}" + (f"\nGoal: {created.goal}" if created.issue else "")
-    show(created, f"{made}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
+    headline = f"Created {created.id}" + (f"\nGoal: {created.goal}" if created.issue else "")
+    show(created, f"{headline}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
 
 
 @work.command("list")
@@ -112,18 +116,21 @@ def claim(work_id: str, release: bool) -> None:
 @work_argument
 def diff(work_id: str) -> None:
     """Print a work's unmerged changes, and warn if they undo a fix. Uncommitted changes count too."""
-    found = client().works.diff(work_id)
+    changes = client().works.diff(work_id)
     if session().json or sys.stdout.isatty():
-        show(found, tidy(found.patch) or ("" if found.left_out else f"Nothing that {found.base_branch} does not have."))
+        show(
+            changes,
+            tidy(changes.patch) or ("" if changes.left_out else f"Nothing that {changes.base_branch} does not have."),
+        )
     else:
-        click.echo(found.patch.encode(), nl=False)  # Untouched, for `git apply`.
-    if found.truncated:
-        warn(f"The patch is too long to print whole. Use git in {found.path or 'the repository'} for the rest.")
-    warn(*(f"Not in this diff: {each.text}" for each in found.left_out))
+        click.echo(changes.patch.encode(), nl=False)  # Untouched, for `git apply`.
+    if changes.truncated:
+        warn(f"The patch is too long to print whole. Use git in {changes.path or 'the repository'} for the rest.")
+    warn(*(f"Not in this diff: {each.text}" for each in changes.left_out))
     if not session().json:
-        warn(*map(describe, found.history))
-    if found.kept:
-        warn("\n".join(_why_worktree_remains(found.kept)))
+        warn(*map(describe, changes.history))
+    if changes.kept:
+        warn("\n".join(_why_worktree_remains(changes.kept)))
 
 
 @work.command()
@@ -205,8 +212,8 @@ def columns(work_id: str, add: str | None, rename: tuple[str, str] | None, remov
         client().works.update_column(work_id, rename[0], alias=rename[1])
     if remove:
         client().works.remove_column(work_id, remove)
-    found = client().works.columns(work_id)
-    show(found, table(["id", "alias"], ([column.id, column.alias] for column in found)))
+    work_columns = client().works.columns(work_id)
+    show(work_columns, table(["id", "alias"], ([column.id, column.alias] for column in work_columns)))
 
 
 @work.command()
@@ -307,8 +314,8 @@ def _blocked() -> set[str]:
 def _tree_rows(nodes: Sequence[WorkNode], blocked: set[str], depth: int = 0) -> Iterator[list[str]]:
     for node in nodes:
         indent = "   " * (depth - 1) + "└─ " if depth else ""
-        standing = ", ".join(filter(None, ["blocked" if node.id in blocked else _status_text(node), node.delivery]))
-        yield [node.id, standing, node.created_by, indent + node.goal]
+        status = ", ".join(filter(None, ["blocked" if node.id in blocked else _status_text(node), node.delivery]))
+        yield [node.id, status, node.created_by, indent + node.goal]
         yield from _tree_rows(node.children, blocked, depth + 1)
 
 
@@ -342,15 +349,19 @@ def _failure(work: Work) -> str:
     if work.stage == "pull_request_failing":
         return f"The checks of its pull request failed: {progress.published and progress.published.url}"
     is_setup = work.stage == "setup_failed"
-    run, name, command = (progress.setup, "set-up", "setup") if is_setup else (progress.check, "check", "check")
+    run = progress.setup if is_setup else progress.check
     if run is None:
         return ""
-    heading = f"The {name} {'of the merged result ' * (run.kind == 'merge')}failed:"
+    name = "set-up" if is_setup else "check"
+    command = "setup" if is_setup else "check"
+    heading = f"The {name} failed:"
+    if run.kind == "merge":
+        command = "merge"
+        heading = f"The {name} of the merged result failed:"
     if run.status != "failed":
         heading = f"The {name} failed. Its latest run is {run.status}:"
-    ending = [f"  {line}" for line in run.output.splitlines()[-_FAILURE_LINES:]]
-    again = "merge" if run.kind == "merge" else command
-    return "\n".join([heading, *ending, f"Mend that, and run `memory.talk work {again} {work.id}`."])
+    last_lines = [f"  {line}" for line in run.output.splitlines()[-_FAILURE_LINES:]]
+    return "\n".join([heading, *last_lines, f"Mend that, and run `memory.talk work {command} {work.id}`."])
 
 
 def _viewers(viewers: Viewers) -> str:

@@ -1,4 +1,8 @@
-"""`memory.talk doctor` runs these checks of the installation. To add one, list its function in `CHECKS`."""
+"""`memory.talk doctor` runs these checks of the installation. To add one, list its function in `CHECKS`.
+
+A home is the folder that holds an installation's data. Capture is the server's reading of agents' transcripts, and
+extraction is the optional part of it in which a language model proposes memories.
+"""
 
 import os
 import re
@@ -33,17 +37,19 @@ from memorytalk.laptop.sender import send_due
 from memorytalk.llm import choice
 
 _OLDEST_TMUX = "3.2"
-_PROGRAM_SECONDS, _SLOW_SECONDS = 10, 1
+_PROGRAM_SECONDS = 10
+_SLOW_SECONDS = 1
 
 
 def examine(client: Client) -> list[CheckResult]:
     """Run all the checks, in parallel where possible, and return their results."""
     client.connection.timeout = _PROGRAM_SECONDS
     with ThreadPoolExecutor() as pool:
-        findings = [finding for found in pool.map(lambda check: list(check(client)), CHECKS) for finding in found]
+        findings = [finding for results in pool.map(lambda check: list(check(client)), CHECKS) for finding in results]
     if any((finding.check, finding.status) == ("server", "broken") for finding in findings):
         return findings
-    # Storage is checked last. Without a server it takes the home's lock, which the others would mistake for a server.
+    # Storage is checked last. With no server, that check locks the home, and the other checks would take the lock as a
+    # sign that a server is running.
     return findings + _storage(client)
 
 
@@ -104,8 +110,10 @@ def _laptop(client: Client) -> Iterator[CheckResult]:
     """Check that a remote server can be reached with the hooks' key, and send any waiting conversations."""
     if (link := ServerLink.read(home := client.connection.home.path)) is None:
         return
-    api, began = Connection(link.server, token=link.token, user=None, work=None, home=home), time.monotonic()
-    api.repository, api.timeout = None, _PROGRAM_SECONDS
+    api = Connection(link.server, token=link.token, user=None, work=None, home=home)
+    api.repository = None
+    api.timeout = _PROGRAM_SECONDS
+    began = time.monotonic()
     try:
         with suppress(Invalid):  # The request names no repository, so this error still proves a connection.
             api.get(object, "/capture/anchors")
@@ -162,7 +170,8 @@ def _language_model(client: Client) -> Iterator[CheckResult]:
     """Check the model that a server started from this shell would use. It is not called, since that costs tokens."""
     if not client.connection.is_local:
         return
-    check, settings = "language model", Settings()
+    check = "language model"
+    settings = Settings()
     try:
         chosen = choice.choose(settings)
     except MemoryTalkError as error:
@@ -188,7 +197,8 @@ def _agents(_client: Client) -> Iterator[CheckResult]:
 
 
 def _agent(agent: Agent) -> CheckResult:
-    name, tested = agent.name, agent.tested_version
+    name = agent.name
+    tested = agent.tested_version
     if not shutil.which(name):
         return CheckResult(name, "absent", "Not installed.", f"To use it, install {agent.description}.")
     if (version := _version(name, "--version")) is None:
@@ -202,11 +212,14 @@ def _agent(agent: Agent) -> CheckResult:
 
 def _connections(client: Client) -> Iterator[CheckResult]:
     for name in programs.connectable():
-        check, reconnect = f"{name} connection", f"Run `memory.talk connect {name}`."
+        check = f"{name} connection"
+        reconnect = f"Run `memory.talk connect {name}`."
         try:
             link = programs.installed_link(name, os.environ)
-            fault = link and _fault(name, link)
-            switch = known_agents()[name].switched_off(os.environ) if link and name in known_agents() else None
+            fault = _fault(name, link) if link else None
+            disabling_setting = (
+                known_agents()[name].switched_off(os.environ) if link and name in known_agents() else None
+            )
         except MemoryTalkError as error:
             yield CheckResult(check, "warning", error.message, "Mend that file, and run this again.")
             continue
@@ -215,9 +228,12 @@ def _connections(client: Client) -> Iterator[CheckResult]:
                 yield CheckResult(check, "absent", "Not connected. Worklets do not need that.", reconnect)
         elif fault:
             yield CheckResult(check, "broken", fault, reconnect)
-        elif switch:
+        elif disabling_setting:
             yield CheckResult(
-                check, "broken", f"It does not load what `connect` installed: {switch}.", "Change that setting."
+                check,
+                "broken",
+                f"It does not load what `connect` installed: {disabling_setting}.",
+                "Change that setting.",
             )
         elif (home := link.server.get("env", {}).get("MEMORY_TALK_HOME")) != str(client.connection.home.path):
             yield CheckResult(check, "warning", f"Connected to another home, {home}.", reconnect)

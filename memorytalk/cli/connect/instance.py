@@ -1,4 +1,8 @@
-"""Point an agent's hooks and tools at the home and the server that this command uses."""
+"""Point an agent's hooks and tools at the home and the server that this command uses.
+
+A home is the folder that holds an installation's data. A program is an agent or another MCP client, and its link is the
+hook command and the MCP server that we add to its settings.
+"""
 
 import os
 from collections.abc import Sequence
@@ -32,7 +36,8 @@ def variables(**values: str | None) -> dict[str, str]:
 
 def link_for(program: str) -> Link:
     """Return what the program's settings should hold. Hooks reach a remote server only after a sign-in."""
-    connection, url = client().connection, remote_url()
+    connection = client().connection
+    url = remote_url()
     has_hooks = program in known_agents() and bool(connection.token or not url)
     command = hook.hook_command(
         str(connection.home.path), program, connected=True, remote=bool(url), user=connection.user
@@ -41,7 +46,10 @@ def link_for(program: str) -> Link:
 
 
 def connect_program(program: str, projects: Sequence[str] | None) -> list[Path]:
-    """Connect a program, and return the files that changed. If `projects` is None, its project limit is unchanged."""
+    """Connect a program, and return the files that changed. `projects` limits what is sent to a remote server.
+
+    If `projects` is None, the program's earlier limit remains.
+    """
     link = link_for(program)
     programs.pending_changes(program, link, os.environ)  # Validate first, so that a failure leaves no key behind.
     if link.hook and remote_url():

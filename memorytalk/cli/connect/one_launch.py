@@ -34,11 +34,11 @@ def run_agent(command: Sequence[str], hook: str, environment: Mapping[str, str])
 
 
 def _in_the_foreground(argv: Sequence[str], environment: Mapping[str, str]) -> int:
-    # The terminal sends these to the agent too, and it decides what they mean. We must outlive it to tidy up.
+    # The terminal sends these signals to the agent too. Ignore them here, so that we outlive the agent and can tidy up.
     for number in (signal.SIGINT, signal.SIGQUIT):
         signal.signal(number, lambda *_: None)
     with subprocess.Popen(argv, env=environment) as process:
         for number in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda received, _: process.send_signal(received))
         code = process.wait()
-    return code if code >= 0 else 128 - code
+    return code if code >= 0 else 128 - code  # For signal N, Python returns -N and a shell reports 128 + N.

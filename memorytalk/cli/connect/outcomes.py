@@ -24,7 +24,7 @@ class ProgramOutcome:
     agent: str
     connected: bool
     changed: list[str] = field(default_factory=list)
-    # On a laptop: the addresses of the projects that it is limited to, if any.
+    # With a remote server: the addresses of the only projects whose conversations are sent. Empty means all projects.
     only_in: list[str] = field(default_factory=list)
     # The program's own setting, if any, that prevents it from loading our hooks or tools.
     switched_off: str | None = None
@@ -51,7 +51,8 @@ class SetupOutcome:
     problems: list[Failure] = field(default_factory=list)
 
     def describe(self) -> str:
-        command, is_connected = _command(), any(each.connected for each in self.agents)
+        command = _command()
+        is_connected = any(each.connected for each in self.agents)
         rows = [("server", f"{'started' if self.started_server else 'running'} at {self.server}")]
         rows += [(each.agent, each.describe()) for each in self.agents]
         rows += [(each.step, f"failed: {each.message} {each.hint}") for each in self.problems]
@@ -76,15 +77,15 @@ class SetupOutcome:
         if (project := self.project) is None:
             has_failed = any(each.step == "repository" for each in self.problems)
             return [] if has_failed else [("repository", "not sent; `memory.talk project learn` sends it")]
-        found = (
+        summary = (
             f"{_count(project.documents, 'document')} ({_count(project.records, 'decision record')}), "
             f"{_count(project.commits, 'commit')} with a reason"
         )
         if not project.enabled:
-            found = f"learning is off; `memory.talk project set {shlex.quote(project.project)} --learn` turns it on"
+            summary = f"learning is off; `memory.talk project set {shlex.quote(project.project)} --learn` turns it on"
         private = f"private; `memory.talk project set {shlex.quote(project.project)} --share-instructions` shares them"
         return [
-            ("repository", f"{project.project}: {found}"),
+            ("repository", f"{project.project}: {summary}"),
             ("instructions", "shared with the team" if self.share_instructions else private),
         ]
 
@@ -99,7 +100,7 @@ class SetupOutcome:
 
 @dataclass
 class UndoOutcome:
-    # The home or the server that stores what was learned and captured.
+    # The path of the data folder, or the URL of the server, that stores what was learned and captured.
     data: str
     agents: list[ProgramOutcome] = field(default_factory=list)
     unshared: list[str] = field(default_factory=list)
@@ -110,7 +111,8 @@ class UndoOutcome:
     def describe(self) -> str:
         rows = [(each.agent, f"disconnected, in {_short_paths(each.changed)}") for each in self.agents]
         rows += [("instructions", f"private again in {project}") for project in self.unshared]
-        rows += [("server", "stopped")] if self.stopped_server else []
+        if self.stopped_server:
+            rows.append(("server", "stopped"))
         rows += [(each.step, f"failed: {each.message} {each.hint}") for each in self.problems]
         if not rows:
             return "Nothing was connected."
@@ -131,4 +133,4 @@ def _short_paths(files: list[str]) -> str:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

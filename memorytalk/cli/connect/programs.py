@@ -1,4 +1,7 @@
-"""Add, find and remove our entries in the settings files of agents and of other MCP clients."""
+"""Add, find and remove our entries in the settings files of agents and of other MCP clients.
+
+A link is the hook command and the MCP server that we add. Applying an empty link removes both.
+"""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -19,7 +22,7 @@ _NO_LINK = Link(hook=None, server={})
 
 def connect(name: str, link: Link, environment: Environment) -> list[Path]:
     """Write the link's hook and MCP server into a program's settings, and return the files that changed."""
-    return save_together(_edited(name, link, environment))
+    return save_together(_edited_files(name, link, environment))
 
 
 def disconnect(name: str, environment: Environment) -> list[Path]:
@@ -28,7 +31,7 @@ def disconnect(name: str, environment: Environment) -> list[Path]:
 
 def installed_link(name: str, environment: Environment) -> Link | None:
     """Return the hook and the MCP server that we installed in a program's settings, or None if there are none."""
-    entries = [entry for file in _edited(name, _NO_LINK, environment) for entry in _tables(file.saved_data)]
+    entries = [entry for file in _edited_files(name, _NO_LINK, environment) for entry in _mappings(file.saved_data)]
     hook = next((table["command"] for _, table in entries if is_our_hook(table)), None)
     server = next(
         (table for key, table in entries if key in (MCP_NAME, CONNECTED_MCP_NAME) and is_our_server(table)), {}
@@ -44,25 +47,25 @@ def is_complete(name: str, link: Link, environment: Environment) -> bool:
 
 def pending_changes(name: str, link: Link, environment: Environment) -> list[Path]:
     """Return the files that `connect` would change."""
-    return [file.path for file in _edited(name, link, environment) if file.changed]
+    return [file.path for file in _edited_files(name, link, environment) if file.changed]
 
 
-def _edited(name: str, link: Link, environment: Environment) -> list[SettingsFile]:
+def _edited_files(name: str, link: Link, environment: Environment) -> list[SettingsFile]:
     """Return the program's settings files with the link applied in memory. Nothing is saved."""
     if name not in (programs := connectable()):
         raise NotFound(f"{name!r} is not a program that can be connected.", hint=f"Use one of {', '.join(programs)}.")
     return programs[name](link, environment)
 
 
-def _tables(value: object, key: object = None) -> Iterator[tuple[object, dict[str, Any]]]:
+def _mappings(value: object, key: object = None) -> Iterator[tuple[object, dict[str, Any]]]:
     """Yield every mapping at any depth, with the key that it is under."""
     if isinstance(value, dict):
         yield key, value
         for inner_key, inner in value.items():
-            yield from _tables(inner, inner_key)
+            yield from _mappings(inner, inner_key)
     elif isinstance(value, list):
         for inner in value:
-            yield from _tables(inner)
+            yield from _mappings(inner)
 
 
 def _claude_desktop(link: Link, environment: Environment) -> list[SettingsFile]:

@@ -35,7 +35,8 @@ class GuidedSetup:
 
     def __init__(self, projects: Sequence[str]) -> None:
         self._projects = projects
-        self._home, self._remote = client().connection.home, remote_url()
+        self._home = client().connection.home
+        self._remote = remote_url()
         self._record = SetupRecord.read(self._home.path)
         self._can_ask = sys.stdin.isatty() and sys.stderr.isatty()
         self._outcome = SetupOutcome(is_remote=bool(self._remote))
@@ -62,9 +63,9 @@ class GuidedSetup:
             )
         if not self._remote and ensure_running(self._home):
             self._outcome.started_server = self._record.started_server = True
-            del session().client  # It was made before the server had an address.
+            del session().client  # Drop the cached client, which was made before the server had an address.
         self._outcome.server = self._remote or client().info().url
-        client().projects()  # A lapsed sign-in or an unknown user is refused before anything is changed.
+        client().projects()  # This request fails for a lapsed sign-in or an unknown user, before settings change.
 
     def _connect_agents(self) -> None:
         pending: dict[str, list[Path]] = {}
@@ -108,8 +109,9 @@ class GuidedSetup:
         self._outcome.share_instructions = client().instructions.of_project(learned.project).share_instructions
 
     def _may_send(self, top: Path) -> bool:
-        """Decide whether a laptop may send this repository's documents and history, asking the user if possible."""
-        link, repository = self._laptop_link(), client().connection.repository
+        """Decide whether this repository's documents and history may go to a remote server, asking if possible."""
+        link = self._laptop_link()
+        repository = client().connection.repository
         if link and not all(link.covers(agent, repository) for agent in link.agents):
             return False
         if self._projects and not (link and link.agents):  # No agent was connected, so the project limit was not saved.
@@ -131,7 +133,8 @@ class GuidedSetup:
         total = ImportReport()
         for name in names:
             with _noting_failure(f"import from {name}", self._outcome.problems):
-                total += import_from_agent(known_agents()[name].reader.past.kind, may_be_empty=True)[0]
+                report, _memory_count = import_from_agent(known_agents()[name].reader.past.kind, may_be_empty=True)
+                total += report
                 self._record.imported.append(name)
         self._outcome.imported = total
 
@@ -151,8 +154,10 @@ class GuidedSetup:
 
 def undo_setup() -> UndoOutcome:
     """Disconnect every program, and take back what `connect` switched on. Nothing that was stored is deleted."""
-    home, is_remote = client().connection.home, bool(remote_url())
-    record, outcome = SetupRecord.read(home.path), UndoOutcome(data=remote_url() or str(home.path))
+    home = client().connection.home
+    is_remote = bool(remote_url())
+    record = SetupRecord.read(home.path)
+    outcome = UndoOutcome(data=remote_url() or str(home.path))
     for name in programs.connectable():
         with _noting_failure(name, outcome.problems):
             if changed := programs.disconnect(name, os.environ):
@@ -169,11 +174,15 @@ def undo_setup() -> UndoOutcome:
             record.shared.remove(project)
             outcome.unshared.append(project)
     with _noting_failure("server", outcome.problems):
-        # Stop the server even if it is down, so that an agent which still has our hooks does not restart it.
-        if (record.started_server and last_start(home) != "managed") or (home.in_use() and not was_running):
+        # A server is "managed" if it was last run in the foreground, as by systemd. That one is not ours to stop.
+        was_started_by_connect = record.started_server and last_start(home) != "managed"
+        # Stop the server even if it is down, so that an agent which still has our hooks does not restart it. Also stop
+        # a server that was started just above, only to make the instructions private.
+        if was_started_by_connect or (home.in_use() and not was_running):
             stop_server(home)
             outcome.stopped_server = was_running
-        record.started_server, record.imported = False, []
+        record.started_server = False
+        record.imported = []
     outcome.is_server_running = home.in_use()
     record.save(home.path)
     return outcome
