@@ -1,4 +1,8 @@
-"""An actor identifies the caller of an operation. Every change takes one, for permissions and for authorship."""
+"""An actor identifies the caller of an operation. Every change takes one, for permissions and for authorship.
+
+A work is one task that the whole team can watch, and a worklet is an agent or a shell that runs in a work. The owner is
+the operating-system account that owns the server's data folder, its home.
+"""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
@@ -23,6 +27,7 @@ class Actor:
     worklet: str | None = None
     # The call shows that an agent made it, whichever key it used. A call through MCP is an example.
     through_agent: bool = False
+    # The call came through the Open Memory Protocol's API.
     through_omp: bool = False
     # The agent's name, if it is known.
     program: str = "agent"

@@ -1,11 +1,8 @@
 """Record which processes on this machine are agents that have run a home's hooks.
 
 Some agents set no environment variable for the commands that they run, and a command can clear its environment, so an
-agent's command is also recognised by its ancestors. Each home has its own list, so an agent is not treated as one in a
-scratch home that it creates.
-
-Some agents set no marker for the commands that they run, and a command can drop its environment, so a command is also
-known by its ancestors. Each home has its own list, so an agent counts for nothing in a scratch home that it makes.
+agent's command is also recognised by its ancestors. Each home (an installation's data folder) has its own list, so an
+agent is not treated as an agent in a scratch home that it creates.
 """
 
 import re
@@ -42,16 +39,16 @@ class AgentProcesses:
         `memory.talk run` has recorded it already.
         """
         with suppress(psutil.Error):
-            above = _ancestors(hook_pid)
-            parent = next(above)
+            ancestors = _ancestors(hook_pid)
+            parent = next(ancestors)
             if not _is_named(parent, agent) and _runs_one_command(parent):
-                parent = next(above)
+                parent = next(ancestors)
             if _is_named(parent, agent):
                 _record(self._hook_runners, agent, parent)
-                # Several agents are a launcher that starts the real program under the same name.
-                launchers = list(takewhile(lambda process: _is_named(process, agent), above))
+                # Some agents have a launcher that starts the real program under the same name. Record the outermost.
+                launchers = list(takewhile(lambda process: _is_named(process, agent), ancestors))
                 return self.add(agent, [parent, *launchers][-1].pid)
-            if key := next((key for key, its in _recorded_above(self._folder, hook_pid) if its == agent), None):
+            if key := next((key for key, name in _recorded_above(self._folder, hook_pid) if name == agent), None):
                 _record(self._hook_runners, agent, parent)
             return key
         return None

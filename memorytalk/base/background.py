@@ -40,12 +40,12 @@ class NamedLocks:
 
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
-        self._finding = threading.Lock()  # A weak dictionary's `setdefault` is not atomic.
+        self._lookup_lock = threading.Lock()  # A weak dictionary's `setdefault` is not atomic.
 
     @contextmanager
     def held(self, name: str, *, wait: bool = True) -> Iterator[bool]:
         """Hold the named lock and yield True. Without `wait`, yield False at once if another thread holds it."""
-        with self._finding:
+        with self._lookup_lock:
             lock = self._locks.setdefault(name, threading.RLock())
         is_ours = lock.acquire(blocking=wait)
         try:
@@ -64,7 +64,8 @@ def in_background(name: str, job: Callable[[], object]) -> threading.Thread:
         except Exception:
             log.exception("%s failed", name)
 
-    (thread := threading.Thread(target=run, name=name, daemon=True)).start()
+    thread = threading.Thread(target=run, name=name, daemon=True)
+    thread.start()
     return thread
 
 
@@ -91,11 +92,11 @@ class Job:
         every: float | None = None,
     ):
         self._job, self._rest, self._lag, self._every = job, rest, lag, every
-        self._wanted, self._stopping = threading.Event(), threading.Event()
+        self._run_requested, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._listening = ExitStack()
         for signal in after:
-            self._listening.enter_context(signal.connected(self._wanted.set))
+            self._listening.enter_context(signal.connected(self._run_requested.set))
 
     def start(self) -> None:
         self._thread.start()
@@ -103,7 +104,7 @@ class Job:
     def stop(self) -> None:
         self._listening.close()
         self._stopping.set()
-        self._wanted.set()
+        self._run_requested.set()
         if self._thread.is_alive():
             self._thread.join(timeout=5)
 
@@ -125,6 +126,6 @@ class Job:
                 self._stopping.wait(self._RETRY_SECONDS)
                 continue
             self._stopping.wait(min((time.thread_time() - began) * self._rest, self._LONGEST_REST))
-            if self._wanted.wait(self._every):
+            if self._run_requested.wait(self._every):
                 self._stopping.wait(self._lag)
-            self._wanted.clear()
+            self._run_requested.clear()

@@ -36,10 +36,11 @@ def run_command(
 ) -> Ended:
     """Run a command until it exits, times out or `stop` is set, and then end its process group.
 
-    Only the last `kept_bytes` of each stream are returned. `watch` is called with the output so far, and with it stderr
-    is merged into stdout.
+    Only the last `kept_bytes` of each stream are returned. If `watch` is given, stderr is merged into stdout, and
+    `watch` is called with the output so far whenever there is more.
     """
-    deadline, tails = time.monotonic() + seconds, [b"", b""]
+    deadline = time.monotonic() + seconds
+    tails = [b"", b""]  # The ends of stdout and of stderr.
     process = subprocess.Popen(
         ["/bin/sh", "-c", _KILL_WHEN_STDIN_CLOSES, "sh", *argv],
         cwd=folder,
@@ -53,15 +54,19 @@ def run_command(
         for number, pipe in enumerate(filter(None, [process.stdout, process.stderr])):
             pipes.register(pipe, selectors.EVENT_READ, number)
         while time.monotonic() < deadline and not (stop and stop.is_set()):
-            has_ended, ready = process.poll() is not None, pipes.select(_QUIET_SECONDS if pipes.get_map() else 0.01)
+            has_ended = process.poll() is not None
+            ready = pipes.select(_QUIET_SECONDS if pipes.get_map() else 0.01)
             for key, _ in ready:
                 if not (chunk := os.read(key.fd, 65536)):
                     pipes.unregister(key.fileobj)
                 tails[key.data] = (tails[key.data] + chunk)[-kept_bytes:]
             if ready and watch:
                 watch(tails[0].decode(errors="replace"))
-            if has_ended:  # A program that it left running may hold the pipe open and go on printing.
-                deadline = min(deadline, time.monotonic() + _QUIET_SECONDS if ready else 0)
+            if has_ended:
+                if not ready:
+                    break
+                # Read the rest only briefly: a program that the command left running may go on printing for ever.
+                deadline = min(deadline, time.monotonic() + _QUIET_SECONDS)
         code = process.poll()
         end_group(process)
     return Ended(code, *(each.decode(errors="replace") for each in tails))

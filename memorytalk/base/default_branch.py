@@ -1,4 +1,8 @@
-"""Find a clone's default branch, and compare it with the newest commit seen of the project. Nothing is fetched."""
+"""Find a clone's default branch, and tell whether it is up to date. Nothing is fetched.
+
+A project can have several clones, on the server and on laptops. The server records the newest commit that any of them
+has shown it, as a `Tip`. Comparing a clone with that tip prevents an outdated clone from replacing newer data.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -13,9 +17,9 @@ _USUAL_NAMES = ("main", "master", "trunk", "develop")
 
 
 class DefaultBranch:
-    """The default branch is the one from which a project is read.
+    """The default branch is the branch whose files and commits stand for the project, such as `main`.
 
-    With `pushed_only`, a clone that has a remote is read only as far as the remote is known to have it.
+    `commit` is the branch's latest commit. With `pushed_only`, a clone that has a remote ignores its unpushed commits.
     """
 
     def __init__(self, folder: Path, *, pushed_only: bool = False) -> None:
@@ -30,19 +34,23 @@ class DefaultBranch:
         listed = self.git.run("rev-list", f"--max-count={RECENT_COMMITS}", self.commit, "--").split()
         return Tip(commit=self.commit, date=self._date_of(self.commit), recent=[each[:12] for each in listed])
 
-    def has_reached(self, seen: Tip | None) -> bool:
-        """Return whether the branch is at a commit that has been seen, or at a later one."""
-        if self.commit is None or seen is None or self.commit == seen.commit:
-            return self.commit is not None
-        if self.git.commit_at(seen.commit):
-            if self.git.is_ancestor(seen.commit, self.commit):
+    def has_reached(self, recorded: Tip | None) -> bool:
+        """Return whether the branch is at the tip that the server has recorded, or at a later commit."""
+        if self.commit is None:
+            return False
+        if recorded is None or self.commit == recorded.commit:
+            return True
+        if self.git.commit_at(recorded.commit):
+            if self.git.is_ancestor(recorded.commit, self.commit):
                 return True
-            lacks_what_was_pushed = self._pushed and self.git.is_ancestor(seen.commit, self._pushed)
-            is_behind = lacks_what_was_pushed or self.git.is_ancestor(self.commit, seen.commit)
-            return not is_behind and self.tip.date >= seen.date
-        # The clone is behind or shallow, or the history was rewritten. Its unpushed commits cannot tell which.
+            lacks_what_was_pushed = self._pushed and self.git.is_ancestor(recorded.commit, self._pushed)
+            is_behind = lacks_what_was_pushed or self.git.is_ancestor(self.commit, recorded.commit)
+            return not is_behind and self.tip.date >= recorded.date
+        # The clone lacks the recorded commit. Either the clone is behind, or it is ahead but shallow, or the history
+        # was rewritten. The tip's list of ancestors and the dates must decide. They are compared with the last pushed
+        # commit, because a clone that is behind may still have a recent unpushed commit.
         shared = self._pushed or self.commit
-        return not seen.comes_after(shared) and self._date_of(shared) > seen.date
+        return not recorded.comes_after(shared) and self._date_of(shared) > recorded.date
 
     def pushed_progress(self) -> tuple[int, int, bool]:
         """Return a key that is greater for a clone which has more of the remote's branch."""
@@ -52,34 +60,41 @@ class DefaultBranch:
         return self._date_of(shared), int(count), self.git.is_ancestor(shared, self.commit)
 
     def _find(self, names: Iterable[str]) -> tuple[str | None, str | None] | None:
-        """Return the local and the pushed commit of the branch that the remote names, or else of the first name."""
-        places = [f"refs/remotes/{remote}/" for remote in self._remotes]
-        wanted = [place + name for name in ("HEAD", *names) for place in (branch_ref(""), *places)]
+        """Return the default branch's local commit and its pushed commit, or None if no such branch is found.
+
+        The default branch is the branch that a remote's HEAD points to, or else the first of `names` that exists.
+        """
+        prefixes = [f"refs/remotes/{remote}/" for remote in self._remotes]
+        wanted = [prefix + name for name in ("HEAD", *names) for prefix in (branch_ref(""), *prefixes)]
         listed = self.git.run("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *wanted)
-        refs = {ref: (commit, target) for ref, commit, target in (line.split(" ") for line in listed.splitlines())}
-        for place in places:
-            pushed, target = refs.get(f"{place}HEAD", (None, ""))
-            if target.startswith(place) and not self._was_renamed(target.removeprefix(place), place, refs):
-                return self.git.commit_at(branch_ref(target.removeprefix(place))), pushed
+        rows = [line.split(" ") for line in listed.splitlines()]
+        commits = {ref: commit for ref, commit, _ in rows}
+        targets = {ref: target for ref, _, target in rows}
+        for prefix in prefixes:
+            target = targets.get(f"{prefix}HEAD", "")
+            if target.startswith(prefix) and not self._was_renamed(target.removeprefix(prefix), prefix, commits):
+                return self.git.commit_at(branch_ref(target.removeprefix(prefix))), commits[f"{prefix}HEAD"]
         for name in names:
-            local, *remote = (refs.get(place + name, (None,))[0] for place in (branch_ref(""), *places))
+            local, *remote = (commits.get(prefix + name) for prefix in (branch_ref(""), *prefixes))
             if local or any(remote):
                 return local, next(filter(None, remote), None)
         return None
 
-    def _was_renamed(self, name: str, place: str, refs: Mapping[str, tuple[str, str]]) -> bool:
-        """Detect a rename of `master` to `main`.
+    def _was_renamed(self, name: str, prefix: str, commits: Mapping[str, str]) -> bool:
+        """Tell whether the branch `name`, which a remote's HEAD points to, is a `master` since renamed to `main`.
 
-        A fetch does not update the remote's HEAD, so that still has the old name.
+        A fetch does not update the clone's copy of the remote's HEAD, so the copy still points to the old name.
         """
-        new = refs.get(f"{place}main") or refs.get(branch_ref("main"))
-        old = refs[f"{place}HEAD"][0]
-        if name != "master" or new is None:
+        main = commits.get(f"{prefix}main") or commits.get(branch_ref("main"))
+        master = commits[f"{prefix}HEAD"]
+        if name != "master" or main is None:
             return False
-        return branch_ref(name) not in refs if new[0] == old else self.git.is_ancestor(old, new[0])
+        if main == master:  # Neither is ahead, so the only sign of a rename is that the local `master` is gone.
+            return branch_ref("master") not in commits
+        return self.git.is_ancestor(master, main)
 
     def _first_checked_out(self) -> list[str]:
-        """Return the branches that have been checked out here, oldest first. The default one was there at the start."""
+        """Return the branches that have been checked out here, oldest first. A clone starts on its default branch."""
         moves = self.git.attempt("reflog", "--format=%gs", "HEAD", "--").stdout.decode(errors="replace")
         left = re.findall(r"^checkout: moving from (\S+)", moves, re.MULTILINE)[::-1]
         return [*list(dict.fromkeys(left))[:20], *filter(None, [self.git.current_branch()])]
@@ -95,13 +110,13 @@ class DefaultBranch:
         return int(seconds) if seconds.isdecimal() else 0
 
 
-def newest(branches: Iterable[DefaultBranch], seen: Tip | None = None) -> DefaultBranch | None:
-    """Return the branch that has got furthest, or None if all are behind what has been seen."""
+def newest(branches: Iterable[DefaultBranch], recorded: Tip | None = None) -> DefaultBranch | None:
+    """Return the branch that has got furthest, or None if all are behind the recorded tip."""
     best, candidates = None, list(branches)
     if len({each.commit for each in candidates}) > 1:
         # A stale clone with a fresh commit of its own must not be the baseline for the comparison.
         candidates.sort(key=DefaultBranch.pushed_progress, reverse=True)
     for branch in candidates:
-        if branch.has_reached(best.tip if best else seen) and not (best and best.commit == branch.commit):
+        if branch.has_reached(best.tip if best else recorded) and not (best and best.commit == branch.commit):
             best = branch
     return best

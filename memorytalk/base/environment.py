@@ -1,9 +1,12 @@
-"""Decide which of the server's environment variables a worklet, or any agent that we start, inherits."""
+"""Decide which of the server's environment variables a worklet, or any agent that we start, inherits.
+
+A worklet is an agent or a shell that the server runs in tmux for a team's task.
+"""
 
 import re
 from collections.abc import Mapping
 
-# Agents set these variables for the commands that they run. We also set our own whenever we start an agent.
+# Agents set these variables for the commands that they run. We also set `OUR_MARKER` whenever we start an agent.
 OUR_MARKER = "MEMORY_TALK_AGENT"
 _AGENT_MARKERS = {
     "CLAUDECODE": "claude",

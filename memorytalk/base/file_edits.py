@@ -29,7 +29,7 @@ class Edit:
     """An edit replaces `old` with `new` in one file."""
 
     file: str
-    # None when `new` is the whole file, or the whole cell.
+    # None when `new` is the whole file, or a whole cell of a notebook.
     old: str | None
     new: str
     everywhere: bool = False
@@ -57,9 +57,9 @@ class Edit:
         return self.old, self.new
 
 
-def text_arguments(given: object) -> dict[str, str]:
+def text_arguments(tool_input: object) -> dict[str, str]:
     """Return a tool's string arguments under Claude Code's names. A bare string is taken as a command or a patch."""
-    arguments = given if isinstance(given, dict) else {"command": given}
+    arguments = tool_input if isinstance(tool_input, dict) else {"command": tool_input}
     renamed = {_USUAL_NAMES[key]: value for key, value in arguments.items() if key in _USUAL_NAMES}
     return {key: value for key, value in (renamed | arguments).items() if isinstance(value, str)}
 
@@ -78,13 +78,13 @@ def has_patch(arguments: Mapping[str, str]) -> bool:
     return "*** Begin Patch" in arguments.get("command", "")
 
 
-def edits_in(given: object) -> list[Edit]:
+def edits_in(tool_input: object) -> list[Edit]:
     """Return the edits that an editing tool's arguments describe."""
-    if has_patch(arguments := text_arguments(given)):
-        return list(_patched(arguments["command"]))
-    if not (isinstance(given, dict) and (file := file_in(arguments))):
+    if has_patch(arguments := text_arguments(tool_input)):
+        return list(_edits_in_patch(arguments["command"]))
+    if not (isinstance(tool_input, dict) and (file := file_in(arguments))):
         return []
-    parts = given["edits"] if isinstance(given.get("edits"), list) else [given]
+    parts = tool_input["edits"] if isinstance(tool_input.get("edits"), list) else [tool_input]
     return [_edit(file, part) for part in parts if isinstance(part, dict)]
 
 
@@ -110,8 +110,8 @@ def _cell_edit(file: str, part: dict[str, Any], source: str) -> Edit:
             return Edit(file, None, source, cell=str(part.get("cell_id") or f"cell-{part.get('cell_number', 0)}"))
 
 
-def _patched(patch: str) -> Iterator[Edit]:
+def _edits_in_patch(patch: str) -> Iterator[Edit]:
     parts = _PATCHED_FILE.split(patch)
-    for kind, file, moved, body in zip(*(parts[start::4] for start in range(1, 5)), strict=True):
+    for kind, file, moved_to, body in zip(*(parts[start::4] for start in range(1, 5)), strict=True):
         old, new = ("\n".join(line[1:] for line in body.split("\n") if line[:1] in (" ", sign)) for sign in "-+")
-        yield Edit(moved or file, None if kind == "Add" else old, new)
+        yield Edit(moved_to or file, None if kind == "Add" else old, new)

@@ -1,4 +1,7 @@
-"""Make a GitHub or GitLab issue's text, which anyone may have written, safe to give to an agent or to post back."""
+"""Make a GitHub or GitLab issue's text, which anyone may have written, safe to give to an agent or to post back.
+
+A forge is a service such as GitHub or GitLab. A work is one task for an agent, and may be created from an issue.
+"""
 
 import re
 
@@ -34,6 +37,6 @@ def issue_as_reference(issue: ForgeIssue) -> str:
 def defused(text: str, work: Work) -> str:
     """If the work came from an issue, spell mentions and references so that a forge does not act on them.
 
-    That goes for the agent's summary as well as the goal, since it may repeat the issue.
+    Use this for the agent's summary as well as for the goal, since the summary may repeat the issue's text.
     """
     return _ACTED_ON.sub(lambda found: found[0][:-1] + _LOOKALIKES[found[0][-1]], text) if work.issue else text

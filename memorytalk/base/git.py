@@ -1,7 +1,8 @@
 """Run the git program, always with a time limit and without a terminal to prompt on.
 
-A user's repository needs the program, because their filters, merge drivers and hooks must apply. The metas'
-repository is read and written through pygit2, and needs the program only to fetch, push, pack and verify.
+A user's repository needs the program, because their filters, merge drivers and hooks must apply. Our own repository of
+the team's knowledge (the metas) is read and written through pygit2, and needs the program only to fetch, push, pack and
+verify.
 """
 
 import os
@@ -25,14 +26,14 @@ from memorytalk.base.text import one_line, printable, shorten
 from memorytalk.errors import Conflict, PlatformFailure
 
 OLDEST_GIT = "2.34"
-# The name of each work's branch starts with this.
+# Each work (a task with its own worktree) has a branch whose name starts with this prefix.
 BRANCH_PREFIX = "memory.talk/"
-# For one command, which may check out a large repository or wait for a hook's tests.
+# The default time limit for one command, which may check out a large repository or wait for a hook's tests.
 SECONDS = 15 * 60
 # This limit is for a command that reads or copies a whole repository.
 WHOLE_REPOSITORY_SECONDS = 2 * 3600
 # A server started from a git hook inherits these variables, which would aim each command at that hook's repository.
-_LOCATING = {
+_REPOSITORY_VARIABLES = {
     f"GIT_{name}"
     for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "NAMESPACE", "PREFIX")
 }
@@ -45,9 +46,9 @@ def branch_ref(branch: str) -> str:
     return f"refs/heads/{branch}"
 
 
-def revisions_between(held: Iterable[str], tip: str) -> str:
-    """Build the input for `rev-list --stdin` that selects the commits which `tip` has and all of `held` lack."""
-    return "".join([f"{tip}\n", *(f"^{commit}\n" for commit in held)])
+def revisions_between(excluded: Iterable[str], tip: str) -> str:
+    """Build the input for `rev-list --stdin` that selects the commits which `tip` has and all of `excluded` lack."""
+    return "".join([f"{tip}\n", *(f"^{commit}\n" for commit in excluded)])
 
 
 def listed(files: Iterable[str]) -> str:
@@ -57,9 +58,9 @@ def listed(files: Iterable[str]) -> str:
     return printable(", ".join(names[:_FILES_NAMED])) + more
 
 
-def main_folder(internals: Path) -> Path:
+def main_folder(git_dir: Path) -> Path:
     """Return the working folder that a common git directory belongs to, or the directory itself if it is bare."""
-    return internals.parent if internals.name == ".git" else internals
+    return git_dir.parent if git_dir.name == ".git" else git_dir
 
 
 def require_usable_git() -> None:
@@ -75,7 +76,7 @@ def require_usable_git() -> None:
 
 @dataclass(frozen=True)
 class Git:
-    """This runs git commands in one folder, with the given `-c` settings, environment variables and time limit."""
+    """Run git commands in one folder, with the given `-c` settings, environment variables and time limit."""
 
     folder: Path
     settings: Mapping[str, str] = field(default_factory=dict)
@@ -174,7 +175,7 @@ class Git:
         inherited = {
             name: value
             for name, value in self.environment.items()
-            if name not in _LOCATING and not name.startswith(PREFIX)
+            if name not in _REPOSITORY_VARIABLES and not name.startswith(PREFIX)
         }
         try:
             # In a session of its own, git has no terminal to prompt on, and its hooks can be ended with it.
@@ -248,26 +249,28 @@ class Git:
         return [change.path for change in self.changes("--find-renames", old, new)]
 
     def paths_changed_since(self, old: str, new: str | None = None) -> Iterator[tuple[str, str]]:
-        """Yield each file's old path and its new one, up to a tree or else up to the working files."""
-        words = iter(self.entries("diff", "--name-status", "--find-renames", old, *filter(None, [new]), "--"))
-        for status in words:
-            was = next(words)
-            yield was, next(words) if status[0] in "RC" else was
+        """Yield the old and the new path of each file that differs between `old` and `new`, or the working files."""
+        fields = iter(self.entries("diff", "--name-status", "--find-renames", old, *filter(None, [new]), "--"))
+        for status in fields:
+            old_path = next(fields)
+            new_path = next(fields) if status.startswith(("R", "C")) else old_path  # A rename or a copy has two paths.
+            yield old_path, new_path
         if not new:
             yield from ((file, file) for file in self.entries("ls-files", "--others", "--exclude-standard"))
 
     def changes(self, *arguments: str, feed: str = "") -> list["DiffEntry"]:
         """Run `diff-tree` with these arguments, and return an entry for each changed file."""
         options = ["-r", "--raw", "--no-abbrev", "--no-commit-id", "--ignore-submodules=none"]
-        entries, found = iter(self.entries("diff-tree", *options, *arguments, feed=feed)), []
+        entries = iter(self.entries("diff-tree", *options, *arguments, feed=feed))
+        changes = []
         for entry in entries:
             *fields, status = entry.split()
-            parents = entry.count(":")  # With -c, a merge has a mode and a blob for each.
+            parents = entry.count(":")  # With -c, a merge has a mode and a blob for each parent.
             mode, old, *other_olds, new = fields[parents:]
             if status.startswith("R") and parents == 1:
-                next(entries)
-            found.append(DiffEntry(next(entries), status[0], mode, old, new, tuple(other_olds)))
-        return found
+                next(entries)  # Skip the old path.
+            changes.append(DiffEntry(next(entries), status[0], mode, old, new, tuple(other_olds)))
+        return changes
 
     def changes_in_commits(self, *revisions: str, options: Iterable[str] = (), feed: str = "") -> list["DiffEntry"]:
         """Return the changes of every commit that `rev-list` selects, given `revisions` and `feed` as its stdin."""
@@ -309,5 +312,5 @@ def said_by(result: subprocess.CompletedProcess[bytes]) -> str:
     """
     from memorytalk.base.masking import mask  # Slow to import, and each command on a laptop runs git.
 
-    said = one_line(mask(result.stderr.decode(errors="replace")))
-    return printable(said[-_STDERR_CHARACTERS:]) or f"nothing, and ends with {result.returncode}."
+    stderr = one_line(mask(result.stderr.decode(errors="replace")))
+    return printable(stderr[-_STDERR_CHARACTERS:]) or f"nothing, and ends with {result.returncode}."

@@ -23,9 +23,11 @@ MARKER, RESTORING = "home.json", ".restoring"
 AGENT_PROCESSES = "agent-processes"
 _UNRECORDED_VERSION = "0.1.0"  # Every release before 0.4.0 called itself this.
 _SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
-# A folder with only these still counts as empty: a sign-in to another server, layers, and the system's own files.
+# A folder with only these still counts as empty: a sign-in to another server, custom object types (`layers`), caches,
+# and the system's own files.
 _HARMLESS = {"credentials.json", AGENT_PROCESSES, "history", "layers", ".DS_Store", "lost+found"}
-# What a laptop leaves beside its `credentials.json` when it signs out. Without that file, these may be anyone's.
+# A laptop, which is a machine that uses a remote server, leaves these beside `credentials.json` when it signs out.
+# Without `credentials.json`, files with these names may belong to another program.
 _LEFT_BY_A_LAPTOP = {
     "connect.json",
     "lookups",
@@ -39,7 +41,10 @@ _LEFT_BY_A_LAPTOP = {
 
 @dataclass(frozen=True)
 class ServerRecord:
-    """This describes the last server that started. It remains after a stop, so ask `Home.in_use` whether one runs."""
+    """The record describes the last server that started.
+
+    It remains after a stop, so ask `Home.in_use` whether a server is running.
+    """
 
     pid: int
     host: str
@@ -54,7 +59,7 @@ class ServerRecord:
 
 @dataclass(frozen=True)
 class Home:
-    """This gives access to a home's paths, its lock, and its marker file `home.json`."""
+    """Give access to a home's paths, its lock, and its marker file `home.json`."""
 
     path: Path
 
@@ -136,12 +141,12 @@ class Home:
         """Mark an empty folder as a home, or validate its marker. Return the kind of store that holds its users."""
         if not self._marker.exists():
             self._refuse_foreign()
-            self._write_mark(version=FORMAT, store=store or "fs", id=os.urandom(16).hex())
-        mark = self._read_mark()
-        if mark["store"] == POSTGRESQL and store != POSTGRESQL and not self.has_database:
+            self._write_marker(version=FORMAT, store=store or "fs", id=os.urandom(16).hex())
+        marker = self._read_marker()
+        if marker["store"] == POSTGRESQL and store != POSTGRESQL and not self.has_database:
             # PostgreSQL was never reached, so no data is left there.
-            self._write_mark(**mark | {"store": store or "fs"})
-        current_store = str(self._read_mark()["store"])
+            self._write_marker(**marker | {"store": store or "fs"})
+        current_store = str(self._read_marker()["store"])
         if current_store == POSTGRESQL and store != POSTGRESQL:
             raise UnusableHome(
                 f"{self.path} stores its records in PostgreSQL, but MEMORY_TALK_DATABASE_URL is not set.",
@@ -178,64 +183,64 @@ class Home:
     def foreign_tmux_sockets(self) -> list[str]:
         """Return the tmux sockets of the homes that this one was restored from.
 
-        Their sessions have the same names as ours.
+        Their tmux sessions have the same names as ours, so this home must not use those sockets.
         """
         try:
-            return [str(name) for name in self._read_mark().get("foreign_tmux_sockets", ())]
+            return [str(name) for name in self._read_marker().get("foreign_tmux_sockets", ())]
         except (OSError, UnusableHome):
             return []
 
     def record_foreign_tmux_sockets(self, sockets: list[str]) -> None:
-        self._write_mark(**self._read_mark(), foreign_tmux_sockets=sockets)
+        self._write_marker(**self._read_marker(), foreign_tmux_sockets=sockets)
 
     @property
     def last_path(self) -> Path | None:
         """Return the path at which the home was last opened. If it differs, the home has been moved or copied."""
-        return Path(path) if (path := self._read_mark().get("path")) else None
+        return Path(path) if (path := self._read_marker().get("path")) else None
 
     def record_path(self) -> None:
-        self._write_mark(**self._read_mark() | {"path": str(self.path.resolve())})
+        self._write_marker(**self._read_marker() | {"path": str(self.path.resolve())})
 
     @property
     def branch_suffix(self) -> str:
         """Return the suffix for works' branch names.
 
-        A copied home has its original's works, so it needs other names.
+        A copied home has the same works (tasks) as its original, so their git branches need different names.
         """
-        return str(self._read_mark().get("branch_suffix", ""))
+        return str(self._read_marker().get("branch_suffix", ""))
 
     def record_as_copy(self) -> None:
-        self._write_mark(**self._read_mark() | {"branch_suffix": f"-{os.urandom(3).hex()}"})
+        self._write_marker(**self._read_marker() | {"branch_suffix": f"-{os.urandom(3).hex()}"})
 
     @property
     def identity(self) -> str:
         """Return the id by which a PostgreSQL database recognises its home, even after the folder is moved."""
-        return str(self._read_mark()["id"])
+        return str(self._read_marker()["id"])
 
     @property
     def has_database(self) -> bool:
         """Tell whether a PostgreSQL database has been marked as this home's."""
-        return bool(self._read_mark().get("has_database"))
+        return bool(self._read_marker().get("has_database"))
 
     def record_database(self) -> None:
         if not self.has_database:
-            self._write_mark(**self._read_mark(), has_database=True)
+            self._write_marker(**self._read_marker(), has_database=True)
 
     @property
     def _marker(self) -> Path:
         return self.path / MARKER
 
-    def _read_mark(self) -> dict[str, Any]:
+    def _read_marker(self) -> dict[str, Any]:
         try:
-            mark = dict(json.loads(self._marker.read_bytes()))
-            if (version := int(mark["version"])) > FORMAT:  # Check this first: a newer marker may have other fields.
+            marker = dict(json.loads(self._marker.read_bytes()))
+            if (version := int(marker["version"])) > FORMAT:  # Check this first: a newer marker may have other fields.
                 raise newer_format(self.path, version, FORMAT)
-            return mark | {"store": str(mark["store"])}
+            return marker | {"store": str(marker["store"])}
         except (ValueError, LookupError, TypeError) as error:
             raise UnusableHome(f"{self._marker} is damaged, or not ours.", hint=_ANOTHER_HOME) from error
 
-    def _write_mark(self, **mark: object) -> None:
-        write_atomically(self._marker, json.dumps(mark))
+    def _write_marker(self, **marker: object) -> None:
+        write_atomically(self._marker, json.dumps(marker))
 
     def _refuse_foreign(self) -> None:
         self.refuse_unfinished()

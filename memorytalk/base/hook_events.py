@@ -10,7 +10,7 @@ GEMINI_EVENTS = {
     "AfterTool": "PostToolUse",
     "PreCompress": "PostCompact",
 }
-# Gemini has no hooks for a subagent, which runs for as long as a call to this tool.
+# Gemini has no hooks for a subagent, so the start and the end of a call to this tool stand in for them.
 GEMINI_SUBAGENT_TOOL = "invoke_agent"
 _AROUND_A_SUBAGENT = {"BeforeTool": "SubagentStart", "AfterTool": "SubagentStop"}
 

@@ -1,4 +1,7 @@
-"""Build and parse worklet ids, and resolve abbreviated ids of any kind."""
+"""Build and parse worklet ids, and resolve abbreviated ids of any kind.
+
+A worklet is an agent, a shell or a web page that is open in a work, which is one task. Its id is `WORK-wNUMBER`.
+"""
 
 from collections.abc import Iterable
 

@@ -44,11 +44,15 @@ def fault(file: IO[bytes], error: Exception) -> str:
     file.seek(0)
     reader = codecs.getreader(json.detect_encoding(file.read(4)))(file, "replace")
     file.seek(0)
-    left, line, last, last_line = int(unexpected[2]), 1, "", 1
-    while left > 0 and (text := reader.read(limits.MB, min(left, limits.MB))):
-        if written := text.rstrip():
-            last, last_line = written[-1], line + written.count("\n")
-        left, line = left - len(text), line + text.count("\n")
+    # Read up to the unexpected symbol, to find its line and the last character before it that is not a space.
+    characters_left = int(unexpected[2])
+    line = last_line = 1
+    last = ""
+    while characters_left > 0 and (text := reader.read(limits.MB, min(characters_left, limits.MB))):
+        if stripped := text.rstrip():
+            last, last_line = stripped[-1], line + stripped.count("\n")
+        characters_left -= len(text)
+        line += text.count("\n")
     if last == "," and unexpected[1] in ("']'", "'}'"):
         return f"is not JSON: line {last_line} has a comma after the last entry"
     return f"is not JSON: line {line} has an unexpected {shorten(unexpected[1], 40)}"

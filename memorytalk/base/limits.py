@@ -13,8 +13,8 @@ ORIGIN_FILE_BYTES = 25 * MB
 LAYER_FILE_BYTES = 64 * 1024
 INDEXED_CHARACTERS = 1_000_000
 
-JSON_DEPTH = 220  # This applies to imports. It is a little more than any other request's parser accepts.
-# This applies to other requests. Validation describes each wrong value, which costs far more than parsing it.
+JSON_DEPTH = 220  # For an import. This is a little deeper than any other request's parser accepts.
+# For any request but an import. Validation describes each wrong value, which costs far more than parsing the value.
 JSON_VALUES = 200_000
 YAML_DEPTH = 16
 YAML_NODES = 20_000

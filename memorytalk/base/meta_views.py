@@ -1,4 +1,8 @@
-"""Render cards, issues and other objects as Markdown, for a person or a model to read."""
+"""Render cards, issues and other objects as Markdown, for a person or a model to read.
+
+A meta, or object, is one entry of the team's knowledge. A card is an agreed statement, and an issue is a question under
+discussion, whose proposed answers are its positions.
+"""
 
 import textwrap
 
@@ -52,7 +56,9 @@ def _issue(meta: Meta, positions: list[Position]) -> list[str]:
 
 
 def _position(position: Position, *, chosen: bool) -> list[str]:
-    notes = [*([] if position.rank is None else [f"rank {position.rank}"]), *(["chosen"] if chosen else [])]
+    notes = [] if position.rank is None else [f"rank {position.rank}"]
+    if chosen:
+        notes.append("chosen")
     heading = f"## {position.id}: {one_line(position.claim)}" + (f" ({', '.join(notes)})" if notes else "")
     items = [*map(_argument, position.arguments), *(f"- {link['type']}: {link['target']}" for link in position.links)]
     return [heading, position.verdict and f"Verdict: {position.verdict}", position.reasoning, "\n".join(items)]
@@ -61,4 +67,5 @@ def _position(position: Position, *, chosen: bool) -> list[str]:
 def _argument(argument: Argument) -> str:
     text = textwrap.indent(argument.text, "  ").lstrip()
     evidence = "".join(f"\n  - evidence: {source}" for source in argument.evidence)
-    return f"- {argument.stance}{f' ({argument.by})' if argument.by else ''}: {text}{evidence}"
+    author = f" ({argument.by})" if argument.by else ""
+    return f"- {argument.stance}{author}: {text}{evidence}"

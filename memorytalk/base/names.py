@@ -19,7 +19,7 @@ _GITS_OWN = re.compile(r"(\.git(modules|attributes|ignore)?|gi(t|tmod|tatt|tign|
 def clean_path(path: str) -> str:
     """Validate a path, and normalise it to composed Unicode with no space around any name.
 
-    Raise `BadPath` if invalid.
+    Raise `BadPath` if the path is invalid.
     """
     if len(path) > limits.PATH_CHARACTERS:
         raise bad_path(
@@ -74,5 +74,5 @@ def bad_path(path: str, cause: Phrase) -> BadPath:
 
 
 def top_folder(path: str) -> str:
-    """Return the case-folded first folder of a path, or "" if it has none. It decides an object's project."""
+    """Return the case-folded first folder of a path, or "" if it has none. That folder decides a card's project."""
     return fold(path.partition("/")[0]) if "/" in path else ""

@@ -1,6 +1,7 @@
 """A notice is one line that a hook shows to the person, and that never reaches the model.
 
-The hook also writes one when no server answers. So this imports only the standard library, and runs on Python 3.8.
+A hook also writes a notice when no server answers, so this module imports only the standard library, and runs on Python
+3.8.
 """
 # ruff: noqa: PTH103, PTH108, PTH110, PTH118, PTH120, PTH123
 
@@ -46,7 +47,7 @@ def with_notice(agent: str, payload: Mapping[str, object], text: str, output: st
     if agent == "copilot":
         return _json({"type": "progress", "message": line}) + "\n" + output
     if agent == "opencode":
-        return f"\0{line}\0{output}"  # Our plugin splits it. No text for a model holds this character.
+        return f"\0{line}\0{output}"  # Our plugin splits at NUL, which no text for a model contains.
     return _json({**json.loads(output or "{}"), "systemMessage": line})
 
 

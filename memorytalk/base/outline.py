@@ -30,7 +30,7 @@ class Section:
 
     heading: str
     level: int
-    # Paragraphs, list items and table rows, each as it is written.
+    # Paragraphs, list items and table rows, each as it is raw_fields.
     prose: list[str] = field(default_factory=list)
 
 
@@ -49,9 +49,10 @@ class Outline:
 
 def outline_of(text: str, path: str = "") -> Outline:
     """Parse Markdown, or reStructuredText or AsciiDoc if the path ends as theirs do."""
-    header = found[0] if (found := _FRONT_MATTER.match(text) or _MAIL_HEADER.match(text)) else ""
-    written = _FIELD.findall(_COMMENT.sub("", header))
-    fields = {name.lower(): " ".join(value.split()).strip("\"'") for name, value in written}
+    match = _FRONT_MATTER.match(text) or _MAIL_HEADER.match(text)
+    header = match[0] if match else ""
+    raw_fields = _FIELD.findall(_COMMENT.sub("", header))
+    fields = {name.lower(): " ".join(value.split()).strip("\"'") for name, value in raw_fields}
     return Outline(fields, list(_sections(_as_markdown(text[len(header) :], path))))
 
 
@@ -72,7 +73,9 @@ def _as_markdown(text: str, path: str) -> str:
 
 
 def _sections(text: str) -> Iterator[Section]:
-    section, tokens, lines = Section("", 0), _parser().parse(text), text.split("\n")
+    section = Section(heading="", level=0)
+    tokens = _parser().parse(text)
+    lines = text.split("\n")
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
         if token.type == "heading_open" and following and token.level == 0:
             yield section

@@ -1,4 +1,7 @@
-"""Run the regular expressions that users write in layers and rules, with a time limit."""
+"""Run the regular expressions that users write in layers and rules, with a time limit.
+
+A layer defines a type of object, with patterns for its file names. A rule has patterns that new code must not match.
+"""
 
 import math
 import re
@@ -11,16 +14,16 @@ from memorytalk.errors import Invalid
 
 
 class Pattern:
-    """This wraps a user's regular expression. A match that backtracks for too long raises `Invalid`."""
+    """Wrap a user's regular expression. A match that backtracks for too long raises `Invalid`."""
 
     _SECONDS = 0.25
-    _REPEATS = 100_000  # Compiling unrolls counted repeats.
+    _MOST_REPEATS = 100_000  # Compiling unrolls counted repeats.
 
     def __init__(self, source: str) -> None:
         self.source = source
         self.runs_away = False
         try:
-            if math.prod(int(count) or 1 for count in re.findall(r"\{(\d+)", source)) > self._REPEATS:
+            if math.prod(int(count) or 1 for count in re.findall(r"\{(\d+)", source)) > self._MOST_REPEATS:
                 raise regex.error("its repeat counts are too large")
             self._compiled = regex.compile(source)
         except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:

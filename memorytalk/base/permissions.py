@@ -1,4 +1,8 @@
-"""One table lists who may take each action. Use cases check it with `may` and `require`."""
+"""One table lists who may take each action. Use cases check it with `may` and `require`.
+
+The owner is the operating-system account that owns the server's data folder, its home. A tool's key is a restricted
+token for another application, and a worklet's key is issued to an agent or a shell that the server runs.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,7 +15,7 @@ from memorytalk.errors import Forbidden
 
 @dataclass(frozen=True)
 class _Holders:
-    """This is a group of callers who have a permission, with the error that anyone else gets."""
+    """The holders of a permission are the callers who have it. Anyone else gets the `refusal` as an error."""
 
     includes: Callable[[Actor], bool]
     refusal: Callable[[Phrase], Phrase]
@@ -28,7 +32,7 @@ _PEOPLE = _Holders(
     lambda action: Phrase("permission.people_only", "Only a person may {}.", action),
     "Ask one to do it.",
 )
-# They have signed in or own the home, and are not using a key that was issued to a program.
+# These callers have signed in or own the home, and are not using a key that was issued to a program.
 _ACCOUNT_HOLDERS = _Holders(
     lambda actor: actor.proof in ("owner", "session", "personal"),
     lambda action: Phrase("permission.not_for_worklets", "A worklet's key may not {}.", action),
@@ -69,7 +73,7 @@ class Permission(Enum):
     SHARE_PRIVATE_MEMORIES = _PEOPLE, Phrase("action.share_private_memories", "decide where private memories go")
     SWITCH_NOTICES = _PEOPLE, Phrase("action.switch_notices", "turn notices on or off")
     CHOOSE_SOURCES = _PEOPLE, Phrase("action.choose_sources", "change what is recalled")
-    # An agent could pass off anything as documented.
+    # An agent could otherwise send any text, and it would be trusted as the project's own documentation.
     SEND_SOURCES = _PEOPLE, Phrase("action.send_sources", "send a repository's documents")
     CHANGE_PROJECTS = _PEOPLE, Phrase("action.change_projects", "change a project")
     MERGE_ANYWHERE = _PEOPLE, Phrase("action.merge_anywhere", "merge into any branch")

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any, Self
 
-# A phrase as JSON: its `id`, its English template as `code`, and its `arguments`, each a text or another of these.
+# A phrase as JSON: its `id`, its English template as `code`, and its `arguments`, each a string or a nested `Wording`.
 Wording = dict[str, Any]
 
 
 class Phrase(str):
     """A phrase is a string that also carries its id, its template and its arguments.
 
-    The id, such as `work.archived`, finds the Chinese in `frontend/src/api/phrases/`. Keep it when you reword the
-    template. Inboxes and receipts store phrases, so a new id or new arguments for one of those need a migration.
+    The id, such as `work.archived`, finds the Chinese in `frontend/src/api/phrases/`. Leave the id unchanged when
+    you reword the template. Some phrases are stored in the database, in inboxes and in receipts (the records of what
+    agents were told). Changing the id or the arguments of such a phrase needs a migration.
     """
 
     wording: Wording

@@ -1,8 +1,9 @@
 """Give requests priority over bulk work.
 
-All threads share one interpreter lock, and a request gives it up for each row that it reads. Beside a busy thread it
-must wait to get the lock back each time, and becomes many times slower. So bulk work pauses between its steps while
-a request is being answered. The state is the module's, because that lock is the whole process's.
+All threads share one interpreter lock, and a request releases the lock for each row that it reads. Beside a busy
+thread, the request must wait to get the lock back each time, and becomes many times slower. So bulk work, such as
+indexing, pauses between its steps while a request is being answered. The state is global, because the interpreter lock
+is global too.
 """
 
 import threading

@@ -11,7 +11,7 @@ HOW_TO_END = "When this is done, or cannot be, call the memory_talk `finish` too
 _NOT_FROM_A_PERSON = (AUTOMATIC_PREFIX, "<task-notification>")
 _PASTE = re.compile(r"<pasted_content\b[^<>]*>(.*?)(?:</pasted_content\b[^<>]*>|\Z)", re.DOTALL)
 _WRAPPER = r"(?:system|task|hook|tool|user|local|bash|command|teammate|ide)[-_][\w-]+"
-# Nothing shows where an unmarked paste ends. One in a fence or a block quote ends with that.
+# An unmarked paste runs to the end of the prompt. A paste in a code fence or a block quote has its own pattern.
 _UNMARKED_PASTE = r"""\ *\n(?!\s*(?:```|~~~|\"\"\"|>)).*"""
 _NOT_THEIR_WORDS = re.compile(
     rf"""^\ {{0,3}}(?P<fence>```|~~~|\"\"\").*?(?:(?P=fence)|\Z)
@@ -53,7 +53,10 @@ _REQUEST = re.compile(
 
 
 def is_from_a_person(prompt: str) -> bool:
-    """Tell a typed prompt from one that we or the agent's program sent. A paste's tag may come before the mark."""
+    """Tell a typed prompt from one that we or the agent's program sent.
+
+    The prefix that shows this need not be at the very start, because the agent may wrap the prompt in a paste tag.
+    """
     return not any(mark in prompt[:100] for mark in _NOT_FROM_A_PERSON)
 
 

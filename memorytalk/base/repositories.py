@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from memorytalk.base.files import write_atomically
@@ -19,7 +20,7 @@ from memorytalk.errors import MemoryTalkError
 
 _LOCAL_CLONE_HOPS = 8
 _ROOTS_SECONDS = 3
-# This runs git in a directory and returns its output lines, or no lines if it fails.
+# A function that runs git in a directory and returns its output lines, or no lines if it fails.
 AskGit = Callable[..., list[str]]
 
 
@@ -28,7 +29,8 @@ class Identity:
     """An identity has the facts by which clones and worktrees are recognised as the same repository."""
 
     git: bool
-    # The main working folder, or that of the local repository which it was cloned from. Outside git, the directory.
+    # The main working folder. For a clone of a local repository, this is the source's folder. Outside git, it is the
+    # directory that was asked about.
     directory: str
     # This clone's own main working folder.
     clone: str = ""
@@ -63,7 +65,7 @@ class Identity:
 
 
 def is_local_path(place: str) -> bool:
-    """Return whether a stored or reported place is a path on this machine. No other kind may be opened."""
+    """Return whether a stored or reported place is a path on this machine. No other place may be opened."""
     return place.startswith("/")
 
 
@@ -83,20 +85,19 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
     if file and not known:
         with suppress(OSError, ValueError, TypeError):
             stamp, config, fields = json.loads(file.read_bytes())
-            known = stamp, config, Identity(**fields)
-    if known and known[0] == _stamp(directory, *known[1:]):
-        return known[2]
-    identity, config = (
-        identify_with(_git_here, directory),
-        _git_here(directory, "rev-parse", "--path-format=absolute", "--git-path", "config"),
-    )
-    if config and _git_here(
-        directory, "rev-parse", "--verify", "HEAD"
-    ):  # A repository with no commit has no roots yet, so do not cache it.
-        _known[directory] = _stamp(directory, config[0], identity), config[0], identity
+            known = _CacheEntry(stamp, config, Identity(**fields))
+    if known and known.stamp == _stamp(directory, known.config_file, known.identity):
+        return known.identity
+    identity = identify_with(_git_here, directory)
+    config_lines = _git_here(directory, "rev-parse", "--path-format=absolute", "--git-path", "config")
+    # A repository with no commit has no roots yet, so do not cache it.
+    if config_lines and _git_here(directory, "rev-parse", "--verify", "HEAD"):
+        config = config_lines[0]
+        stamp = _stamp(directory, config, identity)
+        _known[directory] = _CacheEntry(stamp, config, identity)
         if file:
             with suppress(OSError):
-                write_atomically(file, json.dumps([*_known[directory][:2], asdict(identity)]), durable=False)
+                write_atomically(file, json.dumps([stamp, config, asdict(identity)]), durable=False)
     return identity
 
 
@@ -105,7 +106,7 @@ def identify_with(git: AskGit, directory: Path, hops: int = _LOCAL_CLONE_HOPS) -
     from memorytalk.base.git import main_folder
     from memorytalk.base.remotes import network_remote
 
-    found = git(
+    answers = git(
         directory,
         "rev-parse",
         "--path-format=absolute",
@@ -113,25 +114,25 @@ def identify_with(git: AskGit, directory: Path, hops: int = _LOCAL_CLONE_HOPS) -
         "--is-bare-repository",
         "--is-shallow-repository",
     )
-    if len(found) != 3:
+    if len(answers) != 3:
         return Identity(git=False, directory=str(directory))
-    main, is_bare, is_shallow = main_folder(Path(found[0])), found[1] == "true", found[2] == "true"
+    git_dir, bare, shallow = answers
+    main = main_folder(Path(git_dir))
+    is_bare, is_shallow = bare == "true", shallow == "true"
     listed = (line.partition("\t") for line in git(directory, "remote", "--verbose") if " (fetch)" in line)
     urls = [rest.partition(" (fetch)")[0] for _, _, rest in sorted(listed, key=lambda line: line[0] != "origin")]
     remotes = list(dict.fromkeys(filter(None, map(network_remote, urls))))
-    # With no remote it is known by its roots alone, so an amended first commit or an orphan branch must not hide them.
+    # A repository with no remote is recognised by its root commits alone. Search all branches and the reflog, so that
+    # an amended first commit or an orphan branch does not hide a root.
     starts = ["HEAD"] if remotes else ["HEAD", "--branches", "--reflog"]
     roots = [] if is_shallow else git(directory, "rev-list", "--max-parents=0", "--first-parent", *starts, "--")
     own = Identity(True, str(main), str(main), remotes, roots)
     if not urls:
-        return replace(own, remotes=[str(main)] * is_bare)
+        return replace(own, remotes=[str(main)] if is_bare else [])
     if network_remote(urls[0]):
         return own
-    source = Path(
-        os.path.normpath(
-            main / (unquote(urls[0].removeprefix("file://")) if urls[0].startswith("file://") else urls[0])
-        )
-    )
+    source_path = unquote(urls[0].removeprefix("file://")) if urls[0].startswith("file://") else urls[0]
+    source = Path(os.path.normpath(main / source_path))
     if hops and (cloned := identify_with(git, source, hops - 1)).git:
         return replace(cloned, clone=own.clone, remotes=[*cloned.remotes, *own.remotes], roots=roots)
     return replace(own, remotes=[str(source), *own.remotes])
@@ -142,10 +143,17 @@ def top_of(directory: Path) -> Path | None:
     return next((folder for folder in (directory, *directory.parents) if os.path.lexists(folder / ".git")), None)
 
 
-_known: dict[Path, tuple[str, str, Identity]] = {}
+class _CacheEntry(NamedTuple):
+    stamp: str
+    config_file: str
+    identity: Identity
+
+
+_known: dict[Path, _CacheEntry] = {}
 
 
 def _stamp(directory: Path, config: str, identity: Identity) -> str:
+    """Return a text that changes whenever a cached identity may be out of date. `config` is git's config file."""
     # With no remote the cache expires daily, so that a new root is seen while the reflog still has the old one.
     day = "" if identity.remotes else time.strftime("%F")
     with suppress(OSError):

@@ -1,4 +1,8 @@
-"""Check whether a change adds code that a card's rule forbids. The hook, `check` and merges all use this."""
+"""Check whether a change adds code that a card's rule forbids. The hook, `check` and merges all use this.
+
+A card is a statement that the team has agreed on. Its rule has regular expressions that new lines must not match, and a
+breach is an added line that matches one of them.
+"""
 
 import os
 import re
@@ -67,7 +71,8 @@ def breaches(rules: Sequence[Rule], file: str, old: str, new: str) -> Iterator[B
 
     An existing line may be moved, indented or reworded, as long as it gains no match.
     """
-    before, added = Counter(line.strip() for line in old.split("\n")), []
+    before = Counter(line.strip() for line in old.split("\n"))
+    added = []
     for number, line in enumerate(new.split("\n"), 1):
         before[line.strip()] -= 1
         if before[line.strip()] < 0:
@@ -75,17 +80,20 @@ def breaches(rules: Sequence[Rule], file: str, old: str, new: str) -> Iterator[B
     gone = [line.removesuffix("\r") for line in old.split("\n") if before[line.strip()] > 0]
     for rule in rules_for(rules, file):
         for pattern in map(Pattern, rule.forbid):
-            excused = [line for line in gone if pattern.count_in(line)][:_COMPARED_LINES]
+            removed_matches = [line for line in gone if pattern.count_in(line)][:_COMPARED_LINES]
             for number, line in added:
-                if (count := pattern.count_in(line)) and not _is_reworded(line, count, pattern, excused):
+                if (count := pattern.count_in(line)) and not _is_reworded(line, count, pattern, removed_matches):
                     yield Breach(file=printable(file), line=number, pattern=pattern.source, card=rule.card)
 
 
-def _is_reworded(line: str, count: int, pattern: Pattern, excused: list[str]) -> bool:
-    """Tell whether a line closely resembles a removed one in `excused`, and if so use that one up."""
-    starts = {each[:_COMPARED_CHARACTERS]: each for each in excused if pattern.count_in(each) >= count}
+def _is_reworded(line: str, count: int, pattern: Pattern, removed_matches: list[str]) -> bool:
+    """Tell whether an added line closely resembles a removed line.
+
+    That line is then taken out of `removed_matches`, so that it excuses only one added line.
+    """
+    starts = {each[:_COMPARED_CHARACTERS]: each for each in removed_matches if pattern.count_in(each) >= count}
     for start in get_close_matches(line[:_COMPARED_CHARACTERS], starts, n=1, cutoff=0.7):
-        excused.remove(starts[start])
+        removed_matches.remove(starts[start])
         return True
     return False
 
@@ -95,15 +103,15 @@ def breaches_since(git: Git, rules: Sequence[Rule], old: str, new: str | None = 
 
     `git` must run at the top of the repository.
     """
-    for was, file in git.paths_changed_since(old, new) if rules else ():
+    for old_path, file in git.paths_changed_since(old, new) if rules else ():
         path = git.folder / file
-        if not (holding := rules_for(rules, file)) or not (new or (path.is_file() and not path.is_symlink())):
+        if not (applicable := rules_for(rules, file)) or not (new or (path.is_file() and not path.is_symlink())):
             continue
-        with _blob(git, old, was) as before, _blob(git, new, file) if new else path.open("rb") as after:
+        with _blob(git, old, old_path) as before, _blob(git, new, file) if new else path.open("rb") as after:
             if max(os.fstat(each.fileno()).st_size for each in (before, after)) <= _WHOLE_BYTES:
-                yield from breaches(holding, file, decode(before.read()) or "", decode(after.read()) or "")
+                yield from breaches(applicable, file, decode(before.read()) or "", decode(after.read()) or "")
             else:
-                yield from islice(_breaches_in_large_file(holding, file, before, after), _MOST_IN_A_LARGE_FILE)
+                yield from islice(_breaches_in_large_file(applicable, file, before, after), _MOST_IN_A_LARGE_FILE)
 
 
 @contextmanager
@@ -119,7 +127,8 @@ def _breaches_in_large_file(rules: Sequence[Rule], file: str, old: IO[bytes], ne
     """Compare only the lines that match a pattern, since no other line can be a breach or excuse one."""
     patterns = [Pattern(source) for rule in rules for source in rule.forbid]
     before = "\n".join(line for _, line in _matching_lines(old, patterns))
-    numbers, lines, room = [], [], len(before) + _WHOLE_BYTES
+    numbers, lines = [], []
+    room = len(before) + _WHOLE_BYTES
     for number, line in _matching_lines(new, patterns):
         numbers.append(number)
         lines.append(line)

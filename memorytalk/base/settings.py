@@ -76,10 +76,12 @@ class Settings:
     def tmux_socket(self) -> str:
         """Return the tmux socket's path, or its name in tmux's own folder.
 
-        A restored home never shares its original's.
+        A home that was restored from a backup must not use the original home's socket, so a number is added if needed.
         """
-        named, taken = self.text("TMUX_SOCKET") or str(self.home.socket("tmux")), self.home.foreign_tmux_sockets()
-        return next(name for name in (named, *(f"{named}.{n + 2}" for n in range(len(taken)))) if name not in taken)
+        preferred = self.text("TMUX_SOCKET") or str(self.home.socket("tmux"))
+        taken = self.home.foreign_tmux_sockets()
+        numbered = [f"{preferred}.{number}" for number in range(2, len(taken) + 2)]
+        return next(name for name in (preferred, *numbered) if name not in taken)
 
     @property
     def committer(self) -> tuple[str, str]:
@@ -95,7 +97,7 @@ class Settings:
 
     @property
     def extracts(self) -> bool:
-        """Tell whether capture may use the language model, if there is one."""
+        """Tell whether the language model, if there is one, may be used to find memories in conversations."""
         switch = self.text("LLM_CAPTURE", "on").lower()
         if switch not in ("on", "off"):
             raise Invalid(f"{PREFIX}LLM_CAPTURE is {switch!r}.", hint="Set it to `on` or `off`.")
@@ -133,5 +135,5 @@ class Settings:
 
     @property
     def trace_days(self) -> int:
-        """Return how many days the trace is retained, where 0 means for ever."""
+        """Return how many days the trace (the log of agents' activity) is retained, where 0 means for ever."""
         return self.number("TRACE_DAYS", 0)

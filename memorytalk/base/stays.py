@@ -1,8 +1,11 @@
 """Track where a conversation has run, which decides who may read each part of it.
 
-A conversation can be resumed in another directory, in a work, or outside it. Its hooks tell us when that happens, and
-each stretch between two such moves is a stay. The server and a laptop's sender both place a transcript's events by
-their times, so it does not matter how late the transcript is read. What no stay in a work covers is its user's alone.
+A conversation can be resumed in another directory, or move into or out of a work, which is a task that the whole team
+can watch. The agent's hooks report each move, and the period between two moves is a stay. A worklet is a terminal that
+is open in a work.
+
+The server and a laptop's sender both assign a transcript's events to stays by their times, so it does not matter how
+late the transcript is read. An event that falls in no stay in a work is private to the conversation's user.
 """
 
 from collections.abc import Sequence
@@ -11,10 +14,12 @@ from pathlib import Path
 
 from memorytalk.base.repositories import top_of
 
-# A conversation's first prompt may be written a moment before its first hook, and any prompt a moment after its own.
-_LEAD_NS, _LAG_NS = 5 * 10**9, 2 * 10**9
+# A conversation's first prompt may be written to the transcript this long before its first hook runs.
+_LEAD_NS = 5 * 10**9
+# Any prompt may be written to the transcript this long after the hook for that prompt has run.
+_LAG_NS = 2 * 10**9
 _MOST_STAYS = 200
-# The key of a process that is not running, for a hook that we learn of too late to see its agent.
+# The value of `Stay.process` when we learn of a hook too late to find its agent. It matches no running process.
 GONE = "gone"
 
 
@@ -31,9 +36,10 @@ class Stay:
     since_ns: int = 0
     # A turn that starts later than this does not belong to the work.
     until_ns: int | None = None
-    # An agent with no worklet of its own gives no signal when it leaves a work. So we store the time of its last hook,
-    # and the key of its process if we found that.
+    # The time of the last hook, for an agent with no worklet of its own. Such an agent gives no signal when it leaves a
+    # work, so its stay is taken to end at this time.
     heard_ns: int | None = None
+    # The key of such an agent's process, if it was found. See `AgentProcesses`.
     process: str | None = None
 
     @property
@@ -45,7 +51,9 @@ class Stay:
 
     def ended(self, at_ns: int | None = None) -> "Stay":
         """Return the stay as it is once its agent is gone. Without a worklet of its own, it lasted to its last hook."""
-        until_ns = self.heard_ns if self.heard_ns is not None else self.until_ns if at_ns is None else at_ns
+        if self.heard_ns is not None:
+            at_ns = self.heard_ns
+        until_ns = self.until_ns if at_ns is None else at_ns
         return replace(self, until_ns=until_ns, heard_ns=None, process=None)
 
     def holds(self, directory: str) -> bool:
@@ -56,12 +64,13 @@ class Stay:
 
 @dataclass(frozen=True, kw_only=True)
 class HookLocation:
-    """This is where a conversation was when one of its hooks ran."""
+    """A location says where a conversation was running when one of its hooks ran."""
 
     stay: Stay
     at_ns: int
-    # The hook's name and its `source`, as Claude Code spells them.
+    # The hook's event, as Claude Code spells it.
     event: str = ""
+    # Why a session started, as Claude Code spells it, such as `startup` or `resume`.
     source: str = ""
     # The worklet was opened for this agent, so the stay begins and ends with it.
     has_own_worklet: bool = False
@@ -79,7 +88,8 @@ def after(location: HookLocation, stays: Sequence[Stay]) -> list[Stay]:
     """Return a conversation's stays as they are after one more hook."""
     new = replace(location.stay, since_ns=location.at_ns)
     if new.work and not location.has_own_worklet:
-        new = replace(new, heard_ns=location.at_ns + _LAG_NS * (location.event == "UserPromptSubmit"))
+        lag_ns = _LAG_NS if location.event == "UserPromptSubmit" else 0
+        new = replace(new, heard_ns=location.at_ns + lag_ns)
     else:
         new = replace(new, process=None)
     if not stays:
@@ -97,7 +107,7 @@ def after(location: HookLocation, stays: Sequence[Stay]) -> list[Stay]:
 
 def _first_stays(location: HookLocation, new: Stay) -> list[Stay]:
     if location.has_history:
-        # Only the transcript can say in which projects the earlier part was spoken.
+        # The conversation was resumed, and only its transcript can say in which projects the earlier part took place.
         return [Stay(user=new.user, directory=None if new.directory is None else ""), new]
     if not new.work or location.has_own_worklet or (location.starts_session and location.source):
         return [replace(new, since_ns=0)]

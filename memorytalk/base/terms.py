@@ -12,13 +12,13 @@ _UNSPACED = "\u0e00-\u0e7f\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\u
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = f"{_LETTER}++"
 _PIECE = re.compile(rf"([{_UNSPACED}]+)|({_WORD})(\+\+|#(?!\w))?")
-# Only from the start of a word, or a long one, such as pasted hex, would be read again from each of its letters.
+# Match only from the start of a word. Otherwise a long word, such as pasted hex, is scanned again from each letter.
 _COMPOUND = re.compile(rf"(?<!{_LETTER}){_WORD}(?:[-_./:]+{_WORD})+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SYMBOLS = {"++": "plusplus", "#": "sharp"}
-_MARKS = ".,:;!?()[]{}<>'\"`*_|/=-"
+_PUNCTUATION = ".,:;!?()[]{}<>'\"`*_|/=-"
 
-_GRAMMAR = frozenset("的了吗呢吧啊什么怎是我你他她们这那请")
+_CHINESE_FUNCTION_WORDS = frozenset("的了吗呢吧啊什么怎是我你他她们这那请")
 STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being both but by can could d did do does
     doing during each for from had has have having he her here hers him his how i if in into is it its just ll m me
@@ -42,10 +42,8 @@ def query_terms(query: str) -> list[str]:
     terms = list(dict.fromkeys(_terms(query)))
     # Add `lib/io.py` as a phrase too, so that an exact match ranks above its scattered parts.
     phrases = [document_terms(compound) for compound in _COMPOUND.findall(query) if len(compound) < 200]
-    return (
-        list(dict.fromkeys([term for term in terms if term not in STOP_WORDS and term not in _GRAMMAR] + phrases))
-        or terms
-    )
+    meaningful = [term for term in terms if term not in STOP_WORDS and term not in _CHINESE_FUNCTION_WORDS]
+    return list(dict.fromkeys(meaningful + phrases)) or terms
 
 
 def unfinished_word(query: str) -> str:
@@ -67,7 +65,7 @@ def terms_for_start(start: str) -> list[str]:
 def telling_terms(query: str) -> list[str]:
     """Return the terms that carry a query's topic, without stop words, single characters or Chinese function words."""
     terms = (term for term in dict.fromkeys(_terms(normal(query))) if len(term) > 1 and term not in STOP_WORDS)
-    return [term for term in terms if not _GRAMMAR.intersection(term)]
+    return [term for term in terms if not _CHINESE_FUNCTION_WORDS.intersection(term)]
 
 
 def is_mostly_unspaced(text: str) -> bool:
@@ -83,8 +81,9 @@ def is_unspaced(term: str) -> bool:
 def _terms(text: str) -> list[str]:
     terms: list[str] = []
     for chunk in text.split():
-        # Most are one plain word, perhaps with a mark at an end, and splitting those would take most of the time.
-        word = chunk.strip(_MARKS)
+        # Most chunks are one plain word, perhaps with punctuation at an end. Skipping `_split` for them saves most of
+        # the time.
+        word = chunk.strip(_PUNCTUATION)
         if word.isascii() and word.isalnum() and (word.islower() or word[1:].islower()):
             terms.append(word.lower())
         elif word:

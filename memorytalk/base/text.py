@@ -122,5 +122,6 @@ def tokens_in(text: str) -> int:
 
     So a text never has more than four bytes for each of its tokens, which is what agents' hook limits count.
     """
-    plain = len(text.encode("ascii", errors="ignore"))
-    return -(-plain // 4) + len(text) - plain
+    ascii_count = len(text.encode("ascii", errors="ignore"))
+    other_count = len(text) - ascii_count
+    return (ascii_count + 3) // 4 + other_count

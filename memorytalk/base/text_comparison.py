@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-# Narrower than the scripts that search cuts into pairs: here each character counts as a word.
+# Each character of these scripts counts as a word. Search, in `terms.py`, treats Korean and Thai specially too.
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_HAN_AND_KANA}]|[^\W_{_HAN_AND_KANA}]+[+#]*")
-# Parts of patterns: a mark that can end an English sentence, and the mark that starts an item of a list.
+# A pattern for the punctuation that can end an English sentence.
 FULL_STOP = r"[.!?](?<!\b[eE]\.g\.)(?<!\b[iI]\.e\.)(?<!\bvs\.)"
+# A pattern for the bullet or number that starts an item of a list.
 LIST_MARK = r"[ \t]*(?:[-*•]|[0-9]{1,2}[.)、])"
 _SENTENCE_END = re.compile(rf"(?<={FULL_STOP})\s+|(?<=[。！？])|\n")
 _FILLER = frozenset(re.findall(r"\w+", "a an the we our is are be it that this please always should must s 的 了"))
@@ -39,10 +40,11 @@ def places_of(quote: str, text: str) -> Iterator[tuple[int, int]]:
     """Yield where a text has a quote word for word, whatever the case, spacing and punctuation."""
     if quotes(quote, text):
         wanted = words(quote)
-        found = [(word, place) for place in _WORD.finditer(text) for word in words(place[0])]
-        have = [word for word, _ in found]
+        pairs = [(word, match) for match in _WORD.finditer(text) for word in words(match[0])]
+        have = [word for word, _ in pairs]
+        matches = [match for _, match in pairs]
         for at in (at for at, word in enumerate(have) if word == wanted[0] and have[at : at + len(wanted)] == wanted):
-            yield found[at][1].start(), found[at + len(wanted) - 1][1].end()
+            yield matches[at].start(), matches[at + len(wanted) - 1].end()
 
 
 def sentences_around(text: str, part: tuple[int, int]) -> tuple[int, int]:
@@ -55,10 +57,10 @@ def sentences_around(text: str, part: tuple[int, int]) -> tuple[int, int]:
 def adds_nothing(new: str, known: str) -> bool:
     """Tell whether `known`, or a sentence of it, has all the words of `new` in order, and no extra negation."""
     wanted = gist(new)
-    return bool(wanted) and any(_holds(gist(passage), wanted) for passage in (known, *sentences(known)))
+    return bool(wanted) and any(_says_the_same(gist(passage), wanted) for passage in (known, *sentences(known)))
 
 
-def _holds(passage: list[str], wanted: list[str]) -> bool:
+def _says_the_same(passage: list[str], wanted: list[str]) -> bool:
     remaining = iter(passage)
     is_close = len(passage) <= 2 * len(wanted) and NEGATIONS.intersection(passage) <= set(wanted)
     return is_close and all(word in remaining for word in wanted)

@@ -1,6 +1,7 @@
 """Compute the version of a file or folder in a project's repository, committed or not.
 
-Cards' anchors are compared by these versions. Nothing is written to the repository.
+A card, which is a statement that the team has agreed on, can be anchored to files or folders. The card becomes stale
+when the version of an anchor changes. A version is a shortened hash. Nothing is written to the repository.
 """
 
 import hashlib
@@ -9,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.git import Git
@@ -22,12 +23,13 @@ _DIGITS = 12
 
 @dataclass(frozen=True, kw_only=True)
 class ReportedCopy:
-    """This is what a `WorkingCopy` on another machine has reported about some files."""
+    """A reported copy has the versions of some files, as a `WorkingCopy` on another machine computed them."""
 
     folder: str
-    # These three describe its default branch.
+    # The latest commit of the default branch.
     commit: str | None
     tip: Tip | None = None
+    # Each file's version in that commit.
     versions: dict[str, str]
     # The versions of the files in its working folder.
     edited: dict[str, list[str]]
@@ -38,6 +40,12 @@ class ReportedCopy:
 
     def as_edited(self, path: str) -> set[str]:
         return set(self.edited.get(path, ()))
+
+
+class _TreeEntry(NamedTuple):
+    mode: str
+    type: str
+    id: str
 
 
 class WorkingCopy:
@@ -82,19 +90,18 @@ class WorkingCopy:
     def committed(self, path: str) -> str:
         """Return the version of a file or folder in the commit, or `ABSENT`."""
         entry = self._entries.get(path)
-        return entry[1][:_DIGITS] if entry else _folder_version(self._under(path))
+        return entry.id[:_DIGITS] if entry else _folder_version(self._under(path))
 
     def as_edited(self, path: str) -> set[str]:
-        """Return the versions that a path may have once its edits are committed, or none if git will have nothing
-        there.
+        """Return the versions that a path may have once its edits are committed.
+
+        The set is empty if git will have nothing at the path.
         """
         entry, tracked = self._entries.get(path), self._under(path)
-        if not self._has_working_files or (entry and entry[0] == "commit"):  # The latter is a submodule.
+        is_submodule = entry is not None and entry.type == "commit"
+        if not self._has_working_files or is_submodule:
             return {self.committed(path)} - {ABSENT}
-        if (
-            not (entry or tracked)
-            and not self._git.attempt("check-ignore", "--quiet", "--no-index", "--", path).returncode
-        ):
+        if not (entry or tracked) and self._is_ignored(path):
             return set()
         if blob := self._blob_id(path):
             return {blob[:_DIGITS]}
@@ -107,15 +114,18 @@ class WorkingCopy:
         return {_folder_version(tracked), _folder_version(tracked | untracked)} - {ABSENT}
 
     @cached_property
-    def _entries(self) -> dict[str, list[str]]:
+    def _entries(self) -> dict[str, _TreeEntry]:
         """Map each committed path to its object type and id."""
-        listed = (
-            entry.partition("\t") for entry in (self._git.entries("ls-tree", "-r", self.commit) if self.commit else ())
-        )
-        return {path: about.split()[1:] for about, _, path in listed}
+        if not self.commit:
+            return {}
+        listed = (entry.partition("\t") for entry in self._git.entries("ls-tree", "-r", self.commit))
+        return {path: _TreeEntry(*about.split()) for about, _, path in listed}
+
+    def _is_ignored(self, path: str) -> bool:
+        return self._git.attempt("check-ignore", "--quiet", "--no-index", "--", path).returncode == 0
 
     def _under(self, folder: str) -> dict[str, str | None]:
-        return {path: entry[1] for path, entry in self._entries.items() if path.startswith(f"{folder}/")}
+        return {path: entry.id for path, entry in self._entries.items() if path.startswith(f"{folder}/")}
 
     def _blob_id(self, path: str) -> str | None:
         file = self.folder / path

@@ -1,4 +1,7 @@
-"""Run one store's queries, transactions and migrations, on SQLite or PostgreSQL."""
+"""Run one store's queries, transactions and migrations, on SQLite or PostgreSQL.
+
+A store is one group of tables with its own migrations, such as works or memories.
+"""
 
 import threading
 from collections import Counter
@@ -44,10 +47,11 @@ class Database:
         self._engine = place.engine(store)
         sa.event.listen(self._engine, "after_execute", self._note_write)
         self._watched: dict[sa.FromClause, list[Signal]] = {}
-        # The tables that the open transaction has changed, and how many ended transactions have changed each table.
+        # The tables that the open transaction has changed.
         self._changing: set[str] = set()
-        self._changes: Counter[str] = Counter()
-        # One process writes a home, so writers can queue here and never meet a busy database.
+        # For each table, how many finished transactions have changed it.
+        self._change_counts: Counter[str] = Counter()
+        # Only one process writes to an installation's stores, so writers can queue here and never meet a busy database.
         self.writer = BulkLock()
         self._current = threading.local()
         try:
@@ -63,14 +67,18 @@ class Database:
             return connection.scalar(sa.select(table)) if sa.inspect(connection).has_table(table.name) else None
 
     def upgrade(self, version: str | None = None) -> None:
-        """Run the migrations up to this one, or all. Call it, too, after inserting rows that bring their own ids."""
+        """Run the migrations up to `version`, or all of them.
+
+        This also advances the id sequences, so call it after inserting rows with explicit ids.
+        """
         known = known_versions(self._store)
         with self.write() as connection:
-            found, wanted = self.version, version or known[-1]
-            if unknown := {found or wanted, wanted}.difference(known):
+            current = self.version
+            wanted = version or known[-1]
+            if unknown := {current or wanted, wanted}.difference(known):
                 raise newer_format(self.place, max(unknown), known[-1])
             self.place.align_ids(connection)
-            if found is None or found < wanted:
+            if current is None or current < wanted:
                 self._migrate(connection, wanted)
 
     @contextmanager
@@ -94,7 +102,7 @@ class Database:
                     yield connection
             finally:
                 self._current.connection = None
-                self._changes.update(self._changing)
+                self._change_counts.update(self._changing)
                 self._changing = set()
         for callback in callbacks:
             callback()
@@ -125,12 +133,12 @@ class Database:
         """
         names = [table.name for table in tables]
         # A new cache after each change, so that outdated answers are let go.
-        cache_after = lru_cache(1)(lambda _changes: lru_cache(_MOST_MEMOIZED)(function))
+        cache_after = lru_cache(1)(lambda _change_counts: lru_cache(_MOST_MEMOIZED)(function))
 
         def call(*arguments: object) -> T:
             if not self._changing.isdisjoint(names):
                 return function(*arguments)
-            return cache_after(sum(self._changes[name] for name in names))(*arguments)
+            return cache_after(sum(self._change_counts[name] for name in names))(*arguments)
 
         return call
 
@@ -164,7 +172,10 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
-    def _note_write(self, _on: object, statement: Any, _many: object, _one: object, _how: object, result: Any) -> None:
+    def _note_write(
+        self, _connection: object, statement: Any, _multiparams: object, _params: object, _options: object, result: Any
+    ) -> None:
+        """Record that a statement changed a table. SQLAlchemy calls this after every statement."""
         # With RETURNING, the count is not known until the rows have been fetched.
         if isinstance(statement, sa.UpdateBase) and (result.returns_rows or result.rowcount):
             self._changing.add(statement.table.description)

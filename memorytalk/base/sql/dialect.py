@@ -26,8 +26,8 @@ class _Statements(PGCompiler_psycopg):
 
 class _Definitions(PGDDLCompiler):
     def get_column_specification(self, column: sa.Column[Any], **options: Any) -> str:
-        written: str = super().get_column_specification(column, **options)  # type: ignore[no-untyped-call]
-        return written.replace(" SERIAL", " BIGSERIAL")
+        specification: str = super().get_column_specification(column, **options)  # type: ignore[no-untyped-call]
+        return specification.replace(" SERIAL", " BIGSERIAL")
 
 
 class Dialect(PGDialect_psycopg):

@@ -1,4 +1,8 @@
-"""Store a home's records in PostgreSQL. The home has the database to itself, and each store has a schema in it."""
+"""Store a home's records in PostgreSQL. The home has the database to itself, and each store has a schema in it.
+
+A home is the folder with one installation's data, and a store is one group of its tables, such as works or memories.
+The table `memorytalk.home` has the id of the home that owns the database.
+"""
 
 import re
 import threading
@@ -35,12 +39,12 @@ _OWN_DATABASE = "Give each home a database of its own. To move records, use `mem
 
 
 class Postgres:
-    """This is the `DatabaseLocation` for PostgreSQL. It also locks the database against other servers."""
+    """Implement `DatabaseLocation` for PostgreSQL, and lock the database against other memory.talk servers."""
 
     def __init__(self, url: str) -> None:
         self._parameters: dict[str, Any] = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
-        self._holder: Connection | None = None
-        self._holding = threading.Lock()
+        self._lock_connection: Connection | None = None
+        self._taking_lock = threading.Lock()
 
     def __str__(self) -> str:
         """Name the database without its password, so that the result is safe to show."""
@@ -48,7 +52,7 @@ class Postgres:
         return f"PostgreSQL database `{name}` at {host or 'localhost'}:{port or 5432}"
 
     def claim(self, home: str, *, used_before: bool) -> None:
-        """Mark an unused database as this home's, or check the mark."""
+        """Record this home as the owner of an unused database, or check that it is the owner already."""
         with self._connect() as connection, self._translated_errors():
             if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
                 raise UnusableHome(
@@ -70,7 +74,7 @@ class Postgres:
                 connection.execute("INSERT INTO memorytalk.home VALUES (%s)", [home])
 
     def erase(self, home: str, *, stores: Iterable[str]) -> None:
-        """Leave the database unused again, but only if it is marked as this home's."""
+        """Leave the database unused again, but only if this home owns it."""
         with self._connect() as connection, self._translated_errors():
             if _owner(connection) == home:
                 self._take_lock()
@@ -98,24 +102,24 @@ class Postgres:
 
     def align_ids(self, connection: sa.Connection) -> None:
         """Advance each id sequence past its table's highest id, which a restore may have inserted directly."""
-        counted = sa.text(
+        serial_columns = sa.text(
             "SELECT table_name, column_name, pg_get_serial_sequence(quote_ident(table_name), column_name) "
             "FROM information_schema.columns WHERE table_schema = current_schema() AND column_default ^@ 'nextval'"
         )
-        for table, column, sequence in connection.execute(counted).all():
+        for table, column, sequence in connection.execute(serial_columns).all():
             highest = connection.scalar(sa.select(sa.func.max(sa.column(column))).select_from(sa.table(table)))
             if highest:
-                moved = "SELECT setval(:sequence, greatest(:highest, pg_sequence_last_value(:sequence)))"
-                connection.execute(sa.text(moved), {"sequence": sequence, "highest": highest})
+                advance = "SELECT setval(:sequence, greatest(:highest, pg_sequence_last_value(:sequence)))"
+                connection.execute(sa.text(advance), {"sequence": sequence, "highest": highest})
 
     def scrub(self, _engine: sa.Engine) -> None:
         """Do nothing, because we cannot clean PostgreSQL's files and log. docs/storage.md says what remains in them."""
 
     def close(self) -> None:
-        if self._holder:
+        if self._lock_connection:
             with suppress(psycopg.Error):  # Closing alone would free the lock a moment too late for the next start.
-                self._holder.execute("SELECT pg_advisory_unlock_all()")
-            self._holder.close()
+                self._lock_connection.execute("SELECT pg_advisory_unlock_all()")
+            self._lock_connection.close()
 
     def _connect(self) -> Connection:
         try:
@@ -126,7 +130,9 @@ class Postgres:
     def _connect_to(self, schema: str) -> Connection:
         connection = self._connect()
         try:
-            self._take_lock()  # After a restart of PostgreSQL every connection is new, so none writes without the lock.
+            # A restart of PostgreSQL drops the lock, and all pooled connections too. Each replacement connection is
+            # made here, so the lock is taken again before anything is written.
+            self._take_lock()
             connection.adapters.register_dumper(str, _TextWithoutNul)
             # PostgreSQL gives a sum of integers as NUMERIC, where SQLite gives an integer. No column has that type.
             connection.adapters.register_loader("numeric", IntLoader)
@@ -141,23 +147,27 @@ class Postgres:
     def _take_lock(self) -> None:
         """Take the advisory lock, unless we still hold it.
 
-        The marker cannot tell a home from a copy of its folder, but a lock that lasts as long as a connection can.
+        A copy of a home's folder has the same id, so it passes the check in `claim`. The lock prevents the servers of
+        both from using the database at once. It lasts as long as the connection that took it.
         """
-        with self._holding:
-            if self._holder:
+        with self._taking_lock:
+            if self._lock_connection:
                 with suppress(psycopg.OperationalError):
-                    self._holder.execute("SELECT")
+                    self._lock_connection.execute("SELECT")
                     return
-            holder = self._connect()
-            holder.autocommit = True
+            connection = self._connect()
+            connection.autocommit = True
             try:
-                # The keepalives free the lock if this machine vanishes. The wait is for a process that has just ended.
-                holder.execute("SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET lock_timeout = 2000")
-                holder.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
+                # The keepalives let PostgreSQL free the lock if this machine vanishes. The lock timeout allows two
+                # seconds for PostgreSQL to free the lock of a server that has just exited.
+                connection.execute(
+                    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET lock_timeout = 2000"
+                )
+                connection.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
             except psycopg.errors.LockNotAvailable:
-                holder.close()
+                connection.close()
                 raise HomeInUse(f"Another server is using the {self}.", hint=_OWN_DATABASE) from None
-            self._holder = holder
+            self._lock_connection = connection
 
     @contextmanager
     def _translated_errors(self) -> Iterator[None]:
@@ -175,7 +185,8 @@ class Postgres:
         error = failure.original_exception
         if not isinstance(error, psycopg.Error) or failure.is_pre_ping:
             return
-        # The lines after the first quote the row, which must stay out of the log.
+        # Use only the first line of PostgreSQL's message. Later lines may contain the row's data, which must not be
+        # logged.
         error.args = (_cause(error),)
         if failure.sqlalchemy_exception:
             failure.sqlalchemy_exception.args = error.args

@@ -8,14 +8,14 @@ import sqlalchemy as sa
 from memorytalk.base.sql.database import Database
 
 Rewording = Callable[[str], str]
-_FIXED = ("role", "timestamp")
+_PRESERVED_KEYS = ("role", "timestamp")
 
 
 def reworded(value: Any, column: str, change: Rewording) -> Any:
     """Apply `change` to each string in a column's value.
 
     Keys are changed only in `metadata`, where users choose them. Elsewhere the code depends on the keys, and on the
-    values of those in `_FIXED`.
+    values of the keys in `_PRESERVED_KEYS`.
     """
     match value:
         case str():
@@ -25,7 +25,10 @@ def reworded(value: Any, column: str, change: Rewording) -> Any:
         case dict() if column == "metadata":
             return {change(name): reworded(each, column, change) for name, each in value.items()}
         case dict():
-            return {name: each if name in _FIXED else reworded(each, column, change) for name, each in value.items()}
+            return {
+                name: each if name in _PRESERVED_KEYS else reworded(each, column, change)
+                for name, each in value.items()
+            }
     return value
 
 
@@ -41,8 +44,8 @@ def rows_to_reword(
 
 def reword(db: Database, table: sa.Table, row: sa.RowMapping, columns: Sequence[str], change: Rewording) -> None:
     """Apply `change` to one row. The row is read again first, because it may have changed since it was found."""
-    same = [column == row[column.name] for column in table.primary_key]
+    is_this_row = [column == row[column.name] for column in table.primary_key]
     with db.write():
-        if now := db.row(table.select().where(*same)):
-            values = {name: reworded(now._mapping[name], name, change) for name in columns}
-            db.execute(table.update().where(*same).values(values))
+        if current := db.row(table.select().where(*is_this_row)):
+            values = {name: reworded(current._mapping[name], name, change) for name in columns}
+            db.execute(table.update().where(*is_this_row).values(values))

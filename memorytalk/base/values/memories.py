@@ -1,4 +1,9 @@
-"""These values describe memories, including instructions and notes."""
+"""These values describe memories, including instructions and notes.
+
+A memory is something that was noticed but that the team has not agreed on, unlike a card, which is an agreed statement.
+An instruction is a memory of what a person told an agent to do from now on. An agent is "given" a memory when the text
+is put into its context. A person "keeps" a memory by approving it in review.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -28,40 +33,45 @@ class Memory:
     updated_at: str
     owner: str
     edited_by: str | None
-    # This changes with each edit. Send it back as `base_rev`, so that an edit cannot overwrite an unseen one.
+    # The revision, which changes with each edit. Send it back as `base_rev`, so as not to overwrite a newer edit.
     rev: str
     shared: bool
     project: str | None
     work: str | None
-    # A work's progress note, rather than something to know.
+    # Whether the memory only records the progress of a work, which is one task.
     is_note: bool
     recalled_at: str | None
     # The card that it was promoted to.
     card: str | None
-    # The round that it was found in, and the words there that show it.
+    # The id of the round, which is one message of a conversation, that the memory was taken from.
     round: str | None
+    # The words in that round which support the memory.
     quote: str | None
     # `pending` until a person has looked at it. None for what nobody needs to review.
     review: Review | None
-    # The newer memory that retired it.
+    # The id of the newer memory that replaced this memory.
     replaced_by: str | None
     # The card that it disagrees with. Reviewing it can raise a dispute.
     contradicts: str | None
     # What a person had typed or kept, before a tool replaced it. Discarding the tool's edit brings it back.
     earlier_content: str | None = None
+    # How far to trust the memory. It is `superseded` if `replaced_by` or `overtaken_by` is set, or if an instruction
+    # has been promoted to a card.
     standing: Standing = "unreviewed"
     # For an instruction: when its owner last said it. `quote` has their words, and `content` an agent's sentence.
     said_at: str | None = None
-    # Patterns as in `.gitignore`. An instruction that has any is given at those files, and not at the start.
+    # Patterns as in `.gitignore`. An instruction with patterns is given when an agent works on a matching file, instead
+    # of at the start of the session.
     paths: list[str] = field(default_factory=list)
     # In how many sessions it was said.
     times_said: int = 0
     # How often agents were given it. This is set only in listings.
     times_given: int | None = None
-    # The teammate's memory or the card that it was meant to replace, and the issue that this became once shared.
+    # The teammate's memory, or the card, that this memory was meant to replace.
     challenges: str | None = None
+    # The issue that was opened to settle that challenge, once this memory was shared.
     issue: str | None = None
-    # The newer card on the same matter, which is given instead.
+    # The path of a newer card on the same matter, which agents are given instead of this instruction.
     overtaken_by: str | None = None
     offers: list[Offer] = field(default_factory=list)
     answered_offers: list[Offer] = field(default_factory=list)
@@ -78,7 +88,7 @@ class Memory:
 
 @dataclass(frozen=True, kw_only=True)
 class Similar:
-    """This is a similar instruction, named by its id, or a similar card, named by its path."""
+    """An instruction or a card resembles a new memory. `id` is the instruction's id or the card's path."""
 
     kind: Literal["instruction", "card"]
     id: str
@@ -87,11 +97,12 @@ class Similar:
 
 @dataclass(frozen=True, kw_only=True)
 class Remembered(Memory):
-    """This is a memory that was just stored, with remarks for its writer."""
+    """A memory that was just stored is returned with remarks for its writer."""
 
-    # What became of the quote and of the memory to replace.
+    # Sentences that say why the writer's quote was not accepted, and what happened to the memory or card that the
+    # writer asked to replace.
     remarks: list[str] = field(default_factory=list)
-    # What it may repeat or contradict.
+    # The instructions and cards that the new memory may repeat or contradict.
     similar: list[Similar] = field(default_factory=list)
 
 
@@ -104,5 +115,5 @@ class MemoryPage:
 @dataclass(frozen=True, kw_only=True)
 class Erased:
     id: str
-    # The card that it was promoted to, which stays.
+    # The card that the erased memory had been promoted to. The card is not erased.
     card: str | None
