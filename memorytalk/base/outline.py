@@ -30,7 +30,7 @@ class Section:
 
     heading: str
     level: int
-    # Paragraphs, list items and table rows, each as it is raw_fields.
+    # Paragraphs, list items and table rows, each as it is written.
     prose: list[str] = field(default_factory=list)
 
 

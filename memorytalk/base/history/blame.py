@@ -1,7 +1,7 @@
 """Find the commit that really wrote a line.
 
-`git blame` names the last commit that touched it. If that one only moved or reformatted the line, the search goes on
-from its parent, at the place where the line was before.
+`git blame` names the last commit that touched a line. If that commit only moved or reformatted the line, the search
+goes on from the commit's parent, at the place where the line was before.
 """
 
 import os
@@ -19,7 +19,7 @@ from memorytalk.base.history.moves import CONTEXT_LINES, LineLocation, Moves, un
 IGNORE_FILE = ".git-blame-ignore-revs"
 _SECONDS = 20
 _ENTRY = re.compile(r"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n(?:.*\n)*?filename (.*)$", re.MULTILINE)
-_LISTED = re.compile(r"^[ \t\ufeff]*([0-9a-f]{7,64})\b", re.MULTILINE)
+_IGNORED_COMMIT = re.compile(r"^[ \t\ufeff]*([0-9a-f]{7,64})\b", re.MULTILINE)
 _PATCH = ("-p", "--find-renames", f"--unified={CONTEXT_LINES}", "--ignore-submodules", *PLAIN_DIFF)
 
 
@@ -27,10 +27,14 @@ _PATCH = ("-p", "--find-renames", f"--unified={CONTEXT_LINES}", "--ignore-submod
 class Trail:
     """A trail records how far one line has been followed back. `commit` is None for an uncommitted line."""
 
+    # The line's number where the search began.
     line: int
     commit: str | None
+    # Where the line is in `commit`.
     place: LineLocation
+    # The commits that were passed over, because they only moved or reformatted the line.
     passed: tuple[str, ...] = ()
+    # `shallow` and `partial` mean that a clone of that kind lacks what is needed to go further.
     end: Literal["committed", "uncommitted", "shallow", "partial"] = "committed"
 
 
@@ -38,7 +42,7 @@ class Blamer:
     def __init__(self, git: Git, ignored: str = "") -> None:
         """Take the text of `.git-blame-ignore-revs` as `ignored`. Lines in it that name no commit are skipped."""
         self._git = git.with_variables(GIT_LITERAL_PATHSPECS="1")
-        self._ignored = tuple(_LISTED.findall(ignored.lower()))
+        self._ignored = tuple(_IGNORED_COMMIT.findall(ignored.lower()))
 
     def follow(self, start: str | None, file: str, lines: Collection[int]) -> list[Trail]:
         """Follow lines back from a commit, or from the working file. A line that joins older ones has several trails.
@@ -78,14 +82,17 @@ class Blamer:
             return trails, []
         patch = self._patch(parent, commit, {trail.place.file for trail in trails})
         if not (patch or self._git.commit_at(parent)):
-            return [replace(trail, end="shallow") for trail in trails] if commit else trails, []
+            if commit:
+                trails = [replace(trail, end="shallow") for trail in trails]
+            return trails, []
         moves = Moves(patch + added)
         passed = (commit,) if commit else ()
         written, moved = [], []
         for trail in trails:
             sources = moves.sources_of(trail.place)
             moved += [replace(trail, place=source, passed=trail.passed + passed) for source in sources]
-            written += [] if sources else [trail]
+            if not sources:
+                written.append(trail)
         older = list(self._blame(parent, dict.fromkeys(moved)))
         if commit and commit.startswith(self._ignored):
             guessed = list(self._blame(commit, written, "--ignore-rev", commit))
@@ -99,7 +106,7 @@ class Blamer:
             by_file[trail.place.file].append(trail)
         for file, group in by_file.items():
             ranges = [f"-L{first},{last}" for first, last in ranges_of(trail.place.line for trail in group)]
-            # In a partial clone git stops at the first missing object. It has by then printed what it could tell.
+            # In a partial clone git stops at the first missing object. The output up to that point is still valid.
             plain = ["--incremental", "--root", "--no-textconv", "--no-ignore-revs-file", *options, *ranges]
             output = os.fsdecode(self._git.attempt("blame", *plain, *filter(None, [start]), "--", file).stdout)
             found = {
@@ -118,7 +125,10 @@ class Blamer:
                     yield replace(trail, commit=start, end="partial")
 
     def _parent_of(self, commit: str | None) -> str | None:
-        """Read the commit itself, which names its parent even where a shallow clone ends."""
+        """Return a commit's first parent.
+
+        It is read from the commit object, which names the parent even where a shallow clone ends.
+        """
         if commit is None:
             return "HEAD"
         header = self._git.run("cat-file", "commit", commit).partition("\n\n")[0]

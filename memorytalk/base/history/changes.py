@@ -1,4 +1,8 @@
-"""Find the history warnings for a whole change, as `work diff`, the page's diff and `check` list them."""
+"""Find the history warnings for a whole change, as `work diff`, the page's diff and `check` list them.
+
+A history warning, or finding, says that a change undoes an earlier fix, or names code that was removed. A work is one
+task with a git branch of its own.
+"""
 
 import logging
 import sqlite3
@@ -42,20 +46,21 @@ def findings_since(
     The change goes from the commit `start` to `tree`, or else to the working files. No lookup begins after `seconds`;
     what has been looked up is remembered, so the next call gets further.
     """
-    deadline, found = time.monotonic() + seconds, list[HistoryFinding]()
+    deadline = time.monotonic() + seconds
+    found: list[HistoryFinding] = []
     with _never_failing():
         reader = offline(git.folder, _GIT_SECONDS).with_settings(git.settings).with_variables(**git.variables)
         files = _changed_files(reader, start, tree)
         for file, text in files:
             if text and time.monotonic() < deadline:
-                found += _undone(git.folder, start, file, own)
+                found += _undone_fixes(git.folder, start, file, own)
         index = Removals(offline(git.folder, _GIT_SECONDS), cache_folder, at=start)
         is_indexed = files and index.catch_up(deadline=min(deadline, time.monotonic() + _INDEXING_SECONDS))
         for file, text in files if is_indexed else ():
             if text and time.monotonic() < deadline:
-                found += _named(git.folder, start, cache_folder, file.path, file.old_text, text, own)
-    once = {(each.commit.id, each.file, each.name): each for each in found}
-    return [replace(each, file=printable(each.file)) for each in once.values()]
+                found += _removed_names(git.folder, start, cache_folder, file.path, file.old_text, text, own)
+    distinct = {(each.commit.id, each.file, each.name): each for each in found}
+    return [replace(each, file=printable(each.file)) for each in distinct.values()]
 
 
 def own_work_on_branch(git: Git) -> OwnWork | None:
@@ -68,15 +73,18 @@ def own_work_on_branch(git: Git) -> OwnWork | None:
 
 
 def _changed_files(git: Git, start: str, tree: str | None) -> list[tuple[ChangedFile, str]]:
-    """Return each file without the lines that only moved, within it or to another, and with its new text."""
+    """Return each changed file with its new text.
+
+    The hunks leave out lines that only moved, within a file or between files.
+    """
     names = [pair for pair in git.paths_changed_since(start, tree) if "\n" not in "".join(pair)][:_MOST_FILES]
-    olds = _texts(git, start, [was for was, _ in names])
+    olds = _texts(git, start, [old_path for old_path, _ in names])
     paths = [path for _, path in names]
     news = _texts(git, tree, paths) if tree else [working_text(git.folder / path) for path in paths]
-    staying = without_moves([hunks_between(old, new) for old, new in zip(olds, news, strict=True)])
+    unmoved = without_moves([hunks_between(old, new) for old, new in zip(olds, news, strict=True)])
     return [
-        (ChangedFile(path, was, old, tuple(hunks)), new)
-        for (was, path), old, new, hunks in zip(names, olds, news, staying, strict=True)
+        (ChangedFile(path, old_path, old, tuple(hunks)), new)
+        for (old_path, path), old, new, hunks in zip(names, olds, news, unmoved, strict=True)
     ]
 
 
@@ -86,19 +94,22 @@ def _texts(git: Git, tree: str, paths: Sequence[str]) -> list[str]:
 
 # The page asks again and again while an agent works, and most files have not changed since.
 @lru_cache(maxsize=_MOST_FILES)
-def _undone(folder: Path, start: str, file: ChangedFile, own: OwnWork | None) -> list[HistoryFinding]:
+def _undone_fixes(folder: Path, start: str, file: ChangedFile, own: OwnWork | None) -> list[HistoryFinding]:
     return undone_in(offline(folder, _GIT_SECONDS), start, file, own) if file.old_text else []
 
 
 @lru_cache(maxsize=_MOST_FILES)
-def _named(
+def _removed_names(
     folder: Path, start: str, cache_folder: Path, path: str, old: str, new: str, own: OwnWork | None
 ) -> list[HistoryFinding]:
-    git, had = offline(folder, _GIT_SECONDS), {line.strip() for line in old.split("\n")}
-    added = "\n".join(line for line in new.split("\n") if line.strip() not in had)
+    git = offline(folder, _GIT_SECONDS)
+    old_lines = {line.strip() for line in old.split("\n")}
+    added = "\n".join(line for line in new.split("\n") if line.strip() not in old_lines)
     found = Removals(git, cache_folder, at=start).named_in(added, is_prompt=False, file=path)
-    last = own and own.start_commit
-    return [each for each in found if not last or git.is_ancestor(each.commit.id, last)]
+    if not (own and own.start_commit):
+        return found
+    # A removal in one of the work's own commits is no cause for a warning.
+    return [each for each in found if git.is_ancestor(each.commit.id, own.start_commit)]
 
 
 @contextmanager

@@ -21,7 +21,8 @@ PLAIN_DIFF = (
     "--inter-hunk-context=0",
 )
 REVERTS = re.compile(r"^(This reverts commit|changes made to) [0-9a-f]{7}.*", re.MULTILINE)
-# Anywhere in the message, since a squash indents the messages that it gathers, or adds text after them.
+# This trailer names the work (task) that made a commit. It may be anywhere in the message, since a squash indents the
+# messages that it gathers, or adds text after them.
 WORK_TRAILER = re.compile(r"^[ \t]*Work: (work_[0-9a-f]+)[ \t\r]*$", re.MULTILINE)
 _TRAILER = re.compile(r"^(?:[A-Z][a-z]+(?:-[A-Za-z]+)+: .*|\(cherry picked from .*)\n?", re.MULTILINE)
 _MESSAGE_CHARACTERS = 8000

@@ -40,10 +40,11 @@ _COMMIT_LINE = re.compile(r"^([0-9a-f]{40,64})\n", re.MULTILINE)
 
 
 class Weight(IntEnum):
-    """This rates how clearly a commit's message says that it fixed a bug."""
+    """A weight rates how clearly a commit's message says that it fixed a bug."""
 
     NONE = 0
-    # It fixed a typo, say, or its message only hints at a bug. Only an exact reversal is reported.
+    # The commit fixed something minor such as a typo, or its message only hints at a bug. An edit is reported only if
+    # it reverses such a commit exactly.
     SLIGHT = 1
     FIX = 2
 
@@ -54,12 +55,13 @@ class FileCommit:
     # When it was written.
     seconds: int
     weight: Weight
-    # The file's path then. A commit that renamed it has the earlier path too.
+    # The file's path in this commit. If the commit renamed the file, the old path comes first.
     paths: tuple[str, ...]
     # The file's blobs before and after, which a partial clone may lack.
     blobs: tuple[str, ...]
     is_creation: bool
-    # It is the first commit, or the one at which a shallow clone ends. Either seems to have written every line.
+    # Whether this is the repository's first commit, or the oldest in a shallow clone. Either seems to have written
+    # every line.
     is_root: bool
 
 
@@ -83,12 +85,14 @@ def file_commits(git: Git, tip: str, path: str) -> list[FileCommit]:
     """
     found: list[FileCommit] = []
     for _ in range(_MOST_RENAMES):
-        found += (listed := list(_log(git, tip, path)))
+        listed = list(_log(git, tip, path))
+        found += listed
         if not listed or (first := listed[-1]).is_root or not first.is_creation:
             break
         if not (renaming := _renaming(git, first)):
             break
-        found[-1], tip, path = renaming, f"{first.id}^", renaming.paths[0]
+        found[-1] = renaming
+        tip, path = f"{first.id}^", renaming.paths[0]  # Go on before the rename, under the old path.
     return found
 
 
@@ -102,15 +106,16 @@ def is_whole(git: Git, commits: Sequence[FileCommit]) -> bool:
 def former_path(git: Git, path: str, *comparison: str) -> str | None:
     """Return the path from which a file was moved, in a comparison such as `diff-tree COMMIT`.
 
-    Git sees no rename where the file was reformatted too, so a deleted file may be taken for it. A wrong guess does no
-    harm, since that file's fixes will match nothing.
+    Git sees no rename if the file was also reformatted, so a file that was deleted at the same time is used as a guess.
+    A wrong guess does no harm, since that file's fixes will match nothing.
     """
     # A partial clone may lack the text that a comparison needs, but can still see a file that moved unchanged.
     for similarity in ("-M", "-M100%"):
         result = git.attempt(*comparison, "-z", "--name-status", "--diff-filter=RD", "-l2000", similarity)
         if not result.returncode:
             break
-    words, deleted = iter(os.fsdecode(result.stdout).split("\0")[:-1]), []
+    words = iter(os.fsdecode(result.stdout).split("\0")[:-1])
+    deleted = []
     for status, old in zip(words, words, strict=False):
         if status == "D":
             deleted.append(old)
@@ -121,13 +126,13 @@ def former_path(git: Git, path: str, *comparison: str) -> str | None:
 
 
 def hunks_of(git: Git, commits: Sequence[FileCommit]) -> dict[str, list[Hunk]]:
-    """Return what each commit changed in the file. One whose text a partial clone lacks is left out."""
+    """Return what each commit changed in the file. A commit is left out if a partial clone lacks its blobs."""
     hunks: dict[str, list[Hunk]] = {}
     for paths in dict.fromkeys(commit.paths for commit in commits):
-        some = [commit for commit in commits if commit.paths == paths]
+        group = [commit for commit in commits if commit.paths == paths]
         options = ["--stdin", "-r", "-p", "-M", f"-U{CONTEXT_LINES}", *PLAIN_DIFF, "--", *map(_literal, paths)]
-        if (result := git.attempt("diff-tree", *options, feed=_ids(some))).returncode:
-            result = git.attempt("diff-tree", *options, feed=_ids(_with_text(git, some)))
+        if (result := git.attempt("diff-tree", *options, feed=_ids(group))).returncode:
+            result = git.attempt("diff-tree", *options, feed=_ids(_with_text(git, group)))
         _, *parts = _COMMIT_LINE.split(result.stdout.decode(errors="replace"))
         for commit, patch in zip(parts[::2], parts[1::2], strict=True):
             hunks[commit] = list(hunks_in_patch(patch)) if len(patch) <= _MOST_PATCH_CHARACTERS else []

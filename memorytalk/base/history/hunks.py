@@ -25,7 +25,7 @@ class Hunk:
     removed: Lines
     added: Lines
     below: Lines
-    # Where it is in the newer text.
+    # The hunk's line number in the newer text.
     line: int = 0
 
     @cached_property
@@ -55,7 +55,10 @@ class Hunk:
         return replace(self, removed=removed, added=added)
 
     def _runs_with_edges(self, lines: Sequence[Tokens]) -> Counter[Tokens]:
-        return runs([("", "", *chain(*self.above))[-2:], *lines, (*chain(*self.below), "", "")[:2]])
+        """Count the runs in some lines, with two tokens of context on each side. Missing context is padded."""
+        before = ("", "", *chain(*self.above))[-2:]
+        after = (*chain(*self.below), "", "")[:2]
+        return runs([before, *lines, after])
 
 
 def tokens(line: str) -> Tokens:
@@ -73,12 +76,13 @@ def runs(lines: Iterable[Tokens]) -> Counter[Tokens]:
 
 
 def hunks_between(before: str, after: str) -> list[Hunk]:
-    old, numbered = lines_of(before), [each for each in enumerate(map(tokens, after.split("\n")), 1) if each[1]]
-    new = tuple(line for _, line in numbered)
+    old = lines_of(before)
+    numbered = {number: line for number, line in enumerate(map(tokens, after.split("\n")), 1) if line}
+    numbers, new = list(numbered), tuple(numbered.values())
     hunks = []
     for start, end, new_start, new_end in _differences(old, new):
         above, below = old[max(0, start - CONTEXT_LINES) : start], old[end : end + CONTEXT_LINES]
-        line = numbered[min(new_start, len(new) - 1)][0] if new else 1
+        line = numbers[min(new_start, len(new) - 1)] if new else 1
         hunks.append(Hunk(above, old[start:end], new[new_start:new_end], below, line))
     return [hunk for hunk in hunks if list(chain(*hunk.removed)) != list(chain(*hunk.added))]
 
@@ -90,7 +94,8 @@ def hunks_in_patch(patch: str) -> Iterator[Hunk]:
         lines = [(sign, line) for sign, line in signed if line]
         start = 0
         for is_changed, group in groupby(lines, key=lambda each: each[0] != " "):
-            end = start + len(changed := list(group))
+            changed = list(group)
+            end = start + len(changed)
             if is_changed:
                 yield Hunk(
                     above=_side(lines[max(0, start - 2 * CONTEXT_LINES) : start], " +")[-CONTEXT_LINES:],

@@ -1,4 +1,7 @@
-"""Run the history lookups that one agent's hooks need, on the server or on a laptop."""
+"""Run the history lookups that one agent's hooks need, on the server or on a laptop.
+
+A lookup finds history warnings: that an edit undoes an earlier fix, or that a text names code which was removed.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,14 +14,14 @@ from memorytalk.base.history.removals import Removals
 from memorytalk.base.history.undone import undone_fixes
 from memorytalk.base.values.history import HistoryFinding, OwnWork
 
-# For each git command.
+# The time limit for each git command.
 GIT_SECONDS = 20
 _MOST_FILES = 20
 
 
 @dataclass(frozen=True)
 class Start:
-    """This is the commit that a working folder was at when an agent's session began, and the time of that."""
+    """A start records when an agent's session began, and which commit the working folder was at."""
 
     commit: str | None
     seconds: int
@@ -29,26 +32,30 @@ class Start:
         return cls(git.run("rev-list", *options, "HEAD", "--") or git.commit_at("HEAD"), seconds)
 
     def last_commit_of_others(self, git: Git) -> str | None:
-        """Return the commit after which all are the agent's own. Older commits that it has pulled since are not."""
+        """Return the last commit before the agent's own commits.
+
+        A commit that was written before the session and pulled during it is not the agent's.
+        """
         if self.commit is None:
             return None
         since = ["--ignore-missing", "HEAD", f"^{self.commit}"]
         if not (listed := git.run("rev-list", "--no-commit-header", "--format=%H %at", *since, "--")):
             return self.commit
         unpushed = set(git.run("rev-list", *since, "--not", "--remotes", "--").split())
-        for commit, _, written in (line.partition(" ") for line in listed.splitlines()):
-            if commit not in unpushed and written.isdecimal() and int(written) < self.seconds:
+        for commit, _, authored_at in (line.partition(" ") for line in listed.splitlines()):
+            if commit not in unpushed and authored_at.isdecimal() and int(authored_at) < self.seconds:
                 return commit
         return self.commit
 
 
 @dataclass(frozen=True)
 class Lookups:
-    """This finds history warnings in one working folder, ignoring the agent's own commits."""
+    """Find history warnings in one working folder, ignoring the agent's own commits."""
 
     git: Git
     cache_folder: Path
-    # This returns the last commit by others. Later ones are the agent's own and cause no warning. With None, all are.
+    # A function that returns the last commit by others. Later commits are the agent's own, and cause no warning. It
+    # returns None if every commit is the agent's.
     find_last_of_others: Callable[[Git], str | None]
 
     @cached_property
@@ -60,7 +67,8 @@ class Lookups:
         """Return the fixes that these edits undo. Their paths are relative to the top of the working folder."""
         if self._last_of_others is None:
             return []
-        own, whole_edits = OwnWork(start_commit=self._last_of_others), _by_file(e for e in edits if e.cell is None)
+        own = OwnWork(start_commit=self._last_of_others)
+        whole_edits = _by_file(e for e in edits if e.cell is None)
         return [found for e in whole_edits for found in undone_fixes(self.git, e.file, e.old, e.new, own=own)]
 
     def named_by(self, edits: Iterable[Edit]) -> list[HistoryFinding]:
@@ -82,13 +90,14 @@ class Lookups:
 
 
 def _by_file(edits: Iterable[Edit]) -> list[Edit]:
-    """Join the edits of each file, so that lines which one takes out and another puts in are seen as moved."""
+    """Join the edits of each file, so that lines which one edit removes and another adds count as moved."""
     joined: dict[str, Edit] = {}
     for edit in edits:
         if (earlier := joined.get(edit.file)) is None or edit.old is None:
             joined[edit.file] = edit
         elif earlier.old is None:
-            joined[edit.file] = Edit(edit.file, None, edit.applied(earlier.new)[1])
+            _, text_after = edit.applied(earlier.new)
+            joined[edit.file] = Edit(edit.file, None, text_after)
         else:
             joined[edit.file] = Edit(edit.file, f"{earlier.old}\n{edit.old}", f"{earlier.new}\n{edit.new}")
     return list(joined.values())[:_MOST_FILES]

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 # Unchanged lines help to recognise the changed ones beside them.
 CONTEXT_LINES = 8
-# With fewer letters and digits in common, two places may be alike by chance. One line by itself, such as an import,
-# is often dropped in one file and written in another.
-_LEAST_MOVED, _LEAST_MOVED_ALONE = 20, 40
+# Two places that have fewer letters and digits in common than this may be alike by chance.
+_LEAST_MOVED = 20
+# A single line needs more, because a line such as an import is often dropped in one file and written anew in another.
+_LEAST_MOVED_ALONE = 40
 _MOST_CANDIDATES, _MOST_COMPARED = 200, 60
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _COMMENT = re.compile(r"\s*(#+|//[/!]?|\*|--|;+|>+|%+)(?=\s|$)")
@@ -56,9 +57,9 @@ class _Side:
 
 
 class Moves:
-    """This finds what one patch moved or reformatted.
+    """Find the lines that one patch moved or reformatted.
 
-    It must have git's default form and `CONTEXT_LINES` of context.
+    The patch must have git's default form and `CONTEXT_LINES` of context.
     """
 
     def __init__(self, patch: str) -> None:
@@ -77,18 +78,23 @@ class Moves:
 
     def _by_text(self, index: int) -> list[int]:
         old, row, size = self._old, self._new.rows[index], len(self._new.bare[index])
-        best: tuple[tuple[bool, int], list[int]] = (False, 0), []
+        best_rank = False, 0
+        best_sources: list[int] = []
         for start in self._occurrences(index):
             sources = old.rows_in(start, start + size)
             if all(old.rows[each].change is None for each in sources):
                 continue  # The text is still there, so this is a copy.
             is_in_place = any(old.rows[each].change == row.change for each in sources)
-            rank = is_in_place, self._in_common(index, start)
-            is_alone = old.rows[sources[0]].place.file != row.place.file and rank[1] <= size
-            is_enough = rank[1] >= (1 if is_in_place else _LEAST_MOVED_ALONE if is_alone else _LEAST_MOVED)
-            if is_enough and rank > best[0] and self._means_the_same(index, start, sources):
-                best = rank, sources
-        return best[1]
+            in_common = self._in_common(index, start)
+            if is_in_place:
+                needed = 1
+            else:
+                is_alone = old.rows[sources[0]].place.file != row.place.file and in_common <= size
+                needed = _LEAST_MOVED_ALONE if is_alone else _LEAST_MOVED
+            rank = is_in_place, in_common
+            if in_common >= needed and rank > best_rank and self._means_the_same(index, start, sources):
+                best_rank, best_sources = rank, sources
+        return best_sources
 
     def _by_neighbour(self, index: int) -> list[int]:
         """Trace a blank line, or one with only brackets, through the nearest line that has real content."""
@@ -195,13 +201,17 @@ def _sides_of(patch: str) -> tuple[list[_Row], list[_Row]]:
         if line.startswith("diff --git "):
             is_header = True
         elif sign == "@" and (hunk := _HUNK.match(line)):
-            is_header, old_line, new_line, change = False, int(hunk[1]), int(hunk[2]), change + 1
+            is_header = False
+            old_line, new_line = int(hunk[1]), int(hunk[2])
+            change += 1
         elif is_header:
             old_file = unquoted(line[4:])[2:] if line.startswith("--- ") else old_file
             new_file = unquoted(line[4:])[2:] if line.startswith("+++ ") else new_file
         elif sign != "\\":
-            is_changed, bare = sign in ("-", "+"), _bare(text)
-            change += not is_changed
+            is_changed = sign in ("-", "+")
+            bare = _bare(text)
+            if not is_changed:
+                change += 1
             if sign != "+":
                 old.append(_Row(LineLocation(old_file, old_line), text, bare, change if is_changed else None))
                 old_line += 1

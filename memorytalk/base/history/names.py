@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from memorytalk.base.sources.documents import is_document
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-# Lisps and shells allow hyphens, and are the only ones to put one right after a declared name.
+# Lisps and shells allow hyphens, and no other language puts a hyphen right after a declared name.
 _DECLARED = rf"({_NAME}(?:-{_NAME})*)"
 _MODIFIERS = r"(?:(?:pub\([\w ]+\)|extern \"C\"|@?[a-z]+) +){0,4}?"
 _KEYWORDS = (
     r"\(?def(?:p|n|un|ine|macro|module)?|func|function\*?|fun|fn|sub|proc|procedure|method|macro|macro_rules!|rpc|message|"
     r"(?:data |enum )?class|struct|union|enum|trait|interface|protocol|object|record|module|type|# *define"
 )
-# Each has one group, which is the name. The first that matches counts.
+# Each pattern has one group, which is the name. The first pattern that matches is used.
 _DECLARATIONS = (
     # After a keyword, and perhaps a receiver or an owner. `struct point origin;` declares no type.
     rf"\s*{_MODIFIERS}(?:{_KEYWORDS}) +(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+[.:])*{_DECLARED}[?!]?"
@@ -68,8 +68,10 @@ def without_comment(line: str) -> str:
 
 def declared_by(line: str) -> str | None:
     """Return the function, type or top-level value that a line declares. A local variable does not count."""
-    found = _DECLARATION.match(line) if len(line) <= _LONGEST_LINE else None
-    return name if found and len(name := found[found.lastindex or 0]) >= _SHORTEST_NAME else None
+    if len(line) > _LONGEST_LINE or not (match := _DECLARATION.match(line)):
+        return None
+    name = match[match.lastindex or 0]
+    return name if len(name) >= _SHORTEST_NAME else None
 
 
 def declared_in(lines: Iterable[str]) -> set[str]:

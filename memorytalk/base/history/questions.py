@@ -1,4 +1,8 @@
-"""Answer `why` for a `FILE`, `FILE:LINE`, `FILE:LINE-LINE` or `COMMIT`, on whichever machine has the clone."""
+"""Answer `why` for a `FILE`, `FILE:LINE`, `FILE:LINE-LINE` or `COMMIT`, on whichever machine has the clone.
+
+The `why` command explains where code came from. This module supplies the part that git knows: the commits that wrote
+the lines, and the decision records (such as ADRs) that those commits or lines cite.
+"""
 
 import os
 import re
@@ -58,7 +62,7 @@ def read_here(target: str, *, laptop_home: Path | None) -> LocalBlame | None:
 
 
 class CloneHistory:
-    """This reads the history of a clone's working files, or of its files at one commit. Nothing outside it is read."""
+    """Read the history of a clone's working files, or of its files at one commit. Nothing outside the clone is read."""
 
     def __init__(self, top: Path, commit: str | None = None) -> None:
         self._top, self._commit = top.resolve(), commit
@@ -95,7 +99,10 @@ class CloneHistory:
             if not 1 <= first <= min(last, len(texts)):
                 raise Invalid(
                     Phrase(
-                        "why.no_such_lines", "There are no such lines in {}, which has {:,}.", _shown(file), len(texts)
+                        "why.no_such_lines",
+                        "There are no such lines in {}, which has {:,}.",
+                        _displayable(file),
+                        len(texts),
                     ),
                     hint="Count from 1, and give the first line before the last.",
                 )
@@ -110,19 +117,21 @@ class CloneHistory:
         for trail in trails:
             groups[trail.end, trail.commit].append(trail)
         largest = sorted(groups.values(), key=lambda group: (-len(group), min(trail.line for trail in group)))
-        shown, chosen = _masked_lines(text), largest[:MOST_PARTS]
+        chosen = largest[:MOST_PARTS]
+        masked_lines = _masked_lines(text)
         return Blame(
-            file=_shown(file),
+            file=_displayable(file),
             first=first,
             last=last,
-            parts=[self._authorship(group, shown, cites_lines=first is not None) for group in chosen],
+            parts=[self._authorship(group, masked_lines, cites_lines=first is not None) for group in chosen],
             more=len(largest) - len(chosen),
             evidence=[self._evidence(group, texts) for group in chosen],
         )
 
     def _evidence(self, trails: list[Trail], texts: list[str]) -> Written | None:
         """Describe the lines as their commit wrote them, before anything moved or reformatted them."""
-        first, asked = trails[0], dict[str, list[str]]()
+        first = trails[0]
+        asked: dict[str, list[str]] = {}
         if first.end in ("shallow", "partial"):
             return None
         for file in dict.fromkeys(trail.place.file for trail in trails):
@@ -134,12 +143,13 @@ class CloneHistory:
         return read_written(self.git, first.commit, asked)
 
     def _authorship(self, trails: list[Trail], texts: list[str], *, cites_lines: bool) -> Authorship:
-        first, numbers = trails[0], sorted({trail.line for trail in trails})
+        first = trails[0]
+        numbers = sorted({trail.line for trail in trails})
         commit = self._last_change(first) if first.end == "partial" else first.commit
         passed = list(dict.fromkeys(each for trail in trails for each in trail.passed))[:MOST_PARTS]
         notes = read_commits(self.git, filter(None, [commit, *passed]))
         lines = [
-            Line(number=number, text=_shown(texts[number - 1].rstrip()[:_LINE_CHARACTERS]))
+            Line(number=number, text=_displayable(texts[number - 1].rstrip()[:_LINE_CHARACTERS]))
             for number in numbers[:MOST_LINES]
             if number <= len(texts)
         ]
@@ -149,7 +159,7 @@ class CloneHistory:
             commit=notes.get(commit or ""),
             ranges=ranges_of(numbers),
             lines=lines,
-            written_in=_shown(first.place.file),
+            written_in=_displayable(first.place.file),
             passed=[notes[each] for each in passed if each in notes],
             records=self._records(commit if first.end == "committed" else None, "\n".join(citing)),
         )
@@ -159,7 +169,7 @@ class CloneHistory:
         if (note := read_commits(self.git, filter(None, [commit])).get(commit)) is None:
             return None
         part = Authorship(state="committed", commit=note, records=self._records(commit, ""))
-        files = [_shown(file) for file in self._files_of(commit)[:MOST_FILES]]
+        files = [_displayable(file) for file in self._files_of(commit)[:MOST_FILES]]
         return Blame(files=files, parts=[part], evidence=[read_written(self.git, commit) if files else None])
 
     def _files_of(self, commit: str) -> list[str]:
@@ -178,7 +188,7 @@ class CloneHistory:
             for path in self._documents
             if (labels.intersection(labels_of(path)) if is_filed_as_record(path) else "/" in path and path in text)
         )
-        return [_shown(path) for path in cited][:MOST_RECORDS]
+        return [_displayable(path) for path in cited][:MOST_RECORDS]
 
     def _last_change(self, trail: Trail) -> str | None:
         found = self.git.attempt(
@@ -189,7 +199,7 @@ class CloneHistory:
     def _working_text(self, file: str) -> str | None:
         """Return a working file's text, or None.
 
-        Ignored files, which often have secrets, and git's own are never read.
+        Ignored files, which often have secrets, and the files in `.git` are never read.
         """
         path = self._top / file
         if self._commit or os.path.islink(path) or not os.path.isfile(path):  # noqa: PTH113, PTH114 (they never raise)
@@ -199,14 +209,17 @@ class CloneHistory:
 
     def _committed_text(self, file: str) -> str | None:
         entries = self._entries("ls-tree", self._head, "--", f":(literal){file}") if self._head else []
-        if not entries or (entry := entries[0].split())[1] != "blob":
+        if not entries:
             return None
-        if (blob := self.git.attempt("cat-file", "blob", entry[2])).returncode:
+        _mode, kind, blob_id, *_ = entries[0].split()
+        if kind != "blob":
+            return None
+        if (blob := self.git.attempt("cat-file", "blob", blob_id)).returncode:
             raise NotFound(
                 Phrase(
                     "why.partial_clone",
                     "This partial clone has not fetched {}, so its history is unknown.",
-                    _shown(file),
+                    _displayable(file),
                 ),
                 hint="Check the file out, or ask in a full clone.",
             )
@@ -229,11 +242,12 @@ class CloneHistory:
 
 
 def _masked_lines(text: str) -> list[str]:
-    """Mask the whole text, since a key may span lines. If that joins lines, blank every line that it changed."""
-    lines, masked = text.split("\n"), [] if "\0" in text else mask(text).split("\n")
-    kept = set(masked)
-    return masked if len(masked) == len(lines) else [line if line in kept else "" for line in lines]
+    """Mask the whole text, since a key may span lines. If masking joins lines, blank every line that it changed."""
+    lines = text.split("\n")
+    masked = [] if "\0" in text else mask(text).split("\n")
+    unchanged = set(masked)
+    return masked if len(masked) == len(lines) else [line if line in unchanged else "" for line in lines]
 
 
-def _shown(text: str) -> str:
+def _displayable(text: str) -> str:
     return printable(os.fsencode(text).decode(errors="replace"))

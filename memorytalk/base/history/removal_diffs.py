@@ -1,6 +1,7 @@
 """Read from commits' diffs which declarations and files they removed, and what they renamed them to.
 
-Run as a program in a clone, it prints `taken_out` as JSON for the commits that are its arguments.
+When run as a program in a clone, this module prints the result of `taken_out` as JSON, for the commits in its
+arguments.
 """
 
 import io
@@ -40,7 +41,10 @@ class Removal:
 
 
 def taken_out(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
-    """Return the names and the `path_key`s that each commit took out. People name a file by any end of its path."""
+    """Return the names and the `path_key`s that each commit took out.
+
+    A path has a key for each of its suffixes, because people may write `b/c.py` or `c.py` for `a/b/c.py`.
+    """
     keys = defaultdict(list, {commit: [*_dropped_names(hunks)] for commit, hunks in _code_hunks(git, commits)})
     for commit, files in _deleted_files(git, commits).items():
         for parts in (file.split("/") for file in files):
@@ -54,7 +58,7 @@ def path_key(path: str) -> str:
 
 
 def removal_of_name(git: Git, commit: str, name: str) -> Removal | None:
-    hunks = [hunk for _, its in _code_hunks(git, [commit]) for hunk in its]
+    hunks = [hunk for _, commit_hunks in _code_hunks(git, [commit]) for hunk in commit_hunks]
     for hunk in hunks:
         for at, line in enumerate(hunk.removed):
             if name in line and declared_by(line) == name:
@@ -74,7 +78,8 @@ def removal_of_file(git: Git, commit: str, path: str) -> Removal | None:
 
 def _code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[ChangedLines]]]:
     """Yield each commit with its changes to code. Git stops at a file that the clone lacks, and is started again."""
-    git, options = git.with_settings(_SETTINGS), ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
+    git = git.with_settings(_SETTINGS)
+    options = ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
     for _ in range(_MOST_ATTEMPTS):
         last = commits[0]
         with tempfile.TemporaryFile() as file, io.TextIOWrapper(file, "utf-8", "replace", newline="\n") as patch:
@@ -90,7 +95,8 @@ def _deleted_files(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
     """Return the paths that each commit deleted or moved away. This needs no file's content."""
     options = ["--stdin", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D"]
     listed = git.attempt("diff-tree", *options, feed=_lines(commits)).stdout.decode(errors="replace")
-    deleted, commit = defaultdict[str, list[str]](list), ""
+    deleted: defaultdict[str, list[str]] = defaultdict(list)
+    commit = ""
     for entry in listed.split("\0")[:-1]:
         if entry in commits:
             commit = entry
@@ -111,7 +117,10 @@ def _dropped_names(hunks: Sequence[ChangedLines]) -> set[str]:
 
 
 def _new_name(name: str, block: list[str], hunk: ChangedLines, hunks: Sequence[ChangedLines]) -> str | None:
-    """Return the name under which a declaration goes on. `block` is the declaration and the lines that went with it."""
+    """Return a declaration's new name, if it was renamed.
+
+    `block` is the declaration and the lines that were removed with it.
+    """
     old_names = declared_in(line for each in hunks for line in each.removed)
     in_its_place = declared_in(hunk.added) - old_names
     opens_a_body = "(" in block[0] and block[0].rstrip().endswith(("{", ":", "(", ")", ","))
@@ -123,12 +132,10 @@ def _new_name(name: str, block: list[str], hunk: ChangedLines, hunks: Sequence[C
     added = {line.strip() for each in places for line in each.added}
     new_names = declared_in(line for each in places for line in each.added) - old_names
     for new in sorted(new_names, key=lambda each: (each not in in_its_place, each)):
-        kept = (
-            [re.sub(rf"\b{name}\b", new, line) in added for line in lines]
-            if lines[0].replace(name, new) in added
-            else []
-        )
-        if sum(kept) >= 0.75 * len(lines):
+        if lines[0].replace(name, new) not in added:
+            continue
+        surviving_lines = sum(re.sub(rf"\b{name}\b", new, line) in added for line in lines)
+        if surviving_lines >= 0.75 * len(lines):
             return new
     return None
 
@@ -142,7 +149,8 @@ def _parsed(patch: Iterable[str]) -> Iterator[tuple[str, list[ChangedLines]]]:
                 (hunk.removed if line[0] == "-" else hunk.added).append(line[1:].rstrip("\r\n"))
         elif (line := line.rstrip("\r\n")).startswith("@@"):
             hunk = ChangedLines(file, [], [])
-            hunks += [hunk] * bool(file)
+            if file:
+                hunks.append(hunk)
         elif line.startswith("diff "):
             hunk, file = None, ""
         elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":

@@ -20,7 +20,7 @@ from pathlib import Path
 from memorytalk.base.git import Git
 from memorytalk.base.history import removal_diffs
 
-# Raise it when the same commits would give other entries.
+# Increase this when a change to the code would produce different entries for the same commits.
 _VERSION = 1
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS commits (number INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, date INTEGER NOT NULL);
@@ -39,7 +39,8 @@ class RemovalIndex:
 
     def commits_for(self, names: Collection[str]) -> dict[str, list[str]]:
         """Return the commits that took out each of the names or paths, newest first."""
-        by_hash, found = {_hash(name): name for name in names}, defaultdict[str, list[str]](list)
+        by_hash = {_hash(name): name for name in names}
+        found: defaultdict[str, list[str]] = defaultdict(list)
         sql = """SELECT hash, commits.id FROM json_each(?) CROSS JOIN removals ON hash = value
                  JOIN commits USING (number) ORDER BY date DESC, number DESC"""
         with self._opened() as db:
@@ -48,7 +49,7 @@ class RemovalIndex:
         return dict(found)
 
     def catch_up(self, tip: str, *, at_most: int | None = None, deadline: float = math.inf) -> bool:
-        """Read the commits up to `tip` that are new. See `Removals.catch_up`."""
+        """Index the commits up to `tip` that are new. See `Removals.catch_up`."""
         boundary = _hash(self._shallow_file.read_text() if self._shallow_file.exists() else "")
         with self._opened() as db:
             tips = [row[0] for row in db.execute("SELECT id FROM tips WHERE boundary = ?", [boundary])]
@@ -63,14 +64,14 @@ class RemovalIndex:
         for at in range(0, len(listed), _BATCH):
             if time.monotonic() > deadline:
                 return False
-            self._read({commit: int(date) for date, commit in map(str.split, listed[at : at + _BATCH])})
+            self._index_commits({commit: int(date) for date, commit in map(str.split, listed[at : at + _BATCH])})
         with self._opened() as db:
             db.execute("INSERT OR IGNORE INTO tips VALUES (?, ?)", [tip, boundary])
             db.execute("DELETE FROM tips WHERE rowid <= (SELECT max(rowid) FROM tips) - ?", [_MOST_TIPS])
         return True
 
-    def _read(self, dates: Mapping[str, int]) -> None:
-        # Under the lock, those who catch up at once share the work.
+    def _index_commits(self, dates: Mapping[str, int]) -> None:
+        # With the lock, callers that catch up at the same time do not index the same commits twice.
         with self._opened() as db, self._file.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             sql = "SELECT 1 FROM commits WHERE id = ?"

@@ -29,19 +29,20 @@ class IndexBehind(Exception):
 
 
 class Removals:
-    """This looks up removed names in a checkout as it is when first asked, or else at the commit `at`.
+    """Look up removed names as of the commit `at`, or else as of the checkout's HEAD at the first lookup.
 
     `git` must run at the top of the checkout. An instance with an `at` may be reused, and caches its results.
     """
 
     def __init__(self, git: Git, cache_folder: Path, *, at: str | None = None) -> None:
         self._git, self._cache_folder, self._at = git, cache_folder, at
-        self._fates: dict[tuple[str, str | None], list[HistoryFinding]] = {}
+        self._findings_cache: dict[tuple[str, str | None], list[HistoryFinding]] = {}
 
     def catch_up(self, *, at_most: int | None = None, deadline: float = math.inf) -> bool:
-        """Index the commits that are new, and return whether all are.
+        """Index the commits that are new, and return whether the index is now complete.
 
-        None is read if more than `at_most` are new, and no more after the `deadline`, which is a `time.monotonic()`.
+        Nothing is indexed if more than `at_most` commits are new. Indexing stops at the `deadline`, which is a
+        `time.monotonic()`.
         """
         return not self._tip or self._retry_if_corrupt(
             lambda: self._index.catch_up(self._tip, at_most=at_most, deadline=deadline)
@@ -86,21 +87,23 @@ class Removals:
     def _findings(self, keys: Sequence[str], edited: str | None, renames: int = _MOST_RENAMES) -> list[HistoryFinding]:
         indexed = self._index.commits_for(keys)
         wanted = [key for key in keys if key in indexed][:_MOST_CHECKED]
-        new = [key for key in wanted if (key, edited) not in self._fates]
+        new = [key for key in wanted if (key, edited) not in self._findings_cache]
         present = self._names_in_use({key: indexed[key][0] for key in new if not key.startswith("/")}, edited)
         present |= {key for key in new if key.startswith("/") and self._has_file(key[1:], edited)}
 
-        def fate(key: str) -> list[HistoryFinding]:
+        def findings_for(key: str) -> list[HistoryFinding]:
             """Return a key's removal. If it was renamed and the new name is gone too, add that removal after it."""
-            if (key, edited) not in self._fates:
+            if (key, edited) not in self._findings_cache:
                 found = None if key in present else self._removal(key, indexed[key], edited)
-                successor = found and found.new_name and (path_key(found.new_name) if key[0] == "/" else found.new_name)
-                later = self._findings([successor], edited, renames - 1) if successor and renames else []
-                self._fates[key, edited] = [found, *later] if found else []
-            return self._fates[key, edited]
+                later = []
+                if found and found.new_name and renames:
+                    successor = path_key(found.new_name) if key.startswith("/") else found.new_name
+                    later = self._findings([successor], edited, renames - 1)
+                self._findings_cache[key, edited] = [found, *later] if found else []
+            return self._findings_cache[key, edited]
 
-        fates = islice(filter(None, map(fate, wanted)), _MOST_FINDINGS)
-        return list(dict.fromkeys(finding for its in fates for finding in its))
+        per_key = islice(filter(None, map(findings_for, wanted)), _MOST_FINDINGS)
+        return list(dict.fromkeys(finding for findings in per_key for finding in findings))
 
     def _removal(self, key: str, commits: Sequence[str], edited: str | None) -> HistoryFinding | None:
         name, is_file = key.removeprefix("/"), key.startswith("/")
@@ -122,10 +125,10 @@ class Removals:
         return None
 
     def _names_in_use(self, names: Mapping[str, str], edited: str | None) -> set[str]:
-        """Return those that the code still has. What the edit may have put in its file does not count.
+        """Return the names that the code still uses. Uncommitted text in the `edited` file does not count.
 
-        Each name comes with the last commit that took it out somewhere. Searching a large tree would be felt, and a
-        name that is still in use is usually in one of that commit's files, so those are searched first.
+        `names` maps each name to the last commit that removed it somewhere. Searching a large tree is slow, and a name
+        that is still in use is usually in one of that commit's files, so those files are searched first.
         """
         if not names:
             return set()
@@ -142,7 +145,9 @@ class Removals:
         unseen = {name: re.compile(rf"(?<![\w-]){re.escape(name)}(?!\w|-\w)", re.ASCII) for name in names}
         places = [self._tip] if self._at else ["--untracked", self._tip]
         likely = self._files_changed_by(names.values())
-        for place, files in [(self._tip, likely)] * bool(likely) + [(place, []) for place in places]:
+        searches = [(self._tip, likely)] if likely else []
+        searches += [(place, []) for place in places]
+        for place, files in searches:
             if unseen:
                 wanted = (f"-e{name}" for name in unseen)
                 listed = self._git.attempt("grep", *options, *wanted, place, "--", *files).stdout
@@ -187,8 +192,10 @@ class Removals:
 
     @property
     def _tip(self) -> str:
-        return self._repository[1]
+        _, tip = self._repository
+        return tip
 
     @cached_property
     def _index(self) -> RemovalIndex:
-        return RemovalIndex(self._git, self._repository[0], self._cache_folder)
+        git_folder, _ = self._repository
+        return RemovalIndex(self._git, git_folder, self._cache_folder)

@@ -1,4 +1,8 @@
-"""Decide whether one hunk undoes another. The thresholds were chosen with `benchmarks.history`."""
+"""Decide whether one hunk undoes another. The thresholds were chosen with `benchmarks.history`.
+
+A hunk is one changed stretch of a file, split into tokens. Its `lost` and `gained` count the tokens that it removed and
+added. A run is a sequence of three tokens, so comparing runs also compares their order.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,7 +24,7 @@ def without_moves(files: Sequence[Sequence[Hunk]]) -> list[list[Hunk]]:
     added = Counter(line for hunk in chain(*files) for line in hunk.added)
     lost, gained = removed - added, added - removed
 
-    def staying(hunks: Sequence[Hunk]) -> Iterator[Hunk]:
+    def unmoved(hunks: Sequence[Hunk]) -> Iterator[Hunk]:
         for hunk in hunks:
             left = replace(
                 hunk,
@@ -30,30 +34,30 @@ def without_moves(files: Sequence[Sequence[Hunk]]) -> list[list[Hunk]]:
             if left == hunk or any(map(_has_word, [*left.removed, *left.added])):
                 yield left
 
-    return [list(staying(hunks)) for hunks in files]
+    return [list(unmoved(hunks)) for hunks in files]
 
 
 def reverses(edit: Hunk, fix: Hunk) -> bool:
     """Return whether the edit is the fix backwards, and little else."""
     size = fix.size
     if not size:  # The fix only changed the order.
-        return _share(fix.lost_runs, edit.gained_runs) >= _NEARLY_ALL
+        return _fraction_in(fix.lost_runs, edit.gained_runs) >= _NEARLY_ALL
     if min(size, edit.size) < _NEARLY_ALL * max(size, edit.size):
         return False
     undone = (fix.gained & edit.lost).total() + (fix.lost & edit.gained).total()
     if undone < _NEARLY_ALL * max(size, edit.size):
         return False
-    return size > 4 or _share(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs) >= _HALF
+    return size > 4 or _fraction_in(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs) >= _HALF
 
 
 def puts_back(edit: Hunk, fix: Hunk) -> bool:
     """Return whether the edit brings back most of what the fix took out."""
-    if not any(map(_is_word, [*fix.lost, *fix.gained])):  # Only marks changed, as from `>` to `>=`.
-        runs_back = _share(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs)
+    if not any(map(_is_word, [*fix.lost, *fix.gained])):  # Only punctuation changed, as from `>` to `>=`.
+        runs_back = _fraction_in(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs)
         return bool(fix.removed and fix.added) and runs_back >= _NEARLY_ALL
-    if not any(map(_is_word, fix.lost)) and _share(fix.gained, edit.lost) < _NEARLY_ALL:
+    if not any(map(_is_word, fix.lost)) and _fraction_in(fix.gained, edit.lost) < _NEARLY_ALL:
         return False
-    return _share(fix.lost, edit.gained) >= _MOST and _share(fix.lost_runs, edit.gained_runs) >= _MOST
+    return _fraction_in(fix.lost, edit.gained) >= _MOST and _fraction_in(fix.lost_runs, edit.gained_runs) >= _MOST
 
 
 def takes_out(edit: Hunk, fix: Hunk) -> bool:
@@ -61,26 +65,27 @@ def takes_out(edit: Hunk, fix: Hunk) -> bool:
     dropped = fix.gained & edit.lost
     if not any(map(_is_word, dropped)) or (edit.gained - fix.lost).total() > _HALF * dropped.total():
         return False
-    if _share(fix.gained, edit.lost) >= _MOST and _share(fix.gained_runs, edit.lost_runs) >= _HALF:
+    if _fraction_in(fix.gained, edit.lost) >= _MOST and _fraction_in(fix.gained_runs, edit.lost_runs) >= _HALF:
         return not _goes_with_its_surroundings(edit, fix)
     # It drops whole lines of a longer fix.
     lines = [line for line in edit.removed if line in fix.added and line not in fix.removed]
-    return _share(edit.lost, dropped) >= _MOST and _share(Counter(chain(*lines)), edit.lost) >= _NEARLY_ALL
+    return _fraction_in(edit.lost, dropped) >= _MOST and _fraction_in(Counter(chain(*lines)), edit.lost) >= _NEARLY_ALL
 
 
 def is_same_place(edit: Hunk, fix: Hunk, file: Counter[Tokens]) -> bool:
-    """Return whether what is left of the fix and its surroundings lies at the edit. `file` has the file's runs.
+    """Return whether what is left of the fix and its surroundings lies at the edit. `file` counts the file's runs.
 
     A run that the file has in many places says little about where the fix is, and counts for less.
     """
-    if fix.lost.total() >= _UNMISTAKABLE and _share(runs(fix.removed), runs(edit.added)) >= _NEARLY_ALL:
+    if fix.lost.total() >= _UNMISTAKABLE and _fraction_in(runs(fix.removed), runs(edit.added)) >= _NEARLY_ALL:
         return True
     here = runs([*edit.above, *edit.removed, *edit.below])
-    written = (own := runs(fix.added)) - runs(fix.removed)
-    if len(written) > 2 and all(0 < file[run] == here[run] for run in written):
+    added_runs = runs(fix.added)
+    new_runs = added_runs - runs(fix.removed)
+    if len(new_runs) > 2 and all(0 < file[run] == here[run] for run in new_runs):
         return True
     there = runs([*fix.above, *fix.added, *fix.below])
-    is_within_fix = len(fix.added) > len(edit.removed) and _share(runs(edit.removed), own) >= _MOST
+    is_within_fix = len(fix.added) > len(edit.removed) and _fraction_in(runs(edit.removed), added_runs) >= _MOST
     part, whole = (here, there) if is_within_fix else (there, here)
     weights = {run: 1 / file[run] for run in part if run in file}
     return not file or sum(weights[run] for run in weights if run in whole) > _HALF * sum(weights.values())
@@ -93,7 +98,7 @@ def _goes_with_its_surroundings(edit: Hunk, fix: Hunk) -> bool:
     return is_much_more and not edit.added and all(line in edit.removed for line in neighbours)
 
 
-def _share(part: Counter[T], whole: Counter[T]) -> float:
+def _fraction_in(part: Counter[T], whole: Counter[T]) -> float:
     """Return how much of `part` is in `whole`."""
     return (part & whole).total() / (part.total() or 1)
 

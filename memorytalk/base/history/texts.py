@@ -11,7 +11,7 @@ MOST_BYTES = 1_000_000
 
 
 def read_objects(git: Git, names: Sequence[str]) -> list[tuple[str, str]]:
-    """Return each object's id and text, with one git process. Both are empty for one that is missing."""
+    """Return each object's id and text, with one git process. Both are empty for a missing object."""
     found = []
     with tempfile.TemporaryFile() as data:
         git.attempt("cat-file", "--batch", feed="".join(f"{name}\n" for name in names), into=data)

@@ -35,7 +35,7 @@ _cache_lock = threading.Lock()
 
 @dataclass(frozen=True)
 class ChangedFile:
-    """This is a file's text in a commit, with the hunks by which it differs now."""
+    """A changed file has its text in some commit, and the hunks (changed stretches) by which it differs now."""
 
     path: str
     # Its path and text in that commit.
@@ -49,27 +49,28 @@ def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork
 
     `git` is at the root of the working tree, and `path` is relative to it. `old` and `new` are the edit's two
     fragments, or `old` is None and `new` is the whole file. The file is compared with HEAD, so a change to lines that
-    are not committed brings nothing.
+    are not committed is never reported.
     """
     edit = None if old is None else without_moves([hunks_between(old, new)])[0]
     if edit == [] or len(new) > MOST_BYTES or "\n" in path:
         return []
     (head, _), (_, committed) = read_objects(git, ["HEAD", f"HEAD:{path}"])
-    was = path
+    old_path = path
     # The agent may have moved the file with `git mv`, and not committed that yet.
     if head and not committed and (moved := former_path(git, path, "diff-index", "--cached", head)):
-        was, [(_, committed)] = moved, read_objects(git, [f"{head}:{moved}"])
+        old_path = moved
+        [(_, committed)] = read_objects(git, [f"{head}:{moved}"])
     if not committed:
         return []
     hunks = hunks_between(
         committed, new if old is None else _edited(working_text(git.folder / path), tidy(old), tidy(new))
     )
     hunks = [hunk for hunk in without_moves([hunks])[0] if edit is None or any(_overlap(hunk, each) for each in edit)]
-    if not (found := undone_in(git, head, ChangedFile(path, was, committed, hunks), own)):
+    if not (found := undone_in(git, head, ChangedFile(path, old_path, committed, hunks), own)):
         return []
     # Only now is it worth asking whether the lines went to another file.
-    staying = without_moves([hunks, _other_changes(git, {path, was})])[0]
-    return found if staying == hunks else undone_in(git, head, ChangedFile(path, was, committed, staying), own)
+    unmoved = without_moves([hunks, _other_changes(git, {path, old_path})])[0]
+    return found if unmoved == hunks else undone_in(git, head, ChangedFile(path, old_path, committed, unmoved), own)
 
 
 def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None) -> list[HistoryFinding]:
@@ -80,7 +81,8 @@ def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None)
     owned = _own_commits(git, tip, commits, own) if own else set()
     # The agent's own commits are compared too: an edit that undoes one of them undoes nothing older.
     changes = fixes | hunks_of(git, [commit for commit in commits if commit.id in owned - fixes.keys()])
-    file_runs, lines = runs(lines_of(file.old_text)), dict[str, int]()
+    file_runs = runs(lines_of(file.old_text))
+    lines: dict[str, int] = {}  # For each undone commit, the first line that undoes it.
     for edit in file.hunks[:_MOST_HUNKS]:
         for commit, fix in _undone_by(edit, commits, changes, owned):
             if is_same_place(edit, fix, file_runs):
@@ -94,23 +96,24 @@ def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None)
 def _undone_by(
     edit: Hunk, commits: Sequence[FileCommit], changes: dict[str, list[Hunk]], owned: set[str]
 ) -> Iterator[tuple[FileCommit, Hunk]]:
-    """Yield the exact reversals first, and the newest of each sort first."""
+    """Yield the commits' hunks that an edit undoes: exact reversals, then partial ones, each newest first."""
     pairs = [(commit, fix) for commit in commits for fix in changes.get(commit.id, ())]
     yield from ((commit, fix) for commit, fix in pairs if reverses(edit, fix))
     for commit, fix in pairs:
-        counts = commit.id in owned or (commit.weight is Weight.FIX and not commit.is_creation)
-        if counts and (puts_back(edit.code, fix.code) or takes_out(edit.code, fix.code)):
+        is_eligible = commit.id in owned or (commit.weight is Weight.FIX and not commit.is_creation)
+        if is_eligible and (puts_back(edit.code, fix.code) or takes_out(edit.code, fix.code)):
             yield commit, fix
 
 
 def _history(git: Git, tip: str, path: str) -> _History:
-    known = _cache.get(key := (git.folder, path))
+    key = git.folder, path
+    known = _cache.get(key)
     if known and (known.tip == tip or _is_untouched(git, path, known.tip, tip)):
         return known
     commits = file_commits(git, tip, path)
     fixes = [commit for commit in commits if commit.weight and not commit.is_root]
     history = _History(tip, commits, hunks_of(git, fixes))
-    # A shallow or partial clone may have more of it by the next edit.
+    # A shallow or partial clone may have more of the history by the next edit, so cache only a complete one.
     if len(history.fixes) == len(fixes) and is_whole(git, commits):
         with _cache_lock:
             _cache[key] = history
@@ -145,9 +148,11 @@ def _edited(text: str, old: str, new: str) -> str:
     for tag, start, end, new_start, new_end in SequenceMatcher(None, olds, news).get_opcodes():
         for above, below in ((3, 3), (1, 1), (1, 0), (0, 1), (0, 0)) if tag != "equal" else ():
             before, after = olds[max(0, start - above) : start], olds[end : end + below]
-            was, now = ("\n".join([*before, *part, *after]) for part in (olds[start:end], news[new_start:new_end]))
-            if was in text or now in text:
-                text = _edited(text, was, now) if was.strip() else text
+            old_part, new_part = (
+                "\n".join([*before, *part, *after]) for part in (olds[start:end], news[new_start:new_end])
+            )
+            if old_part in text or new_part in text:
+                text = _edited(text, old_part, new_part) if old_part.strip() else text
                 break
     return text
 

@@ -1,4 +1,7 @@
-"""Describe what a commit wrote, so that the server can tell which agent or work wrote it."""
+"""Describe what a commit wrote, so that the server can tell which agent or work wrote it.
+
+A work is one task that the team gave to agents. Its commits name it in a `Work:` trailer.
+"""
 
 import hashlib
 import os
@@ -14,7 +17,7 @@ from memorytalk.base.values.origins import Written, WrittenFile
 from memorytalk.errors import Conflict
 
 _MOST_FILES, _MOST_WORKS, _EARLIER_COMMITS = 12, 50, 30
-# Of each list of lines.
+# These limits apply to each list of lines.
 _MOST_LINES, _MOST_CHARACTERS = 3000, 100_000
 _FIRST_PARENT = ("--root", "--diff-merges=first-parent")
 _PATCH = ("--patch", "--unified=0", "--no-renames", *PLAIN_DIFF)
@@ -26,10 +29,10 @@ def fingerprint_of(authored_at: str, subject: str) -> str:
 
 
 def read_written(git: Git, commit: str | None, lines: Mapping[str, Sequence[str]] | None = None) -> Written:
-    """Describe a commit, or with None what is uncommitted, for `Origins.of`.
+    """Describe a commit, or the uncommitted changes if `commit` is None, for `Origins.of`.
 
     `lines` has the text of the lines that are asked about, as that commit wrote them, by the file's path in that
-    commit. Without it, all that the commit added is asked about.
+    commit. Without `lines`, every added line is asked about.
     """
     if commit is None:
         files = [_file(git, None, path, asked) for path, asked in (lines or {}).items()]
@@ -56,10 +59,12 @@ def _file(git: Git, commit: str | None, path: str, asked: Sequence[str] | None) 
 
     before = f"{commit}^" if commit else "HEAD"
     log = _output(git, "log", f"--max-count={_EARLIER_COMMITS}", "--format=%x00%ct", *_PATCH, before, *only)
-    wanted, added_before = {line.strip(): line for line in asked}, dict[str, int]()
+    wanted = {line.strip(): line for line in asked}
+    added_before: dict[str, int] = {}
     for seconds, _, earlier in (entry.partition("\n") for entry in log.split("\0")):
-        for line in wanted.keys() & map(str.strip, _changed(earlier, "+")) if seconds.isdecimal() else ():
-            added_before.setdefault(wanted[line], int(seconds))
+        if seconds.isdecimal():
+            for line in wanted.keys() & map(str.strip, _changed(earlier, "+")):
+                added_before.setdefault(wanted[line], int(seconds))
     return WrittenFile(
         path=printable(path), asked=asked, added=added or asked, removed=removed, added_before=added_before
     )

@@ -15,7 +15,7 @@ __all__ = ["MASK", "mask", "sanitized", "secret_lines"]
 
 # A colour code in pasted output would hide the start of a secret.
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
-# Most of an event's fields are one short word, and no key is that short.
+# A shortcut for the many texts that are one short word, such as most fields of an event. No secret key is that short.
 _LONE_NAME = re.compile(r"\w{0,15}", re.ASCII)
 _MOST_PASSES = 8
 
@@ -39,11 +39,13 @@ def mask(text: str) -> str:
 def secret_lines(text: str) -> list[int]:
     """Return the numbers, counted from 1, of the lines on which a secret or a private block starts."""
     text = _COLOUR.sub("", text)
-    lines, line, counted_to = {}, 1, 0
+    lines = []
+    line, counted_to = 1, 0
     for start, _ in _secrets(text):
         line += text.count("\n", counted_to, start)
-        lines[line], counted_to = True, start
-    return list(lines)
+        lines.append(line)
+        counted_to = start
+    return list(dict.fromkeys(lines))
 
 
 def sanitized(text: str) -> str:
@@ -56,7 +58,8 @@ def sanitized(text: str) -> str:
 
 def _secrets(text: str) -> list[Span]:
     """Return the spans of all secrets in order, with overlapping ones merged."""
-    # Searching this is much faster than ignoring case. Only the dotted İ would change its length.
+    # Searching a lower-case copy is much faster than ignoring case. The copy must have the same offsets, and İ is the
+    # only letter whose lower case is longer.
     lower = text.replace("İ", "I").lower()
     spans: list[Span] = []
     for start, end in sorted(span for rules in (blocks, shapes, commands, names) for span in rules.find(text, lower)):

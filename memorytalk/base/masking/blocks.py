@@ -17,13 +17,13 @@ _TAG = re.compile(
 _NO_ATTRIBUTES_OR_NAMED_ONES = re.compile(rf"{GAP}(?:\Z|[\w:-]++\s*+[=＝:：])")
 _QUOTED = re.compile(r"""([`'"“「])[^>]++>\\?[`'"”」]""")
 _NAMED_AFTER = re.compile(r" ?(?:标签|标记)| (?:tags|markers)\b|[.,;)。，](?:\s|\Z)")
-_LED_TO = re.compile(
+_MENTION_BEFORE = re.compile(
     r"(?:\b(?:an?|the|in|between|after|inside|with|of|uses?|using|unclosed|nested|opening) |[用在] ?)\Z"
 )
-_GOES_ON = re.compile(r" (?:tag|block|marker|element|section|to|and|or|for|so|if|when|is|around)\b| ?[包来里中]")
+_MENTION_AFTER = re.compile(r" (?:tag|block|marker|element|section|to|and|or|for|so|if|when|is|around)\b| ?[包来里中]")
 _ELLIPSIS = re.compile(r"\s?(?:…|\.\.\.)\s?")
 
-# A header counts when key material follows. Alone, it is a program's test for one, or a mention.
+# A header counts only when key material follows. A header alone is a mention, or a program's test for a key.
 _KEY = re.compile(
     r"""-----BEGIN\ [A-Z0-9\ ]{0,40}PRIVATE\ KEY[A-Z\ ]{0,10}-----
         (?= (?: [\s"'+,>\#*] | \\{1,4}[nr] | \d{1,6}[\t→:|] ){0,80}+
@@ -46,7 +46,10 @@ def find(text: str, lower: str) -> Iterator[Span]:
 
 
 def _private(lower: str) -> Iterator[Span]:
-    """Yield the private blocks. One that is never closed runs to the end, and a spare closing tag extends the last."""
+    """Yield the private blocks.
+
+    An unclosed block runs to the end of the text, and a spare closing tag extends the last block.
+    """
     opened: list[re.Match[str]] = []
     mention: re.Match[str] | None = None
     last_start: int | None = None
@@ -57,10 +60,16 @@ def _private(lower: str) -> Iterator[Span]:
                 opened.append(tag)
             elif not opened:
                 mention = tag
-        elif opening := (opened.pop() if opened else None if is_quoted else mention):
+            continue
+        if opened:
+            opening: re.Match[str] | None = opened.pop()
+        else:  # A tag that seemed to be only mentioned opens a block after all, if a closing tag follows.
+            opening = None if is_quoted else mention
+        if opening:
             mention = None
             if not _ELLIPSIS.fullmatch(lower, opening.end(), tag.start()):
-                yield (last_start := opening.start()), tag.end()
+                last_start = opening.start()
+                yield last_start, tag.end()
         elif last_start is not None and not is_quoted:
             yield last_start, tag.end()
     if opened:
@@ -73,4 +82,6 @@ def _is_mention(lower: str, tag: re.Match[str]) -> bool:
         return True
     if _NAMED_AFTER.match(lower, tag.end()):
         return True
-    return bool(_GOES_ON.match(lower, tag.end()) and _LED_TO.search(lower, max(tag.start() - 10, 0), tag.start()))
+    return bool(
+        _MENTION_AFTER.match(lower, tag.end()) and _MENTION_BEFORE.search(lower, max(tag.start() - 10, 0), tag.start())
+    )

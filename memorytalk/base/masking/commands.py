@@ -6,13 +6,14 @@ from functools import cache
 
 from memorytalk.base.masking.values import Look, Span, look_of, within_quotes
 
-# A class that left out all beyond ASCII would take milliseconds to compile, at each use and in every laptop's hook.
+# One shell word. It uses a lookahead, because a negated class that excluded all non-ASCII characters would take
+# milliseconds to compile, for each pattern that includes it and in every run of a laptop's hook.
 _WORD = r"""(?: '[^'\n]{1,200}+' | "[^"\n]{1,200}+" | (?> (?: (?![\s'"`;|\\]) [\x00-\x7f] ){1,200} ) )"""
 _SECRET = rf"(?!-) (?P<secret> {_WORD} )"
 _JOINED, _APART = _SECRET, rf"[\ =]? {_SECRET}"
 _AFTER_USER = r"""[\ =]? ["']? [^\s:%'"]{0,100}+ [:%] (?P<secret> [^\s'"`]{1,200}+ )"""
 _COOKIE = r"""\ ["']? [\w.-]{1,80}+ = (?P<secret> [^\s'"]{8,400}+ )"""
-_REACH = 400
+_LOOK_BACK_CHARACTERS = 400
 
 # An option, the programs in which it takes a password, and how that is written.
 _OPTIONS = [
@@ -44,7 +45,7 @@ _OPTIONS = [
 _OPTION = re.compile(f" ({'|'.join(dict.fromkeys(option for option, _, _ in _OPTIONS))})")
 _COMMAND_END = re.compile(r"(?<!\\)\n|; | \| |&&")
 
-# Passwords that are known by their position, each after a word that the text must have.
+# Passwords that are recognised by their position. Each pattern is tried only if the text contains the cue before it.
 _ARGUMENTS = [
     (
         "htpasswd",
@@ -81,13 +82,13 @@ _ERASED_INPUT = rf"(?:echo|printf)\ (?P<secret> .{{1,2000}}? ) \ ?\|\ ? (?:[\w./
 
 def find(text: str, lower: str) -> Iterator[Span]:
     for option in _OPTION.finditer(text):
-        command = _COMMAND_END.split(text[max(option.start() - _REACH, 0) : option.start() + 1])[-1]
+        command = _COMMAND_END.split(text[max(option.start() - _LOOK_BACK_CHARACTERS, 0) : option.start() + 1])[-1]
         for program, value in _uses_of(option[1]):
             if (found := value.match(text, option.end())) and program.search(command):
-                yield from _judged(text, found)
+                yield from _span_if_secret(text, found)
     for cue, pattern in _ARGUMENTS:
         if cue in lower:
-            yield from (span for found in _compiled(pattern).finditer(text) for span in _judged(text, found))
+            yield from (span for found in _compiled(pattern).finditer(text) for span in _span_if_secret(text, found))
     if " erase" in text:
         for erasing in (_compiled(_ERASED_ARGUMENT, re.DOTALL), _compiled(_ERASED_INPUT)):
             yield from (found.span("secret") for found in erasing.finditer(text) if found["secret"])
@@ -109,7 +110,7 @@ def _compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE | flags)
 
 
-def _judged(text: str, found: re.Match[str]) -> Iterator[Span]:
+def _span_if_secret(text: str, found: re.Match[str]) -> Iterator[Span]:
     start, end = within_quotes(text, *found.span("secret"))
     if look_of(text[start:end]) >= Look.WORD:
         yield start, end

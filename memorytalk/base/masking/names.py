@@ -1,4 +1,8 @@
-"""Find secrets that follow a name such as `password` or `token`, in code, settings, headers, URLs and sentences."""
+"""Find secrets that follow a name such as `password` or `token`, in code, settings, headers, URLs and sentences.
+
+A cue is a part of such a name. The link is the text between the name and its value, such as ` = ` or ` is `. Each value
+is rated with a `Look`, and `least` is the lowest rating at which a value after that name counts as a secret.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +10,7 @@ from functools import lru_cache
 
 from memorytalk.base.masking.values import JUDGED, Look, Span, look_of, words_of
 
-# In one list of alternatives, so that the search can skip to where one of them starts.
+# The cues are one flat list of alternatives, so that the search can skip to where one of them starts.
 _CUE = re.compile(
     r"(?:pass(?:[ _]?phrase)?|pw|psk|pin|secret|token|key|cred|auth|jwt|sig|sess|sid|salt"
     r"|密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|授权码|凭证|凭据|验证码|パスワード)(?:(?<=[a-z])[a-z0-9_-]{0,40}+)?"
@@ -19,12 +23,12 @@ _KEY = frozenset(["key", "keys", "auth", "sig", "signature", "session", "session
 _KINDS_OF_SECRET_KEY = frozenset(
     "api access secret private app master signing encryption license account client auth shared preshared".split()  # noqa: SIM905
 )
-# One of these words before a cue, or one of `_FACTS` after it, means no secret: `primary_key`, `token_url`.
+# One of these words before a cue, or one of `_ATTRIBUTES` after it, means no secret: `primary_key`, `token_url`.
 _OTHER_THINGS = frozenset(
     """public pub primary foreign sort cache partition idempotency object row hash host routing dedup lookup max min
     page next continuation first second last render build issue project gpg""".split()  # noqa: SIM905
 )
-_FACTS = frozenset(
+_ATTRIBUTES = frozenset(
     """url uri endpoint ttl file path dir name names id ids type kind hash hasher length len size count limit min max
     expiry expires expiration timeout lifetime at field label hint prompt header prefix suffix pattern regex re format
     policy algorithm alg method mode version env var ref arn error message msg index usage fingerprint digest provider
@@ -54,7 +58,7 @@ _QUOTED = r"""
              | (?:"{3}|") (?P<double> (?: [^"\\\n] | \\. ){0,N}+ ) | (?:'{3}|') (?P<single> [^'\n]{0,N}+ )
              | [`“「‘] (?P<other> [^`”」’\n]{0,N}+ ) )
 """
-# An ampersand or a semicolon ends it only where the next setting begins.
+# An ampersand or a semicolon ends an unquoted value only where the next setting begins.
 _BARE = r"""(?P<bare> (?: (?! [&;,][\w.\ -]{1,30}= | </ | /> ) [!#-&(-\[\]-_a-~] | \\(?![nrt"]) ){1,N}+ )"""
 _VALUE_START, _VALUE = (
     re.compile(f"{_QUOTED}|{_BARE}".replace(",N}", f",{most}}}"), re.VERBOSE) for most in (JUDGED, "")
@@ -70,7 +74,7 @@ _MOST_ITEMS = 20
 
 _SURE_NAME = re.compile(r"passw|secret|token(?!iz|s)|api[ _-]?key|login|connect(?:ion)?\(|dockerconfig|密码|密钥")
 _NEAR = 60
-# The rest of the line, with the next if this one leaves the value to it, and then the end of the last word.
+# The rest of the line, then the next line if this line ends in `:`, `=` or `(`, and then the end of the last word.
 _STRETCH = re.compile(rf"[^\n]{{0,{_NEAR}}}+(?:(?<=[:=(])\n[^\n]{{0,{_NEAR}}}+)?[\w+/=.(-]{{0,{JUDGED}}}+")
 _LONE_WORD = re.compile(r"(?<![\w/.+%$-])[A-Za-z0-9][A-Za-z0-9+/]{9,}+={0,2}+(?![\w(-]|\.\w)", re.ASCII)
 _ID_BEFORE = re.compile(r"(?:id|name|user|hash|state|nonce|import|class|sha\d+)\W{1,4}\Z")
@@ -85,7 +89,7 @@ def find(text: str, lower: str) -> Iterator[Span]:
                 before = _NAME_BEFORE.match(text[max(cue.start() - 40, 0) : cue.start()][::-1])
                 name = text[cue.start() - (before.end() if before else 0) : cue.end()]
             spaced = "api " if lower.endswith(("api ", "access ", "secret ", "license "), 0, cue.start()) else ""
-            if least := _least_look(spaced + name):
+            if least := _required_look(spaced + name):
                 for span in _values(text, name, cue.end() - len(name), link, least):
                     reached = span[1]
                     yield span
@@ -111,7 +115,7 @@ def _generated_near_a_name(text: str, lower: str) -> Iterator[Span]:
 
 
 @lru_cache(maxsize=4096)
-def _least_look(name: str) -> Look | None:
+def _required_look(name: str) -> Look | None:
     """Return the lowest `Look` at which a value with this name is a secret, or None if the name suggests none."""
     if not name.isascii():
         return Look.WORD if name in ("密码", "密碼", "口令", "验证码", "パスワード") else Look.MIXED
@@ -119,7 +123,7 @@ def _least_look(name: str) -> Look | None:
     for at in reversed(range(len(words))):
         word, before = words[at], words[at - 1] if at else ""
         is_last = at == len(words) - 1
-        if word in _FACTS:
+        if word in _ATTRIBUTES:
             return None
         if _PASSWORD.fullmatch(word) or (before, word) == ("pass", "phrase"):
             return Look.WORD if is_last else Look.MIXED
@@ -127,8 +131,9 @@ def _least_look(name: str) -> Look | None:
             if before in _OTHER_THINGS and word not in ("secret", "pw", "pwd") and not name.isupper():
                 return None
             if word in _SHORT_PASSWORD:
-                is_sure = is_last and (name.isupper() or name == "Pwd" or word == "pin") and name != "PASS"
-                return Look.WORD if is_sure else Look.RANDOM if name == "PASS" or not is_last else Look.MIXED
+                if name == "PASS" or not is_last:
+                    return Look.RANDOM
+                return Look.WORD if name.isupper() or name == "Pwd" or word == "pin" else Look.MIXED
             if _TOKEN.fullmatch(word) or (word in ("key", "keys") and before in _KINDS_OF_SECRET_KEY):
                 return Look.MIXED
             return None if before in _OTHER_THINGS else Look.RANDOM
@@ -162,21 +167,21 @@ def _span(value: re.Match[str]) -> Span:
 
 def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str], least: Look) -> bool:
     start, end = _span(value)
-    written, is_bare = text[start:end], value["bare"] is not None
-    if not (look := look_of(written)) or written.lower() in name.lower():
+    value_text, is_bare = text[start:end], value["bare"] is not None
+    if not (look := look_of(value_text)) or value_text.lower() in name.lower():
         return False
     is_variable = name.isupper() and link[0] == "="
-    if is_bare and (code := _CODE.match(written)):
-        is_name = look < Look.RANDOM and any(joint in written for joint in ("_", ".", "::"))
+    if is_bare and (code := _CODE.match(value_text)):
+        is_name = look < Look.RANDOM and any(joint in value_text for joint in ("_", ".", "::"))
         # A password may be written like a name, but then it tends to end in a digit.
-        is_password = least == Look.WORD and written[-1].isdigit() and " =" not in link[0]
+        is_password = least == Look.WORD and value_text[-1].isdigit() and " =" not in link[0]
         if code[0][-1] in "([<.,)" or (is_name and not is_variable and not is_password):
             return False
-    if is_bare and " =" in link[0] and look == Look.MIXED and not re.search(r"[a-zA-Z]\d|\d\d", written):
+    if is_bare and " =" in link[0] and look == Look.MIXED and not re.search(r"[a-zA-Z]\d|\d\d", value_text):
         return False  # An expression.
-    if _COMMIT.fullmatch(written) and (least == Look.RANDOM or link["beside"]) and link[0] != "=":
+    if _COMMIT.fullmatch(value_text) and (least == Look.RANDOM or link["beside"]) and link[0] != "=":
         return False
-    if name.lower() == "pin" and not written.isdigit():
+    if name.lower() == "pin" and not value_text.isdigit():
         return False
     if link["below"] and (value[0].endswith(":") or not _LINE_END.match(text, value.end() + (not is_bare))):
         return False  # A nested setting.
@@ -186,30 +191,30 @@ def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value
         return _is_secret_in_a_sentence(text, name, name_start, link, value, look, least)
     if look >= Look.MIXED:
         return look >= least
-    if not written.isascii() or (written.isdigit() and least > Look.WORD):
-        return least == Look.MIXED and len(written) >= 12 and written.isdigit()
+    if not value_text.isascii() or (value_text.isdigit() and least > Look.WORD):
+        return least == Look.MIXED and len(value_text) >= 12 and value_text.isdigit()
     if is_variable:
-        return least <= Look.MIXED and len(written) >= 6 and not text.startswith((",", ")"), end)
+        return least <= Look.MIXED and len(value_text) >= 6 and not text.startswith((",", ")"), end)
     if least > Look.WORD:  # No word is this long.
-        return least == Look.MIXED and len(written) >= 16 and written.isalpha() and len(words_of(written)) == 1
-    if not is_bare or link["element"] or written.isdigit():
-        return " " not in written or (written.islower() and not written.endswith((".", ":", " ")))
+        return least == Look.MIXED and len(value_text) >= 16 and value_text.isalpha() and len(words_of(value_text)) == 1
+    if not is_bare or link["element"] or value_text.isdigit():
+        return " " not in value_text or (value_text.islower() and not value_text.endswith((".", ":", " ")))
     return _is_a_setting(text, name, name_start, link, value)
 
 
 def _is_secret_in_a_sentence(
     text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str], look: Look, least: Look
 ) -> bool:
-    """Judge a value in prose. Any word can follow the name there, so a plain one counts only if it is set apart."""
+    """Judge a value in prose. Any word can follow the name there, so a plain word counts only if it is set apart."""
     start, end = _span(value)
-    written, is_option = text[start:end], name.startswith("-")
-    if look < Look.RANDOM and (name.lower().endswith("-pass") or re.search("[:=]", written)):
+    value_text, is_option = text[start:end], name.startswith("-")
+    if look < Look.RANDOM and (name.lower().endswith("-pass") or re.search("[:=]", value_text)):
         return False
     if name == "pass" and link["said"]:
         return False
     if look >= Look.MIXED:
-        if not re.search(r"\d", written) and look < Look.RANDOM and not is_option:
-            return least == Look.WORD and bool(re.search(r"\w[!@#$%^&]", written))
+        if not re.search(r"\d", value_text) and look < Look.RANDOM and not is_option:
+            return least == Look.WORD and bool(re.search(r"\w[!@#$%^&]", value_text))
         is_loose = (
             link["beside"] is not None
             and name.isalpha()
@@ -218,14 +223,14 @@ def _is_secret_in_a_sentence(
             and least > Look.WORD
         )
         return look >= (Look.RANDOM if is_loose else least)
-    if least > Look.WORD or not written.isascii():
+    if least > Look.WORD or not value_text.isascii():
         return False
-    if written.isdigit():
-        return len(written) >= 6 or bool(link["said"])
+    if value_text.isdigit():
+        return len(value_text) >= 6 or bool(link["said"])
     if value["bare"] is None:
         is_open = value["other"] is None and not text.endswith(("'", '"'), 0, link.start() + 1)
-        return is_open and written == written.strip() and (name.isupper() or is_option or bool(link["said"]))
-    is_last = (_LINE_END.match(text, value.end()) or _NEXT_OPTION.match(text, end)) and written.islower()
+        return is_open and value_text == value_text.strip() and (name.isupper() or is_option or bool(link["said"]))
+    is_last = (_LINE_END.match(text, value.end()) or _NEXT_OPTION.match(text, end)) and value_text.islower()
     is_option = is_option and not text.endswith((" the ", " and ", " or ", " a "), 0, name_start)
     return bool(is_last) and (is_option or name == "requirepass" or (not name.isascii() and bool(link["said"])))
 

@@ -12,7 +12,7 @@ from memorytalk.base.masking.values import Look, Span, look_of, within_quotes
 class _Form:
     """A form's pattern is tried only on text that has one of its cues.
 
-    The group `secret` must look at least `least`.
+    A cue is a literal substring. The pattern's group `secret` is masked if `look_of` rates it `least` or higher.
     """
 
     cues: tuple[str, ...]
@@ -49,7 +49,7 @@ _LITERAL = r"""(?P<secret> '[^'\n]{1,200}+' | "[^"\n]{1,200}+" )"""
 
 # These are matched against the text in lower case.
 _FORMS = [
-    # Addresses. A port and a path before the `@` are no password, and nor is the user's name again.
+    # URLs. A port and a path before the `@` are not a password, and nor is a repeat of the user's name.
     _form(
         "://",
         r""":// (?P<user> [^\s/:"'\[]{0,200}+ ) : (?! \d{1,5}[/?\#,] | (?P=user)@ )

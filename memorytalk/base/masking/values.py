@@ -5,12 +5,15 @@ from enum import IntEnum
 
 MASK = "[masked]"
 Span = tuple[int, int]
-# A value is judged by its start alone.
+# Only this many characters at the start of a value are rated.
 JUDGED = 200
 
 
 class Look(IntEnum):
-    """This rates how much a value looks like a secret. The clearer its context, the lower the rating that is needed."""
+    """A look rates how much a value resembles a secret.
+
+    The clearer its context, the lower the rating that is needed.
+    """
 
     HARMLESS = 0
     WORD = 1  # swordfish
@@ -41,7 +44,7 @@ _TECHNICAL = re.compile(
         ) (?: [-_/] (?: [a-z]+\d{0,3} | \d+ ) )* \Z""",
     re.VERBOSE | re.IGNORECASE,
 )
-# A value made with one of these describes a secret, or stands in for one.
+# A value that contains one of these words describes a secret, or is a placeholder.
 _ABOUT_SECRETS = frozenset(
     """password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys apikey credential
     credentials auth your my example sample dummy fake test testing placeholder changeme change redacted masked hidden
@@ -99,5 +102,6 @@ def _is_generated(run: str) -> bool:
 
 def within_quotes(text: str, start: int, end: int) -> Span:
     if text[start] in "\"'":
-        return start + 1, end - (end - start > 1 and text[end - 1] == text[start])
+        is_closed = end - start > 1 and text[end - 1] == text[start]
+        return start + 1, (end - 1 if is_closed else end)
     return start, end

@@ -1,4 +1,4 @@
-"""This code runs on hosts, where memory.talk is not installed.
+"""This code runs on hosts, which are machines that the server reaches over SSH. memory.talk is not installed there.
 
-It is copied there with `hook.py` and `files.py`, so it must use only Python 3.8 and the standard library.
+The package is copied there with `hook.py` and `files.py`, so it must use only Python 3.8 and the standard library.
 """

@@ -27,18 +27,18 @@ class Bridge:
     def __init__(self, post: Callable[[bytes, dict[str, str]], tuple[int, bytes]]) -> None:
         self._post = post
         self._agreed_version: str | None = None
-        self._writing = threading.Lock()
+        self._stdout_lock = threading.Lock()
         # Each thread whose answer the client still wants, with the id of its request.
         self._awaited: dict[threading.Thread, object] = {}
 
     def serve(self) -> None:
         for line in sys.stdin.buffer:
             if line.strip():
-                self._take(line)
+                self._dispatch(line)
         for relay in self._awaited.copy():
             relay.join()
 
-    def _take(self, line: bytes) -> None:
+    def _dispatch(self, line: bytes) -> None:
         """Handle one line. Lines are handled in order, so that a cancellation never overtakes its request."""
         try:
             message = json.loads(line)
@@ -50,7 +50,7 @@ class Bridge:
         elif message.get("method") == "notifications/cancelled" and "id" not in message:
             self._cancel(_value_at(message, "params", "requestId"))
         else:
-            # A thread each, so that a long `wait` holds up no other call.
+            # Each request has its own thread, so that a long call such as the `wait` tool delays no other call.
             relay = threading.Thread(target=self._relay, args=[message], daemon=True)
             self._awaited[relay] = message.get("id")
             relay.start()
@@ -71,16 +71,17 @@ class Bridge:
         self._awaited.pop(relay, None)
 
     def _write(self, answer: dict[str, Any]) -> None:
-        with self._writing, suppress(BrokenPipeError):
+        with self._stdout_lock, suppress(BrokenPipeError):
             print(json.dumps(answer), flush=True)
 
     def _answer(self, message: dict[str, Any]) -> dict[str, Any] | None:
         try:
-            answer = _read(*self._post(json.dumps(message).encode(), self._headers(message)))
+            answer = _parse_response(*self._post(json.dumps(message).encode(), self._headers(message)))
         except Undelivered as error:
             answer = _error(_SERVER_ERROR, str(error))
         self._agreed_version = _text_at(answer, "result", "protocolVersion") or self._agreed_version
-        # A refusal of the whole request comes without an id, and the client would wait for ever.
+        # Copy the request's id into the answer. A refusal of the whole request has none, and without it the client
+        # would wait for ever.
         return {**answer, "id": message["id"]} if answer and "id" in message and "method" in message else None
 
     def _headers(self, message: dict[str, Any]) -> dict[str, str]:
@@ -112,7 +113,7 @@ def through_tunnel(body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
         raise Undelivered("The link to the memory.talk server is down. Go on, and try again later.") from error
 
 
-def _read(status: int, body: bytes) -> dict[str, Any] | None:
+def _parse_response(status: int, body: bytes) -> dict[str, Any] | None:
     """Parse the server's response. Return None for a notification, which has no answer."""
     if status == HTTPStatus.ACCEPTED:
         return None

@@ -24,7 +24,7 @@ class Channel:
         self._incoming, self._outgoing, self._answer = incoming, outgoing, answer
         self._numbers = itertools.count()
         self._waiting: dict[int, SimpleQueue[dict[str, Any] | None]] = {}
-        # A separate thread writes these, so that a full pipe cannot block a caller past its timeout.
+        # A separate thread writes the queued lines, so that a full pipe cannot block a caller past its timeout.
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         self.is_open = True
 
@@ -50,7 +50,7 @@ class Channel:
         try:
             while line := self._incoming.readline(_LINE_BYTES):
                 with suppress(ValueError, LookupError, TypeError):  # A login script may print something first.
-                    self._take(json.loads(line, object_hook=_decoded))
+                    self._dispatch(json.loads(line, object_hook=_decoded))
         finally:
             self.close()
 
@@ -60,7 +60,7 @@ class Channel:
         for replies in list(self._waiting.values()):
             replies.put(None)
 
-    def _take(self, message: dict[str, Any]) -> None:
+    def _dispatch(self, message: dict[str, Any]) -> None:
         if "call" in message:
             threading.Thread(target=self._reply, args=[message], daemon=True).start()
         else:

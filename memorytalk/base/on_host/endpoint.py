@@ -1,6 +1,7 @@
 """The endpoint is our one process on a host, and lives as long as the SSH connection.
 
-It runs the server's calls, and relays hooks and MCP requests back to the server.
+A host is another machine on which the server runs agents. The endpoint runs the server's calls there, and relays
+the agents' hooks and MCP requests back to the server.
 """
 
 from __future__ import annotations
@@ -38,13 +39,15 @@ class HostEndpoint:
         os._exit(0)
 
     def _answer(self, name: str, arguments: list[Any]) -> object:
-        signal.alarm(_IDLE_EXIT_SECONDS)  # sshd can take hours to notice that the server has gone.
+        # Exit unless another call comes soon, because sshd can take hours to notice that the server has gone.
+        signal.alarm(_IDLE_EXIT_SECONDS)
         return (self._greet if name == "greet" else getattr(HERE, name))(*arguments)
 
     def _greet(self) -> dict[str, Any]:
         user_home = Path.home()
         os.environ.update(_login_environment())
-        HERE.write(self._home / "home.json", "{}")  # A hook leaves its notes only in a home.
+        # A hook that cannot reach the server saves a note for it, but only in a folder that has this marker file.
+        HERE.write(self._home / "home.json", "{}")
         self._open_tunnel()
         return {
             "home": str(self._home),
@@ -69,9 +72,12 @@ class HostEndpoint:
                 headers = {name.lower(): value for name, value in self.headers.items()}
                 body = self.rfile.read(int(headers.get("content-length", 0)))
                 deadline = headers.get(DEADLINE_HEADER)
-                left = deadline and float(deadline) - time.time()  # The two clocks may differ.
+                # Send the remaining time instead of the deadline, because the server's clock may differ.
+                seconds_left = deadline and float(deadline) - time.time()
                 with suppress(Closed, OSError):
-                    status, answer = channel.call("post", self.path, headers, body, left, seconds=TUNNEL_SECONDS)
+                    status, answer = channel.call(
+                        "post", self.path, headers, body, seconds_left, seconds=TUNNEL_SECONDS
+                    )
                     self.send_response_only(status)
                     self.send_header("Content-Length", str(len(answer)))
                     self.end_headers()
@@ -83,7 +89,8 @@ class HostEndpoint:
         class Tunnel(ThreadingUnixStreamServer):
             request_queue_size = 128
 
-        HERE.remove(Path(path := self._socket("server")))
+        path = self._socket("server")
+        HERE.remove(Path(path))
         threading.Thread(target=Tunnel(path, Handler).serve_forever, daemon=True).start()
 
 

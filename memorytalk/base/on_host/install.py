@@ -1,4 +1,8 @@
-"""A host's Python runs this first. It saves the other source files, and starts the endpoint."""
+"""Install our code on a host, which is a machine that the server reaches over SSH.
+
+The host's Python runs this file first. It saves the other source files, and starts the process that serves the server's
+calls.
+"""
 
 import os
 import sys
@@ -16,7 +20,7 @@ def install(instance: str, sources: "dict[str, str]") -> None:
             draft = home / ("draft-" + str(os.getpid()))
             draft.write_bytes(text.encode())
             (home / name).parent.mkdir(parents=True, exist_ok=True)
-            draft.replace(home / name)  # A hook may be starting from it.
+            draft.replace(home / name)  # Replace atomically, since a hook may be loading the file.
     except OSError as error:
         sys.exit("cannot write to " + str(home) + ": " + str(error.strerror))
     sys.path.insert(0, str(home))

@@ -1,4 +1,4 @@
-"""These are the operations on a machine's files and processes. For a host, the same methods are called over SSH."""
+"""Operate on a machine's files and processes. For another machine, the same methods are called over SSH."""
 
 from __future__ import annotations
 
@@ -59,7 +59,10 @@ class System:
             return None
 
     def working_folders(self, folders: Sequence[str]) -> list[tuple[str, str | None]]:
-        """Return each folder's real path, and the top of the git working folder that contains it. It need not exist."""
+        """Return each folder's real path, and the top of the git working folder that contains it.
+
+        The folders need not exist.
+        """
         found = []
         for folder in (Path(os.path.realpath(each)) for each in folders):
             tops = (str(each) for each in (folder, *folder.parents) if os.path.lexists(each / ".git"))

@@ -1,6 +1,8 @@
 """Record how a person last started the home's server, or why it must stay down.
 
-The settings may hold keys, so only the home's owner can read the file. It is in no backup, and a stop erases them.
+An agent's hook uses the record to restart the server. The record is a file in the home, which is the server's data
+folder. Its settings may contain keys, so only the home's owner can read the file, no backup includes it, and stopping
+the server erases the settings.
 """
 
 import json
@@ -23,7 +25,7 @@ _SETTING = re.compile(r"(MEMORY_TALK|OMP)_.*")
 _CALLERS_OWN = re.compile(r"MEMORY_TALK_(SERVER|TOKEN|USER|WORK|PASSWORD|WORKLET|AGENT|LAUNCHED|SPOOL|NO_HOOKS)")
 _PATH_SETTING = re.compile(r"MEMORY_TALK_(SQLITE|\w+_DB|WORKSPACE|MODELS|\w+_PROJECTS|\w+_SESSIONS)")
 _SECRET_NAME = re.compile(r".*(KEY|TOKEN|SECRET|PASS|CREDENTIAL|COOKIE)", re.IGNORECASE)
-# What the server signs in with, or the agents, `gh` and `glab` that it runs.
+# The credentials that are needed by the server, or by the agents, `gh` and `glab` that it runs.
 _OUR_SECRET = re.compile(
     r"(ANTHROPIC|OPENAI|CLAUDE|CODEX|COPILOT|GEMINI|GOOGLE|KIMI|OPENCODE|QWEN|GH|GITHUB|GITLAB|HF)_.*|PG.*|.*_PROXY",
     re.IGNORECASE,
@@ -42,7 +44,8 @@ class LastStart:
 def remember_start(home: Home, environment: Mapping[str, str]) -> None:
     """Record how the server that has just started is to be started again."""
     if record := home.server():
-        os.umask(umask := os.umask(0o077))  # It can only be read by setting it.
+        umask = os.umask(0o077)  # The only way to read the umask is to set it.
+        os.umask(umask)
         start = LastStart(str(home.path.resolve()), record.host, record.port, umask, _environment_to_save(environment))
         _replace(home, asdict(start))
 
@@ -65,7 +68,10 @@ def last_start(home: Home) -> LastStart | StaysDown:
 
 
 def _replace(home: Home, content: object) -> None:
-    """Replace the record. The old one is deleted first, so on a full disk there is none and the server stays down."""
+    """Replace the record.
+
+    The old record is deleted first, so a full disk leaves no record and the server stays down.
+    """
     with suppress(OSError):
         (home.path / REVIVALS).unlink(missing_ok=True)
         (home.path / LAST_START).unlink(missing_ok=True)
@@ -73,18 +79,18 @@ def _replace(home: Home, content: object) -> None:
 
 
 def _environment_to_save(environment: Mapping[str, str]) -> dict[str, str]:
-    """Select the server's settings and what its worklets inherit, leaving out other programs' secrets."""
+    """Select the server's settings and what its agents and shells inherit, leaving out other programs' secrets."""
     from memorytalk.base.masking import mask  # Its patterns are slow to compile.
 
-    kept = {
+    saved_variables = {
         name: value
         for name, value in inherited(environment).items()
         if _OUR_SECRET.fullmatch(name) or not (_SECRET_NAME.match(name) or mask(value) != value)
     }
     for name, value in environment.items():
         if _SETTING.fullmatch(name) and not _CALLERS_OWN.fullmatch(name):
-            kept[name] = _independent_of_directory(name, value)
-    return kept
+            saved_variables[name] = _independent_of_directory(name, value)
+    return saved_variables
 
 
 def _independent_of_directory(name: str, value: str) -> str:

@@ -10,7 +10,7 @@ from memorytalk.errors import HomeInUse, PlatformFailure, error_from_code
 
 
 def server_command(host: str, port: int) -> list[str]:
-    # -P: a folder named `memorytalk` in the current directory must not be imported in our place.
+    # -P: a folder named `memorytalk` in the current directory must not be imported instead of the real package.
     return [sys.executable, "-P", "-m", "memorytalk.server", host, str(port)]
 
 

@@ -110,7 +110,7 @@ def _spawn_starter(home: Home, start: LastStart, lock: int) -> None:
 
 
 def _run_starter(home: Home) -> None:
-    if os.fork():  # The child is then nobody's descendant, so it neither counts as the agent nor ends with it.
+    if os.fork():  # The parent exits, so the orphaned child neither counts as the agent's process nor ends with it.
         return
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     for ignored in [each for each in signal.valid_signals() if signal.getsignal(each) == signal.SIG_IGN]:

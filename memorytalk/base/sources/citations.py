@@ -1,13 +1,14 @@
 """Recognise decision records by their paths, and find where code, commits and documents cite them.
 
-A record is known by labels: its series and number, as in `adr 7`, and its file's name. A citation gives such a label,
-so the two can be matched whichever was read first.
+A decision record is a document such as an ADR or an RFC. It has up to two labels: its file's name, and its series and
+number, as in `adr 7`. A citation is reduced to such a label too, so a record and a citation can be matched whichever
+was indexed first.
 """
 
 import re
 from pathlib import PurePosixPath
 
-# Besides these three, proposals are named as PEP, KEP, BIP and EIP are.
+# The names of series: ADR, RFC, RFD, and names like PEP, KEP, BIP and EIP.
 _SERIES = r"adr|rfc|rfd|[a-z]ep|[a-s]ip"
 _ENDINGS = (".md", ".rst", ".adoc")
 # A line that cites a record has one of these.
@@ -38,7 +39,10 @@ def is_filed_as_record(path: str) -> bool:
 
 
 def citations_in(text: str, *, bare_numbers: bool = False) -> list[str]:
-    """Return the labels that a text cites. A bare number that it opens with has the label `# NUMBER`."""
+    """Return the labels that a text cites.
+
+    With `bare_numbers`, a number at the start of a text that cites nothing else gets the label `# NUMBER`.
+    """
     labels = [stem.lower() for stem in _BY_FILE.findall(text)] if any(each in text for each in _ENDINGS) else []
     labels += [
         f"{series.lower()} {int(number)}"
@@ -72,5 +76,6 @@ def labels_of(path: str) -> list[str]:
     if not (numbered := _LEADING_NUMBER.match(name)):
         return [name.lower()]
     folder = _FOLDER_SERIES.search(path)
-    series = numbered[1] or (folder and (folder[1] or "rfc")) or "adr"
+    folder_series = (folder[1] or "rfc") if folder else "adr"  # A top-level `text/` folder has RFCs, as in Rust.
+    series = numbered[1] or folder_series
     return [name.lower(), f"{series.lower()} {int(numbered[2])}"]

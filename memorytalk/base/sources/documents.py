@@ -1,4 +1,4 @@
-"""Decide which of a repository's files are documents, and turn them into sources."""
+"""Decide which of a repository's files are documents, and turn them into sources (texts to be indexed)."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from memorytalk.base.text import tidy
 from memorytalk.base.values.sources import Source
 
 _DOCUMENT = re.compile(r"\.(md|mdx|mdc|markdown|rst|adoc|asciidoc|txt)$|(^|/)\.(cursor|windsurf|cline)rules(/|$)", re.I)
-_NOT_THEIRS = re.compile(
+_THIRD_PARTY_OR_BOILERPLATE = re.compile(
     r"(^|/)(node_modules|vendor(ed)?|third[-_]?party|site-packages|fixtures?|testdata|(__)?snapshots(__)?)/"
     r"|(^|/)(licen[cs]e|copying|notice|authors|requirements|constraints|cmakelists|robots)([-_.][^/]*)?\.txt$"
     r"|(^|/)(licen[cs]e|code_of_conduct)\.\w+$",
@@ -19,7 +19,7 @@ _NAMED_FILE = re.compile(r"(?<![\w./:-])(?:[\w.-]+/)+[\w-]+(?:\.\w+)+", re.ASCII
 
 
 def is_document(path: str) -> bool:
-    return bool(_DOCUMENT.search(path)) and not _NOT_THEIRS.search(path)
+    return bool(_DOCUMENT.search(path)) and not _THIRD_PARTY_OR_BOILERPLATE.search(path)
 
 
 def without_language(path: str) -> str:
@@ -28,9 +28,10 @@ def without_language(path: str) -> str:
 
 
 def files_named_in(text: str, document: str = "") -> list[str]:
-    """Return the paths in a text. One that starts with `../` is taken from the folder of the document."""
+    """Return the paths in a text. A path that starts with `../` is resolved from the document's folder."""
     with_slashes = " ".join(word for word in text.split() if "/" in word) if "/" in text else ""
-    folder, named = posixpath.dirname(document), _NAMED_FILE.findall(with_slashes)
+    folder = posixpath.dirname(document)
+    named = _NAMED_FILE.findall(with_slashes)
     paths = (posixpath.normpath(posixpath.join(folder, each) if each.startswith("../") else each) for each in named)
     return list(dict.fromkeys(paths))[:50]
 

@@ -1,4 +1,4 @@
-"""Match the paths that a project excludes from its sources."""
+"""Match the paths that a project excludes from its sources, which are the documents and commits that are indexed."""
 
 from collections.abc import Sequence
 

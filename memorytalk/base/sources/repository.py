@@ -1,4 +1,8 @@
-"""Read the sources on a clone's default branch, without ever fetching."""
+"""Read the sources on a clone's default branch, without ever fetching.
+
+A source is a text to be indexed: a document, a commit message, or the list of decision records (such as ADRs) that a
+code file cites. Sources are delivered in batches, which are called steps.
+"""
 
 import re
 import tempfile
@@ -19,7 +23,8 @@ from memorytalk.base.values.sources import Source, Step
 
 _MOST_BYTES, _MOST_COMMITS, _MOST_FILES = 1_000_000, 20_000, 100
 _REASON_TOKENS = 12
-_STEP, _STEP_OF_COMMITS = 50, 400  # A prompt may have to wait while one is stored.
+# The sizes of a batch. They are small, because an agent's prompt may have to wait while a batch is stored.
+_STEP, _STEP_OF_COMMITS = 50, 400
 T = TypeVar("T")
 _GIVES_A_REASON = re.compile(r"\b(because|so that|instead of|otherwise|to avoid)\b|因为|否则|以免|避免", re.I)
 # A coding agent's commits give reasons like anyone's, although it too may commit as a bot.
@@ -36,7 +41,7 @@ SKIP_CAUSES = (_ABSENT, _TOO_LARGE, _NOT_TEXT)
 
 
 class Clone:
-    """This reads one clone's documents, citations and commit messages as sources."""
+    """Read one clone's documents, citations and commit messages as sources."""
 
     def __init__(self, project: str, branch: DefaultBranch) -> None:
         self._project, self._branch, self.git = project, branch, branch.git
@@ -51,27 +56,28 @@ class Clone:
         old = old if old and self.git.commit_at(old) and self.git.is_ancestor(old, commit) else None
         left_out = Exclusions(exclude)
         files = {path: about for path, about in self.changed_files(old, commit).items() if not left_out.has_file(path)}
-        plain = {path: blob for path, (mode, blob) in files.items() if mode.startswith("100")}
-        blobs, absent = {path: blob for path, blob in plain.items() if is_document(path)}, self.absent(commit)
+        regular_files = {path: blob for path, (mode, blob) in files.items() if mode.startswith("100")}
+        blobs = {path: blob for path, blob in regular_files.items() if is_document(path)}
+        absent = self.absent(commit)
         is_shallow = self.git.run("rev-parse", "--is-shallow-repository") == "true"
         yield Step(
             afresh=old is None, is_shallow=is_shallow, removed=sorted(files.keys() - blobs.keys()) if old else ()
         )
         for paths in in_steps(blobs):
-            read, skipped = self.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
+            sources, skipped = self.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
             yield Step(
-                sources=read,
+                sources=sources,
                 skipped=skipped | {path: _ABSENT for path in paths if blobs[path] in absent},
             )
-        code = {path: blob for path, blob in plain.items() if path not in blobs and blob not in absent}
-        # Code can only cite a record if there is one, which a first reading can tell.
+        code = {path: blob for path, blob in regular_files.items() if path not in blobs and blob not in absent}
+        # On a first reading `blobs` has every document. If none is a decision record, the code has nothing to cite.
         may_cite = old or any(map(is_filed_as_record, blobs))
         # In a partial clone, a search of the whole tree would stop at the first file that is absent.
         batches = ({path: code[path] for path in paths} for paths in in_steps(code)) if absent else [code]
         citing = [source for batch in batches for source in self.citing(commit, batch)] if may_cite else []
         linked = self.links({path: blob for path, (mode, blob) in files.items() if mode == _SYMBOLIC_LINK})
-        for some in in_steps(chain(linked, citing, self.commits(old, commit, left_out)), _STEP_OF_COMMITS):
-            yield Step(sources=some)
+        for batch_of_sources in in_steps(chain(linked, citing, self.commits(old, commit, left_out)), _STEP_OF_COMMITS):
+            yield Step(sources=batch_of_sources)
         yield Step(tip=self._branch.tip)
 
     def changed_files(self, old: str | None, new: str) -> dict[str, tuple[str, str]]:
@@ -121,18 +127,16 @@ class Clone:
             if size.isdecimal() and int(size) <= _MOST_BYTES
         }
         skipped: dict[str, str] = dict.fromkeys(blobs.keys() - small.keys(), _TOO_LARGE)
-        data, at, read = (
-            self.git.output("cat-file", "--batch=", feed="".join(f"{blobs[path]}\n" for path in small)),
-            1,
-            [],
-        )
+        data = self.git.output("cat-file", "--batch=", feed="".join(f"{blobs[path]}\n" for path in small))
+        at = 1  # The first blob follows an empty header line.
+        sources = []
         for path, size in small.items():
             if (text := decode(data[at : at + size])) is None:
                 skipped[path] = _NOT_TEXT
             else:
-                read.append(read_document(self._project, path, blobs[path], text))
+                sources.append(read_document(self._project, path, blobs[path], text))
             at += size + 2  # A line end before each blob, and one after it.
-        return read, skipped
+        return sources, skipped
 
     def commits(self, old: str | None, new: str, left_out: Exclusions) -> Iterator[Source]:
         """Yield the commits after `old`, oldest first. The options override the user's git settings."""
@@ -151,7 +155,8 @@ class Clone:
         for about, names in zip(parts[1::2], parts[2::2], strict=True):
             header, _, message = about.partition("\n")
             sha, seconds, author = header.split(" ", 2)
-            subject, _, body = (text := clean_message(message)).partition("\n")
+            text = clean_message(message)
+            subject, _, body = text.partition("\n")
             files = [name for name in names.split("\n") if name]
             if left_out.has_all(files):
                 continue

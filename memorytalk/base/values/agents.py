@@ -1,4 +1,8 @@
-"""These values describe what agents were given, and the results of spawning, prompting and waiting for them."""
+"""These values describe what agents were given, and the results of spawning, prompting and waiting for them.
+
+An agent is "given" an item, such as a card or a memory, when the text is put into its context. A work is one task, and
+a worklet is an agent or a shell that is open in a work.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -33,7 +37,7 @@ class Receipt:
 
 @dataclass(frozen=True, kw_only=True)
 class Spawned(Work):
-    """This is a newly spawned work. `worklet` is null while it waits for its dependencies."""
+    """A work was created for a new agent. `worklet` is null while the work waits for its dependencies."""
 
     worklet: Worklet | None
 
@@ -48,7 +52,7 @@ class HandedOff:
 
 @dataclass(frozen=True, kw_only=True)
 class Waited:
-    """This is the result of waiting for a work.
+    """A wait for a work has ended.
 
     `settled` is false if the wait timed out. `state` is that of the worklet which most needs attention.
     """

@@ -1,4 +1,7 @@
-"""These values list what needs a person's attention, such as blocked agents, unread news and items to review."""
+"""These values list what needs a person's attention, such as blocked agents, unread news and items to review.
+
+A work is one task, and its inbox is its queue of incoming news. A card is a statement that the team has agreed on.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -27,23 +30,25 @@ class DoubtedCard:
     path: str
     title: str
     standing: Literal["disputed", "stale"]
-    # The anchored files that have changed.
+    # The files that the card depends on and that have changed.
     files: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Attention:
     blocked: list[OpenWorklet]
-    # Works whose set-up, check or pull request is failing; and the others that are done, but have not landed.
+    # The works whose set-up, check or pull request is failing.
     failing: list[Work]
+    # The other works that are done, but whose change has not been merged.
     to_land: list[Work]
-    # Each running work with news for the caller: theirs first, then by latest news. Only the first 20 list items.
+    # Each running work with news for the caller: the caller's own works first, then by latest news. Only the first 20
+    # inboxes have their `items` filled in.
     inboxes: list[UnreadInbox]
     review: MemoryPage
-    # Agents' cards, decisions and proposals.
+    # How many of agents' cards, decisions and proposals await review.
     changes_to_review: int
     # The first 50, disputed before stale, out of `cards_total`.
     cards: list[DoubtedCard]
     cards_total: int
-    # The news that has no manager to receive it.
+    # The news that no work has been named to receive.
     unmanaged: Unread

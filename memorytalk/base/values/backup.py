@@ -9,12 +9,14 @@ class Backup:
     file: str
     bytes: int
     taken_at: str
-    # The commit of the metas' `stack` branch that the backup contains.
+    # The commit that the backup contains of the metas, the git repository of the team's knowledge. It is on the `stack`
+    # branch.
     revision: str
     # The number of rows in each store.
     rows: dict[str, int]
+    # How many files of the metas had uncommitted edits.
     hand_edits: int
-    # The files of this home that were left out, and why.
+    # The files of the server's data folder that were left out, and why.
     warnings: list[str]
     # The kinds of data that no backup contains.
     left_out: list[str]

@@ -16,15 +16,15 @@ class Line:
 
 @dataclass(frozen=True, kw_only=True)
 class Authorship:
-    """This is one commit, with those of the requested lines that it wrote."""
+    """An authorship pairs one commit with those of the requested lines that it wrote."""
 
     # `shallow`: the clone's history starts at `commit`, so the lines may be older.
     # `partial`: the clone lacks what it needs to tell, and `commit` is only the last one that changed the file.
     state: Literal["committed", "uncommitted", "shallow", "partial"]
     commit: CommitNote | None = None
-    # Each is a first and a last line.
+    # The lines that the commit wrote. Each range is a first and a last line number.
     ranges: list[list[int]] = field(default_factory=list)
-    # The first of those lines, with their secrets masked.
+    # The first few of those lines, with their secrets masked.
     lines: list[Line] = field(default_factory=list)
     # What the file was called when the commit wrote them.
     written_in: str | None = None
@@ -43,14 +43,17 @@ class Authorship:
 
 @dataclass(frozen=True, kw_only=True)
 class Blame:
-    """This is the history of a file, of some of its lines, or of one commit. Paths are from the repository's root."""
+    """A blame is the history of a file, of some of its lines, or of one commit.
 
-    # It is null for a commit, which has `files` instead.
+    Paths are from the repository's root.
+    """
+
+    # Null if the question was about a commit, in which case `files` is set.
     file: str | None = None
     first: int | None = None
     last: int | None = None
     files: list[str] = field(default_factory=list)
-    # The one that wrote the most lines comes first.
+    # The commit that wrote the most lines comes first.
     parts: list[Authorship]
     # How many more commits wrote some of the lines.
     more: int = 0

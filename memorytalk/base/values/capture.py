@@ -9,13 +9,14 @@ class ExtractionInfo:
     state: Literal["off", "on", "capped", "stalled"] = "off"
     provider: str | None = None
     model: str | None = None
-    # Why it is stalled, and what to do about any state but `on`.
+    # Why extraction is stalled.
     cause: str = ""
+    # What to do about any state but `on`.
     hint: str = ""
     # Stretches of conversation that the model has yet to read.
     waiting: int = 0
     daily_tokens: int = 0
-    # Since midnight UTC. Failed calls count in all three.
+    # The three counts below are since midnight UTC, and each includes failed calls.
     tokens: int = 0
     calls: int = 0
     failed_calls: int = 0

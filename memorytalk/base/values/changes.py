@@ -26,7 +26,7 @@ class Change:
 
 @dataclass(frozen=True, kw_only=True)
 class ChangeEvent:
-    """This is a change with its event id, from which a stream can be resumed."""
+    """An event pairs a change with an id, from which a stream can be resumed."""
 
     id: str
     change: Change

@@ -11,7 +11,7 @@ from memorytalk.base.values.standing import Standing
 @dataclass(frozen=True, kw_only=True)
 class CitedRecord:
     path: str
-    # These three are null until the project's sources have been learned.
+    # The three fields below are null until the project's documents have been indexed.
     source: str | None = None
     title: str | None = None
     standing: Standing | None = None
@@ -21,33 +21,34 @@ class CitedRecord:
 class CodePart:
     written: Authorship
     records: list[CitedRecord]
-    # Which of our agents and works are behind it, as far as the reader may see.
+    # Which of our agents and works (tasks) wrote these lines, as far as the reader may see.
     origins: list[Origin]
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileNote:
-    """This is a card or an instruction about a file."""
+    """A note about a file is a card (an agreed statement) or a person's standing instruction."""
 
     kind: Literal["card", "instruction"]
     # A card's path, or an instruction's id.
     id: str
     text: str
     standing: Standing
-    # Who gave the instruction, and their own words. Its `text` may be an agent's sentence.
+    # Who gave the instruction.
     by: str | None = None
+    # That person's own words. `text` may be an agent's rewording of them.
     quote: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class CodeStory:
-    """This is the answer of `why` for a file, some lines or a commit.
+    """A code story is the answer of the `why` command for a file, some lines or a commit.
 
     `text` is the same answer in Markdown. Paths are from the repository's root.
     """
 
     project: str | None
-    # It is null for a commit, which has `files` instead.
+    # Null if the question was about a commit, in which case `files` is set.
     file: str | None
     first: int | None
     last: int | None

@@ -1,4 +1,7 @@
-"""These values summarise conversations that took place outside any work."""
+"""These values summarise conversations that took place outside any work.
+
+A work is a task that the whole team can watch. A conversation outside any work is private to its user.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,7 +10,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class OwnConversation:
-    """This summarises the caller's turns in one conversation outside any work."""
+    """Summarise the caller's turns in one conversation outside any work."""
 
     id: str
     agent: str
@@ -22,7 +25,7 @@ class OwnConversation:
 
 @dataclass(frozen=True, kw_only=True)
 class ConversationCount:
-    """This counts one user's conversations in a project. A caller who may not read them sees only this."""
+    """Count one user's conversations in a project. A caller who may not read them sees only the count."""
 
     user: str
     project: str | None
@@ -30,13 +33,14 @@ class ConversationCount:
 
     def __str__(self) -> str:
         where = f"in {self.project}" if self.project else "outside any project"
-        return f"{self.user}, {where}: {self.conversations:,} conversation{'s' * (self.conversations != 1)}"
+        noun = "conversation" if self.conversations == 1 else "conversations"
+        return f"{self.user}, {where}: {self.conversations:,} {noun}"
 
 
-def count_conversations(seen: Iterable[tuple[str, str | None, str]]) -> list[ConversationCount]:
+def count_conversations(triples: Iterable[tuple[str, str | None, str]]) -> list[ConversationCount]:
     """Count the distinct conversations among triples of a user, a project and a conversation's id."""
     ids: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-    for user, project, conversation in seen:
+    for user, project, conversation in triples:
         ids[user, project or ""].add(conversation)
     return [
         ConversationCount(user=user, project=project or None, conversations=len(found))

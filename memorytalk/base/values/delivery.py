@@ -1,4 +1,7 @@
-"""These values follow a work's change through set-up, checks, a pull request and the merge."""
+"""These values follow a work's change through set-up, checks, a pull request and the merge.
+
+A work is one task with its own git worktree, and a check is a run of the project's test command.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -13,10 +16,10 @@ PullState = Literal["open", "failing", "merged", "closed"]
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """This is one run of a project's set-up or check command.
+    """A run is one execution of a project's set-up or check command.
 
-    `kind` is `check` for a check on request, `finish` for one when an agent finishes, and `merge` for one of a merged
-    result.
+    For a check, `kind` says why it ran: `check` on request, `finish` when an agent finished, and `merge` to test the
+    result of a merge.
     """
 
     id: int
@@ -44,7 +47,7 @@ class Published:
 
 @dataclass(frozen=True, kw_only=True)
 class Progress:
-    """This is the state of a work's set-up, check and pull request."""
+    """Progress is the state of a work's set-up, check and pull request."""
 
     setup: Run | None
     check: Run | None
@@ -67,15 +70,17 @@ class HandedBack:
 
 @dataclass(frozen=True, kw_only=True)
 class ChildMerge:
-    """This is the result for one child when a work's children were merged."""
+    """When a work's children are merged, each child has one of these results."""
 
     work: str
     goal: str
     result: ChildResult
-    # Why it failed, is waiting or was skipped. `phrase` is the same text in a form that can be translated.
+    # Why the merge failed, is waiting or was skipped.
     reason: str = ""
+    # The reason in a form that can be translated.
     phrase: Wording | None = None
-    # A failure's code and next step.
+    # A failure's error code.
     error: str | None = None
+    # What to do about the failure.
     hint: str = ""
     merge: WorkMerge | None = None

@@ -1,4 +1,4 @@
-"""These values describe how two concurrent edits of one object differ, and where they conflict."""
+"""These values describe how two concurrent edits of one object, such as a card, differ, and where they conflict."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 @dataclass(frozen=True, kw_only=True)
 class MergedLines:
-    """This is a run of lines in a merged text. `mine` and `theirs` differ only where the edits conflict."""
+    """A merged text is split into runs of lines. `mine` and `theirs` differ only where the edits conflict."""
 
     mine: list[str]
     theirs: list[str]
@@ -14,7 +14,7 @@ class MergedLines:
 
 @dataclass(frozen=True, kw_only=True)
 class Difference:
-    """This is a part of an object that the other side changed.
+    """A difference is a part of an object that the other side changed.
 
     It is the whole file if one side lacks the file. `outcome` is `theirs` if only they changed it, and `combined` if
     both edits were merged into that field. A person must resolve a `clash`: passage by passage if it has `passages`, or

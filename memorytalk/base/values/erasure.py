@@ -36,12 +36,15 @@ class Remnant:
 
 @dataclass(frozen=True, kw_only=True)
 class Erasure:
-    """This lists where a text was found. If `erased`, it is gone from `places`, but remains everywhere else."""
+    """An erasure lists where a text was found.
+
+    If `erased`, the text is gone from `places`, but remains everywhere else.
+    """
 
     erased: bool
     places: list[TextPlace]
-    # The metas' commits that brought it in, oldest first.
+    # The commits that added the text to the metas (the git repository of the team's knowledge), oldest first.
     commits: list[TextCommit]
-    # Running worklets whose terminal still shows it.
+    # The running worklets (agents and shells) whose terminal still shows the text.
     screens: list[str]
     remnants: list[Remnant]

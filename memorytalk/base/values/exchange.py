@@ -10,7 +10,7 @@ OnConflict = Literal["skip", "overwrite", "duplicate"]
 @dataclass(frozen=True, kw_only=True)
 class Imported:
     imported: int
-    # Already here, or expired.
+    # How many records were already here, or had expired.
     skipped: int
     # Each names a record that was left out, and the cause.
     errors: list[str]
@@ -18,7 +18,7 @@ class Imported:
 
 @dataclass(frozen=True, kw_only=True)
 class Chat:
-    """This is a saved chat, which the Open Memory Protocol calls a conversation."""
+    """A chat was saved by a chat app. The Open Memory Protocol calls it a conversation."""
 
     id: str
     model: str

@@ -1,4 +1,8 @@
-"""These values list the works and conversations that were given a version of a card which no longer holds."""
+"""These values list the works and conversations that were given a version of a card which no longer holds.
+
+A card is a statement that the team has agreed on, and a work is one task. An agent is "given" a card when the text is
+put into its context. `told` is that text, and `corrected_at` is when the agent learned that it had changed.
+"""
 
 from dataclasses import dataclass, field
 
@@ -33,7 +37,7 @@ class ToldWork:
 
 @dataclass(frozen=True, kw_only=True)
 class ToldConversation:
-    """This is one of the caller's own conversations that was given an outdated version of the card outside any work."""
+    """One of the caller's own conversations was given an outdated version of the card outside any work."""
 
     # Empty if a tool fetched the card and no hook said for which conversation.
     conversation: str

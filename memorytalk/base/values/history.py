@@ -15,14 +15,14 @@ _PARAGRAPH_END = re.compile(r"\n\s*\n|\n(?=\s*[-*] )")
 
 @dataclass(frozen=True, kw_only=True)
 class CommitNote:
-    """This is a commit's message, with its secrets masked and without its trailers."""
+    """A note has a commit's message, with its secrets masked and without its trailers."""
 
     id: str
     subject: str
     # The rest of the message. It may be empty.
     reason: str
     author: str
-    # When it was written. It is empty if the commit's date is broken.
+    # The author's date, or "" if it is broken.
     date: str
 
 
@@ -32,7 +32,7 @@ class OwnWork:
 
     # The agent's commits are not reachable from this one.
     start_commit: str | None = None
-    # They were written at this time or later. It is a timestamp, as in `base.clock`.
+    # The agent's commits were written at this time or later. The format is that of `base.clock.timestamp`.
     started_at: str | None = None
 
 
@@ -58,26 +58,27 @@ def describe(finding: HistoryFinding) -> str:
     where = "" if name == file or not file else f" in {file}"
     match finding.kind:
         case "undoes":
-            lead = f"The change to {file}{f':{finding.line}' if finding.line else ''} undoes {commit}:"
+            location = f"{file}:{finding.line}" if finding.line else file
+            lead = f"The change to {location} undoes {commit}:"
         case "removed":
             lead = f"`{name}`{where} was removed by {commit}:"
         case "renamed":
             lead = f"`{name}`{where} was renamed to `{inline(finding.new_name or '')}` by {commit}:"
-    said = [_clipped(note.subject, _SUBJECT_TOKENS), short_reason(note)]
-    return "\n".join([lead, *(f"> {inline(part)}" for part in said if part)])
+    excerpts = [_clipped(note.subject, _SUBJECT_TOKENS), short_reason(note)]
+    return "\n".join([lead, *(f"> {inline(part)}" for part in excerpts if part)])
 
 
 def short_reason(note: CommitNote) -> str:
     """Return the first whole sentences of a commit's reason. A sentence is cut only if it is too long by itself."""
-    kept: list[str] = []
+    chosen: list[str] = []
     for paragraph in _PARAGRAPH_END.split(note.reason):
         for sentence in sentences(one_line(paragraph)):
             if _NO_REASON.match(sentence):
                 continue
-            if tokens_in(" ".join([*kept, sentence])) > _REASON_TOKENS:
-                return " ".join(kept) or _clipped(sentence, _REASON_TOKENS)
-            kept.append(sentence)
-    return " ".join(kept)
+            if tokens_in(" ".join([*chosen, sentence])) > _REASON_TOKENS:
+                return " ".join(chosen) or _clipped(sentence, _REASON_TOKENS)
+            chosen.append(sentence)
+    return " ".join(chosen)
 
 
 def _clipped(text: str, tokens: int) -> str:

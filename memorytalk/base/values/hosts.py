@@ -1,4 +1,7 @@
-"""This value describes a host, which is another machine on which the server runs worklets over SSH."""
+"""This value describes a host, which is another machine on which the server runs worklets over SSH.
+
+A worklet is an agent or a shell that is open in a task.
+"""
 
 from dataclasses import dataclass
 

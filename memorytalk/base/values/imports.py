@@ -9,11 +9,11 @@ from memorytalk.base.values.memories import MemoryType
 
 @dataclass(frozen=True, kw_only=True)
 class ForeignMemory:
-    """This is a memory made from another tool's record."""
+    """A foreign memory is made from another tool's record."""
 
     # Where it is in the source, for a person to find it.
     record: str
-    # This is the same at every import of the record, so that it is imported only once.
+    # A key that is the same at every import, so that the record is imported only once.
     fingerprint: str
     content: str
     type: MemoryType
@@ -27,9 +27,9 @@ class ForeignMemory:
 
 @dataclass(frozen=True, kw_only=True)
 class AgentNote:
-    """This is one note that an agent has written in its own memory files."""
+    """An agent wrote this note in its own memory files."""
 
-    # This identifies the note within its file, and stays the same when its text changes.
+    # The key identifies the note within its file, and stays the same when its text changes.
     key: str
     content: str
     written_at: str | None = None
@@ -42,7 +42,7 @@ class AgentNote:
 
 @dataclass(frozen=True, kw_only=True)
 class MemoryFolder:
-    """This is the current content of a folder of an agent's memory files."""
+    """A folder of an agent's memory files is sent with its current content."""
 
     tool: str
     machine: str
@@ -59,7 +59,7 @@ class MemoryFolder:
 
 @dataclass(frozen=True, kw_only=True)
 class PastTranscript:
-    """This names the transcript of an agent's past conversation, on the server's machine."""
+    """Name the transcript of an agent's past conversation, on the server's machine."""
 
     agent: str
     conversation: str
@@ -89,8 +89,9 @@ class ImportReport:
     imported: int = 0
     # The records that were here already.
     skipped: int = 0
-    # Memories whose text an agent has changed, or deleted, in its files since the last import.
+    # The memories whose text an agent has changed in its files since the last import.
     updated: int = 0
+    # The memories that an agent has deleted from its files since the last import.
     removed: int = 0
     problems: list[SkippedRecord] = field(default_factory=list)
     # Warnings about the records that were imported.

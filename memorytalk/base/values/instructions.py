@@ -1,4 +1,8 @@
-"""These values list a project's instructions, and the functions describe an instruction for display."""
+"""These values list a project's instructions, and the functions describe an instruction for display.
+
+An instruction is a memory of what a person told an agent to do from now on. It is in force while it is "given", that
+is, put into agents' contexts.
+"""
 
 from dataclasses import dataclass
 
@@ -11,7 +15,7 @@ class ProjectInstructions:
     project: str
     # Whether the instructions that the caller gives in their own terminal reach the team.
     share_instructions: bool
-    # The caller's own and the shared ones. Those in force come first, and then the most recently said.
+    # The caller's own instructions and the shared ones. Those in force come first, and then the most recently said.
     instructions: list[Memory]
     total: int
 

@@ -1,4 +1,7 @@
-"""These values pass between a laptop and the server."""
+"""These values pass between a laptop and the server.
+
+A laptop is a user's own machine, whose agents use a server on another machine. A work is one of the team's tasks.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +12,10 @@ from memorytalk.base.values.sources import Tip
 
 @dataclass(frozen=True, kw_only=True)
 class SentEvent:
-    """This is one transcript event. `kind` is the name of its class in `agents.reading.events`."""
+    """A laptop sends each event of a transcript in this form.
+
+    `kind` is the name of its class in `agents.reading.events`.
+    """
 
     kind: str
     fields: dict[str, Any]
@@ -19,7 +25,7 @@ class SentEvent:
 
 @dataclass(frozen=True, kw_only=True)
 class SentPlace:
-    """This is the work and the repository in which a part of a laptop's conversation took place."""
+    """A place is the work and the repository in which a part of a laptop's conversation ran."""
 
     work: str | None = None
     repository: Identity | None = None
@@ -36,10 +42,10 @@ class LeftOut:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadPosition:
-    """This tells a laptop how far the server has read a project's repository."""
+    """A read position tells a laptop how far the server has indexed a project's repository."""
 
     project: str
-    # False if learning is turned off, or the server reads a clone of its own that is not behind.
+    # False if indexing is turned off for the project, or the server reads a clone of its own that is not behind.
     is_wanted: bool
     # The newest commit that the server has seen. A clone that is behind it sends nothing.
     tip: Tip | None

@@ -1,4 +1,9 @@
-"""These values describe the metas: layers, objects, their history, and the results of actions on them."""
+"""These values describe the metas: layers, objects, their history, and the results of actions on them.
+
+The metas are the team's knowledge, stored as Markdown in git. An object, or meta, is one entry, and a layer is a type
+of object. The built-in layers are cards (agreed statements), issues (questions, whose proposed answers are positions)
+and origins (outside files that are stored unchanged).
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -50,7 +55,7 @@ class Position:
 
 @dataclass(frozen=True, kw_only=True)
 class ParsedFile:
-    """This is a file split into fields and a body. `pattern` identifies the layer's file rule that matches it."""
+    """A parsed file is split into fields and a body. `pattern` identifies the layer's file rule that matches it."""
 
     pattern: str | None
     fields: dict[str, Any]
@@ -66,7 +71,7 @@ class Meta:
     title: str
     rev: str
     files: dict[str, str] = field(default_factory=dict)
-    # This is set only on request.
+    # Each file by its name, parsed. It is set only on request.
     parsed: dict[str, ParsedFile] | None = None
     main_file: str | None = None
     fields: dict[str, Any] = field(default_factory=dict)
@@ -76,14 +81,14 @@ class Meta:
     content_base64: str | None = None
     positions: list[Position] | None = None
     standing: Standing | None = None
-    # Why it does not fit its layer. It is not recalled until it does.
+    # Why the object breaks its layer's rules. Agents are not given the object until that is mended.
     unfit: str | None = None
     warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Acted(Meta):
-    """This is an object after an action, with whatever the action created or changed."""
+    """An action returns its object, with whatever the action created or changed."""
 
     position: str | None = None
     issue: str | None = None
@@ -106,9 +111,9 @@ class Revision:
     subject: str
     body: str
     path: str | None = None
-    # The author's agent, if that made it.
+    # The author's agent, if an agent made the revision.
     agent: str | None = None
-    # Whose proposal the author kept, such as "alice's claude".
+    # Whose proposal the author approved, such as "alice's claude".
     proposed_by: str | None = None
 
 
@@ -171,7 +176,7 @@ class RecentPage:
 
 @dataclass(frozen=True, kw_only=True)
 class CurrentPath:
-    """This is the path that an object has now, or had when it was deleted."""
+    """An object's current path is the path that it has now, or had when it was deleted."""
 
     path: str
 
@@ -190,7 +195,10 @@ class Diff:
 
 @dataclass(frozen=True, kw_only=True)
 class Manager:
-    """This names the work that manages a path. `folder` has the nearest `manager.json` at or above `path`."""
+    """A manager is the work (task) that gets the news about a path.
+
+    `folder` has the nearest `manager.json` at or above `path`.
+    """
 
     path: str
     work: str | None
@@ -199,7 +207,7 @@ class Manager:
 
 @dataclass(frozen=True, kw_only=True)
 class HandEdit:
-    """This is a change that someone made directly to the files in the metas' folder."""
+    """A hand edit is a change that someone made directly to the files in the metas' folder."""
 
     layer: str
     path: str

@@ -9,13 +9,13 @@ NotifyEvent = Literal["blocked", "finished", "disputed", "review", "check"]
 @dataclass(frozen=True, kw_only=True)
 class Endpoint:
     id: str
-    # Only its scheme, since the rest of the URL is a secret.
+    # Only the URL's scheme, since the rest of the URL is a secret.
     service: str
     on: list[NotifyEvent]
     # Why the latest message did not arrive.
     failure: str | None = None
     user: str
-    # Whether it is the caller's. admin sees everyone's.
+    # Whether the endpoint is the caller's. The user `admin` also sees everyone else's.
     mine: bool
-    # Its user's account is disabled, so nothing is sent to it.
+    # Whether the user's account is disabled, in which case nothing is sent.
     disabled: bool

@@ -1,4 +1,7 @@
-"""These values say which agents and works wrote some lines of code."""
+"""These values say which agents and works wrote some lines of code.
+
+A work is one task, and a round is one message of a conversation. The "asked" lines are those whose origin is wanted.
+"""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +10,7 @@ from memorytalk.base.values.standing import Standing
 
 @dataclass(frozen=True, kw_only=True)
 class WrittenFile:
-    """This is what a commit changed in one file. Secrets in the lines are masked."""
+    """Describe what a commit changed in one file. Secrets in the lines are masked."""
 
     path: str
     # The lines whose origin is wanted.
@@ -21,7 +24,7 @@ class WrittenFile:
 
 @dataclass(frozen=True, kw_only=True)
 class Written:
-    """This describes a commit, or uncommitted lines. It is read where the clone is, which may be a laptop."""
+    """Describe a commit, or uncommitted lines. The description is made where the clone is, which may be a laptop."""
 
     commit: str | None
     # In seconds since 1970.
@@ -35,7 +38,10 @@ class Written:
 
 @dataclass(frozen=True, kw_only=True)
 class Told:
-    """This is an item that an agent had been given. `ref` is its path or id, and only a memory has `text`."""
+    """An item, such as a card or a memory, was in an agent's context.
+
+    `ref` is its path or id, and only a memory has `text`.
+    """
 
     kind: str
     ref: str
@@ -68,7 +74,7 @@ class AgentEdit:
     prompt: Prompt | None
     # The prompt that began the conversation, if that is another.
     first_prompt: Prompt | None
-    # Oldest first.
+    # The items that the agent had been given, oldest first.
     told: list[Told]
 
 

@@ -1,4 +1,8 @@
-"""These values are the results of search and recall."""
+"""These values are the results of search and recall.
+
+Recall chooses the few items, such as cards and memories, to put into an agent's context. The resulting text is a brief.
+Search lists every match instead. A round is one message of a conversation.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -39,7 +43,7 @@ class SearchResult:
 @dataclass(frozen=True, kw_only=True)
 class Explained:
     why: str
-    # This is `why` in a form that can be translated.
+    # The text of `why` in a form that can be translated.
     phrase: Wording | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
@@ -61,20 +65,23 @@ class BriefItem(Explained):
         return f"{self.kind} {self.path} {self.id} {self.rev} {self.standing}"
 
     def titled(self, title: str) -> "TitledItem":
-        given = {name: value for name, value in vars(self).items() if name != "title"}
-        return TitledItem(**given, title=title)
+        fields = {name: value for name, value in vars(self).items() if name != "title"}
+        return TitledItem(**fields, title=title)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TitledItem(BriefItem):
-    """This is an item with a title for a person to read. The title may be private, so no receipt stores it."""
+    """A titled item is for a person to read.
+
+    The title may be private, so it is not stored in the record of what an agent was given.
+    """
 
     title: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Omission(Explained):
-    """This is a match that was left out of a brief, with the reason."""
+    """An omission is a match that was left out of a brief, with the reason."""
 
     kind: str
     id: str
@@ -86,10 +93,11 @@ class Brief:
     tokens: int
     items: list[BriefItem]
     omitted: int
-    # For a query: the part of the text that a hook would give, and the other matches, one line each after it.
+    # For a query: the part of `text` that a hook would give to an agent.
     given: str | None = None
+    # For a query: the other matches. Each has one line in `text`, after the `given` part.
     weaker: list[BriefItem] = field(default_factory=list)
-    # Only when an explanation is asked for.
+    # The matches that were left out. They are listed only when an explanation is asked for.
     passed_over: list[Omission] = field(default_factory=list)
     mode_used: Mode | None = None
 
@@ -102,7 +110,7 @@ class FoundMemories:
 
 @dataclass(frozen=True, kw_only=True)
 class FoundText:
-    """This is the full text of something that a search found."""
+    """A search result is returned with its full text."""
 
     kind: str
     id: str

@@ -1,4 +1,8 @@
-"""These values make up the report of what happened in a period."""
+"""These values make up the report of what happened in a period.
+
+A work is one task, a card is a statement that the team has agreed on, and an issue is a question under discussion. An
+agent is "given" a card when the text is put into its context.
+"""
 
 from dataclasses import dataclass
 
@@ -12,7 +16,7 @@ class ReportedDecision:
     claim: str
     by: str
     date: str
-    # An agent decided it, and no person has kept it.
+    # An agent decided it, and no person has approved it.
     unreviewed: bool = False
 
 
@@ -31,7 +35,7 @@ class ReportedDispute:
 
 @dataclass(frozen=True, kw_only=True)
 class Effort:
-    """This totals the agent use of one project or person. `input_tokens` includes those read from a cache."""
+    """An effort totals the agent use of one project or person. `input_tokens` includes those read from a cache."""
 
     name: str
     turns: int
@@ -51,7 +55,7 @@ class Tally:
 
 @dataclass(frozen=True, kw_only=True)
 class RecallSummary:
-    """This summarises what agents were given. Each list has only the first few entries."""
+    """Summarise what agents were given. Each list has only the first few entries."""
 
     tokens: int
     most_given: list[Tally]
@@ -80,6 +84,7 @@ class Report:
     projects: list[Effort]
     people: list[Effort]
     helping: RecallSummary
-    # Outside works: the caller's own, with their turns in the period, and a count of everyone else's.
+    # The caller's own conversations outside any work, with their turns in the period.
     conversations: list[OwnConversation]
+    # Counts of everyone else's conversations outside any work.
     other_conversations: list[ConversationCount]

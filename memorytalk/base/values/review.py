@@ -1,4 +1,8 @@
-"""These values describe the review queue, and the actions that a person can take on its items."""
+"""These values describe the review queue, and the actions that a person can take on its items.
+
+In review, people judge what agents wrote. To "keep" an item is to approve it, which makes it settled. A card is a
+statement that the team has agreed on, a work is one task, and a round is one message of a conversation.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -33,8 +37,9 @@ class ReviewAction:
     name: ActionName
     # The key that chooses it, in the terminal and in the page.
     key: str
-    # The inputs that the action accepts, and those that it requires.
+    # The inputs that the action accepts.
     takes: list[ActionInput] = field(default_factory=list)
+    # The inputs that the action requires.
     needs: list[ActionInput] = field(default_factory=list)
     # The path that is used if none is given.
     suggested_path: str | None = None
@@ -55,7 +60,7 @@ class ReviewItem:
     text: str
     by: str
     date: str
-    # Send it back with the action, which is refused if the item has changed.
+    # The item's revision. Send it back with the action, which is refused if the item has changed.
     rev: str
     actions: list[ReviewAction]
     work: str | None = None
@@ -73,7 +78,7 @@ class ReviewItem:
 
 @dataclass(frozen=True, kw_only=True)
 class Reviewed(ReviewItem):
-    """This is an item as it was before the action, with the card or the issue that the action wrote or disputed."""
+    """An action returns the item as it was before, with the card or the issue that the action wrote or disputed."""
 
     action: ActionName
     card: str | None = None
@@ -83,7 +88,7 @@ class Reviewed(ReviewItem):
 
 @dataclass(frozen=True, kw_only=True)
 class Rulings:
-    """This lists the items that were kept or discarded, and why each of the others was not."""
+    """List the items that were kept or discarded, and why each of the others was not."""
 
     done: list[Reviewed]
     refused: list[str]

@@ -1,4 +1,7 @@
-"""These values describe cards' rules, and the lines of code that break them."""
+"""These values describe cards' rules, and the lines of code that break them.
+
+A card is a statement that the team has agreed on. It is settled once a person has written or approved it.
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,7 @@
-"""These values describe a project's sources: its documents, commit messages and conversations."""
+"""These values describe a project's sources: its documents, commit messages and conversations.
+
+To "learn" a project is to index its sources, so that passages from them can be given to agents.
+"""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +22,7 @@ class Tip:
     commit: str
     # When it was committed, in seconds.
     date: int
-    # The first 12 digits of it and of its nearest ancestors.
+    # The first 12 digits of the ids of this commit and of its nearest ancestors.
     recent: list[str]
 
     def __post_init__(self) -> None:
@@ -32,9 +35,9 @@ class Tip:
 
 @dataclass(frozen=True, kw_only=True)
 class SourceText:
-    """This is the text of a document, a commit message or a conversation.
+    """A source's text is that of a document, a commit message or a conversation.
 
-    Its `id` is `PROJECT:NAME`, except that an origin file has no project.
+    Its `id` is `PROJECT:NAME`, except that an origin file (outside material that the team stored) has no project.
     """
 
     id: str
@@ -47,13 +50,13 @@ class SourceText:
     files: list[str] = field(default_factory=list)
     # Set for a conversation that only this user may read.
     owner: str | None = None
-    # Where the id names an exchange of a conversation: that part of the text.
+    # If the id names one exchange of a conversation (a prompt with its replies and follow-ups): that part of the text.
     exchange: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class LearnedSources:
-    """This summarises the sources that have been learned from a project."""
+    """Summarise the sources that have been learned from a project."""
 
     project: str
     enabled: bool
@@ -68,11 +71,12 @@ class LearnedSources:
     records: int = 0
     commits: int
     conversations: int
-    # The caller's own, which are recalled for nobody else.
+    # The caller's own conversations, which are recalled for nobody else.
     private_conversations: int
     skipped: list[str]
-    # The projects that share its history, and the addresses by which a laptop identifies it.
+    # The other projects that share this project's git history.
     look_alikes: list[str] = field(default_factory=list)
+    # The addresses by which a laptop identifies the project.
     addresses: list[str] = field(default_factory=list)
 
 
@@ -88,7 +92,7 @@ class Source:
     standing: Standing = "documented"
     date: str = ""
     owner: str | None = None
-    # How likely it is to contain a decision. With 0 it is never given, and only links to its files.
+    # How likely the source is to contain a decision. With 0 it is never given to an agent, and only links to its files.
     weight: float = 1
     files: Sequence[str] = ()
 

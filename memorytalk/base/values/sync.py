@@ -1,4 +1,8 @@
-"""These values report on syncing the metas with a git remote."""
+"""These values report on syncing the metas with a git remote.
+
+The metas are the git repository of the team's knowledge. Each entry is an object, and its type is its layer. A home is
+one installation of the server.
+"""
 
 from dataclasses import dataclass, field
 
@@ -42,7 +46,7 @@ class SyncInfo:
     remote: str | None
     # 0 when it syncs only on request.
     every_seconds: int
-    # These three describe the last attempt since the server started.
+    # The three fields below describe the last attempt since the server started.
     date: str | None = None
     report: SyncReport | None = None
     error: str | None = None

@@ -33,7 +33,7 @@ class IndexInfo:
 class CaptureInfo:
     unread_bytes: int
     missed_hooks: int
-    # By agent.
+    # How many transcript records could not be understood, by agent.
     unknown_records: dict[str, int] = field(default_factory=dict)
     # The same, by agent and then by the kind of record.
     unknown_kinds: Mapping[str, Mapping[str, int]] = field(default_factory=dict)

@@ -23,7 +23,7 @@ class Round:
 
 @dataclass(frozen=True, kw_only=True)
 class Exchange:
-    """This is one round, named by `round`, together with the rounds around it."""
+    """An exchange has one round, named by `round`, together with the rounds around it."""
 
     round: str
     work: str | None

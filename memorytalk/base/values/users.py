@@ -13,10 +13,10 @@ class User:
     email: str
     created_at: str
     role: Literal["admin", "member"]
-    # Whether their agents are given their private memories in the team's works.
+    # Whether the user's agents may use the user's private memories in works, which are tasks that the team can watch.
     private_in_works: bool
     disabled: bool = False
-    # Whether their agents show them a notice when they are given something.
+    # Whether the user's terminal shows a line whenever something is added to an agent's context.
     notices: bool = True
 
 
@@ -78,6 +78,6 @@ class Key:
 
 @dataclass(frozen=True, kw_only=True)
 class NewKey(Key):
-    """This is a key that was just made. Its token is shown only this once."""
+    """A key that was just made comes with its token, which is shown only this once."""
 
     token: str

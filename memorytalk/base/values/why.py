@@ -1,4 +1,8 @@
-"""These values answer `why` for a card: its decisions, disputes, sources and revisions, and who was given it."""
+"""These values answer `why` for a card: its decisions, disputes, sources and revisions, and who was given it.
+
+A card is a statement that the team has agreed on. It may come from an issue, which is a question whose proposed answers
+are positions. An agent is "given" a card when the text is put into its context.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -21,7 +25,7 @@ class Decision:
 @dataclass(frozen=True, kw_only=True)
 class Dispute:
     issue: str
-    # Empty when it only reopened the issue for a position that was already there.
+    # Empty when the dispute only reopened the issue for a position that was already there.
     claim: str
     by: str
     date: str
@@ -29,7 +33,10 @@ class Dispute:
 
 @dataclass(frozen=True, kw_only=True)
 class Debate:
-    """This is the latest state of an issue behind a card. While it is open, no position is chosen or rejected."""
+    """A debate is the latest state of an issue behind a card.
+
+    While the issue is open, no position is chosen or rejected.
+    """
 
     issue: str
     question: str
@@ -80,16 +87,16 @@ class Use:
 
 @dataclass(frozen=True, kw_only=True)
 class Uses:
-    """This lists the conversations that were given a card or a memory, oldest first."""
+    """List the conversations that were given a card or a memory, oldest first."""
 
     uses: list[Use]
-    # These are the conversations that the caller may not read.
+    # The conversations that the caller may not read.
     other_conversations: list[ConversationCount]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Story:
-    """This is the history of a card. Every list is oldest first, and `text` is the same answer in Markdown."""
+    """A story is the history of a card. Every list is oldest first, and `text` is the same answer in Markdown."""
 
     path: str
     body: str

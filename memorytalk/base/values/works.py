@@ -1,4 +1,8 @@
-"""These values describe works, their worklets, inboxes and worktrees, and projects."""
+"""These values describe works, their worklets, inboxes and worktrees, and projects.
+
+A work is one task. A worklet is an agent, a shell or a web page that is open in a work, and an inbox is a work's queue
+of incoming news. A work's change has "landed" once it is on the base branch.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -51,7 +55,7 @@ _LEFTOVERS: dict[LeftoverKind, str] = {
 
 @dataclass(frozen=True, kw_only=True)
 class ForgeIssue:
-    """This is a GitHub or GitLab issue, as it was when a work was made from it. Anyone may have written its text."""
+    """A GitHub or GitLab issue is stored as it was when a work was made from it. Anyone may have written its text."""
 
     url: str
     title: str
@@ -69,8 +73,9 @@ class Work:
     archived_at: str | None
     outcome: Outcome | None
     reason: str
-    # The works that must be done first, and those of them that are not.
+    # The works that must be done first.
     after: list[str]
+    # The works in `after` that are not done.
     waiting_on: list[str]
     # The works in `waiting_on` that were dropped. These waits do not end until a person acts.
     waiting_on_dropped: list[str] = field(default_factory=list)
@@ -80,14 +85,15 @@ class Work:
     viewers: list[str]
     # The summary that it was archived with.
     answer: str = ""
-    # The state of its change, if it has changed or failed anything. Views show this, and not the three fields below.
+    # How far the work's change has got, or null if there is neither a change nor a failure. It sums up `changes`, `run`
+    # and `pull_request`, and is the field that views show.
     stage: Stage | None = None
     # The state of the changes in its worktree, if it has had one.
     changes: Literal["none", "unlanded", "landed"] | None = None
     # The status of its latest set-up or check.
     run: RunStatus | None = None
     pull_request: str | None = None
-    # The URI of the worklet that will start once it waits no longer.
+    # The URI of the worklet that will start once the work's dependencies are done.
     queued: str | None = None
     issue: ForgeIssue | None = None
 
@@ -123,8 +129,9 @@ class Leftover:
     """A leftover is something that a merge cannot include, or that prevents a worktree from being removed."""
 
     kind: LeftoverKind
-    # The first few files, commits or worklets, and how many more there are.
+    # The first few files, commits or worklets.
     names: list[str]
+    # How many more there are.
     more: int = 0
 
     @property
@@ -156,11 +163,11 @@ class WorkDiff:
     files: list[str]
     patch: str
     truncated: bool
-    # Pass it to a merge, which then lands exactly this diff or nothing.
+    # The diff's revision. Pass it to a merge, which then lands exactly this diff or nothing.
     rev: str
     left_out: list[Leftover]
     kept: KeptWorktree | None = None
-    # The fixes that it undoes, and the removed things that it names. They never stop a merge.
+    # The earlier fixes that the change undoes, and the removed code that it names. They never stop a merge.
     history: list[HistoryFinding] = field(default_factory=list)
 
 
@@ -173,7 +180,7 @@ class WorkMerge:
     files: list[str]
     left_out: list[Leftover]
     kept: KeptWorktree | None = None
-    # The fixes that it undoes, and the removed things that it names. They never stop a merge.
+    # The earlier fixes that the change undoes, and the removed code that it names. They never stop a merge.
     history: list[HistoryFinding] = field(default_factory=list)
     check: RunStatus | None = None
 
@@ -315,7 +322,10 @@ class Project:
 
 @dataclass(frozen=True, kw_only=True)
 class WorkTrace:
-    """This is a work's trace in OTLP/JSON. Pass `seq` back as `after` to get only what has changed since."""
+    """A trace records what happened in a work, as OTLP/JSON.
+
+    Pass `seq` back as `after` to get only what has changed since.
+    """
 
     traces: dict[str, Any]
     logs: dict[str, Any]
