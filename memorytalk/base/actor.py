@@ -67,10 +67,10 @@ class Actor:
 
         In a work there is none by default, because the team can read whatever an agent repeats.
         """
-        return None if self.overheard_in and not self.private_in_works else self.name
+        return None if self.visible_in_work and not self.private_in_works else self.name
 
     @property
-    def overheard_in(self) -> str | None:
+    def visible_in_work(self) -> str | None:
         """Return the work whose conversation or screen will show the response to the team, if there is one."""
         return self.work if self.is_agent or self.in_shell else None
 

@@ -124,4 +124,6 @@ class Sources:
 
 
 def _reader(by: Actor) -> SourceAccess:
-    return SourceAccess(user=by.private_owner, sees_conversations=may(by, Permission.READ_WORKS), work=by.overheard_in)
+    return SourceAccess(
+        user=by.private_owner, sees_conversations=may(by, Permission.READ_WORKS), work=by.visible_in_work
+    )

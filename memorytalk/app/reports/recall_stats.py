@@ -42,7 +42,7 @@ class RecallStats:
         within = (receipts.c.ts >= moment) & (receipts.c.project == project if project else sa.true())
         silent = receipts.select().where(within, receipts.c.kind == FOUND_NOTHING)
         # A private prompt is quoted only where no work would record it.
-        owner = None if by.overheard_in else by.private_owner
+        owner = None if by.visible_in_work else by.private_owner
         readable = silent.where(receipts.c.work.is_not(None) | (receipts.c.user == owner))
         latest = self._db.rows(readable.order_by(receipts.c.id.desc()).limit(5 * _LISTED))
         never = self._never_given(project)

@@ -79,7 +79,7 @@ class BriefRequests:
 
     def preview(self, project: str, prompt: str, files: Sequence[str], *, by: Actor) -> Brief:
         """Return what a new agent in the project would be given for a prompt, and then on touching these files."""
-        audience = Audience(user=by.private_owner, projects=[self._projects.get(project).name], work=by.overheard_in)
+        audience = Audience(user=by.private_owner, projects=[self._projects.get(project).name], work=by.visible_in_work)
         return self._query_briefs.for_query(
             prompt, audience, files=files, history=self._history(prompt, audience.projects)
         )

@@ -51,8 +51,8 @@ class Withheld:
 
     def overheard(self, by: Actor, private: Iterable[str]) -> None:
         """Withhold private texts from the place where the actor's output is recorded. Call this before showing them."""
-        if by.overheard_in:
-            self.add(by.overheard_in, private)
+        if by.visible_in_work:
+            self.add(by.visible_in_work, private)
 
     def without(self, name: str, text: str) -> str:
         """Return the text with every phrase on the named list masked."""
