@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from memorytalk.base.clock import comes_true
 from memorytalk.base.home import Home
-from memorytalk.base.server_start.last_start import LastStart, keep_down, last_start, remember_start
+from memorytalk.base.server_start.last_start import LastStart, last_start, prevent_restart, remember_start
 from memorytalk.base.server_start.process import start_server
 from memorytalk.base.server_start.revival import revive
 from memorytalk.base.values.system import Info
@@ -57,7 +57,7 @@ def stop_server(home: Home) -> bool:
 
     Only a process that holds the home's lock is signalled, never a pid that was merely left in a file.
     """
-    keep_down(home, "stopped")
+    prevent_restart(home, "stopped")
     revive(home, _STOP_SECONDS)  # It starts nothing now, but waits for a start that a hook has already begun.
     if not home.in_use():
         return False

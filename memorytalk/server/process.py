@@ -18,7 +18,7 @@ from contextlib import closing
 from memorytalk import __version__
 from memorytalk.base.background import Job, in_background
 from memorytalk.base.home import Home, ServerRecord
-from memorytalk.base.server_start.last_start import keep_down
+from memorytalk.base.server_start.last_start import prevent_restart
 from memorytalk.base.settings import Settings
 from memorytalk.errors import MemoryTalkError, PlatformFailure
 from memorytalk.knowledge.recall.embedding import Embedder
@@ -46,7 +46,7 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
         home.claim(settings.store)
         if not detach:
             # Agents' hooks restart a server that has died. Tell them not to, since the service manager does that.
-            keep_down(home, "managed")
+            prevent_restart(home, "managed")
         with closing(_listen(host, port)) as tcp_socket, closing(_listen_for_owner(home)) as owner_socket:
             record = ServerRecord(os.getpid(), host, tcp_socket.getsockname()[1], __version__)
             home.record_server(record)

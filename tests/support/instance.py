@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 
 from memorytalk import Client
-from memorytalk.base.server_start.last_start import keep_down, remember_start
+from memorytalk.base.server_start.last_start import prevent_restart, remember_start
 from memorytalk.base.server_start.revival import revive
 from memorytalk.base.settings import Settings
 from memorytalk.cli.server_control import await_answer
@@ -116,7 +116,7 @@ class Instance:
 
     def close(self):
         # No hook may start the server again, and a start that one has begun must be over before the kill.
-        keep_down(self.settings.home, "stopped")
+        prevent_restart(self.settings.home, "stopped")
         revive(self.settings.home, 120)
         if self.settings.home.in_use():
             with suppress(ProcessLookupError):

@@ -50,7 +50,7 @@ def remember_start(home: Home, environment: Mapping[str, str]) -> None:
         _replace(home, asdict(start))
 
 
-def keep_down(home: Home, reason: StaysDown) -> None:
+def prevent_restart(home: Home, reason: StaysDown) -> None:
     """Record that hooks must not restart the server, and why."""
     if home.is_claimed:
         _replace(home, reason)
