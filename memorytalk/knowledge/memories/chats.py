@@ -108,7 +108,7 @@ class Chats:
 def spoken_messages(messages: Messages) -> list[dict[str, str]]:
     """Return the messages that have text, with secrets masked.
 
-    `omp save` sends an empty message for a speaker's label that has no text after it.
+    The client `omp save` can send a message that has a role but no text.
     """
     if spoken := [{"role": m["role"], "content": mask(m["content"])} for m in messages if m["content"].strip()]:
         return spoken

@@ -1,6 +1,7 @@
 """Run the actions of `meta act` on issues and cards, such as adding a position, arguing, deciding and disputing.
 
-They follow IBIS, the method of discussing an issue through positions and arguments. Each action is a function that
+An issue is a question under discussion, a position is one proposed answer, and a card states what was decided. The
+actions follow IBIS, the method of discussing an issue through positions and arguments. Each action is a function that
 stages its edits in one transaction.
 """
 
@@ -67,8 +68,8 @@ class Actions:
         with self._metas.repository.writer:
             with self._metas.change(by=by, reason=reason, insist=insist) as change:
                 change.require(address)
-                made: dict[str, Any] = action.run(Context(self._metas, change, address, by), **values)
-            return Acted(**vars(self._metas.after(change, address)), **made)
+                result_fields: dict[str, Any] = action.run(Context(self._metas, change, address, by), **values)
+            return Acted(**vars(self._metas.after(change, address)), **result_fields)
 
     def raise_issue(
         self, issue: Address, question: str, claims: Sequence[str], *, body: str = "", insist: bool = False, by: Actor
@@ -138,34 +139,39 @@ def _decide(context: Context, position: str, **details: Any) -> dict[str, str | 
 def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | None]:
     """Challenge a card: add the claim as a position in the card's issue, and reopen that issue."""
     change, card = context.change, context.address
-    fact = change.document(card)
-    if is_same_text(fact.body.strip() or card.title, claim):
+    card_document = change.document(card)
+    if is_same_text(card_document.body.strip() or card.title, claim):
         raise Invalid(
             Phrase("issue.claim_same_as_card", "The claim is what the card already says."),
             hint="Claim what you believe is true instead.",
         )
-    if "superseded_by" in fact.fields:
+    if "superseded_by" in card_document.fields:
         raise Conflict(
             Phrase("card.no_longer_holds", "The {} no longer holds.", card),
-            hint=f"Dispute its successor, {fact.fields['superseded_by']!r}.",
+            hint=f"Dispute its successor, {card_document.fields['superseded_by']!r}.",
         )
     issue = issue_for_dispute(context)
-    stands_for, earlier = position_of_card(context, issue, card).id, issue.fields.get("challenge", {})
+    card_position = position_of_card(context, issue, card).id
+    earlier = issue.fields.get("challenge", {})
+    # A dispute is "agents only" for as long as no person has taken part in raising it.
     agents_only = context.by.is_agent and earlier.get("agents_only", "disputes" not in issue.fields)
     if (challenge := issue.claiming(claim)) is None:
         challenge = issue.add(claim, body)
     elif body:
         issue.argue(challenge, Argument(stance="for", text=body, evidence=[], by=context.by.credit))
     disputes = list(dict.fromkeys([*issue.fields.get("disputes", []), card.path]))
-    about = {"position": stands_for, "agents_only": agents_only or None}
+    about = {"position": card_position, "agents_only": agents_only or None}
     issue.revise({"decision": None, "disputes": disputes, "challenge": about})
-    if fact.fields.get("issue") != issue.address.path:
+    if card_document.fields.get("issue") != issue.address.path:
         change.revise(card, "dispute", {"issue": issue.address.path})
     return {"position": challenge.id, "issue": issue.address.path, "card": card.path}
 
 
 def _confirm(context: Context) -> dict[str, str | None]:
-    """Save a card unchanged, so that the current versions of its anchors are recorded and it is no longer stale."""
+    """Save a card unchanged, so that it is no longer stale.
+
+    Saving records the current versions of the card's anchors, which are the project files that it depends on.
+    """
     change, card = context.change, context.address
     if not change.document(card).fields.get("anchors"):
         raise Invalid(

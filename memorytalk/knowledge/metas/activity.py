@@ -4,7 +4,7 @@ from typing import Any
 
 from memorytalk.knowledge.metas.catalog import Catalog
 
-# A card's date is that of the first change in its lineage, so a move does not make it new.
+# A lineage is the changes to one card under all its paths. The card is dated by the first, so a move does not renew it.
 _NEW_CARDS = """
     SELECT objects.path, author, body, date FROM objects
     JOIN changes latest ON latest.id = objects.change

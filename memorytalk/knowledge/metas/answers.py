@@ -30,9 +30,8 @@ def card_body(question: str, title: str, claim: str, reason: str) -> str:
     if not question and _BARE_ANSWER.match(claim):
         question = title if title.endswith(("?", "？")) else f"{title}:"
     # A claim may be a card's earlier text, which has its question and its reason already.
-    answer = (
-        claim if question and _comparable(claim).startswith(_comparable(question)) else f"{question} {claim}".strip()
-    )
+    has_question = question and _comparable(claim).startswith(_comparable(question))
+    answer = claim if has_question else f"{question} {claim}".strip()
     return answer if _comparable(reason) in _comparable(answer) else f"{answer}\n\n{reason}"
 
 
@@ -51,8 +50,8 @@ def is_same_text(one: str, other: str) -> bool:
 
 def begins_with_claim(text: str, claim: str, question: str) -> bool:
     """Return whether the text's answer begins with the claim, as a whole clause."""
-    said, claimed = answer_in(text, question), answer_in(claim, question)
-    return bool(claimed) and re.match(rf"{re.escape(claimed)}($|[,.;:!] |[,;。])", said) is not None
+    answer, claimed = answer_in(text, question), answer_in(claim, question)
+    return bool(claimed) and re.match(rf"{re.escape(claimed)}($|[,.;:!] |[,;。])", answer) is not None
 
 
 def restates(one: str, other: str, question: str) -> bool:
@@ -64,10 +63,13 @@ def restates(one: str, other: str, question: str) -> bool:
 def is_same_matter(title: str, text: str, question: str, *options: str) -> bool:
     """Guess whether a decision is about a card that has no question of its own.
 
-    It is if they share a word beyond the title, or if the question asks about little but the title.
+    The guess is yes if the card's text shares a word with the question or the options, not counting the words of the
+    title. It is also yes if the question uses words of the title and at most one other.
     """
-    named, said, asked, offered = map(_topics, (title, text, question, " ".join(options)))
-    return bool((said - named) & (asked | offered)) or (bool(asked & named) and len(asked - named) <= 1)
+    in_title, in_text, in_question, in_options = map(_topics, (title, text, question, " ".join(options)))
+    if (in_text - in_title) & (in_question | in_options):
+        return True
+    return bool(in_question & in_title) and len(in_question - in_title) <= 1
 
 
 def _comparable(text: str) -> str:

@@ -1,6 +1,8 @@
 """The catalog indexes the metas' history, links and card properties in SQLite, so that no request has to walk git.
 
-Its tables are derived data in `index.db`. Every query first indexes any new commits, so results are never stale.
+The metas are the team's knowledge, stored in git, and `stack` is their main branch. An object is one card, issue or
+other entry, and its layer is its type. The catalog's tables are derived data in `index.db`. Every query first indexes
+any new commits, so results are never stale.
 """
 
 import json
@@ -73,6 +75,7 @@ CREATE TABLE placed_cards (path TEXT, start TEXT, globs TEXT, forbids INTEGER, P
 CREATE INDEX placed_cards_by_start ON placed_cards (start);
 CREATE INDEX forbidding_cards ON placed_cards (path) WHERE forbids;
 """
+# This SQL joins each object to its latest change and to that change's commit.
 LATEST = "objects JOIN changes ON changes.id = objects.change JOIN commits USING (seq)"
 
 
@@ -93,13 +96,14 @@ def object_changes(repository: Repository, commit: LayerCommit) -> list[ObjectCh
     if not files or commit.previous is None:
         return []
     before, after = repository.snapshot(commit.previous), repository.snapshot(commit.stack)
+
+    def kind_of(address: Address) -> Literal["added", "changed", "removed"]:
+        if not after.has(address):
+            return "removed"
+        return "changed" if before.has(address) else "added"
+
     return [
-        ObjectChange(
-            address,
-            "removed" if not after.has(address) else "changed" if before.has(address) else "added",
-            [name for name in names if name],
-        )
-        for address, names in files.items()
+        ObjectChange(address, kind_of(address), [name for name in names if name]) for address, names in files.items()
     ]
 
 
@@ -214,7 +218,10 @@ class Catalog:
         return {row[0] for row in self.rows(sql, json.dumps(list(cards)))}
 
     def moved_to(self, address: Address, *, at: int | None = None) -> Address:
-        """Return the last address of the object that had this path at commit number `at`, or that had it last."""
+        """Follow an object through its moves, and return its last address.
+
+        The object is the one that had this path at commit number `at` or, without `at`, most recently.
+        """
         last = self._last_change(address, at)
         return Address(address.layer, last["path"]) if last else address
 
@@ -304,10 +311,12 @@ class Catalog:
                     "INSERT INTO links VALUES (?, ?, ?, ?, ?)",
                     [(address.layer, address.path, link.field, link.target.layer, link.target.path) for link in links],
                 )
-                named = {each for text in files.values() for each in targets_in(text, address, self._layers.known)}
+                text_targets = {
+                    each for text in files.values() for each in targets_in(text, address, self._layers.known)
+                }
                 db.executemany(
                     "INSERT INTO links VALUES (?, ?, '', ?, ?)",
-                    [(address.layer, address.path, target.layer, target.path) for target in named],
+                    [(address.layer, address.path, target.layer, target.path) for target in text_targets],
                 )
                 if unreviewed_mark(layer, files):
                     db.execute("INSERT INTO unreviewed VALUES (?, ?)", [address.layer, address.path])

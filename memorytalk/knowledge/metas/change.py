@@ -1,4 +1,9 @@
-"""A transaction stages edits to the metas in memory, so that they are committed together or not at all."""
+"""A transaction stages edits to the metas in memory, so that they are committed together or not at all.
+
+The metas are the team's knowledge, stored in git. An object is one card, issue or other entry, and its layer is its
+type. An origin file is outside material, which is stored unchanged. A control file, such as `manager.json`, is
+configuration.
+"""
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping
@@ -60,8 +65,10 @@ class Transaction:
         insist: bool = False,
         missing: Callable[[Address], NotFound] = not_found,
     ) -> None:
-        self.base, self._missing = base, missing
-        self.by, self._insist = by, insist
+        self.base = base
+        self.by = by
+        self._missing = missing
+        self._insist = insist
         self.trailers: dict[str, str] = {}
         # After the commit, this maps each changed layer to its new commit.
         self.commits: dict[str, str] = {}
@@ -69,6 +76,7 @@ class Transaction:
         self.directory: Path | None = None
         # This maps each object that the writer affirms to be true to the verb that did so.
         self.affirmed: dict[Address, str] = {}
+        # This maps each staged object to the verbs of all its edits.
         self.verbs: dict[Address, set[str]] = {}
         self._layers = layers
         self._warnings: list[str] = []
@@ -171,7 +179,8 @@ class Transaction:
             stored = self.base.files(address)
             for name in stored | files:
                 if stored.get(name) != files.get(name):
-                    file, data = f"{address.location}/{name}", files[name].encode() if name in files else None
+                    file = f"{address.location}/{name}"
+                    data = files[name].encode() if name in files else None
                     check_size(file, len(data or b""), address.layer)
                     staged.setdefault(address.layer, {})[file] = data
             if files:

@@ -25,16 +25,16 @@ def check(metas: Metas) -> CheckReport:
 
 
 def branch_problems(metas: Metas) -> list[Problem]:
-    """Report each layer whose branch does not have the same files as that layer has on `stack`."""
+    """Report each layer whose own branch differs from its files on `stack`, the branch that combines all layers."""
     with metas.repository.writer:
         head = metas.repository.head
         branches = {name: metas.repository.branch(name) for name in metas.layers.known}
-    stacked = {file: blob.id for file, blob in head.walk("") if file != CONFIG_FILE}
-    owners = {file: address_of(file, branches) for file in stacked}
+    on_stack = {file: blob.id for file, blob in head.walk("") if file != CONFIG_FILE}
+    owners = {file: address_of(file, branches) for file in on_stack}
     problems = []
     for name, branch in branches.items():
-        held = None if branch is None else {file: blob.id for file, blob in branch.walk("") if file != CONFIG_FILE}
-        if held != {file: blob for file, blob in stacked.items() if owners[file].layer == name}:
+        on_branch = None if branch is None else {file: blob.id for file, blob in branch.walk("") if file != CONFIG_FILE}
+        if on_branch != {file: blob for file, blob in on_stack.items() if owners[file].layer == name}:
             message = (
                 f"Branch layer/{name} differs from `stack`. Delete that branch, and restart the server to repair it."
             )

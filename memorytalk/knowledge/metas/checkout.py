@@ -1,6 +1,7 @@
 """Update the metas' working folder, which people and agents browse and edit, to match the `stack` branch.
 
-An uncommitted hand edit is never overwritten.
+The metas are the team's knowledge, stored in git, and `stack` is their main branch. A hand edit is a change that
+someone made directly in the folder. It is never overwritten while it is uncommitted.
 """
 
 import logging
@@ -36,7 +37,8 @@ class Checkout:
     def follow(self, taken: Mapping[str, bytes | None] | None = None) -> None:
         """Write the files that have changed since the last call, except those that were edited by hand.
 
-        `taken` has the hand edits that were just committed, as they were read. Those may be overwritten.
+        `taken` maps each hand-edited file that was just committed to the content that was read from it. Such a file may
+        be overwritten if it still has that content.
         """
         with self._repository.writer:
             head = self._repository.head

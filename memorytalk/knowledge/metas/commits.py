@@ -18,4 +18,5 @@ def write_commit(
     """
     text = git.create_commit_string(author, committer, message, tree, [*parents])
     give_way()
-    return git.odb.write(ObjectType.COMMIT, str(text).encode())  # It is text already, though typed as an id.
+    # `str` is only for the type checker, because pygit2 declares that `create_commit_string` returns an id.
+    return git.odb.write(ObjectType.COMMIT, str(text).encode())

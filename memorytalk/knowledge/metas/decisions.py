@@ -1,4 +1,8 @@
-"""Record the decision of an issue and write its card. `decide` is the only function that writes a decided card."""
+"""Record the decision of an issue and write its card. `decide` is the only function that writes a decided card.
+
+An issue is a question under discussion, and a position is one proposed answer, which makes a claim. A decision chooses
+a position, and the card states it for agents to follow. A card's rule is a pattern that new code must not match.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +29,7 @@ _SHOWN_CHARACTERS = 400
 
 @dataclass(frozen=True, kw_only=True)
 class DecisionRequest:
-    """This is the input of `memory.talk decide`: the question, the choice, the reason and the rejected options."""
+    """A request has the input of `memory.talk decide`: the question, choice, reason and rejected options."""
 
     choose: str
     question: str = ""
@@ -35,11 +39,11 @@ class DecisionRequest:
 
 @dataclass(frozen=True)
 class DecidedText:
-    """This is the text that a decision gave a card. `is_agents` means that an agent decided, without review."""
+    """A decided text is the text that a decision gave a card, with the claim of the position that was chosen."""
 
     text: str
     claim: str
-    is_agents: bool
+    is_unreviewed: bool
 
 
 def record_decision(
@@ -53,10 +57,8 @@ def record_decision(
     by: Actor,
 ) -> Acted:
     """Write the question, the positions and their arguments into the card's issue, and decide it, as one change."""
-    claim, question = (
-        checked(choice.choose, Phrase("field.choice", "choice"), required=True),
-        checked(choice.question, Phrase("field.question", "question")),
-    )
+    claim = checked(choice.choose, Phrase("field.choice", "choice"), required=True)
+    question = checked(choice.question, Phrase("field.question", "question"))
     because = checked(choice.because, Phrase("field.reason", "reason"))
     rejected = [
         (checked(each.claim, Phrase("field.rejected_option", "rejected option"), required=True), each.because)
@@ -85,7 +87,8 @@ def record_decision(
             is_restated = bool(because) or (bool(question) and not is_same_text(question, issue.question))
             issue.revise({"question": question or issue.fields.get("question")})
             if present.body.strip():
-                position_of_card(context, issue, card)  # It is the oldest answer, so it is numbered first.
+                # Add the card's present text as a position now, so that the oldest answer gets the lowest id.
+                position_of_card(context, issue, card)
             chosen = _ensure_position(issue, claim, "for", because, by)
             rivals = [_ensure_position(issue, option, "against", reason, by).id for option, reason in rejected]
             decide(context, issue, chosen, card.path, because, base_rev=base_rev, rivals=rivals, reword=is_restated)
@@ -110,9 +113,11 @@ def decide(
     card's revision as the caller read it. `rivals` are the positions that the caller explicitly rejects. With `reword`,
     the text is rewritten even if the card already states the chosen position.
     """
-    change, earlier, disputes = context.change, issue.fields.get("decision", {}), issue.fields.get("disputes", [])
+    change = context.change
+    earlier = issue.fields.get("decision", {})
+    disputes = issue.fields.get("disputes", [])
     previous_card = next(iter(disputes), earlier.get("card"))
-    stood_for = (issue.fields.get("challenge") or earlier).get("position")
+    previous_position = (issue.fields.get("challenge") or earlier).get("position")
     if (card := card or previous_card) is None and body is not None:
         raise Invalid(
             Phrase("decision.body_without_card", "`body` is the card's text, but no card is named."),
@@ -124,13 +129,13 @@ def decide(
         _check_base(context, address, base_rev)
         if card not in (*disputes, previous_card):
             _refuse_if_unrelated(context, address)
-        stood_for = _write_card(context, issue, chosen, address, verdict, body, reword) or stood_for
+        previous_position = _write_card(context, issue, chosen, address, verdict, body, reword) or previous_position
         replaced = [Address("card", previous_card)] if previous_card and card not in disputes else []
         for former in {*replaced, *_decided_cards(context)} - {address}:
             if change.exists(former):
                 change.revise(former, "supersede", {"superseded_by": card})
     if (earlier or disputes) and chosen.id != earlier.get("position"):
-        take_back_rejection(issue, chosen, rivals={*rivals, stood_for or ""}, by=context.by.credit)
+        take_back_rejection(issue, chosen, rivals={*rivals, previous_position or ""}, by=context.by.credit)
     withdraw_support(issue, chosen, rivals)
     decision = {"position": chosen.id, "card": card, "verdict": verdict or None}
     decision |= {"by": context.by.credit, "date": timestamp()}
@@ -158,16 +163,16 @@ def decided_texts(metas: Metas, card: Address, *, only: str | None = None) -> It
         return metas.view(then, address, "") if then.has(address) else None
 
     for row in (row for row in metas.catalog.history(card) if trailer(row, "Decision")):
-        written = as_of(row, Address("card", row["path"]))
-        if written is None or only not in (None, written.body.strip()):
+        version = as_of(row, Address("card", row["path"]))
+        if version is None or only not in (None, version.body.strip()):
             continue
         # After a sync, the issue's commit may come later than the card's.
         last = metas.catalog.rows("SELECT stack FROM commits WHERE action = ? ORDER BY seq DESC", row["action"])
-        if issue := as_of(last[0] if last else row, Address("issue", written.fields.get("issue", written.path))):
+        if issue := as_of(last[0] if last else row, Address("issue", version.fields.get("issue", version.path))):
             decision = issue.fields.get("decision", {})
             for position in issue.positions or ():
-                if (position.id, written.path) == (decision.get("position"), decision.get("card")):
-                    yield DecidedText(written.body.strip(), position.claim, "unreviewed" in written.fields)
+                if (position.id, version.path) == (decision.get("position"), decision.get("card")):
+                    yield DecidedText(version.body.strip(), position.claim, "unreviewed" in version.fields)
 
 
 def warn_of_ended_rules(change: Transaction) -> None:
@@ -198,24 +203,26 @@ def _write_card(
 
     Return the id of the position that the card stated until now, if that had to be looked up.
     """
-    change, fields = context.change, {"issue": issue.address.path, "superseded_by": None}
+    change = context.change
+    fields = {"issue": issue.address.path, "superseded_by": None}
     present = change.document(card).body.strip()
     is_edited = next(decided_texts(context.metas, card, only=present), None) is None
     # A person's own wording may say more than the chosen claim, and still agree with it.
     agrees = is_edited and begins_with_claim(present, chosen.claim, issue.question)
     # Deciding the same way again must not undo such an edit.
-    is_upheld, own = agrees and issue.fields.get("decision", {}).get("position") == chosen.id, None
+    is_upheld = agrees and issue.fields.get("decision", {}).get("position") == chosen.id
+    card_position = None
     if change.exists(card) and not is_upheld:
-        own = position_of_card(context, issue, card)
-        is_upheld = own.id == chosen.id
+        card_position = position_of_card(context, issue, card)
+        is_upheld = card_position.id == chosen.id
         if agrees and not is_upheld and "disputes" not in issue.fields:
-            add_support(issue, own, chosen)
+            add_support(issue, card_position, chosen)
     if not (is_upheld or agrees):
         fields["forbid"] = None
     if not body and (reword or not is_upheld):
         body = _text_for(context, issue, chosen, card, verdict, reword)
     change.revise(card, "decide", fields, body or None)
-    return own.id if own else None
+    return card_position.id if card_position else None
 
 
 def _text_for(
@@ -227,7 +234,7 @@ def _text_for(
     supporting argument as the reason.
     """
     last = next(decided_texts(context.metas, card), None)
-    if last and last.claim == chosen.claim and not (verdict or reword or last.is_agents):
+    if last and last.claim == chosen.claim and not (verdict or reword or last.is_unreviewed):
         return last.text
     # An agent's argument, which is signed like "alice's claude", is unreviewed and so is not used as the reason.
     reasons = (
@@ -291,8 +298,8 @@ def _decided_cards(context: Context) -> Iterator[Address]:
     catalog = context.metas.catalog
     for card in (each for each in catalog.linking_to(context.address) if each.layer == "card"):
         fields = context.change.document(card).fields
-        holds = fields.get("issue") == context.address.path and "superseded_by" not in fields
-        if holds and any(trailer(row, "Decision") for row in catalog.history(card)):
+        is_current = fields.get("issue") == context.address.path and "superseded_by" not in fields
+        if is_current and any(trailer(row, "Decision") for row in catalog.history(card)):
             yield card
 
 

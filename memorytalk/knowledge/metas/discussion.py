@@ -1,4 +1,8 @@
-"""Read and edit an issue's positions and arguments inside a transaction. The actions of `meta act` build on this."""
+"""Read and edit an issue's positions and arguments inside a transaction. The actions of `meta act` build on this.
+
+An issue is a question under discussion. A position is one proposed answer, which makes a claim, and an argument is a
+reason for or against a position.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +15,13 @@ from memorytalk.base.values.metas import Argument, Position
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.metas.answers import asked_in, is_same_text, question_about
 from memorytalk.knowledge.metas.change import Transaction
-from memorytalk.knowledge.metas.issues import ARGUMENTS_HEADING, claim_in_name, ids_used, position_file, with_argument
+from memorytalk.knowledge.metas.issues import (
+    ARGUMENTS_HEADING,
+    claim_in_name,
+    highest_reserved_number,
+    position_file,
+    with_argument,
+)
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
 
@@ -79,10 +89,10 @@ class Discussion:
 
     def add(self, claim: str, reasoning: str = "") -> Position:
         numbers = [int(position.id[1:]) for position in self.positions()]
-        position_id = (
-            f"p{max(ids_used(self._metas.layers.known['issue'], self._change.files(self.address)), *numbers, 0) + 1}"
-        )
-        file = position_file(self.address, claim, position_id, self._change.files(self.address))
+        files = self._change.files(self.address)
+        reserved = highest_reserved_number(self._metas.layers.known["issue"], files)
+        position_id = f"p{max([reserved, *numbers]) + 1}"
+        file = position_file(self.address, claim, position_id, files)
         fields = {"id": position_id, "claim": None if claim_in_name(file) == claim else claim}
         self._change.revise(self.address, self._verb, fields, f"{reasoning}\n\n{ARGUMENTS_HEADING}", file)
         return self.position(position_id)
@@ -98,8 +108,8 @@ class Discussion:
 def issue_for_dispute(context: Context) -> Discussion:
     """Return the issue of the context's card, and open one if it has none."""
     card = context.address
-    fact = context.change.document(card)
-    issue = Discussion(context, "dispute", context.metas.address("issue", fact.fields.get("issue", card.path)))
+    card_document = context.change.document(card)
+    issue = Discussion(context, "dispute", context.metas.address("issue", card_document.fields.get("issue", card.path)))
     if not context.change.exists(issue.address):
-        issue.revise({"question": question_about(card.title, fact.body)})
+        issue.revise({"question": question_about(card.title, card_document.body)})
     return issue

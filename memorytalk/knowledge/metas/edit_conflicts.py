@@ -1,6 +1,6 @@
 """Compare an unsaved edit with what someone else saved meanwhile, so that its author can combine the two.
 
-The texts are merged as in a sync, but each conflict is returned for the author to resolve.
+The texts are merged as when two servers sync, but each conflict is returned for the author to resolve.
 """
 
 from collections.abc import Iterator, Mapping
@@ -53,11 +53,11 @@ class _EditMerge:
         for name in mine.fields | theirs.fields:
             before, my, their = (side.fields.get(name) for side in (base, mine, theirs))
             if their not in (before, my):
-                found = Difference(file=file, part="field", name=name, mine=my, theirs=their, outcome="theirs")
-                yield found if my == before else self._field(before, found)
+                difference = Difference(file=file, part="field", name=name, mine=my, theirs=their, outcome="theirs")
+                yield difference if my == before else self._field(before, difference)
         if theirs.body not in (base.body, mine.body):
-            found = Difference(file=file, part="body", mine=mine.body, theirs=theirs.body, outcome="theirs")
-            yield found if mine.body == base.body else self._body(base.body, found)
+            difference = Difference(file=file, part="body", mine=mine.body, theirs=theirs.body, outcome="theirs")
+            yield difference if mine.body == base.body else self._body(base.body, difference)
 
     def _as_stored(self, file: str, document: Document) -> Document:
         """Convert form input to the types that are stored. A form sends 42 as text, and no value as a blank."""
@@ -69,30 +69,31 @@ class _EditMerge:
             )
         return Document({name: value for name, value in fields.items() if value not in (None, "", [])}, document.body)
 
-    def _field(self, before: Any, found: Difference) -> Difference:
-        sides = [value for value in (before, found.mine, found.theirs) if value is not None]
+    def _field(self, before: Any, difference: Difference) -> Difference:
+        sides = [value for value in (before, difference.mine, difference.theirs) if value is not None]
         if all(isinstance(value, list) for value in sides):
-            return _combined(found, merge_list(before or [], found.mine or [], found.theirs or []))
+            return _combined(difference, merge_list(before or [], difference.mine or [], difference.theirs or []))
         if all(isinstance(value, str) for value in sides) and any("\n" in value for value in sides):
-            return self._text(before or "", found)
-        return replace(found, outcome="clash")
+            return self._text(before or "", difference)
+        return replace(difference, outcome="clash")
 
-    def _body(self, before: str, found: Difference) -> Difference:
-        if self.layer.name == "issue" and found.file != README:
-            both, clashed = merge_position(self.git, *(Document({}, t) for t in (before, found.mine, found.theirs)))
+    def _body(self, before: str, difference: Difference) -> Difference:
+        if self.layer.name == "issue" and difference.file != README:
+            versions = (Document({}, text) for text in (before, difference.mine, difference.theirs))
+            both, clashed = merge_position(self.git, *versions)
             if not clashed:
-                return _combined(found, both.body)
-        return self._text(before, found)
+                return _combined(difference, both.body)
+        return self._text(before, difference)
 
-    def _text(self, before: str, found: Difference) -> Difference:
-        texts = before, found.mine or "", found.theirs or ""
+    def _text(self, before: str, difference: Difference) -> Difference:
+        texts = before, difference.mine or "", difference.theirs or ""
         if (merged := merge_lines(self.git, *texts)) is not None:
-            return _combined(found, merged)
-        return replace(found, outcome="clash", passages=_passages(self.git, *texts))
+            return _combined(difference, merged)
+        return replace(difference, outcome="clash", passages=_passages(self.git, *texts))
 
 
-def _combined(found: Difference, value: Any) -> Difference:
-    return replace(found, outcome="combined", combined=value)
+def _combined(difference: Difference, value: Any) -> Difference:
+    return replace(difference, outcome="combined", combined=value)
 
 
 def _passages(git: pygit2.Repository, *texts: str) -> list[MergedLines]:
@@ -103,7 +104,9 @@ def _passages(git: pygit2.Repository, *texts: str) -> list[MergedLines]:
     blobs = (git.create_blob("".join(f" {line}\n" for line in text.split("\n")).encode()) for text in texts)
     base, mine, theirs = (pygit2.IndexEntry("text", blob, FileMode.BLOB) for blob in blobs)
     merged = git.merge_file_from_index(base, mine, theirs, use_deprecated=False)
-    passages, marker = [MergedLines(mine=[], theirs=[])], ">"
+    passages = [MergedLines(mine=[], theirs=[])]
+    # This is the last marker that was read. After "<" the lines are mine, after "=" theirs, and after ">" both sides'.
+    marker = ">"
     for line in str(merged.contents).split("\n")[:-1]:
         if line[0] == " ":
             if marker != "=":

@@ -1,4 +1,7 @@
-"""Convert and validate the fields in an object's front matter, by the types that its layer declares."""
+"""Convert and validate the fields in an object's front matter, by the types that its layer declares.
+
+An object is a card, an issue or another entry of the team's knowledge, and its layer is the schema for that kind.
+"""
 
 import json
 import math
@@ -30,7 +33,8 @@ _EXPECTED = {
     "array": Phrase("expected.list", "a list"),
     "object": Phrase("expected.object", "a set of fields"),
 }
-_FAULTS, _CAUSES = 50, 5
+_MAX_FAULTS = 50
+_MAX_CAUSES_SHOWN = 5
 _HINT = "`memory.talk meta layers` shows each layer's fields."
 
 
@@ -51,9 +55,9 @@ class Field:
         value = self.typed(value)
         _check_storable(value)
         if errors := list(self._validator.iter_errors(value)):
-            distinct = list({_explain(error): error for error in errors}.items())[:_CAUSES]
+            distinct = list({_explain(error): error for error in errors}.items())[:_MAX_CAUSES_SHOWN]
             causes = [on_line(line_of(path_of(error)), cause) for cause, error in distinct]
-            faults = list(dict.fromkeys(fault for error in errors[:_FAULTS] for fault in _locate(error)))
+            faults = list(dict.fromkeys(fault for error in errors[:_MAX_FAULTS] for fault in _locate(error)))
             raise Invalid(joined("; ", causes), hint=_HINT, faults=faults)
         return value
 
@@ -136,16 +140,16 @@ class Field:
     def _from_text(self, text: str) -> Any:
         if self.type in ("number", "bool", "date", "enum") and text not in self.values:
             text = re.split(r"\s#", text)[0].rstrip().removesuffix(",")  # Drop a trailing comment or comma.
-        narrow = unicodedata.normalize("NFKC", text)
+        normalized = unicodedata.normalize("NFKC", text)
         if self.type == "enum" and (matches := [value for value in self.values if fold(value) == fold(text)]):
             return text if text in matches else matches[0]
         if text in ("", "~", "null"):
             return None
         match self.type:
-            case "number" if _NUMBER.fullmatch(narrow) and math.isfinite(float(narrow)):
-                return int(narrow) if narrow.lstrip("+-").isdigit() else float(narrow)
+            case "number" if _NUMBER.fullmatch(normalized) and math.isfinite(float(normalized)):
+                return int(normalized) if normalized.lstrip("+-").isdigit() else float(normalized)
             case "bool":
-                return BOOLEANS.get(narrow.lower(), text)
+                return BOOLEANS.get(normalized.lower(), text)
             case "date" if len(found := dates.readings(text)) == 1:
                 return found[0].isoformat()
             case "ref":
@@ -161,7 +165,7 @@ class Field:
     def _entries(self, text: str) -> list[str]:
         """Split a list of plain words at commas.
 
-        Paths, sentences, numbers and dates may contain commas, so stay whole.
+        Paths, sentences, numbers and dates may contain commas, so they are not split.
         """
         item = self.item
         if item is None or item.type not in ("string", "enum") or item.layer or text in item.values:
@@ -200,7 +204,8 @@ def _check_storable(value: Any) -> None:
 
     This runs before validation, because processing a huge value would block every other writer.
     """
-    pending, values, characters = [(value, 0)], 0, 0
+    pending = [(value, 0)]
+    values = characters = 0
     while pending:
         value, depth = pending.pop()
         if depth > limits.YAML_DEPTH:

@@ -1,4 +1,8 @@
-"""Work out from a card's `paths`, `anchors` and `forbid` fields which files it applies to, and which rule it sets."""
+"""Work out from a card's `paths`, `anchors` and `forbid` fields which files it applies to, and which rule it sets.
+
+`paths` has file globs, `anchors` names the files that the card depends on, and `forbid` has the patterns of a rule,
+which new code must not match.
+"""
 
 import re
 from collections.abc import Callable, Mapping
@@ -17,12 +21,18 @@ def may_apply_to_files(files: Mapping[str, str]) -> bool:
 def globs_of(fields: Mapping[str, Any]) -> list[str]:
     """Return the globs of a card's files: its paths and its anchors. A rule without paths applies to every file."""
     anchors = ("/" + re.sub(r"[*?\[\\]", r"\\\g<0>", anchor) for anchor in fields.get("anchors", ()))
-    return [*(fields.get("paths") or ["*"] * bool(fields.get("forbid"))), *anchors]
+    paths = fields.get("paths") or []
+    if not paths and fields.get("forbid"):
+        paths = ["*"]
+    return [*paths, *anchors]
 
 
 def fixed_start(glob: str) -> str:
     """Return the folder that contains every path that the glob matches, or "" if it can match anywhere."""
-    return re.split(r"[*?\[\\!]", glob.removeprefix("/"))[0].rpartition("/")[0] if "/" in glob.rstrip("/") else ""
+    if "/" not in glob.rstrip("/"):
+        return ""
+    before_wildcard = re.split(r"[*?\[\\!]", glob.removeprefix("/"))[0]
+    return before_wildcard.rpartition("/")[0]
 
 
 def rule_of(path: str, card: Document, read_issue: Callable[[str], Document]) -> Rule | None:

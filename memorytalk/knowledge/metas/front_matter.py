@@ -45,10 +45,12 @@ def line_of(text: str, path: Sequence[str | int]) -> int | None:
 
 
 def _is_prose(key: str) -> bool:
+    """Return whether a field may have free text, in which `#12` is part of the value and not a comment."""
     return key not in ("id", "position")
 
 
 def _first_line(text: str) -> int:
+    """Return the number of the line after the opening `---`, counting from 1."""
     return text.count("\n", 0, max(text.find("---"), 0)) + 2
 
 

@@ -1,7 +1,8 @@
 """Enforce the rules that every commit to the metas must meet, whoever makes it.
 
-A commit touches only its own layer, uses valid paths that do not collide, stays within the size limits, and never
-changes an origin file.
+The metas are the team's knowledge, stored in git, and a layer is one type of object in them, such as cards. A commit
+touches only its own layer, uses valid paths that do not collide, and stays within the size limits. It never changes an
+origin file, which is outside material that is stored as it came.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -36,7 +37,7 @@ def guard(base: Snapshot, drafts: Sequence[PendingCommit], layers: Collection[st
     """Raise if the pending commits, applied to `base`, break any of the rules."""
     for draft in drafts:
         for file, data in draft.files.items():
-            _check_ownership(file, draft.message.layer, layers, entitled=file in draft.control)
+            _check_ownership(file, draft.message.layer, layers, may_change_control=file in draft.control)
             if data is not None:
                 _check_content(base, file, data, draft.message.layer)
     _check_collisions(base, {file: data for draft in drafts for file, data in draft.files.items()})
@@ -49,7 +50,7 @@ def guard_paths(base: Snapshot, changes: Mapping[str, Mapping[str, object]], lay
     """
     for layer, files in changes.items():
         for file in files:
-            _check_ownership(file, layer, layers, entitled=is_control(file))
+            _check_ownership(file, layer, layers, may_change_control=is_control(file))
     _check_collisions(base, {file: blob for files in changes.values() for file, blob in files.items()})
 
 
@@ -76,7 +77,7 @@ def origin_is_verbatim(file: str) -> Guarded:
     )
 
 
-def _check_ownership(file: str, layer: str, layers: Collection[str], *, entitled: bool) -> None:
+def _check_ownership(file: str, layer: str, layers: Collection[str], *, may_change_control: bool) -> None:
     if clean_path(file) != file:
         raise BadPath(
             Phrase("path.not_normalized", "Path {!r} has stray spaces or decomposed letters.", file),
@@ -94,7 +95,7 @@ def _check_ownership(file: str, layer: str, layers: Collection[str], *, entitled
             ),
             hint=f"Change it through the {owner.layer} layer.",
         )
-    if entitled:
+    if may_change_control:
         return
     if is_control(file):
         raise Guarded(
@@ -122,9 +123,10 @@ def _check_content(base: Snapshot, file: str, data: bytes, layer: str) -> None:
 def _check_collisions(base: Snapshot, files: Mapping[str, object]) -> None:
     """Raise if a file would replace a folder or lie under a file, or if two names would differ only in case."""
 
-    def stays(location: str) -> bool:
+    def has_remaining_files(location: str) -> bool:
         return any(files.get(file, b"") is not None for file, _ in base.walk(location))
 
+    # This maps each case-folded location that the change writes to its spelling, and to whether it is a file.
     claimed: dict[str, tuple[str, bool]] = {}
     for file in (file for file, data in files.items() if data is not None):
         for location in prefixes(file):
@@ -135,11 +137,11 @@ def _check_collisions(base: Snapshot, files: Mapping[str, object]) -> None:
                 continue
             claimed[fold(location)] = (location, is_file)
             if (entry := base.entry(location)) is None:
-                if (twin := base.twin_of(location)) and stays(twin):
+                if (twin := base.twin_of(location)) and has_remaining_files(twin):
                     raise _path_taken(
                         file, Phrase("path.differs_in_case", "{!r} exists, and differs only in letter case", twin)
                     )
-            elif isinstance(entry, pygit2.Blob) != is_file and stays(location):
+            elif isinstance(entry, pygit2.Blob) != is_file and has_remaining_files(location):
                 raise _path_taken(
                     file,
                     Phrase("path.is_a_folder", "{!r} is a folder", location)

@@ -1,6 +1,6 @@
 """List, diff and commit the edits that were made by hand in the metas' working folder.
 
-They pass through the same checks as any other write.
+The metas are the team's knowledge, stored in git. A hand edit passes through the same checks as any other write.
 """
 
 from collections import defaultdict
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 import pygit2
 
@@ -68,7 +69,8 @@ def _commit_each(metas: Metas, *, reason: str, insist: bool = False, dry_run: bo
                     _stage(metas, change, address, taken, edit)
         except MemoryTalkError as error:
             edit = replace(edit, problem=f"{error.message} {error.hint}".strip())
-        outcomes |= {new: edit.problem} if new else {}
+        if new:
+            outcomes[new] = edit.problem
         yield edit
 
 
@@ -91,11 +93,17 @@ def _renames(metas: Metas, edits: Sequence[tuple[Address, list[str], HandEdit]])
 
 def _describe(metas: Metas, address: Address, files: list[str]) -> HandEdit:
     stored = {file for file, _ in metas.repository.head.walk(address.location)}
-    left = (stored - set(files)) or any((metas.checkout.folder / file).is_file() for file in files)
+    kind: Literal["added", "changed", "removed"]
+    if not stored:
+        kind = "added"
+    elif stored - set(files) or any((metas.checkout.folder / file).is_file() for file in files):
+        kind = "changed"
+    else:
+        kind = "removed"
     return HandEdit(
         layer=address.layer,
         path=printable(address.path),
-        change="added" if not stored else "changed" if left else "removed",
+        change=kind,
         files=[printable(file) for file in files],
     )
 

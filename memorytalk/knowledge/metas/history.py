@@ -1,4 +1,8 @@
-"""Read the metas' history: an object's revisions, recent changes and diffs. A `row` is a commit in the catalog."""
+"""Read the metas' history: an object's revisions, recent changes and diffs.
+
+The metas are the team's knowledge, stored in git. A `row` is one commit as recorded by the catalog, which is the SQLite
+index of that history.
+"""
 
 import json
 import re
@@ -69,13 +73,14 @@ def recent(
     is_latest = (
         "NOT EXISTS (SELECT 1 FROM changes later WHERE later.lineage = changes.lineage AND later.id > changes.id)"
     )
-    conditions, values = [is_latest], list[object]()
+    conditions = [is_latest]
+    values: list[object] = []
     if layer:
         conditions.append("objects.layer = ?")
         values.append(metas.layers.get(layer).name)
     if folder := clean_folder(path):
         conditions.append("(objects.path = ? OR (objects.path > ? AND objects.path < ?))")
-        values += [folder, f"{folder}/", f"{folder}0"]  # "0" follows "/".
+        values += [folder, f"{folder}/", f"{folder}0"]  # "0" sorts just after "/", so this range is the whole folder.
     if work:
         conditions.append("instr(char(10) || body || char(10), ?)")
         values.append(f"\nWork: {work}\n")
@@ -155,7 +160,8 @@ def diff_of_object(metas: Metas, address: Address, *, since: str | None, until: 
         snapshot = metas.repository.snapshot(pygit2.Oid(hex=row["stack"]))
         return {address.location + f.removeprefix(then.location): blob.data for f, blob in snapshot.walk(then.location)}
 
-    old, new = files_at(older[0]) if older else {}, files_at(rows[0])
+    old = files_at(older[0]) if older else {}
+    new = files_at(rows[0])
     return diff((file, old.get(file), new.get(file)) for file in sorted(old | new))
 
 

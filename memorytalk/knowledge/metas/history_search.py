@@ -16,11 +16,13 @@ def commits_containing(repository: Repository, hide: Callable[[str], str]) -> It
     `hide` masks the text in a string. It is used to detect the text, and to leave it out of the results.
     """
 
-    def holds(text: str) -> bool:
+    def contains_text(text: str) -> bool:
         return hide(text) != text
 
     for commit in map(repository.describe, repository.since(None, repository.head.commit)):
-        written = {change.file: repository.git[change.new].read_raw() for change in commit.changes if change.new}
-        files = [hide(file) for file, data in written.items() if holds(file) or holds(decode(data) or "")]
-        if files or holds(str(commit.message)):
+        contents = {change.file: repository.git[change.new].read_raw() for change in commit.changes if change.new}
+        files = [
+            hide(file) for file, data in contents.items() if contains_text(file) or contains_text(decode(data) or "")
+        ]
+        if files or contains_text(str(commit.message)):
             yield TextCommit(sha=commit.sha, subject=hide(commit.message.subject), files=files)

@@ -1,12 +1,14 @@
 """Parse and write an issue's positions and arguments.
 
-Each position is a file under `positions/`. Its body has the reasoning, and then a list of arguments under a heading.
+An issue is a question under discussion, and a position is one proposed answer. Each position is a file under
+`positions/`, whose body has the reasoning and then, under a heading, a list of arguments for and against it.
 """
 
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
+from typing import cast
 
 from memorytalk.base.names import clean_path, safe_name
 from memorytalk.base.phrases import Phrase
@@ -17,12 +19,12 @@ from memorytalk.knowledge.metas.layer import Document, Layer
 from memorytalk.knowledge.metas.paths import Address, name_of
 
 ARGUMENTS_HEADING = "## Arguments"
-# A sync adds this argument to a position whose decision was overruled by another home's.
+# Two homes (installations of memory.talk) may decide one issue differently. When they sync, one decision is overruled,
+# and this argument is added to the position that it had chosen.
 DECIDED_ELSEWHERE = "Decided for this position, while another home went another way."
 DECIDED_ELSEWHERE_ZH = "这里选择了此立场，而另一个实例作出了不同的决定。"
 _HEADING = re.compile(r"^## +(?:Arguments|论证) *$", re.MULTILINE | re.IGNORECASE)
 _ITEM = re.compile(r"^[-*+] +", re.MULTILINE)
-_STANCES: dict[str, Stance] = {"for": "for", "against": "against", "note": "note"}
 _STANCE = re.compile(r"\[(for|against|note)\] *", re.IGNORECASE)
 _DETAIL = re.compile(r"- (evidence|by): (.*)")
 
@@ -39,22 +41,28 @@ def read_positions(layer: Layer, files: Mapping[str, str], by_age: Callable[[], 
         ages = {file: age for age, file in enumerate(by_age())}
         unnumbered.sort(key=lambda file: ages.get(file, len(ages)))
     taken = set(ids.values())
-    free = (f"p{number}" for number in count(ids_used(layer, files) + 1) if f"p{number}" not in taken)
+    first_number = highest_reserved_number(layer, files) + 1
+    free = (f"p{number}" for number in count(first_number) if f"p{number}" not in taken)
     for file in unnumbered:
         ids[file] = next(free)
     positions = [_position(ids[file], file, document) for file, document in documents.items()]
     return sorted(positions, key=lambda p: (p.rank is None, p.rank or 0, len(p.id), p.id))
 
 
-def ids_used(layer: Layer, files: Mapping[str, str]) -> int:
-    """Return the highest position number that the issue has reserved, so that a removed position's is not reused."""
+def highest_reserved_number(layer: Layer, files: Mapping[str, str]) -> int:
+    """Return the number in the issue's `ids_used` field, or 0 if it is missing or out of range.
+
+    New positions are numbered above it, so that the id of a removed position is not used again.
+    """
     used = layer.read("readme.md", files.get("readme.md", "")).fields.get("ids_used", 0)
     return int(used) if 0 <= used < 10**6 else 0
 
 
 def evidence_in(layer: Layer, files: Mapping[str, str]) -> set[str]:
     bodies = (layer.read(file, text).body for file, text in files.items() if "- evidence: " in text)
-    return {each for body in bodies for argument in split_arguments(body)[1] for each in argument.evidence}
+    return {
+        each for _, arguments in map(split_arguments, bodies) for argument in arguments for each in argument.evidence
+    }
 
 
 def with_evidence_moved(text: str, old: str, new: str) -> str:
@@ -80,6 +88,7 @@ def position_file(issue: Address, claim: str, position_id: str, taken: Collectio
     """Choose the file name for a new position, based on its claim and different from the names in `taken`."""
     name = safe_name(claim) or position_id
     try:
+        # `clean_path` is called only to check the longest path that the file might get. It raises if that is too long.
         clean_path(f"{issue.location}/positions/{name} ({position_id}).md")
     except BadPath:  # The issue's own path leaves no room for the claim.
         name = position_id
@@ -130,7 +139,7 @@ def _argument(item: str) -> Argument:
         else:
             lines.append(line[1:] if _DETAIL.match(line.lstrip("\\")) else line)
     return Argument(
-        stance=_STANCES[stance[1].lower()] if stance else "note",
+        stance=cast(Stance, stance[1].lower()) if stance else "note",
         text="\n".join(lines).strip(),
         evidence=[value for name, value in details if name == "evidence"],
         by=dict(details).get("by"),

@@ -51,7 +51,7 @@ class Document:
 
 @dataclass(frozen=True)
 class LinkField:
-    """This is a link from one of an object's fields to another object."""
+    """A link field points from one of an object's fields to another object."""
 
     field: str
     target: Address
@@ -70,7 +70,7 @@ class LinkField:
 
 @dataclass(frozen=True)
 class Layer:
-    """This defines a layer. `folder` and `under` are the patterns for an object's own folder and for its parent."""
+    """An object of this layer has a folder name that matches `folder`, in a parent folder that matches `under`."""
 
     name: str
     description: str = ""
@@ -113,7 +113,8 @@ class Layer:
         return Document.read(text, self.fields_of(file))
 
     def parse(self, file: str, text: str) -> ParsedFile:
-        document, rule = self.read(file, text), None
+        document = self.read(file, text)
+        rule = None
         with suppress(Invalid):
             rule = self.rule_for(file)
         return ParsedFile(pattern=rule.pattern.source if rule else None, fields=document.fields, body=document.body)
@@ -134,12 +135,12 @@ class Layer:
     def links(self, files: Mapping[str, str]) -> list[LinkField]:
         found: list[LinkField] = []
 
-        def note(name: str, spec: Field, path: str) -> str:
+        def collect(name: str, spec: Field, path: str) -> str:
             found.append(LinkField(name, Address(str(spec.layer), path), must_exist=spec.type == "ref"))
             return path
 
         for file, text in files.items():
-            self.fields_of(file).map_paths(self.read(file, text).fields, note)
+            self.fields_of(file).map_paths(self.read(file, text).fields, collect)
         return list(dict.fromkeys(found))
 
     def check_folder(self, folder: str) -> None:

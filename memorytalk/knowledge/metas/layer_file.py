@@ -1,4 +1,7 @@
-"""Parse and validate the YAML file that defines a layer. `docs/layers.md` describes its format."""
+"""Parse and validate the YAML file that defines a layer. `docs/layers.md` describes its format.
+
+A layer is a type of object in the team's knowledge, such as a card or an issue.
+"""
 
 import re
 from dataclasses import asdict
@@ -33,11 +36,11 @@ _NOTE_PROPERTIES: dict[str, Any] = {
 _FIELDS = {"type": "object", "additionalProperties": {"$ref": "#/$defs/field"}}
 
 
-def _record(*required: str, **properties: object) -> dict[str, Any]:
+def _object_schema(*required: str, **properties: object) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
-_FIELD = _record(
+_FIELD = _object_schema(
     "type",
     type={"enum": ["string", "text", "number", "bool", "date", "enum", "ref", "list", "object"]},
     required=_FLAG,
@@ -53,7 +56,7 @@ _FIELD = _record(
         for kind, key in {"enum": "values", "ref": "layer", "list": "item", "object": "fields"}.items()
     ]
 }
-_FILE = _record(
+_FILE = _object_schema(
     "pattern",
     pattern=_PATTERN,
     label=_TEXT,
@@ -61,15 +64,15 @@ _FILE = _record(
     description=_TEXT,
     required=_FLAG,
     template=_TEXT,
-    format=_record(body={"enum": ["markdown", "text"]}, fields=_FIELDS),
+    format=_object_schema(body={"enum": ["markdown", "text"]}, fields=_FIELDS),
 )
 _VALIDATOR = Draft202012Validator(
-    _record(
+    _object_schema(
         "layer",
         layer=_TEXT,
         description=_TEXT,
         recall=_FLAG,
-        object=_record(name=_TEXT, under=_PATTERN, pattern=_PATTERN),
+        object=_object_schema(name=_TEXT, under=_PATTERN, pattern=_PATTERN),
         files={"type": "array", "items": _FILE},
     )
     | {"$defs": {"field": _FIELD}}

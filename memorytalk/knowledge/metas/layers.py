@@ -1,7 +1,7 @@
-"""Load and manage a home's layers, which are the types of object that its metas can contain.
+"""Load and manage the layers, which are the types of object in the metas, the git repository of the team's knowledge.
 
-A custom layer is a YAML file in `<home>/layers/`, and is picked up when it appears or changes. Its last valid
-definition is committed to the repository, so that its objects stay readable if the file breaks.
+A custom layer is a YAML file in `layers/` in the server's data folder, and is picked up when it appears or changes. Its
+last valid definition is committed to the repository, so that its objects stay readable if the file breaks.
 """
 
 import json
@@ -48,7 +48,7 @@ class Layers:
         # This dict is replaced and never mutated, so readers need no lock.
         self.known = {entry["name"]: self._load(entry["name"]) for entry in config["layers"]}
         self._problems: dict[str, str] = {}
-        self._seen: object = None
+        self._loaded_state: object = None
 
     def config(self) -> dict[str, Any]:
         return dict(json.loads(self._repository.head.read(CONFIG_FILE) or b""))
@@ -72,7 +72,7 @@ class Layers:
 
     def problem(self, name: str) -> str | None:
         """Return the reason why a layer is read-only, or None."""
-        if pattern := name in self.known and self.known[name].runaway_pattern:
+        if name in self.known and (pattern := self.known[name].runaway_pattern):
             return Phrase("layer.pattern_too_slow", "Its pattern {!r} takes too long to match.", pattern)
         return None if name in BUILTIN else self._problems.get(name)
 
@@ -122,7 +122,9 @@ class Layers:
             # broken file is someone's unfinished edit, so leave it alone.
             if (text := definitions.get(definition_file(name))) and not (name in self._problems and file.exists()):
                 write_atomically(file, text, mode=0o644)
-        before, self.known, head = self.known, dict(layers), self._repository.head.commit
+        before = self.known
+        self.known = dict(layers)
+        head = self._repository.head.commit
         try:
             yield
         except BaseException:
@@ -133,10 +135,10 @@ class Layers:
 
     def refresh(self) -> None:
         """Pick up changes in the layers folder. If there are none, this costs only a few `stat` calls."""
-        if self._folder_state() == self._seen:
+        if self._folder_state() == self._loaded_state:
             return
         with self._repository.writer:
-            seen, files = self._folder_state(), self._files()
+            state, files = self._folder_state(), self._files()
             problems: dict[str, str] = {
                 name: Phrase("layer.file_missing", "{}.yaml is missing.", name)
                 for name in self.known
@@ -147,7 +149,7 @@ class Layers:
                     self._load_file(name, file)
                 except MemoryTalkError as error:
                     problems[name] = error.message
-            self._problems, self._seen = problems, seen
+            self._problems, self._loaded_state = problems, state
 
     def _load_file(self, name: str, file: Path) -> None:
         with naming(printable(file.name)):
@@ -205,7 +207,8 @@ class Layers:
     def _adopt(self, layer: Layer, text: str, by: Actor) -> None:
         """Start using a definition, and commit it if it has changed."""
         # Register it before the commit, so that the commit's listeners read objects with the new definition.
-        before, self.known = self.known, self.known | {layer.name: layer}
+        before = self.known
+        self.known = before | {layer.name: layer}
         if text == self._committed(layer.name):
             return
         files = {CONFIG_FILE: render_config(self.known), definition_file(layer.name): text.encode()}

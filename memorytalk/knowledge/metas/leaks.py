@@ -1,6 +1,7 @@
 """Refuse a change to the metas that adds what looks like a secret.
 
-Git would retain the secret for ever, and masking it would alter what someone wrote.
+The metas are the team's knowledge, stored in git. Git would retain the secret for ever, and masking the secret would
+alter what someone wrote.
 """
 
 import re
@@ -66,7 +67,9 @@ def _texts_to_scan(drafts: Sequence[PendingCommit]) -> Iterator[_ScannedText]:
 
 
 def _parts(layer: str, file: str, data: bytes) -> Iterator[_ScannedText]:
-    address, text, shown = address_of(file, [layer]), tidy(decode(data) or ""), repr(mask(file))
+    address = address_of(file, [layer])
+    text = tidy(decode(data) or "")
+    shown = repr(mask(file))
     name = file.removeprefix(address.location).lstrip("/")
     yield _ScannedText(shown, text, name, has_lines=True)
     if layer != ORIGIN and ("''" in text or "\\" in text):  # YAML's escapes can hide a secret.

@@ -1,6 +1,6 @@
 """Read and set a folder's manager, which is the work whose inbox is told of changes under that folder.
 
-The manager is stored in the folder's `manager.json`, and subfolders inherit it.
+A work is a task in which agents run. The manager is stored in the folder's `manager.json`, and subfolders inherit it.
 """
 
 import json

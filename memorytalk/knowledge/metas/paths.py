@@ -1,7 +1,7 @@
 """Convert between objects' addresses and paths in the repository, and validate them.
 
-An object is a folder whose name ends in its layer, such as `shop/Price cache.card`. Any other file belongs to the
-origin layer. Every valid path can be checked out on both Linux and macOS.
+An object is a folder whose name ends in its layer (its type), such as `shop/Price cache.card`. Any other file belongs
+to the origin layer, which is for outside material. Every valid path can be checked out on both Linux and macOS.
 """
 
 from collections.abc import Collection, Iterator

@@ -53,7 +53,8 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
 
 def line_of(text: str, path: Sequence[str | int], *, first_line: int = 1) -> int | None:
     """Return the line number of the key or list entry at `path`, in text that `load` accepts."""
-    node, line = yaml.compose(_fix_spacing(text), Loader=_Loader), None
+    node = yaml.compose(_fix_spacing(text), Loader=_Loader)
+    line = None
     for step in path:
         pairs = node.value if isinstance(node, yaml.MappingNode) else []
         found = [(key, value) for key, value in pairs if fold(key.value) == fold(str(step))]
@@ -61,7 +62,8 @@ def line_of(text: str, path: Sequence[str | int], *, first_line: int = 1) -> int
             found = [(entry, entry) for entry in node.value[step : step + 1]]
         if not found:
             break
-        line, node = found[0][0].start_mark.line + first_line, found[0][1]
+        key_node, node = found[0]
+        line = key_node.start_mark.line + first_line
     return line
 
 
@@ -125,7 +127,7 @@ class _ValueBuilder:
         self._grow(event, 1)
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event)
-            self._grow(event, len(value) // 100)
+            self._grow(event, len(value) // 100)  # A long text counts as one more value for each 100 characters.
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._node(child, depth + 1) for child in self._children()]
         else:
@@ -176,7 +178,11 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
         # Only double quotes preserve characters such as U+0085.
-        style = '"' if not text.replace("\n", "").isprintable() else "|" if "\n" in text.strip("\n") else None
+        style = None
+        if not text.replace("\n", "").isprintable():
+            style = '"'
+        elif "\n" in text.strip("\n"):
+            style = "|"
         return self.represent_scalar("tag:yaml.org,2002:str", text, style=style)
 
 

@@ -1,7 +1,8 @@
 """Work out which positions an issue's current decision rejects, and why.
 
-An issue still has the positions and objections of its earlier decisions, so this module also marks those that a new
-decision overrules or merely rewords.
+An issue is a question under discussion, and a position is one proposed answer. An issue still has the positions and
+objections of its earlier decisions. This module therefore also marks the objections that a new decision overrules, and
+the positions that it merely rewords.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -13,10 +14,9 @@ from memorytalk.base.values.metas import Argument, Position
 from memorytalk.knowledge.metas.answers import answer_in, asked_in, restates
 from memorytalk.knowledge.metas.discussion import Discussion
 
-_OVERRULED_EN, _OVERRULED_ZH = _OVERRULED = (
-    "Chosen later, despite the objections above.",
-    "后来不顾上述反对意见，选择了此立场。",
-)
+_OVERRULED_EN = "Chosen later, despite the objections above."
+_OVERRULED_ZH = "后来不顾上述反对意见，选择了此立场。"
+_OVERRULED = (_OVERRULED_EN, _OVERRULED_ZH)
 
 
 def outcome_of(
@@ -70,7 +70,10 @@ def add_support(issue: Discussion, position: Position, chosen: Position) -> None
 
 
 def withdraw_support(issue: Discussion, chosen: Position, rivals: Collection[str]) -> None:
-    """Remove `supports` links between the chosen position and those explicitly rejected, which were wrong guesses."""
+    """Remove the `supports` links between the chosen position and the explicitly rejected ones.
+
+    An earlier decision may have added such a link, having guessed wrongly that the two positions meant the same.
+    """
     for rival in rivals:
         for one, other in permutations((rival, chosen.id)):
             position, link = issue.position(one), _support_link(issue.address.path, issue.position(other))

@@ -1,8 +1,8 @@
-"""Create, commit to and recover the git repository that stores the metas.
+"""Create, commit to and recover the git repository that stores the metas, which are the team's knowledge.
 
-Each layer has a branch, `layer/NAME`, with only its own files. The `stack` branch combines them: each layer commit is
-merged into it as a second parent. Moving `stack` is the commit point of every write, and the layers' branches can be
-restored from it after a crash.
+Each layer (type of object) has a branch, `layer/NAME`, with only its own files. The `stack` branch combines them: each
+layer commit is merged into `stack` as a second parent. Moving `stack` is the commit point of every write, and the
+layers' branches can be restored from `stack` after a crash.
 """
 
 import re
@@ -32,6 +32,7 @@ from memorytalk.knowledge.metas.paths import CONFIG_FILE, ORIGIN
 from memorytalk.knowledge.metas.snapshot import FileChange, Snapshot, edit_tree
 
 STACK = "refs/heads/stack"
+# The commit that ends a sync has this trailer, which lists the tip of each layer's branch.
 TIPS = "Layer-Tips"
 _REPACK_SETTINGS = {
     "gc.auto": "4000",
@@ -51,7 +52,7 @@ exit 1
 
 @dataclass(frozen=True)
 class LayerCommit:
-    """This describes a layer's commit as it was merged into `stack`.
+    """A layer commit is a commit of one layer's branch, as it was merged into `stack`.
 
     `sha` is its id on the layer's branch, `stack` is the merge commit, and `previous` is the tip of `stack` before it.
     """
@@ -93,7 +94,7 @@ class Repository:
     def resolve(self, rev: str) -> pygit2.Oid:
         """Return the commit that has this id or abbreviated id."""
         try:
-            if isinstance(found := self.git.get(rev) if len(rev) >= 4 and rev.isalnum() else None, pygit2.Commit):
+            if len(rev) >= 4 and rev.isalnum() and isinstance(found := self.git.get(rev), pygit2.Commit):
                 return found.id
         except (ValueError, pygit2.GitError):
             pass
@@ -142,24 +143,24 @@ class Repository:
     def recover(self, layers: Collection[str]) -> None:
         """Remove stale lock files, and restore the layers' branches from `stack`.
 
-        The caller must hold the home's lock.
+        The caller must hold the lock on the data folder, so that no other server is using the repository.
         """
         internals = Path(self.git.path)
         for folder in (".", "refs/**", "objects/info"):
             for lock in internals.glob(f"{folder}/*.lock"):
                 lock.unlink(missing_ok=True)  # A git process left by the last server may have just removed it.
         tips = {layer: self._tip(_branch(layer)) for layer in layers if _branch(layer) in self.git.references}
-        seen: dict[str, pygit2.Oid] = {}
+        tips_on_stack: dict[str, pygit2.Oid] = {}
         for depth, commit in enumerate(self._first_parents(self.head.commit)):
             message = CommitMessage.parse(commit.message)
-            if joined := tips_in(message):
-                seen = joined | seen
+            if synced_tips := tips_in(message):
+                tips_on_stack = synced_tips | tips_on_stack
                 break
             if len(commit.parent_ids) == 2:
-                seen.setdefault(message.layer, commit.parent_ids[1])
-            if depth >= _REPAIR_DEPTH and all(layer in tips or layer in seen for layer in layers):
+                tips_on_stack.setdefault(message.layer, commit.parent_ids[1])
+            if depth >= _REPAIR_DEPTH and all(layer in tips or layer in tips_on_stack for layer in layers):
                 break
-        self._tips = tips | seen
+        self._tips = tips | tips_on_stack
         for layer in layers:
             if tips.get(layer) != self.layer_tip(layer):
                 self.git.references.create(_branch(layer), self.layer_tip(layer), force=True)

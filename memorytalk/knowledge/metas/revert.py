@@ -1,4 +1,8 @@
-"""Undo a commit of the metas with a new commit, as `meta revert` does. History is never rewritten."""
+"""Undo a commit of the metas with a new commit, as `meta revert` does. History is never rewritten.
+
+The metas are the team's knowledge, stored in git. An action, such as a decision, makes one commit for each type of
+object that it changes, and those commits are undone together.
+"""
 
 import pygit2
 from pygit2.enums import FileMode
@@ -118,8 +122,11 @@ def _content_without(git: pygit2.Repository, edit: FileChange, current: pygit2.O
     if current in (edit.new, edit.old):
         return None if edit.old is None else git[edit.old].peel(pygit2.Blob).data
     if edit.new and edit.old and current:
-        sides = (pygit2.IndexEntry(edit.file, blob, FileMode.BLOB) for blob in (edit.new, current, edit.old))
-        merged = git.merge_file_from_index(next(sides), next(sides), next(sides))
+        # Merging from the edited version towards both the present one and the old one undoes just this edit.
+        base, ours, theirs = (
+            pygit2.IndexEntry(edit.file, blob, FileMode.BLOB) for blob in (edit.new, current, edit.old)
+        )
+        merged = git.merge_file_from_index(base, ours, theirs)
         if isinstance(merged, pygit2.index.MergeFileResult) and merged.automergeable:
             return merged.contents.encode()
     raise Conflict(

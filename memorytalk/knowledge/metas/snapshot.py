@@ -75,6 +75,7 @@ class Snapshot:
         if not isinstance(folder, pygit2.Tree):
             return None
         names = b"\n".join(names_in(folder.read_raw())).decode(errors="replace")
+        # Fold and search all the names as one text, with a name on each line, rather than one by one.
         folded = f"\n{fold(names)}\n"
         if (at := folded.find(f"\n{fold(name_of(location))}\n")) < 0:
             return None
@@ -128,12 +129,11 @@ def edit_tree(
         entries.append((name, edit_tree(git, None if base is None else _child(base, name), inner), FileMode.TREE))
     # Removals first, as a file may take the place of a folder that has just been emptied.
     for name, target, mode in sorted(entries, key=lambda entry: entry[1] is not None):
+        is_folder = mode == FileMode.TREE
         if target is not None:
             builder.insert(name, target, mode)
         # Removing a folder's files leaves a file of its name alone, and the other way round.
-        elif (entry := builder.get(_key(name))) is not None and isinstance(entry, pygit2.Tree) == (
-            mode == FileMode.TREE
-        ):
+        elif (entry := builder.get(_key(name))) is not None and isinstance(entry, pygit2.Tree) == is_folder:
             builder.remove(name)
     give_way()
     return builder.write() if len(builder) else None

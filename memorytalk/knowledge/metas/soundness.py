@@ -1,6 +1,7 @@
 """Enforce two invariants on every change to an issue.
 
-An ordinary edit cannot end a dispute, and the id of a removed position is never used again.
+An ordinary edit cannot end a dispute, which is a challenge to a card. The id of a removed position, which is one
+proposed answer to the issue, is never used again.
 """
 
 from collections.abc import Callable, Mapping
@@ -9,7 +10,7 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import Position
 from memorytalk.errors import Conflict
 from memorytalk.knowledge.metas.change import Transaction
-from memorytalk.knowledge.metas.issues import ids_used
+from memorytalk.knowledge.metas.issues import highest_reserved_number
 from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.paths import Address
 
@@ -29,14 +30,14 @@ def enforce_issue_invariants(
         # Links and decisions refer to a position by its id, so a removed position's id must not be reused.
         if (after := change.files(issue)) and before.keys() - after.keys():
             highest = max((int(position.id[1:]) for position in positions(issue, before)), default=0)
-            if highest > ids_used(layer, after):
+            if highest > highest_reserved_number(layer, after):
                 change.revise(issue, "number", {"ids_used": highest})
 
 
 def _refuse_to_end_disputes(change: Transaction, issue: Address) -> None:
-    left = change.document(issue).fields.get("disputes", ())
+    remaining = change.document(issue).fields.get("disputes", ())
     for card in change.stored(issue).fields.get("disputes", ()):
-        if card not in left and change.exists(Address("card", card)):
+        if card not in remaining and change.exists(Address("card", card)):
             raise Conflict(
                 Phrase(
                     "issue.dispute_needs_decision",

@@ -11,11 +11,13 @@ from memorytalk.knowledge.metas.paths import Address
 
 @dataclass(frozen=True)
 class Trust:
-    """These facts determine the standings at one moment. `stale` maps a card to its changed anchors."""
+    """These facts determine the standings at one moment."""
 
     disputed: Collection[str]
+    # This maps a card to its changed anchors, which are the project files that it depends on.
     stale: Mapping[str, Sequence[str]]
     unreviewed: Collection[Address]
+    # This maps a superseded card to the card that replaces it.
     successors: Mapping[str, str]
 
     def of_card(self, path: str) -> Standing:
@@ -27,13 +29,15 @@ class Trust:
             return "superseded"
         if card in self.disputed:
             return "disputed"
-        return "unreviewed" if address in self.unreviewed else "stale" if card in self.stale else "settled"
+        if address in self.unreviewed:
+            return "unreviewed"
+        return "stale" if card in self.stale else "settled"
 
 
 def unreviewed_mark(layer: Layer, files: Mapping[str, str]) -> dict[str, Any]:
     """Return the `unreviewed` mark of a card or of an issue's decision, which says whose agent made it.
 
-    It is empty if a person made or kept the card or decision.
+    The mark is empty if a person made or approved the card or decision.
     """
     if layer.name not in ("card", "issue") or "unreviewed" not in (text := files.get("readme.md", "")):
         return {}

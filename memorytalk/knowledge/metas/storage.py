@@ -1,6 +1,7 @@
 """Open the metas' repository, working folder, layers and catalog, and recover from any crash.
 
-`Metas` adds the rules for writing. The parts that it depends on, such as approval, use `Storage` directly.
+The metas are the team's knowledge, stored in git. The class `Metas` adds the rules for writing to this storage. The
+parts that `Metas` itself depends on, such as approval, use `Storage` directly.
 """
 
 from pathlib import Path

@@ -1,4 +1,8 @@
-"""Read, write and remove the objects in the metas. `Metas.change` opens the transaction that a write goes through."""
+"""Read, write and remove the objects in the metas. `Metas.change` opens the transaction that a write goes through.
+
+The metas are the team's knowledge, stored in git, and `stack` is their main branch. An object is one card, issue or
+other entry, and its layer is its type. An origin file is outside material, which is stored unchanged.
+"""
 
 import base64
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -113,9 +117,11 @@ class Metas:
                 change.refuse_secrets(change.drafts())
             if objection := self.authority.judge(change, by):
                 guard(change.base, drafts := self._drafts(change, by_hand=taken is not None), self.layers.known)
-                waits = (
-                    "would wait" if dry_run else f"is proposal {self.authority.propose(change, drafts, by)}, and waits"
-                )
+                if dry_run:
+                    waits = "would wait"
+                else:
+                    proposal = self.authority.propose(change, drafts, by)
+                    waits = f"is proposal {proposal}, and waits"
                 raise Proposed(
                     Phrase(
                         "meta.change_proposed",
@@ -144,7 +150,7 @@ class Metas:
             meta = self.view(snapshot, address, sha or "")
             if not self.catalog.why_unfit(address):
                 return meta
-            # The catalog has the cause only in English.
+            # The catalog stores the cause only in English, so compute it again as a phrase that can be translated.
             return replace(meta, unfit=why_unfit(self.layers.known[address.layer], snapshot, address), standing=None)
         commit = self.catalog.commit(rev)
         snapshot = self.repository.snapshot(self.repository.resolve(commit["stack"]))
@@ -302,13 +308,14 @@ class Metas:
         if not change.base.has(address) and self.catalog.living_at(address):
             raise self._missing(address)
         try:
-            seen = self.repository.snapshot(self.repository.resolve(base_rev))
-            if seen.content_id(address) != change.base.content_id(address):
-                # A commit from another home lacks what was merged with it here, so compare its merge commit too.
-                seen = self.repository.snapshot(self.repository.resolve(self.catalog.commit(base_rev)["stack"]))
+            as_read = self.repository.snapshot(self.repository.resolve(base_rev))
+            if as_read.content_id(address) != change.base.content_id(address):
+                # A commit that was synced from another server lacks the local changes that were merged with it. Compare
+                # the commit that merged it into `stack` too.
+                as_read = self.repository.snapshot(self.repository.resolve(self.catalog.commit(base_rev)["stack"]))
         except NotFound:
-            seen = None
-        is_unchanged = seen is not None and seen.content_id(address) == change.base.content_id(address)
+            as_read = None
+        is_unchanged = as_read is not None and as_read.content_id(address) == change.base.content_id(address)
         if not (is_unchanged or self._has_only_moved(change, address, base_rev)):
             raise Conflict(
                 Phrase("meta.changed", "The {} has changed since revision {!r}.", address, base_rev[:12]),

@@ -22,12 +22,12 @@ _NEEDS_QUOTING = re.compile(r"[\s()<>#%?]")
 def targets_in(text: str, source: Address, layers: Collection[str]) -> set[Address]:
     found: set[Address] = set()
 
-    def note(href: str) -> str:
+    def collect(href: str) -> str:
         if link := _resolve(href, source, layers):
             found.add(link[0])
         return href
 
-    _map_links(text, note)
+    _map_links(text, collect)
     return found
 
 
@@ -43,7 +43,9 @@ def relinked(
     def follow(href: str) -> str:
         if (link := _resolve(href, source, layers)) is None or not exists(link[0]):
             return href
-        target, part = new if link[0] == old else link[0], link[1]
+        target, part = link
+        if target == old:
+            target = new
         if _resolve(href, here, layers) == (target, part):
             return href
         relative = "../" + posixpath.relpath(f"/{target.location}{part}", f"/{parent_of(here.path)}")
@@ -70,11 +72,16 @@ def _resolve(href: str, source: Address, layers: Collection[str]) -> tuple[Addre
 
     A bare title refers to an object of the same layer in the same folder.
     """
-    written = unquote(href.strip("<>").partition("#")[0])
-    if not written or re.match(r"\w+:|//", written):
+    link_path = unquote(href.strip("<>").partition("#")[0])
+    if not link_path or re.match(r"\w+:|//", link_path):
         return None
-    start = "" if written.startswith("/") else source.path if written.startswith("../") else parent_of(source.path)
-    location = posixpath.normpath("/" + f"{start}/{written}".lstrip("/"))[1:]
+    if link_path.startswith("/"):
+        start = ""
+    elif link_path.startswith("../"):
+        start = source.path
+    else:
+        start = parent_of(source.path)
+    location = posixpath.normpath("/" + f"{start}/{link_path}".lstrip("/"))[1:]
     target = address_of(location, layers)
     if target.layer == ORIGIN and not re.search(r"\.\w+$", location, re.ASCII):
         return Address(source.layer, location), ""

@@ -1,4 +1,8 @@
-"""List a folder of the metas, and report which objects and files could be created in it."""
+"""List a folder of the metas, and report which objects and files could be created in it.
+
+The metas are the team's knowledge, stored in git. An object, such as a card, is a folder whose name ends in its layer
+(its type). A file outside any object belongs to the origin layer.
+"""
 
 import secrets
 from collections.abc import Callable, Iterator
@@ -75,12 +79,13 @@ class _Lister:
                 yield cursor, item
 
     def _item(self, entry: pygit2.Object, location: str) -> TreeItem:
-        name, inside = str(entry.name), self._owner.layer != ORIGIN
+        name = str(entry.name)
+        is_in_object = self._owner.layer != ORIGIN
         if isinstance(entry, pygit2.Tree):
-            if not inside and (layer := suffix_layer(name, self._layers)):
+            if not is_in_object and (layer := suffix_layer(name, self._layers)):
                 return TreeItem(name=name, path=location.removesuffix(f".{layer}"), kind="object", layer=layer)
             return TreeItem(name=name, path=location, kind="dir", projects=self._projects_of(location))
-        if not inside:
+        if not is_in_object:
             return TreeItem(name=name, path=location, kind="file", layer=ORIGIN)
         rel = location.removeprefix(f"{self._owner.location}/")
         return TreeItem(

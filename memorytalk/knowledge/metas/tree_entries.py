@@ -13,7 +13,8 @@ from pygit2.enums import FileMode
 
 _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
 _NAME = re.compile(rb"[0-7]+ ([^\0]+)\0.{20}", re.DOTALL)
-_FILE, _KIND = 0o100000, 0o170000
+_KIND_MASK = 0o170000  # These bits of a mode give the kind of entry.
+_REGULAR_FILE = 0o100000
 
 
 class TreeEntry(NamedTuple):
@@ -22,7 +23,7 @@ class TreeEntry(NamedTuple):
 
     @property
     def is_file(self) -> bool:
-        return self.mode & _KIND == _FILE
+        return self.mode & _KIND_MASK == _REGULAR_FILE
 
 
 def names_in(tree: bytes) -> list[bytes]:
@@ -49,7 +50,7 @@ def _parse(entries: Iterable[bytes]) -> dict[str, TreeEntry]:
     """Map each name to its entry. A slash in a name is replaced, so that the name cannot be taken for a path."""
     parsed = {}
     for entry in entries:
-        mode, _, name = entry[:-21].partition(b" ")
+        mode, _, name = entry[:-21].partition(b" ")  # An entry ends in a NUL and a 20-byte id.
         parsed[name.decode(errors="surrogateescape").replace("/", "\ufffd")] = TreeEntry(
             int(mode, 8), Oid(raw=entry[-20:])
         )

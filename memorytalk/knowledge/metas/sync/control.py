@@ -1,4 +1,8 @@
-"""Parse and validate the control files that a sync fetches: `metas.json`, `manager.json` and layer definitions."""
+"""Parse and validate the control files that a sync fetches: `metas.json`, `manager.json` and layer definitions.
+
+A control file is configuration rather than knowledge. `metas.json` lists the layers, which are the types of object, and
+a `manager.json` names the work (task) that is told of changes in its folder.
+"""
 
 import json
 from contextlib import suppress

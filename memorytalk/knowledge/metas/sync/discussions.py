@@ -1,6 +1,7 @@
 """Merge the parts of an issue that need special handling in a sync: positions, their ids, and decisions.
 
-A position is identified by its file name, because two homes may give the same id to different claims.
+An issue is a question under discussion, and a position is one proposed answer, with an id such as `p2`. Here a position
+is identified by its file name, because two homes (installations) may give the same id to different positions.
 """
 
 from collections.abc import Mapping
@@ -41,11 +42,12 @@ def align_positions(layer: Layer, issues: Mapping[str, Versions]) -> tuple[dict[
     renumbered: list[dict[str, dict[str, str]]] = [{}, {}, {}]
     collided = []
     for path, versions in issues.items():
-        given = [_position_ids(layer, files) for files in versions]
-        agreed = _assign_ids(*given)
-        for side, ids in zip(renumbered, given, strict=True):
+        ids_by_version = [_position_ids(layer, files) for files in versions]
+        agreed = _assign_ids(*ids_by_version)
+        for side, ids in zip(renumbered, ids_by_version, strict=True):
             side[path] = {old: agreed[file] for file, old in ids.items() if old != agreed[file]}
-        if any(new not in (given[1].get(file), given[2].get(file), given[0].get(file)) for file, new in agreed.items()):
+        # A position gets an id that it has in none of the versions only if its own id was taken.
+        if any(new not in [ids.get(file) for ids in ids_by_version] for file, new in agreed.items()):
             collided.append(path)
     aligned = {}
     for path, versions in issues.items():
@@ -85,11 +87,11 @@ def resolve_decisions(layer: Layer, versions: Versions) -> tuple[Versions, dict[
     before, *decisions = (decision_in(layer, files) for files in versions)
     if not all(decisions) or before in decisions or decisions[0] == decisions[1]:
         return versions, None
-    earlier, later = sorted(decisions, key=lambda each: ("unreviewed" not in each, each.get("date", ""), repr(each)))
+    loser, winner = sorted(decisions, key=lambda each: ("unreviewed" not in each, each.get("date", ""), repr(each)))
     ours, theirs = (
-        files | {README: layer.revise(README, files[README], {"decision": later})} for files in versions[1:]
+        files | {README: layer.revise(README, files[README], {"decision": winner})} for files in versions[1:]
     )
-    return (versions[0], ours, theirs), earlier
+    return (versions[0], ours, theirs), loser
 
 
 def restore_decided_positions(
@@ -158,7 +160,10 @@ def _assign_ids(base: dict[str, str], ours: dict[str, str], theirs: dict[str, st
 
 
 def _separate_same_named(layer: Layer, versions: Versions) -> Versions:
-    """Rename one of two different new positions with the same file name, as long claims that begin alike have."""
+    """Rename one of two different new positions that have the same file name.
+
+    A file is named after the start of its position's claim, so two long claims that begin alike get the same name.
+    """
     base, ours, theirs = (dict(files) for files in versions)
     for file in sorted((ours.keys() & theirs.keys()) - base.keys() - {README}):
         one, other = (layer.read(file, side[file]).fields.get("claim", claim_in_name(file)) for side in (ours, theirs))
@@ -182,10 +187,12 @@ def _renumber(layer: Layer, path: str, files: Files, renumbered: Mapping[str, Ma
     for file, text in files.items():
         document = layer.read(file, text)
         fields = layer.fields_of(file).map_paths(document.fields, follow)
-        for holder, name in (
+        id_places = [
             (fields, "id"),
-            *((fields.get(part, {}), "position") for part in ("decision", "challenge")),
-        ):
+            (fields.get("decision", {}), "position"),
+            (fields.get("challenge", {}), "position"),
+        ]
+        for holder, name in id_places:
             if holder.get(name) in own:
                 holder[name] = own[holder[name]]
         if fields != document.fields:

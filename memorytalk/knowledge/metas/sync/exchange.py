@@ -1,4 +1,9 @@
-"""Run `meta sync`: fetch from a git remote, merge what is new, and push the result."""
+"""Run `meta sync`: fetch from a git remote, merge what is new, and push the result.
+
+The metas are the team's knowledge, stored in git, and a home is one installation of memory.talk. Each layer (type of
+object) has a branch, and the branch `stack` combines them. An incoming file that fails validation is *held back*: it
+remains on the remote, but does not enter this home.
+"""
 
 import logging
 import random
@@ -35,7 +40,8 @@ _REMOTE_KEY = "memorytalk.remote"
 # This git config key is set in a restored or copied home. It stops scheduled syncs until someone syncs by hand, so that
 # the copy does not push to the original's remote unasked.
 PAUSED = "memorytalk.paused"
-_FETCHED, _IMPORTED = "refs/memorytalk/fetched/", "refs/memorytalk/taken-in/"
+_FETCHED_REFS = "refs/memorytalk/fetched/"
+_IMPORTED_REFS = "refs/memorytalk/taken-in/"
 _ATTEMPTS = 8
 
 
@@ -74,12 +80,12 @@ class Sync:
     def take_in(self, git_dir: Path, *, by: Actor, merging: AbstractContextManager[None] | None = None) -> SyncReport:
         """Import the metas of a repository on this machine, without pushing to it or saving it as the remote.
 
-        The `merging` context is entered around the merge, inside the sync lock. It may therefore take the repository's
-        writer lock, which must always be taken second.
+        The `merging` context is entered around the merge, inside the sync lock. That context may therefore take the
+        repository's writer lock, which must always be taken after the sync lock.
         """
         source = Remote(self._git.path, str(git_dir.absolute()), self._environment, WHOLE_REPOSITORY_SECONDS)
         with self._lock:
-            theirs = source.fetch(_IMPORTED)
+            theirs = source.fetch(_IMPORTED_REFS)
             with merging or nullcontext():
                 report = self._merge(source, theirs, by, is_import=True)
         return replace(report, unfit=self._metas.catalog.unfit())
@@ -123,7 +129,7 @@ class Sync:
         total = SyncReport(remote=str(remote))
         for attempt in range(_ATTEMPTS):
             time.sleep(random.uniform(0, attempt / 10))  # Jitter stops racing homes from retrying in step.
-            theirs = remote.fetch(_FETCHED)
+            theirs = remote.fetch(_FETCHED_REFS)
             with self._repository.writer:
                 report = self._merge(remote, theirs, by)
                 ours = self._outgoing(theirs)
@@ -175,8 +181,10 @@ class Sync:
         `stack` is compared by its tree. Every merge adds commits to it, so comparing commits would make two homes push
         to each other for ever.
         """
-        trees = [stack and self._repository.snapshot(stack).tree.id for stack in (ours.stack, theirs.stack)]
-        return trees[0] != trees[1] or any(theirs.layers.get(layer) != tip for layer, tip in ours.layers.items())
+        our_tree, their_tree = (
+            self._repository.snapshot(stack).tree.id if stack else None for stack in (ours.stack, theirs.stack)
+        )
+        return our_tree != their_tree or any(theirs.layers.get(layer) != tip for layer, tip in ours.layers.items())
 
 
 def _check_out_stack_by_default(location: str) -> None:

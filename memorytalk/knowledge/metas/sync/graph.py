@@ -39,7 +39,10 @@ class CommitGraph:
         return Snapshot(self.git, commit_or_tree)
 
     def edited(self, base: Snapshot, edits: Mapping[str, Oid | None]) -> Snapshot:
-        return self.files(edit_tree(self.git, base.tree, edits) or self.empty().commit) if edits else base
+        if not edits:
+            return base
+        tree = edit_tree(self.git, base.tree, edits)
+        return self.files(tree) if tree else self.empty()
 
     def empty(self) -> Snapshot:
         return self.files(self.git.TreeBuilder().write())
@@ -66,10 +69,12 @@ class CommitGraph:
         if not (new := set(self.new([theirs], ours))):
             return [theirs]
         common = [parent for commit in new for parent in self[commit].parent_ids if parent not in new]
-        # If both homes made a merge commit with the same tree, count it as a common ancestor although its ids differ.
+        # If both sides made a merge commit with the same tree, count theirs as a common ancestor despite its id.
         if merges := sorted((commit for commit in new if self.message(commit).summary == MERGE), key=str):
-            had = {self[one].tree_id for one in self.new(ours, [theirs]) if self.message(one).summary == MERGE}
-            common += [commit for commit in merges if self[commit].tree_id in had]
+            our_merge_trees = {
+                self[one].tree_id for one in self.new(ours, [theirs]) if self.message(one).summary == MERGE
+            }
+            common += [commit for commit in merges if self[commit].tree_id in our_merge_trees]
         return self.newest(common)
 
 

@@ -1,6 +1,7 @@
 """Validate the commits that a sync has fetched, and hold back each file that breaks a rule of the repository.
 
-An object that only fails its layer's schema is accepted, and the catalog marks it as invalid.
+A held-back file remains on the remote, but does not enter this home (installation). An object that only fails the
+schema of its layer (its type) is accepted, and the catalog marks it as invalid.
 
 History is never rewritten, so a commit with a held-back file still becomes an ancestor. Merges use a *stand-in* in its
 place, which is a copy of the commit without that file. Each commit on top of it gets a stand-in too. Stand-ins are
@@ -42,8 +43,8 @@ class IncomingCheck:
     tips: Mapping[str, Oid]
     root: Oid
     definitions: dict[str, Layer]
-    # An import comes from a program that lets origin files change, which we forbid. Each commit that changes one is
-    # copied as a removal followed by an addition.
+    # An origin file is outside material, which we never let change. An import comes from a program that does allow it,
+    # so each imported commit that changes an origin file is copied as a removal followed by an addition.
     is_import: bool
     _causes: dict[Oid, dict[str, None]] = field(default_factory=dict)
     _checked_heads: dict[str, list[Oid]] = field(default_factory=dict)
@@ -98,7 +99,8 @@ class IncomingCheck:
         parents = self.graph[commit].parent_ids
         before = self.graph[parents[0]].tree_id if parents else None
         changes = dict(compare(self.graph.git, before, self.graph[commit].tree_id))
-        # Such a commit only restores held-back files. One may replace a folder of ours, so ignore removals.
+        # A commit with this summary only restores held-back files. A restored file may take the place of one of our
+        # folders, which would look like the removal of that folder's files, so ignore removals.
         if self.graph.message(commit).summary == RESTORE_HELD_BACK:
             return {file: entry for file, entry in changes.items() if entry}
         return changes
@@ -172,7 +174,8 @@ class IncomingCheck:
 
     def _check_content(self, layer: str, base: Snapshot, file: str, blob: Oid | None) -> None:
         if blob:
-            check_size(file, self.graph.git.odb.read_header(blob)[1], layer)
+            _, size = self.graph.git.odb.read_header(blob)
+            check_size(file, size, layer)
         if is_control(file):
             check_control(file, data := self.graph.git[blob].read_raw() if blob else None)
             if is_definition(file) and layer == ORIGIN:
@@ -180,9 +183,10 @@ class IncomingCheck:
 
     def _add_definition(self, layer: Layer, origin: Snapshot) -> None:
         """Register an incoming layer definition, unless it is new and an existing name already has its suffix."""
-        for file, _ in () if layer.name in self.definitions else origin.walk(""):
-            if address_of(fold(file), [layer.name]).layer == layer.name:
-                raise Guarded(f"It defines the layer {layer.name}, but a name in {file!r} already ends in that.")
+        if layer.name not in self.definitions:
+            for file, _ in origin.walk(""):
+                if address_of(fold(file), [layer.name]).layer == layer.name:
+                    raise Guarded(f"It defines the layer {layer.name}, but a name in {file!r} already ends in that.")
         self.definitions[layer.name] = layer
 
     def _apply_allowed_paths(
@@ -196,10 +200,10 @@ class IncomingCheck:
             guard_paths(base, {layer: {file: blob for file, blob in edits if file != CONFIG_FILE}}, self.definitions)
         except MemoryTalkError as error:
             if len(edits) == 1:
-                refused[edits[0][0]] = error.message
+                [(bad_file, _)] = edits
+                refused[bad_file] = error.message
                 return base
             half = len(edits) // 2
-            return self._apply_allowed_paths(
-                layer, self._apply_allowed_paths(layer, base, edits[:half], refused), edits[half:], refused
-            )
+            with_first_half = self._apply_allowed_paths(layer, base, edits[:half], refused)
+            return self._apply_allowed_paths(layer, with_first_half, edits[half:], refused)
         return self.graph.edited(base, dict(edits))

@@ -1,7 +1,10 @@
 """Merge fetched branches into this home: validate them, merge each layer, and extend `stack` with the result.
 
-`stack` is the branch that combines all layers. The catalog and its other readers walk its first parents, so each
-incoming commit gets its own commit there, as a local change does.
+A home is one installation of memory.talk. Each layer (type of object) has a branch, and `stack` is the branch that
+combines them. The catalog and other readers walk the first parents of `stack`, so each incoming commit gets its own
+commit there, as a local change does.
+
+A file that fails validation is *held back*, and a *stand-in* is a copy of a commit without such files.
 """
 
 from collections import Counter
@@ -55,8 +58,9 @@ class Intake:
         )
         self._new = set(self._graph.new(filter(None, [theirs.stack]), [self._head.commit, *tips.values()]))
         self._result = MergeResult()
-        # For each layer, these hold the validated heads that we lack, and the result of merging them with ours.
+        # For each layer, this has the validated heads that we lack.
         self._heads: dict[str, list[Oid]] = {}
+        # For each layer, this has the files that result from merging those heads with ours.
         self._merged: dict[str, Snapshot] = {}
 
     def run(self, remote: str) -> SyncReport:
@@ -182,9 +186,11 @@ class Intake:
             if edits := self._edits_in(layer, rest):
                 files = self._graph.edited(self._graph.files(stack), edits)
                 stack = self._append_to_stack(layer, stack, self._last_merge(layer, tip), files)
-        moved = [tip for layer, tip in tips.items() if tip != self._repository.layer_tip(layer)]
-        parents = dict.fromkeys([stack, *filter(None, [self._theirs.stack if self._new else None]), *moved])
-        return self._repository.write(sync_message(tips), SYSTEM, final, list(parents))
+        parents = [stack]
+        if self._new and self._theirs.stack:
+            parents.append(self._theirs.stack)
+        parents += [tip for layer, tip in tips.items() if tip != self._repository.layer_tip(layer)]
+        return self._repository.write(sync_message(tips), SYSTEM, final, list(dict.fromkeys(parents)))
 
     def _last_merge(self, layer: str, tip: Oid) -> Oid:
         """Return the commit to credit with the changes that replaying the incoming commits did not produce."""

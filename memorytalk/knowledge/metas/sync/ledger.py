@@ -15,6 +15,7 @@ from memorytalk.knowledge.metas.tree_entries import TreeEntry
 
 @dataclass
 class Ledger:
+    # This maps the id of each commit that was refused, in whole or in part, to its report.
     held_back: dict[str, HeldBack] = field(default_factory=dict)
     # For each layer, this maps a held-back commit, or a descendant of one, to the cleaned copy that replaces it.
     stand_ins: dict[str, dict[str, str]] = field(default_factory=dict)

@@ -1,7 +1,9 @@
 """Merge one layer three ways during a sync, object by object.
 
+A layer is one type of object, such as cards or issues. An *unfit* object is one that fails its layer's schema.
+
 The merge never stops at a conflict: it retains both versions, and reports what it did. It is also deterministic, so two
-homes that merge the same commits get the same files.
+installations that merge the same commits get the same files.
 """
 
 from collections.abc import Callable, Sequence
@@ -31,7 +33,7 @@ from memorytalk.knowledge.metas.validation import why_unfit
 
 @dataclass
 class MergeResult:
-    """This collects the conflicts to report, and the follow-up work across layers that `Union` will do."""
+    """A merge result collects the conflicts to report, and the follow-up work across layers that `Union` will do."""
 
     clashes: list[Clash] = field(default_factory=list)
     disputes: list[tuple[Address, Merged]] = field(default_factory=list)
@@ -71,8 +73,10 @@ class LayerMerge:
         Where a file conflicts, the version in `after` wins.
         """
         edits = difference(before, after)
+        if self.layer.name == ORIGIN:
+            return edits
         touched = {address_of(file, [self.layer.name]) for file in edits if not is_control(file)}
-        for address in touched if self.layer.name != ORIGIN else ():
+        for address in touched:
             if after.has(address) and (versions := self._to_reconcile(address, before, after, onto)):
                 files = self._replay_object(address, versions)
                 for name in versions[0] | versions[1] | versions[2] | files:
@@ -85,10 +89,11 @@ class LayerMerge:
         differs = onto.has(address) and onto.content_id(address) != before.content_id(address)
         if (not differs and address.layer != "issue") or _any_unfit(self.layer, (before, after, onto), address):
             return None
-        old, new = written = before.files(address), after.files(address)
+        original = before.files(address), after.files(address)
+        old, new = original
         if address.layer == "issue":
-            old, new = (discussions.follow_links(self.layer, address, files, after, onto) for files in written)
-        return (old, onto.files(address), new) if differs or (old, new) != written else None
+            old, new = (discussions.follow_links(self.layer, address, files, after, onto) for files in original)
+        return (old, onto.files(address), new) if differs or (old, new) != original else None
 
     def _replay_object(self, address: Address, versions: Versions) -> Files:
         if address.layer == "issue":
@@ -160,7 +165,11 @@ class _Merge:
         return self.graph.edited(ours, self.edits)
 
     def _follow_moves(self) -> None:
-        """Move an object that one side moved and the other edited in all three versions, so that it merges as usual."""
+        """Find each object that one side moved and the other edited.
+
+        Give the object its new path in the base and on the editing side too, so that it merges as usual.
+        """
+        # These are indexes into `sides`: first ours (1) as the mover and theirs (2) as the editor, then the reverse.
         for mover, editor in ((1, 2), (2, 1)):
             base, moved, edited = self.sides[0], self.sides[mover], self.sides[editor]
             touched = self._addresses(difference(base, moved))
@@ -214,7 +223,8 @@ class _Merge:
     def _merge_origin(self, address: Address) -> None:
         def save_both(*blobs: Oid) -> Oid:
             name = second_name(address.path, self._is_taken)
-            primary, self.edits[name] = sorted(blobs, key=str)
+            primary, other = sorted(blobs, key=str)
+            self.edits[name] = other
             self.outcome.report(address, f"Both sides wrote this file. The other one is {name!r}.")
             return primary
 
@@ -258,10 +268,11 @@ class _Merge:
         if not ours or not theirs:
             self.outcome.report(address, "One side deleted it and the other changed it, so it stays.")
             return ours or theirs
-        if address.layer == "card" and bool(unreviewed_mark(self.layer, ours)) != bool(
-            unreviewed_mark(self.layer, theirs)
-        ):
-            return self._prefer_settled(address, versions)
+        if address.layer == "card":
+            is_ours_unreviewed = bool(unreviewed_mark(self.layer, ours))
+            is_theirs_unreviewed = bool(unreviewed_mark(self.layer, theirs))
+            if is_ours_unreviewed != is_theirs_unreviewed:
+                return self._prefer_settled(address, versions)
         try:
             merged = (
                 self._merge_issue(address, versions)
@@ -350,13 +361,21 @@ class _Merge:
 def _detect_rule_conflict(merged: Merged, base: Document, *sides: Document) -> Merged:
     """Report a conflict if one side added a rule to a decided card while the other changed the card's answer.
 
-    The rule stays with the text that it was written for, so deciding for the other text removes the rule.
+    A rule is a `forbid` pattern. It stays with the text that it was written for, so deciding for the other text
+    removes the rule.
     """
-    for ruled, other in (sides, sides[::-1]):
-        added = set(ruled.fields.get("forbid", ())) - {*base.fields.get("forbid", ()), *other.fields.get("forbid", ())}
+    for with_rule, other in (sides, sides[::-1]):
+        added = set(with_rule.fields.get("forbid", ())) - {
+            *base.fields.get("forbid", ()),
+            *other.fields.get("forbid", ()),
+        }
         answer = answer_in(other.body, "")
-        if added and "issue" in other.fields and answer not in (answer_in(base.body, ""), answer_in(ruled.body, "")):
-            primary = Document(merged.primary.fields | {"forbid": ruled.fields["forbid"]}, ruled.body)
+        if (
+            added
+            and "issue" in other.fields
+            and answer not in (answer_in(base.body, ""), answer_in(with_rule.body, ""))
+        ):
+            primary = Document(merged.primary.fields | {"forbid": with_rule.fields["forbid"]}, with_rule.body)
             return Merged(primary, merged.other_fields, other.body)
     return merged
 

@@ -21,6 +21,11 @@ def second_name(location: str, is_taken: Callable[[str], bool], *, longest: str 
         limits.PATH_BYTES - len(longest.encode()),
         limits.NAME_BYTES - len(name_of(location).encode()),
     )
-    marks = (f" ({number})" for number in count(2))
-    names = (f"{stem[: len(stem) - max(len(mark) - room, 0)].rstrip()}{mark}{suffix}".lstrip() for mark in marks)
-    return next(path for name in names if not is_taken(path := join(parent_of(location), name)))
+
+    def numbered(number: int) -> str:
+        mark = f" ({number})"
+        excess = max(len(mark) - room, 0)
+        short_stem = stem[: len(stem) - excess].rstrip()
+        return join(parent_of(location), f"{short_stem}{mark}{suffix}".lstrip())
+
+    return next(path for path in map(numbered, count(2)) if not is_taken(path))

@@ -23,14 +23,16 @@ def compare(
     """
     before, after = differing_entries(_raw(git, old), _raw(git, new))
     for name in sorted(before | after):
-        path, entries = join(at, name), (before.get(name), after.get(name))
-        opens = path.count("/") <= limits.PATH_DEPTH
-        folders = [_folder(entry) if opens else None for entry in entries]
-        if any(folders):
-            yield from compare(git, folders[0], folders[1], path)
-        if entries[1] and not folders[1]:
-            yield path, entries[1]
-        elif entries[0] and not folders[0]:
+        path = join(at, name)
+        old_entry, new_entry = before.get(name), after.get(name)
+        old_folder = new_folder = None
+        if path.count("/") <= limits.PATH_DEPTH:
+            old_folder, new_folder = _folder(old_entry), _folder(new_entry)
+        if old_folder or new_folder:
+            yield from compare(git, old_folder, new_folder, path)
+        if new_entry and not new_folder:
+            yield path, new_entry
+        elif old_entry and not old_folder:
             yield path, None
 
 

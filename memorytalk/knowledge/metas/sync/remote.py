@@ -24,7 +24,8 @@ _SETTINGS = {
     "core.fsync": "all",
     "gc.auto": "0",
     "maintenance.auto": "false",
-    "fetch.fsckObjects": "false",  # A commit with a bad path is held back here, rather than failing each fetch.
+    # The sync refuses a bad path itself, after the fetch. If git checked, one bad commit would fail every fetch.
+    "fetch.fsckObjects": "false",
     "pack.threads": "1",
     "pack.windowMemory": "32m",
     "core.deltaBaseCacheLimit": "16m",
@@ -66,14 +67,14 @@ class Remote:
     def fetch(self, namespace: str) -> Branches:
         """Fetch the remote's branches into refs under `namespace`, and return their tips.
 
-        Only branches that have moved are requested, because git would walk our history back to the date of any that has
-        not.
+        Only branches that have moved are requested. If an unchanged branch were requested too, git would walk our
+        history back to the date of that branch's tip.
         """
         listing = self._read("ls-remote", "--heads", "--", self.location, "refs/heads/stack", "refs/heads/layer/*")
         tips = {branch: tip for tip, branch in re.findall(r"(\w+)\trefs/heads/(stack|layer/.+)\n", listing)}
-        had = self._fetched(namespace)
-        if moved := [branch for branch, tip in tips.items() if had.get(branch) != tip]:
-            self._fetch(namespace, moved)
+        known_tips = self._fetched(namespace)
+        if moved_branches := [branch for branch, tip in tips.items() if known_tips.get(branch) != tip]:
+            self._fetch(namespace, moved_branches)
         if self._fetched(namespace) != tips:  # A branch is gone, or someone pushed between the two calls.
             self._fetch(namespace, ["stack*", "layer/*"])
             tips = self._fetched(namespace)

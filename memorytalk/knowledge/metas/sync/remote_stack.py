@@ -1,7 +1,8 @@
 """Read what a remote's `stack` branch has that its layer branches lack.
 
-`stack` combines all layers, so it gives the order of their commits. It may also have *plain* commits, which someone
-made with git itself in a clone. Those are on no layer's branch, so they are split by layer and copied there.
+Each layer (type of object) has its own branch. `stack` combines all layers, so it gives the order of their commits.
+`stack` may also have *plain* commits, which someone made with git itself in a clone. A plain commit is on no layer's
+branch, so it is split by layer, and each part is copied to that layer's branch.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -21,13 +22,11 @@ class RemoteStack:
     def __init__(
         self, incoming_check: IncomingCheck, head: Oid, new: Collection[Oid], branches: Mapping[str, Oid]
     ) -> None:
-        self._incoming_check, self._graph, self._head, self._new, self._branches = (
-            incoming_check,
-            incoming_check.graph,
-            head,
-            new,
-            branches,
-        )
+        self._incoming_check = incoming_check
+        self._graph = incoming_check.graph
+        self._head = head
+        self._new = new
+        self._branches = branches
         # This maps each layer commit that someone merged into `stack` by hand to the layers whose branches have it.
         self._merged_by_hand: dict[Oid, list[str]] = {}
         self._plain = {commit: incoming_check.changes(commit) for commit in self._find_plain()}
@@ -36,14 +35,17 @@ class RemoteStack:
 
     def order(self) -> dict[Oid, int]:
         """Return each layer commit's index in the remote's `stack`, where the commits of one action are adjacent."""
-        taken = [parents[1] for commit in self._first_parents(self._head) if len(parents := self._parents(commit)) > 1]
-        return {commit: place for place, commit in enumerate(reversed(taken))}
+        layer_commits = [
+            parents[1] for commit in self._first_parents(self._head) if len(parents := self._parents(commit)) > 1
+        ]
+        return {commit: place for place, commit in enumerate(reversed(layer_commits))}
 
     def heads(self, layer: str) -> list[Oid]:
         """Return validated commits with all of `stack`'s changes to a layer, copying plain commits as needed."""
         if not any(self._changes_in(commit, layer) for commit in self._plain):
-            edge = {p for commit in self._plain for p in self._parents(commit) if p not in self._plain} or {self._head}
-            return [tip for commit in sorted(edge, key=str) if (tip := self._tip_at(commit, layer, only_new=True))]
+            # No plain commit changes this layer, so use its tips as of the commits that the plain ones were made on.
+            bases = {p for commit in self._plain for p in self._parents(commit) if p not in self._plain} or {self._head}
+            return [tip for commit in sorted(bases, key=str) if (tip := self._tip_at(commit, layer, only_new=True))]
         tips: dict[Oid, Oid] = {}
         for commit in self._plain:
             part = self._changes_in(commit, layer)
@@ -56,7 +58,7 @@ class RemoteStack:
         return [tips[self._head]]
 
     def hold_back_all_but(self, layers: Collection[str]) -> None:
-        """Hold back the plain commits' files that are in none of `layers`, as their definition was refused."""
+        """Refuse the plain commits' files that are in none of `layers`, as their layer's definition was refused."""
         for layer in sorted(self._layers.difference(layers)):
             for commit in self._plain:
                 for file, entry in self._changes_in(commit, layer).items():
@@ -71,6 +73,8 @@ class RemoteStack:
     def _find_plain(self) -> list[Oid]:
         """Return the plain commits made since the last commits that memory.talk made, parents first."""
         found: dict[Oid, None] = {}
+        # Each entry has a commit, whether it was reached through a merge's later parent, and whether its parents have
+        # been visited.
         pending = [(self._head, False, False)]
         while pending:
             commit, merged_in, parents_done = pending.pop()

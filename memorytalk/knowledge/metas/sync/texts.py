@@ -33,11 +33,12 @@ def merge_list(base: list[T], ours: list[T], theirs: list[T]) -> list[T]:
     def union(*sides: list[T]) -> list[T]:
         first, second = sorted(sides, key=repr)
         before, one, other = (Counter(map(repr, side)) for side in (base, first, second))
-        left = (before & one & other) + ((one - before) | (other - before))
+        # Count the copies of each item to output: those that both sides retained, and those that either side added.
+        remaining = (before & one & other) + ((one - before) | (other - before))
         merged = []
         for item in first + second:
-            if left[repr(item)] > 0:
-                left[repr(item)] -= 1
+            if remaining[repr(item)] > 0:
+                remaining[repr(item)] -= 1
                 merged.append(item)
         return merged
 
@@ -58,7 +59,7 @@ def merge_lines(git: pygit2.Repository, base: str, ours: str, theirs: str) -> st
 
 @dataclass(frozen=True)
 class Merged:
-    """This is the result of merging two versions of a document.
+    """Merging two versions of a document gives this result.
 
     `primary` has everything that merged cleanly, and one side of each conflict. `other_fields` and `other_body` have
     the other side of each conflict.
@@ -104,6 +105,6 @@ def merge_documents(git: pygit2.Repository, base: Document, ours: Document, thei
                 other_fields[name] = other
         if value is not None:
             fields[name] = value
-    body = merge_lines(git, base.body, first.body, second.body)
-    other_body = second.body or None if body is None else None
-    return Merged(Document(fields, first.body if body is None else body), other_fields, other_body)
+    if (body := merge_lines(git, base.body, first.body, second.body)) is None:
+        return Merged(Document(fields, first.body), other_fields, other_body=second.body or None)
+    return Merged(Document(fields, body), other_fields, other_body=None)

@@ -1,7 +1,8 @@
 """Combine the separately merged layers of a sync into one tree, and resolve what spans layers.
 
-That means renaming paths that collide, updating links to moved objects, superseding the cards of overruled decisions,
-and opening a dispute for each card that both sides changed in conflicting ways.
+A layer is one type of object, such as cards or issues. Resolving means renaming paths that collide, updating links to
+moved objects, and superseding the cards of overruled decisions. It also opens a dispute, which is an issue for people
+to decide, for each card that both sides changed in conflicting ways.
 """
 
 from collections.abc import Iterator, Mapping
@@ -37,7 +38,7 @@ _Place = tuple[str, bool]
 
 @dataclass
 class Union:
-    """A union holds the files of all layers together, as `edits` to this home's current files in `base`."""
+    """A union holds the files of all layers together, as `edits` to our current files in `base`."""
 
     metas: Metas
     graph: CommitGraph
@@ -57,20 +58,20 @@ class Union:
         if self.outcome.moved:
             self._relink()
         for lost, won in self.outcome.superseded.items():
-            self._supersede(
-                *(address_of(self._after_moves(Address("card", each).location), self.layers) for each in (lost, won))
-            )
+            self._supersede(self._current_address(Address("card", lost)), self._current_address(Address("card", won)))
         for card, merged in self.outcome.disputes:
-            self._dispute(address_of(self._after_moves(card.location), self.layers), merged)
+            self._dispute(self._current_address(card), merged)
 
     def _collisions(self) -> Iterator[tuple[_Place, _Place]]:
         """Yield pairs of places whose names differ only in case, or where a file and a folder have the same name."""
         claimed: dict[str, _Place] = {}
         for file in sorted(file for file, blob in self.edits.items() if blob):
-            for place in ((location, location == file) for location in prefixes(file)):
-                if fold(place[0]) not in claimed:
-                    claimed[fold(place[0])] = self._existing_rival(place) or place
-                if (rival := claimed[fold(place[0])]) != place:
+            for location in prefixes(file):
+                place = (location, location == file)
+                key = fold(location)
+                if key not in claimed:
+                    claimed[key] = self._existing_rival(place) or place
+                if (rival := claimed[key]) != place:
                     yield place, rival
 
     def _existing_rival(self, place: _Place) -> _Place | None:
@@ -92,11 +93,13 @@ class Union:
         self.outcome.moved[location] = new
         self.outcome.report(address_of(location, self.layers), f"Another name is too like it, so it is now {new!r}.")
 
-    def _after_moves(self, location: str) -> str:
+    def _current_address(self, address: Address) -> Address:
+        """Return an object's address after the moves and renames of this sync."""
+        location = address.location
         for old, new in self.outcome.moved.items():
             if f"{location}/".startswith(f"{old}/"):
                 location = new + location.removeprefix(old)
-        return location
+        return address_of(location, self.layers)
 
     def _relink(self) -> None:
         """Update link fields that point to moved objects. Moves are rare enough that this scans the whole tree."""
@@ -105,7 +108,7 @@ class Union:
         def follow(_name: str, spec: Field, target: str) -> str:
             for path in (target, target.rpartition("#")[0]):
                 old = Address(str(spec.layer), path)
-                if not files.has(old) and files.has(new := address_of(self._after_moves(old.location), self.layers)):
+                if not files.has(old) and files.has(new := self._current_address(old)):
                     return new.path + target.removeprefix(path)
             return target
 
@@ -135,7 +138,7 @@ class Union:
         try:
             issue = _open_dispute(Context(self.metas, change, card, SYSTEM), merged)
             guard(change.base, drafts := change.drafts(), self.layers)
-        except MemoryTalkError:  # Its texts are too long for an issue, or the issue's name is not free.
+        except MemoryTalkError:  # The card's texts are too long for an issue, or the issue's name is not free.
             file = f"{card.location}/{README}"
             second = second_name(card.location, lambda name: bool(self._blobs_under(name)), longest=file)
             self._put(f"{second}/{README}", merged.other_text().encode())
@@ -179,8 +182,8 @@ def _claims(card: Address, merged: Merged) -> list[tuple[str, str]]:
     """Return each side's body, with a description of its values for the conflicting fields."""
     primary = merged.primary
     one, other = (body.strip() or card.title for body in (primary.body, merged.other_body or primary.body))
-    ones = describe_fields({name: primary.fields[name] for name in merged.other_fields})
-    others = describe_fields(merged.other_fields)
+    primary_fields = describe_fields({name: primary.fields[name] for name in merged.other_fields})
+    other_fields = describe_fields(merged.other_fields)
     if fold(one) == fold(other):  # Two positions cannot make one claim.
-        one, other = f"{one} ({one_line(ones) or 1})", f"{other} ({one_line(others) or 2})"
-    return [(one, ones), (other, others)]
+        one, other = f"{one} ({one_line(primary_fields) or 1})", f"{other} ({one_line(other_fields) or 2})"
+    return [(one, primary_fields), (other, other_fields)]
