@@ -16,6 +16,7 @@ from memorytalk.base.rules import globs
 from memorytalk.base.values.metas import Problem
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
+from memorytalk.knowledge.metas.change import link_target
 from memorytalk.knowledge.metas.file_scope import fixed_start, globs_of, may_apply_to_files
 from memorytalk.knowledge.metas.issues import evidence_in
 from memorytalk.knowledge.metas.layers import Layers
@@ -170,12 +171,21 @@ class Catalog:
         return list(dict.fromkeys(file for row in self.history(address)[::-1] for file in json.loads(row["files"])))
 
     def linking_to(self, target: Address) -> list[Address]:
-        """Return the objects that may link to the target, or to a part of it as `path#part`.
+        """Return the objects that link to the target, or to a part of it as `path#part`, sorted by layer and path."""
+        # "$" sorts just after "#", so the range is every link that starts with `path#`.
+        sql = """SELECT layer, path, target FROM links WHERE target_layer = ?1
+                 AND (target = ?2 OR (target >= ?2 || '#' AND target < ?2 || '$')) ORDER BY layer, path"""
 
-        The result can also include objects that link to a longer path with the same start, such as `path 2`.
-        """
-        sql = "SELECT DISTINCT layer, path FROM links WHERE target_layer = ?1 AND target >= ?2 AND target < ?2 || '$'"
-        return [Address(*row) for row in self.rows(sql, target.layer, target.path)]
+        def look_up(db: sqlite3.Connection, head: Snapshot) -> list[Address]:
+            # `path#part` links into the target, unless another object has exactly that path.
+            sources = (
+                Address(layer, path)
+                for layer, path, link in db.execute(sql, [target.layer, target.path])
+                if link == target.path or link_target(head, Address(target.layer, link)) == target
+            )
+            return list(dict.fromkeys(sources))
+
+        return self.query(look_up)
 
     def unfit(self) -> list[Problem]:
         """List the objects that do not match their layer's schema, which a sync can bring in."""

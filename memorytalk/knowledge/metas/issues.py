@@ -65,8 +65,9 @@ def evidence_in(layer: Layer, files: Mapping[str, str]) -> set[str]:
     }
 
 
-def with_evidence_moved(text: str, old: str, new: str) -> str:
-    return re.sub(rf"^( +- evidence: ){re.escape(old)}(?=#|$)", lambda found: found[1] + new, text, flags=re.MULTILINE)
+def map_evidence(text: str, change: Callable[[str], str]) -> str:
+    """Return a position's text with each piece of evidence replaced by `change(evidence)`."""
+    return re.sub(r"^( +- evidence: )(.*)", lambda line: line[1] + change(line[2]), text, flags=re.MULTILINE)
 
 
 def check_position_ids(layer: Layer, address: Address, files: Mapping[str, str]) -> None:

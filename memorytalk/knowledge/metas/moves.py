@@ -1,11 +1,13 @@
 """Move an object to a new path, and update every link to it."""
 
+from functools import partial
+
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import clean_folder
 from memorytalk.base.values.metas import Meta
 from memorytalk.knowledge.metas.change import Transaction, link_target
 from memorytalk.knowledge.metas.fields import Field
-from memorytalk.knowledge.metas.issues import with_evidence_moved
+from memorytalk.knowledge.metas.issues import map_evidence
 from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, join
 from memorytalk.knowledge.metas.store import Metas
@@ -32,8 +34,10 @@ def stage_move(metas: Metas, change: Transaction, old: Address, new: Address) ->
         if manager := change.base.read(f"{old.location}/{MANAGER_FILE}"):
             change.put_file(old.layer, f"{new.location}/{MANAGER_FILE}", manager, summary)
     change.remove(old)
-    # The object's own links may be relative to where it was.
-    for source in dict.fromkeys([*metas.catalog.linking_to(old), *([] if old.layer == ORIGIN else [old])]):
+    sources = metas.catalog.linking_to(old)
+    if old.layer != ORIGIN and old not in sources:
+        sources.append(old)  # The object's own links may be relative to where it was.
+    for source in sources:
         here = new if source == old else source
         _relink(change, metas.layers.get(source.layer), here, old, new)
         for file in change.files(here):
@@ -45,13 +49,17 @@ def stage_move(metas: Metas, change: Transaction, old: Address, new: Address) ->
 
 
 def _relink(change: Transaction, layer: Layer, source: Address, old: Address, new: Address) -> None:
+    def after_move(target_layer: str, path: str) -> str:
+        is_moved = link_target(change.base, Address(target_layer, path)) == old
+        return new.path + path.removeprefix(old.path) if is_moved else path
+
     def follow(_name: str, field: Field, path: str) -> str:
-        moved = link_target(change.base, Address(str(field.layer), path)) == old
-        return new.path + path.removeprefix(old.path) if moved else path
+        return after_move(str(field.layer), path)
 
     for file, text in change.files(source).items():
         if (source.layer, old.layer) == ("issue", ORIGIN):
-            change.put(source, change.files(source) | {file: with_evidence_moved(text, old.path, new.path)}, "relink")
+            updated = map_evidence(text, partial(after_move, ORIGIN))
+            change.put(source, change.files(source) | {file: updated}, "relink")
         fields = change.document(source, file).fields
         if (followed := layer.fields_of(file).map_paths(fields, follow)) != fields:
             change.revise(source, "relink", followed, file=file)

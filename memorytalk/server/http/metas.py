@@ -34,7 +34,6 @@ from memorytalk.base.values.metas import (
 from memorytalk.base.values.works import Acknowledged, Managed
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas import hand_edits, history, managers
-from memorytalk.knowledge.metas.backlinks import backlinks
 from memorytalk.knowledge.metas.check import check
 from memorytalk.knowledge.metas.decisions import DecisionRequest
 from memorytalk.knowledge.metas.moves import move
@@ -200,7 +199,8 @@ def list_recent(
 @routes.get("/backlinks")
 def list_backlinks(layer: str, path: str, metas: Part[Metas], limit: Limit = limits.PAGE) -> Reply[list[Backlink]]:
     """List the objects whose fields or text link to an object."""
-    return ok(backlinks(metas, metas.address(layer, path), limit=limit))
+    sources = metas.catalog.linking_to(metas.address(layer, path))
+    return ok([Backlink(layer=source.layer, path=source.path) for source in sources[:limit]])
 
 
 @routes.get("/location")

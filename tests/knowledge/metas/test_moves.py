@@ -1,3 +1,5 @@
+import pytest
+
 from memorytalk.errors import Conflict, Exists, NotFound
 from memorytalk.knowledge.metas.decisions import DecisionRequest, record_decision
 from tests.knowledge.metas.desk import assert_sound
@@ -147,3 +149,21 @@ def test_reverting_a_move_neither_replaces_nor_moves_another_object(desk):
     desk.write("card", "new", "A third.")
     with desk.refused(Conflict):
         desk.revert(moved.rev)
+
+
+@pytest.mark.parametrize("other", ["notes 2", "notes#2"])
+def test_a_move_does_not_warn_about_an_issue_that_cites_a_similar_path(desk, issue, other):
+    desk.origin("notes")
+    desk.origin(other)
+    desk.act("argue", issue, position="p1", text="Measured", evidence=[other])
+    desk.act("link", issue, type="related", target="missing")
+    assert desk.move("origin", "notes", "attic/").warnings == []
+
+
+def test_evidence_follows_only_the_origin_file_that_moved(desk, issue):
+    desk.origin("C")
+    desk.origin("C# notes")
+    desk.act("argue", issue, position="p1", text="Measured", evidence=["C", "C#pointers", "C# notes"])
+    desk.move("origin", "C", "attic/")
+    argument = desk.read("issue", issue).positions[0].arguments[-1]
+    assert argument.evidence == ["attic/C", "attic/C#pointers", "C# notes"]
