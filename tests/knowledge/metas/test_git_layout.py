@@ -58,7 +58,7 @@ def test_a_commit_may_touch_only_its_own_layer(desk, layer, file):
 
 def test_origin_is_added_and_removed_but_never_changed(desk):
     desk.origin("notes.md", b"one")
-    with desk.refused(Guarded, "verbatim"):
+    with desk.refused(Guarded, "stored as it came"):
         desk.put("origin", "notes.md", content=b"two", create=False)
     with desk.refused(Exists):
         desk.origin("notes.md", b"two")

@@ -48,7 +48,7 @@ def test_objects_and_origin_are_added_and_removed_by_hand(desk):
 def test_hand_edits_pass_the_guard_and_other_writes_go_on(desk):
     desk.origin("notes.md")
     causes = {
-        "notes.md": "verbatim",
+        "notes.md": "stored as it came",
         "metas.json": "control file",
         "shop/manager.json": "control file",
         "file.card": "is a folder",
