@@ -216,7 +216,7 @@ class Git:
     def refusal(self, result: subprocess.CompletedProcess[bytes]) -> Conflict:
         """Build the error for a command that failed."""
         return Conflict(
-            Phrase("git.failed", "In {}, git says: {}", printable(str(self.folder)), printable(said_by(result))),
+            Phrase("git.failed", "In {}, git says: {}", printable(str(self.folder)), printable(stderr_excerpt(result))),
             hint="Put that right, then try again.",
         )
 
@@ -305,7 +305,7 @@ class DiffEntry:
         return self.mode == "160000"
 
 
-def said_by(result: subprocess.CompletedProcess[bytes]) -> str:
+def stderr_excerpt(result: subprocess.CompletedProcess[bytes]) -> str:
     """Return the end of git's stderr, where a hook gives its verdict.
 
     It is masked, because a hook may print a secret.

@@ -62,7 +62,7 @@ def terms_for_start(start: str) -> list[str]:
     return [*(re.sub("y$", "*", stem) for stem in shorter), start.removesuffix("y") + "*"]
 
 
-def telling_terms(query: str) -> list[str]:
+def topic_terms(query: str) -> list[str]:
     """Return the terms that carry a query's topic, without stop words, single characters or Chinese function words."""
     terms = (term for term in dict.fromkeys(_terms(normal(query))) if len(term) > 1 and term not in STOP_WORDS)
     return [term for term in terms if not _CHINESE_FUNCTION_WORDS.intersection(term)]

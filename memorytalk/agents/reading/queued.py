@@ -18,7 +18,7 @@ _MOST_MESSAGES = 100
 
 @dataclass(frozen=True)
 class QueueChange:
-    """What a reader yields for a record about the queue.
+    """A reader yields a queue change for each record about the queue. These are its actions:
 
     queued: the message was put in the queue.
     dequeued: it was taken out to start a turn.

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from memorytalk.base.outline import outline_of
 from memorytalk.base.quotes import inline
-from memorytalk.base.terms import telling_terms
+from memorytalk.base.terms import topic_terms
 from memorytalk.base.text import shorten, tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.knowledge.briefing.selection import Audience
@@ -93,7 +93,7 @@ class BriefMaterial:
 
     def _abridged(self, match: Match, item: BriefItem, query: str) -> Entry:
         sections = outline_of(self._retriever.query(lambda ranker: ranker.text(match))).sections
-        part = best_excerpt(sections, dict.fromkeys(map(stem, telling_terms(query)), 1), _ABRIDGED_TOKENS).text
+        part = best_excerpt(sections, dict.fromkeys(map(stem, topic_terms(query)), 1), _ABRIDGED_TOKENS).text
         part = part or opening((block for section in sections for block in section.prose), _ABRIDGED_TOKENS)
         pointer = f"\n{inline(match.key)} ({item.standing}) is too long to show. Read it with the tools.\n"
         item = item if item.path else item.titled(shorten(part))  # A memory's opening words may have been left out.

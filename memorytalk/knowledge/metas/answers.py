@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from memorytalk.base.terms import is_mostly_unspaced, normal, telling_terms
+from memorytalk.base.terms import is_mostly_unspaced, normal, topic_terms
 from memorytalk.base.text import fold, one_line
 from memorytalk.base.text_comparison import NEGATIONS, words
 
@@ -84,4 +84,4 @@ def _key_words(claim: str) -> set[str]:
 
 def _topics(text: str) -> set[str]:
     """Return a text's significant terms, cut to five letters so that "cache" and "cached" match."""
-    return {term[:5].removesuffix("s") for term in telling_terms(text)}
+    return {term[:5].removesuffix("s") for term in topic_terms(text)}

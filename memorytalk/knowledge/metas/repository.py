@@ -19,7 +19,7 @@ from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import Signal
 from memorytalk.base.clock import timestamp
 from memorytalk.base.files import flush_folder, write_atomically
-from memorytalk.base.git import WHOLE_REPOSITORY_SECONDS, Git, said_by
+from memorytalk.base.git import WHOLE_REPOSITORY_SECONDS, Git, stderr_excerpt
 from memorytalk.base.limits import MB
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.priority import BulkLock, give_way, in_bulk
@@ -185,7 +185,7 @@ class Repository:
         result = replace(git, low_priority=True).attempt("gc", "--auto", "--quiet")
         if result.returncode:
             raise PlatformFailure(
-                Phrase("storage.repack_failed", "Repacking failed: {}", said_by(result)),
+                Phrase("storage.repack_failed", "Repacking failed: {}", stderr_excerpt(result)),
                 hint="Check that git is installed.",
             )
 

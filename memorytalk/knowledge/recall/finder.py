@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from memorytalk.base.phrases import Phrase, joined
-from memorytalk.base.terms import query_terms, telling_terms, terms_for_start, unfinished_word
+from memorytalk.base.terms import query_terms, terms_for_start, topic_terms, unfinished_word
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.recall.scope import (
     CHATS,
@@ -132,7 +132,7 @@ class Finder:
 
         Unlike in a query, one common word is not enough.
         """
-        counts = self.frequencies(telling_terms(text)[:_COUNTED_TERMS])
+        counts = self.frequencies(topic_terms(text)[:_COUNTED_TERMS])
         if not (rarest := {term: counts[term] for term in rarest_first(counts)[:_MOST_TERMS]}):
             return []
         return self._best(any_of(rarest), "terms", scope, limit, _matching(in_groups(rarest, self.size()), "terms"))

@@ -7,7 +7,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 
 from memorytalk.base.outline import outline_of
-from memorytalk.base.terms import is_mostly_unspaced, is_unspaced, telling_terms
+from memorytalk.base.terms import is_mostly_unspaced, is_unspaced, topic_terms
 from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.recall.excerpts import best_excerpt
 from memorytalk.knowledge.recall.finder import Finder, Match
@@ -111,7 +111,7 @@ def clearly_relevant(finder: Finder, question: Question, matches: Sequence[Match
 def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int, float]:
     if not matches:
         return {}
-    rarities = Rarities(finder.frequencies(telling_terms(prompt)[:_MOST_TERMS]), finder.size())
+    rarities = Rarities(finder.frequencies(topic_terms(prompt)[:_MOST_TERMS]), finder.size())
 
     def evidence_for(match: Match) -> float:
         if tokens_in(text := finder.text(match)) <= _LONG_TOKENS:

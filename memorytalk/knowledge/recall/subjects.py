@@ -8,7 +8,7 @@ import re
 from functools import cache, lru_cache
 from pathlib import Path
 
-from memorytalk.base.terms import is_unspaced, telling_terms
+from memorytalk.base.terms import is_unspaced, topic_terms
 from memorytalk.knowledge.recall.stems import stem
 
 # Of a long prompt, only this many characters, and then this many terms, are taken from each end.
@@ -39,7 +39,7 @@ def subject_of(prompt: str) -> list[str]:
     """Return the terms that name a prompt's subject. Nothing is recalled for a prompt that has none."""
     english, chinese = _everyday_words()
     text = chinese.sub(" ", _CONTRACTION.sub("", without_boilerplate(prompt)))
-    terms = (term for term in telling_terms(text) if not (term.isdecimal() and len(term) < 3))
+    terms = (term for term in topic_terms(text) if not (term.isdecimal() and len(term) < 3))
     subject = [term for term in terms if is_unspaced(term) or stem(term) not in english]
     return subject[:_END_TERMS] + subject[_END_TERMS:][-_END_TERMS:]
 

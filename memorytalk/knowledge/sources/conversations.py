@@ -9,7 +9,7 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.prompts import HOW_TO_END
 from memorytalk.base.sources.documents import files_named_in
 from memorytalk.base.sql import Database
-from memorytalk.base.terms import telling_terms
+from memorytalk.base.terms import topic_terms
 from memorytalk.base.text import one_line, shorten
 from memorytalk.knowledge.recall.budget import clipped
 from memorytalk.knowledge.sources.exchanges import AGENT, PERSON, ConversationText
@@ -62,10 +62,10 @@ def read_conversation(
     same = {column: getattr(stretch, column) for column in ("project", "conversation", "work", "user")}
     query = rounds.select().filter_by(**same).where(_IN_A_CONVERSATION, rounds.c.id <= stretch.last)
     said = db.rows(query.order_by(rounds.c.id.desc()).limit(_MOST_ROUNDS))[::-1]
-    injected = [set(telling_terms(text)) for text in told(stretch.conversation)]
+    injected = [set(topic_terms(text)) for text in told(stretch.conversation)]
 
     def is_echo(line: str) -> bool:
-        terms = set(telling_terms(line)) if injected else set()
+        terms = set(topic_terms(line)) if injected else set()
         return len(terms) > 2 and any(len(terms & known) >= _ECHO * len(terms) for known in injected)
 
     lines, starts = list[str](), []

@@ -8,7 +8,7 @@ from typing import Any
 
 from memorytalk.base.outline import Outline, outline_of
 from memorytalk.base.sources.documents import without_language
-from memorytalk.base.terms import is_mostly_unspaced, telling_terms
+from memorytalk.base.terms import is_mostly_unspaced, topic_terms
 from memorytalk.base.text import shorten
 from memorytalk.knowledge.recall.excerpts import Excerpt
 from memorytalk.knowledge.recall.finder import Match
@@ -81,7 +81,7 @@ class SourceFinder:
 
     @cached_property
     def rarities(self) -> Rarities:
-        terms = list(dict.fromkeys([*self.subject, *telling_terms(self.question.text)[:24]]))
+        terms = list(dict.fromkeys([*self.subject, *topic_terms(self.question.text)[:24]]))
         by_layer = [self._frequencies(terms, layer) for layer in _RECALLED_LAYERS if self._size(layer)]
         frequencies = {term: sum(counts[at] for counts in by_layer) for at, term in enumerate(terms)}
         return Rarities(frequencies, sum(map(self._size, _RECALLED_LAYERS)), subject=self.subject)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from memorytalk.base.outline import Outline, outline_of
-from memorytalk.base.terms import telling_terms
+from memorytalk.base.terms import topic_terms
 from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.recall.excerpts import Excerpt, best_excerpt, opening
 from memorytalk.knowledge.recall.stems import stem, stems_in
@@ -58,7 +58,7 @@ def passage_in(outline: Outline, wanted: Mapping[str, float]) -> Excerpt:
 
 def naming(outline: Outline, file: str) -> Excerpt:
     """Return the sentences of a document that name a file."""
-    wanted = dict.fromkeys(map(stem, telling_terms(file)), 1.0)
+    wanted = dict.fromkeys(map(stem, topic_terms(file)), 1.0)
     return best_excerpt(
         outline.sections, wanted, _SENTENCE_TOKENS, may_quote=lambda each: file in each and is_prose(each)
     )

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from memorytalk.base.git import Git, branch_ref, said_by
+from memorytalk.base.git import Git, branch_ref, stderr_excerpt
 from memorytalk.base.history.changes import findings_since
 from memorytalk.base.limits import MB
 from memorytalk.base.phrases import Phrase
@@ -63,7 +63,7 @@ class Worktree:
             if not self.exists:
                 raise git.refusal(added)
             if added.returncode:  # Like git itself, do not undo the checkout when only its hook failed.
-                log.warning("The post-checkout hook failed in %s: %s", self.path, said_by(added))
+                log.warning("The post-checkout hook failed in %s: %s", self.path, stderr_excerpt(added))
             if like:
                 submodules.check_out_as_in(like, self.path)
         except Conflict:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from memorytalk.base.git import Git, branch_ref, require_usable_git, said_by
+from memorytalk.base.git import Git, branch_ref, require_usable_git, stderr_excerpt
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable
 from memorytalk.errors import Conflict, Invalid
@@ -34,7 +34,7 @@ def locate(directory: Path) -> Location:
                 "worktree.not_in_repository",
                 "{} is not in a git repository, so it cannot have a worktree ({}).",
                 printable(str(directory)),
-                printable(said_by(found)),
+                printable(stderr_excerpt(found)),
             ),
             hint="Choose a directory in one, or leave out --worktree.",
         )

@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memorytalk.base.actor import Actor
-from memorytalk.base.git import Git, branch_ref, listed, said_by
+from memorytalk.base.git import Git, branch_ref, listed, stderr_excerpt
 from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Conflict
 from memorytalk.worklets.worktrees.layout import checkout_of, is_being_rebased
@@ -154,7 +154,7 @@ def _refused(what: str, result: subprocess.CompletedProcess[bytes], hint: str) -
             "merge.refused_by_git",
             "Git or a hook refused the {}, so nothing was merged. It says: {}",
             what,
-            said_by(result),
+            stderr_excerpt(result),
         ),
         hint=hint,
     )
