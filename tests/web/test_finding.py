@@ -32,6 +32,8 @@ def test_a_round_from_outside_a_work_opens_from_a_search_and_from_a_card(page, a
     page.get_by_role("link", name="A conversation").click()
     expect(page.get_by_role("region", name="Rounds")).to_contain_text("The quokka is private")
     (other := new_page("admin")).goto(page.url)
+    expect(other.get_by_role("alert")).to_contain_text("There is no conversation")
+    other.goto(f"/round?id={hit.id.rpartition('#')[2]}")
     expect(other.get_by_role("alert")).to_contain_text("not yours to read")
 
 
