@@ -43,11 +43,20 @@ def test_a_project_setting_that_a_teammate_changed_is_shown_before_it_is_replace
     press(page, "Use mine")
     press(page, "Continue with these")
     save = page.locator("form", has=check).get_by_role("button", name="Save")
-    for command in ("make test", "make check"):
-        check.fill(command)
+    # The next command is typed while the first is still being saved.
+    held = []
+    page.route(
+        "**/api/projects/shop", lambda route: route.fallback() if route.request.method == "GET" else held.append(route)
+    )
+    with page.expect_request(lambda request: request.method != "GET"):
         save.click()
-        expect(save).to_be_disabled()
-        expect(check).to_have_value(command)
+    check.fill("make check")
+    held[0].continue_()
+    page.unroute("**/api/projects/shop")
+    with page.expect_response(
+        lambda response: response.request.method != "GET" and "make check" in response.request.post_data
+    ):
+        save.click()
     page.reload()
     expect(check).to_have_value("make check")
 

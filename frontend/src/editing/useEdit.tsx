@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { Refusal } from "@/api/client";
 import { useAction } from "@/api/queries";
 import type { Document } from "./choices";
@@ -36,6 +36,8 @@ export function useEdit<Item, Name extends string, Output>(options: Options<Item
   const [edits, setEdits] = useState<[Name, { from: string; to: string }][]>([]);
   const [comparing, setComparing] = useState(false);
   const [reread, setReread] = useState<{ over: string; item: Item }>();
+  // The values of the save that is under way, and of the last one that succeeded.
+  const [sent, saved] = [useRef(new Map<Name, string>()), useRef(new Map<Name, string>())];
   const heard = JSON.stringify(stored);
   if (reread && reread.over !== heard) setReread(undefined);
   const shown = reread?.item ?? stored;
@@ -45,13 +47,15 @@ export function useEdit<Item, Name extends string, Output>(options: Options<Item
   const action = useAction(
     async () => {
       dismissMergedNote();
+      sent.current = new Map(edits.map(([name, { to }]) => [name, to]));
       if (!edits.length && !options.unedited) return;
       const latest = await options.read();
       setReread({ over: heard, item: latest });
       const now = valuesOf(latest);
       const changes = edits.filter(([name, { to }]) => to !== now[name]);
       if (!changes.length) return options.unedited?.(edits.length ? latest : shown, latest);
-      if (changes.some(([name, { from }]) => from !== now[name])) {
+      // An edit may begin before the page has heard of this person's own last save, which is no conflict.
+      if (changes.some(([name, { from }]) => from !== now[name] && saved.current.get(name) !== now[name])) {
         setComparing(true);
         throw new Refusal("conflict", t.changed, t.changedHint);
       }
@@ -61,7 +65,9 @@ export function useEdit<Item, Name extends string, Output>(options: Options<Item
     {
       inline: true,
       onDone(output) {
-        setEdits([]);
+        saved.current = sent.current;
+        // Text that was typed during the save remains an edit.
+        setEdits((latest) => latest.filter(([name, { to }]) => to !== saved.current.get(name)));
         setReread(undefined);
         options.onDone?.(output);
       },
