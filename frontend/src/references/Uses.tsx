@@ -26,7 +26,7 @@ export function Uses({ given: { uses, other_conversations: others } }: { given: 
           .reverse()
           .map((use, index) => (
             <Row key={index} className="flex-wrap gap-y-0">
-              <span className="min-w-0 flex-[1_1_16rem] truncate">
+              <span className="min-w-0 basis-full truncate">
                 {use.work ? <WorkLink id={use.work} /> : <ConversationLink id={use.conversation} />}
               </span>
               {use.standing !== "settled" && use.standing !== "instructed" && <StandingBadge standing={use.standing} />}
