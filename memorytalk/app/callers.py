@@ -1,4 +1,7 @@
-"""Work out which work a request comes from, and whether a person or an agent sent it."""
+"""Find which work (task) a request comes from, and whether a person or an agent sent it.
+
+Each worklet, which is a program that the server runs in a work, has a key of its own for calling the server.
+"""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,8 @@
-"""Format a work or a memory as text for an agent to read."""
+"""Format a work or a memory as text for an agent to read.
+
+A work is one task. A memory is something that was noticed and stored; an instruction is a memory that quotes what a
+person told an agent to do, and a note is a memory of a work's progress.
+"""
 
 from memorytalk.base.forge_text import issue_as_reference, stated_goal
 from memorytalk.base.quotes import inline, quoted
@@ -24,7 +28,12 @@ def memory_heading(memory: Memory) -> str:
         *(_about_instruction(memory) if memory.is_instruction else doubts_about(memory)),
         *(f"#{tag}" for tag in memory.tags),
     ]
-    kind = "instruction" if memory.is_instruction else "note" if memory.is_note else "memory"
+    if memory.is_instruction:
+        kind = "instruction"
+    elif memory.is_note:
+        kind = "note"
+    else:
+        kind = "memory"
     return f"{kind} `{memory.id}` ({inline(', '.join(filter(None, about)))})"
 
 

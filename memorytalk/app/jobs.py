@@ -41,7 +41,7 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("repacking", bench.metas.repository.repack, committed, lag=60),
         Job("vectors in memory", bench.vectors.follow_model, rest=0, every=5),
         Job("documents' vectors in memory", bench.source_vectors.follow_model, rest=0, every=5),
-        Job("watching", bench.watcher.look, bench.states.stirred, every=1),
+        Job("watching", bench.watcher.poll, bench.states.stirred, every=1),
         Job("transcripts", bench.conversations.read_backlog, bench.conversations.fell_behind, rest=0),
         Job("mending the trace", bench.works.spans.mend, bench.works.spans.postponed),
         Job("retention", bench.retention.step, bench.retention.unfinished, every=600),

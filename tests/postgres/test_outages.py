@@ -81,7 +81,7 @@ def test_a_hooks_note_is_kept_through_an_outage(bench, alice, instance, postgres
     write_atomically(instance.home / MISSED_HOOKS / "note.json", json.dumps(note))
     with postgres.down(), pytest.raises(DatabaseDown):
         bench.registry.replay_missed()
-    bench.watcher.look()
+    bench.watcher.poll()
     assert (bench.registry.missed(), bench.conversations.stored.count("late")) == ([], 1)
 
 

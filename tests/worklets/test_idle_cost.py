@@ -46,15 +46,15 @@ def agent(instance, bench, alice, work):
 
 
 def test_watching_an_idle_agent_starts_no_program(bench, agent, started):
-    bench.watcher.look()
-    assert started(bench.watcher.look) == started(bench.notices.watch_agents) == []
+    bench.watcher.poll()
+    assert started(bench.watcher.poll) == started(bench.notices.watch_agents) == []
 
 
 @pytest.mark.parametrize("ending", [("send-keys", "C-c"), ("kill-session",), ("kill-server",)])
 def test_the_watcher_still_notices_an_exit(instance, bench, work, agent, ending):
-    bench.watcher.look()
+    bench.watcher.poll()
     instance.tmux(*ending)
-    wait_until(lambda: bench.watcher.look() or bench.worklets.record(work, agent.id).ended_at)
+    wait_until(lambda: bench.watcher.poll() or bench.worklets.record(work, agent.id).ended_at)
 
 
 def test_a_screen_is_read_again_only_after_new_output(instance, bench, work, agent, started):

@@ -43,7 +43,7 @@ def test_other_works_go_on_during_a_checkout(bench, alice, work, shows, stuck_ch
         worklet = bench.worklets.open(work, f"cat://{make_repository(tmp_path / 'small')}", worktree=True, by=alice)
         bench.driver.send(work, worklet.id, "Still here", by=alice)
         shows(worklet, "Still here")
-        bench.watcher.look()
+        bench.watcher.poll()
         assert [each.id for each in bench.worklets.everywhere()] == [worklet.id]
         assert bench.worktrees.diff(work).files == []
         bench.terminals.press(work, worklet.id, ["C-c"], by=alice)

@@ -111,7 +111,7 @@ def test_a_shell_outlives_a_restart_and_a_kill_and_finds_the_new_server(server):
 def test_a_first_prompt_that_cannot_be_typed_is_given_up_and_told(instance, bench, alice, work, shows):
     instance.program("lines", "echo ready; exec cat")
     shows(bench.worklets.open(work, "lines://", prompt="x" * 5000, by=alice), "ready")
-    wait_until(lambda: bench.watcher.look() or bench.worklets.get(work, "w1").state == "idle", "the prompt to go")
+    wait_until(lambda: bench.watcher.poll() or bench.worklets.get(work, "w1").state == "idle", "the prompt to go")
     [news] = bench.inbox.items(work, limit=10)
     assert "first prompt" in news.subject and "lines of at most" in news.subject
 

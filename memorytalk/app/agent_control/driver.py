@@ -1,6 +1,7 @@
 """Type text into a worklet's terminal for a user, another agent or the server.
 
-An agent is sent text only when that is safe, and its prompt hook confirms that the text arrived.
+A worklet is an agent or a shell that runs in tmux. An agent is sent text only when that is safe, and its prompt hook
+confirms that the text arrived. A worklet's `Pulse` counts those hooks, and has the locks that typing must take.
 """
 
 import re
@@ -47,7 +48,7 @@ class Driver:
     ) -> Sent:
         """Type `text` into a worklet, and with `submit` press Enter.
 
-        An agent must be idle, unless `force` is set. One that shows a dialog is always refused.
+        An agent must be idle, unless `force` is set. An agent that shows a dialog is always refused.
         """
         record, _ = self._terminals.live(work, ref)
         if record.scheme not in known_agents():
@@ -65,7 +66,7 @@ class Driver:
         with pulse.delivery:
             with self._keyboard_once_started(record, pulse, start_deadline) as state:
                 _require_ready(record, state, force)
-                prompts = pulse.prompts
+                prompts_before = pulse.prompts
                 with _typing_into(record):
                     delivery = self._terminals.send(work, record.id, typed, submit=False, paste=True, by=by)
                     if submit:
@@ -77,11 +78,13 @@ class Driver:
             expects_hook = submit and not is_command and state == "idle"
             if expects_hook:
                 with _typing_into(record):
-                    self._await_confirmation(record, pulse, prompts)
+                    self._await_confirmation(record, pulse, prompts_before)
         if not by.is_agent and by != SYSTEM:
             self._wakeups.reset(work)
         return Sent(
-            input_id=delivery.input_id, state="busy" if expects_hook else state, confirmed=pulse.prompts > prompts
+            input_id=delivery.input_id,
+            state="busy" if expects_hook else state,
+            confirmed=pulse.prompts > prompts_before,
         )
 
     def _state(self, record: WorkletRecord) -> WorkletState:
@@ -107,14 +110,14 @@ class Driver:
             raise _blocked(record, "The text was not submitted", CutOff)
         self._terminals.tmux_of(record).press(pane, ["Enter"])
 
-    def _await_confirmation(self, record: WorkletRecord, pulse: Pulse, prompts: int) -> None:
-        """Wait for the agent's prompt hook to fire, pressing Enter a second time if it is slow to."""
-        if comes_true(lambda: pulse.prompts > prompts, _SECOND_ENTER_SECONDS):
+    def _await_confirmation(self, record: WorkletRecord, pulse: Pulse, prompts_before: int) -> None:
+        """Wait for the agent's prompt hook to fire, pressing Enter a second time if the hook is late."""
+        if comes_true(lambda: pulse.prompts > prompts_before, _SECOND_ENTER_SECONDS):
             return
         with pulse.keyboard:  # On a loaded machine the first Enter can still be taken for part of the paste.
             if self._state(record) == "idle":
                 self._press_enter(record)
-        if not comes_true(lambda: pulse.prompts > prompts, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
+        if not comes_true(lambda: pulse.prompts > prompts_before, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
             raise PlatformFailure(
                 Phrase(
                     "input.unconfirmed", "{} did not confirm the text, which may still be in its input box.", record.id

@@ -20,16 +20,17 @@ from memorytalk.works.projects import Projects
 
 @dataclass(frozen=True)
 class AgentCheckout:
-    """This is the git checkout that an agent works in, whether on the server, a host or a laptop."""
+    """An agent works in a git checkout, which may be on the server, on an SSH host or on a user's laptop."""
 
     top: Path
     project: str
     # This returns the project of another checkout, given its top folder, or None if it is unknown.
     project_at: Callable[[Path], str | None]
-    # This reads the machine's files. It is None for a laptop, whose hook sends the next two fields instead: the
-    # checkouts that contain the edited files, and the text that the edit would replace.
+    # This reads the machine's files. It is None for a laptop, whose files the server cannot reach.
     system: System | None
+    # A laptop's hook sends the top folders of the checkouts that contain the edited files.
     sent_tops: Sequence[str] = ()
+    # A laptop's hook sends the text that the edit would replace.
     sent_text: str = ""
     is_on_server: bool = False
 
@@ -43,11 +44,11 @@ class AgentCheckout:
     ) -> "AgentCheckout | None":
         """Return the checkout that contains `directory`, or None if it has no project.
 
-        `project` is the one that the agent started in. It may since have moved into another project's repository.
+        `project` is the project that the agent started in. The agent may since have moved to another project.
         """
         machine = hosts.launcher(host).machine
-        ((real, found),) = machine.system.working_folders([str(directory)])
-        top = Path(found or real)
+        ((real_path, git_top),) = machine.system.working_folders([str(directory)])
+        top = Path(git_top or real_path)
 
         def known_here(folder: Path) -> str | None:
             return projects.at(folder) if projects.is_known(folder) else None
@@ -57,9 +58,11 @@ class AgentCheckout:
         def known_on_host(folder: Path) -> str | None:
             return project if identity(folder).is_same_as(identity(top)) else None
 
-        own = project if host else known_here(top) or project
-        project_at = known_on_host if host else known_here
-        return cls(top, own, project_at, machine.system, is_on_server=not host) if own else None
+        if host:
+            current_project, project_at = project, known_on_host
+        else:
+            current_project, project_at = known_here(top) or project, known_here
+        return cls(top, current_project, project_at, machine.system, is_on_server=not host) if current_project else None
 
     def without_other_projects(self) -> "AgentCheckout":
         return replace(self, project_at=lambda top: self.project if self.project_at(top) == self.project else None)
@@ -71,17 +74,17 @@ class AgentCheckout:
     def located(self, paths: Iterable[str], directory: str) -> list[tuple[Path, ProjectFile]]:
         """Return what `files` does, pairing each file with the top folder of its checkout."""
         usable = (path for path in paths if printable(path) == path and len(path) <= limits.PATH_CHARACTERS)
-        wholes = [_absolute(path, directory) for path in usable]
-        places = self._working_folders([str(whole.parent) for whole in wholes]) if wholes else []
+        absolute_paths = [_absolute(path, directory) for path in usable]
+        places = self._working_folders([str(absolute.parent) for absolute in absolute_paths]) if absolute_paths else []
         projects = {top: self._project_of(Path(top)) for top in {top for _, top in places} if top}
-        found = []
-        for whole, (folder, top) in zip(wholes, places, strict=True):
-            real = Path(folder, whole.name)
+        files = []
+        for absolute, (folder, top) in zip(absolute_paths, places, strict=True):
+            real = Path(folder, absolute.name)
             if top and (project := projects[top]):
-                found.append((Path(top), ProjectFile(project, real.relative_to(top).as_posix())))
-            elif inside := next((each for each in (whole, real) if self.top in each.parents), None):
-                found.append((self.top, ProjectFile(self.project, inside.relative_to(self.top).as_posix())))
-        return found
+                files.append((Path(top), ProjectFile(project, real.relative_to(top).as_posix())))
+            elif inside := next((each for each in (absolute, real) if self.top in each.parents), None):
+                files.append((self.top, ProjectFile(self.project, inside.relative_to(self.top).as_posix())))
+        return files
 
     def text_before(self, edit: Edit, directory: str) -> str:
         """Return the text of the file that an edit is about to change, or "" if it cannot be read."""

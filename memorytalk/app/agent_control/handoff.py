@@ -1,4 +1,7 @@
-"""Hand a work over to another agent, whose first prompt summarizes what has happened so far."""
+"""Hand a work over to another agent, whose first prompt summarizes what has happened so far.
+
+A work is one task, and its agents run in worklets. A round is one entry of a conversation, such as a prompt.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -50,20 +53,20 @@ class Handoffs:
         if target.scheme not in agents:
             choices = ", ".join(f"{name}://" for name in agents)
             raise BadUri(f"{shorten(uri)!r} is not an agent.", hint=f"Hand the work to one of {choices}.")
-        previous = self._worklets.all(work.id)
-        last = max(
-            (each for each in previous if each.scheme in agents), key=lambda each: number_of(each.id), default=None
+        worklets = self._worklets.all(work.id)
+        last_agent = max(
+            (each for each in worklets if each.scheme in agents), key=lambda each: number_of(each.id), default=None
         )
         host = None
-        if last and last.cwd and not target.rest.removeprefix("//"):
+        if last_agent and last_agent.cwd and not target.rest.removeprefix("//"):
             self._worktrees.restore(work.id)
-            uri, host = f"{target.scheme}://{quote(last.cwd)}", last.host
+            uri, host = f"{target.scheme}://{quote(last_agent.cwd)}", last_agent.host
         self._worklets.rehearse(uri, worktree=False, host=host)
-        worklet = self._worklets.open(work.id, uri, prompt=self._first_prompt(work, last, by), host=host, by=by)
-        return HandedOff(worklet=worklet, previous=last)
+        worklet = self._worklets.open(work.id, uri, prompt=self._first_prompt(work, last_agent, by), host=host, by=by)
+        return HandedOff(worklet=worklet, previous=last_agent)
 
-    def _first_prompt(self, work: Work, last: Worklet | None, by: Actor) -> str:
-        rounds = self._conversations.rounds(last.id, limit=_MOST_ROUNDS, only_spoken=True) if last else []
+    def _first_prompt(self, work: Work, last_agent: Worklet | None, by: Actor) -> str:
+        rounds = self._conversations.rounds(last_agent.id, limit=_MOST_ROUNDS, only_spoken=True) if last_agent else []
         self._capture.take_notes()
         notes = self._memories.page(
             Filter(work=work.id, is_note=True), order="updated_at_desc", limit=_MOST_NOTES, by=by
@@ -71,19 +74,21 @@ class Handoffs:
         sections = {
             "Goal": _quoted(stated_goal(work), 2000),
             "Working notes": "\n\n".join(_quoted(note.content, 2500) for note in notes.memories),
-            "Latest rounds": _latest(rounds),
-            "State of the diff": _quoted(self._diff(work, last), 5000),
+            "Latest rounds": _quoted_rounds(rounds),
+            "State of the diff": _quoted(self._diff(work, last_agent), 5000),
         }
         return "\n\n".join([_OPENING, *(f"## {title}\n{text}" for title, text in sections.items() if text)])
 
-    def _diff(self, work: Work, last: Worklet | None) -> str:
+    def _diff(self, work: Work, last_agent: Worklet | None) -> str:
         with suppress(NotFound, Conflict, Busy):
             diff = self._worktrees.diff(work.id)
             summary = f"Files on {diff.branch} that differ from {diff.base_branch}: {len(diff.files)}"
             return "\n".join([summary, *diff.files[:50], "", diff.patch])
-        if last and last.cwd and not last.host:
+        if last_agent and last_agent.cwd and not last_agent.host:
             with suppress(Conflict):  # Not a repository.
-                git = Git(Path(last.cwd), {"diff.autoRefreshIndex": "false"})  # Otherwise git would write the index.
+                git = Git(
+                    Path(last_agent.cwd), {"diff.autoRefreshIndex": "false"}
+                )  # Otherwise git would write the index.
                 status = git.run("status", "--short", "--branch").splitlines()
                 stat = (
                     git.run("diff", "--no-color", "--stat", "--stat-count=30", "HEAD") if git.commit_at("HEAD") else ""
@@ -92,7 +97,7 @@ class Handoffs:
         return ""
 
 
-def _latest(rounds: Sequence[Round]) -> str:
+def _quoted_rounds(rounds: Sequence[Round]) -> str:
     return "\n\n".join(f"{each.role}:\n{_quoted(each.text, 1000)}" for each in rounds)
 
 

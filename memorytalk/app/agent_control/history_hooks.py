@@ -38,15 +38,18 @@ from memorytalk.works.projects import Projects
 
 log = logging.getLogger(__name__)
 
-# A hook waits this long for an answer, but leaves the rest of its work some time before its deadline.
-_WAIT_SECONDS, _SPARE_SECONDS = 0.6, 0.2
+# A hook waits at most this long for its lookups.
+_WAIT_SECONDS = 0.6
+# A hook stops waiting this long before its deadline, to leave time for the reply.
+_SPARE_SECONDS = 0.2
 # With more commits than this, a lookup takes long enough to be felt, so a tool's hook does not wait for it.
 _SMALL_HISTORY = 200
-# In such a history a lookup also starts this much later, so that it does not compete for the interpreter with the hooks
+# In a large history a lookup starts this much later, so that it does not compete for the interpreter with the hooks
 # before and after the edit.
 _LAG_SECONDS = 0.15
-_MAX_SESSIONS, _MAX_LOOKUPS = 2000, 100
-# With fewer tokens left than this, findings wait for the next hook.
+_MAX_SESSIONS = 2000
+_MAX_LOOKUPS = 100
+# With fewer tokens than this left in a reply's budget, findings wait for the next hook.
 _MIN_TOKENS = 600
 _DAY_SECONDS = 86_400
 _SENT_FINDINGS = TypeAdapter(list[Findings])
@@ -54,20 +57,21 @@ _SENT_FINDINGS = TypeAdapter(list[Findings])
 
 @dataclass(eq=False)
 class PendingLookup:
-    """This is a lookup, finished or not, whose result the agent has not been given yet."""
+    """A lookup is pending, whether it has finished or not, until the agent has been given its result."""
 
     answer: Future[list[Findings]]
-    # A subagent has a conversation of its own.
+    # The result is for this conversation. A subagent has its own, with the id `PARENT/SUBAGENT`.
     conversation: str
-    # This identifies the edit until it has succeeded. Nothing is reported before then, as it may fail or be refused.
+    # This is the edit's hash, or None once the edit has succeeded. Until then it may fail, so nothing is reported.
     awaited_edit: int | None = None
 
 
 @dataclass
 class ConversationLookups:
-    """These are the pending lookups of one conversation and its subagents. They last across prompts."""
+    """A conversation and its subagents share one list of pending lookups, which lasts across prompts."""
 
     began: int
+    # For each repository, this records where the conversation started, to tell the agent's commits from others'.
     starts: dict[Path, Start] = field(default_factory=dict)
     lookups: list[PendingLookup] = field(default_factory=list)
 
@@ -91,19 +95,20 @@ class HistoryHooks:
         self._notes, self._receipts, self._projects, self._worktrees = notes, receipts, projects, worktrees
         self._cache_folder = cache_folder
         # Lookups of removed names have their own threads, since the first may have to index the whole history.
-        self._fixes, self._names, self._prompts = (
-            ThreadPoolExecutor(2, f"history of {what}") for what in ("fixes", "names", "prompts")
-        )
+        self._name_pool = ThreadPoolExecutor(2, "history of names")
+        self._fix_pool = ThreadPoolExecutor(2, "history of fixes")
+        self._prompt_pool = ThreadPoolExecutor(2, "history of prompts")
         self._sessions: OrderedDict[tuple[str, str], ConversationLookups] = OrderedDict()
         self._is_large: dict[str | None, bool] = {}
-        self._lock, self._closing = threading.RLock(), threading.Event()
+        self._lock = threading.RLock()
+        self._closing = threading.Event()
 
     def close(self) -> None:
         self._closing.set()
-        for pool in (self._prompts, self._fixes, self._names):
+        for pool in (self._prompt_pool, self._fix_pool, self._name_pool):
             pool.shutdown(cancel_futures=True)
 
-    def hear(
+    def start_lookups(
         self, call: HookCall, recipient: Recipient, checkout: Callable[[], AgentCheckout | None]
     ) -> list[PendingLookup]:
         """Start the lookups that an event calls for, and return those that its hook should wait for."""
@@ -115,23 +120,27 @@ class HistoryHooks:
             # Even with no prompt, this notes where the session starts and how large the history is.
             prompt = call.prompt if is_from_a_person(call.prompt) else ""
             job = partial(self._in_prompt, prompt, checkout, recipient, session)
-            started = self._start(self._prompts if prompt else self._fixes, job, recipient, session)
-            return [started] if prompt else []
+            prompt_lookup = self._start(self._prompt_pool if prompt else self._fix_pool, job, recipient, session)
+            return [prompt_lookup] if prompt else []
         if not (edits := tuple(edit for edit in call.tool.edits if edit.old != edit.new)):
             return []
-        key, is_large = hash((call.directory, edits)), self._is_large.get(recipient.project)
+        edit_hash = hash((call.directory, edits))
+        is_large = self._is_large.get(recipient.project)
         not_before = time.monotonic() + (_LAG_SECONDS if is_large else 0)
         with self._lock:
-            own = [each for each in session.lookups if each.awaited_edit == key]
-            if not own and call.event in (Event.BEFORE_TOOL, Event.AFTER_TOOL):
-                for pool, ask in ((self._fixes, Lookups.undone_by), (self._names, Lookups.named_by)):
+            for_edit = [each for each in session.lookups if each.awaited_edit == edit_hash]
+            if not for_edit and call.event in (Event.BEFORE_TOOL, Event.AFTER_TOOL):
+                for pool, ask in ((self._fix_pool, Lookups.undone_by), (self._name_pool, Lookups.named_by)):
                     job = partial(self._in_edits, ask, edits, call.directory or "", checkout, recipient, session)
-                    own.append(self._start(pool, partial(self._later, not_before, job), recipient, session, key))
+                    for_edit.append(
+                        self._start(pool, partial(self._later, not_before, job), recipient, session, edit_hash)
+                    )
             if call.event != Event.AFTER_TOOL:
                 return []
-            for lookup in own:
-                lookup.conversation, lookup.awaited_edit = recipient.conversation, None
-        return [] if is_large else own
+            for lookup in for_edit:
+                lookup.conversation = recipient.conversation
+                lookup.awaited_edit = None
+        return [] if is_large else for_edit
 
     def wait_for(self, lookups: Sequence[PendingLookup], deadline: float | None) -> None:
         seconds = _WAIT_SECONDS if deadline is None else min(_WAIT_SECONDS, deadline - _SPARE_SECONDS - time.time())
@@ -146,7 +155,8 @@ class HistoryHooks:
 
     def add_to(self, reply: HookReply, turn: Turn, event: Event) -> list[PendingLookup]:
         """Add the results of finished lookups to a reply. Return those lookups, to `forget` once the reply is sent."""
-        conversation, answered = turn.recipient.conversation, list[PendingLookup]()
+        conversation = turn.recipient.conversation
+        answered: list[PendingLookup] = []
         for lookup in self.due(turn.recipient.user, conversation):
             # What came too late for a subagent goes to its parent at the end of the turn.
             is_theirs = lookup.conversation == conversation or not event.is_within_turn
@@ -168,9 +178,10 @@ class HistoryHooks:
         key = recipient.user, recipient.main_conversation
         with self._lock:
             if key not in self._sessions:
-                # After a restart of the server, the receipts still show when the conversation began.
+                # After a restart of the server, the records of what the agent was given show when it began.
                 now = int(time.time())
-                self._sessions[key] = ConversationLookups(self._receipts.first_since(key[1], now - _DAY_SECONDS) or now)
+                began = self._receipts.first_since(recipient.main_conversation, now - _DAY_SECONDS) or now
+                self._sessions[key] = ConversationLookups(began)
                 if len(self._sessions) > _MAX_SESSIONS:
                     self._sessions.popitem(last=False)
             self._sessions.move_to_end(key)
@@ -196,7 +207,8 @@ class HistoryHooks:
         with self._lock:
             session.lookups.append(lookup)
             if len(session.lookups) > _MAX_LOOKUPS:
-                session.lookups.remove(dropped := next(filter(_found_nothing, session.lookups), session.lookups[0]))
+                dropped = next(filter(_found_nothing, session.lookups), session.lookups[0])
+                session.lookups.remove(dropped)
                 dropped.answer.cancel()
         return lookup
 
@@ -207,7 +219,8 @@ class HistoryHooks:
                 sent = _SENT_FINDINGS.validate_python(
                     [{**each, "project": recipient.project} for each in call.findings]
                 )
-                (answer := Future[list[Findings]]()).set_result(sent)
+                answer: Future[list[Findings]] = Future()
+                answer.set_result(sent)
                 self._add_lookup(session, PendingLookup(answer, recipient.conversation))
 
     def _in_prompt(
@@ -219,7 +232,8 @@ class HistoryHooks:
     ) -> list[Findings]:
         if (checkout := find_checkout()) is None or not self._notes.is_wanted(checkout.project):
             return []
-        if not ((lookups := self._lookups(checkout, checkout.top, recipient, session)) and prompt):
+        lookups = self._lookups(checkout, checkout.top, recipient, session)
+        if not lookups or not prompt:
             return []
 
         def find(at_most: int | None = None) -> list[Findings]:
@@ -228,7 +242,7 @@ class HistoryHooks:
         try:
             return find(FEW_COMMITS)
         except IndexBehind:  # The hook does not wait for indexing. A later hook reports the result.
-            self._start(self._names, find, recipient, session)
+            self._start(self._name_pool, find, recipient, session)
             return []
 
     def _in_edits(

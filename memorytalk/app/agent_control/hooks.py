@@ -1,4 +1,8 @@
-"""Handle each call from an agent's hook: record the event, and choose what to give the agent in reply."""
+"""Handle each call from an agent's hook: record the event, and choose what to give the agent in reply.
+
+To give an agent something is to add it to the agent's context, and a receipt records that. A turn is one prompt and all
+that the agent does to answer it. A worklet is a terminal that the server runs for a work, which is one task.
+"""
 
 import json
 import time
@@ -27,7 +31,7 @@ from memorytalk.knowledge.instructions.claims import Claims
 from memorytalk.worklets.states import States
 from memorytalk.works.tables import WorkletRecord
 
-_TIME_TO_ANSWER = 0.05
+_SECONDS_TO_ANSWER = 0.05
 _BEFORE_STOPPING = f"{AUTOMATIC_PREFIX} Before you stop: check your work against this, and mend what it bears on."
 
 
@@ -76,13 +80,15 @@ class Hooks:
             self._claims.hear_tool(call.tool, turn.recipient)
         with turn.lock:
             checkout = self._observe(call, turn, by)
-            # A prompt's lookup runs while the rest is chosen. An edit's starts later, so as not to delay a refusal.
+            # A prompt is looked up in git's history while the reply is chosen. An edit is looked up afterwards, so
+            # that the lookup does not delay a refusal of the edit.
             find_checkout = partial(self._registry.checkout, call, turn.recipient, by)
-            look_up = partial(self._history.hear, call, turn.recipient, find_checkout)
-            lookups, reply = look_up() if call.event == Event.PROMPT else [], None
+            look_up = partial(self._history.start_lookups, call, turn.recipient, find_checkout)
+            lookups = look_up() if call.event == Event.PROMPT else []
+            reply = None
             with if_there_is_room():
                 reply = self._choose(agent, call, turn, checkout)
-            if reply is None:
+            if reply is None:  # The disk is full, so private text could not be masked in the work's record.
                 turn.without_private = True
                 reply = self._choose(agent, call, turn, checkout)
             if call.event != Event.PROMPT:
@@ -92,7 +98,7 @@ class Hooks:
             if call.event != Event.BEFORE_TOOL and _accepts_context(agent, call, turn):
                 self._history.wait_for(lookups, deadline)
                 answered = self._history.add_to(reply, turn, call.event)
-            if deadline is not None and time.time() > deadline - _TIME_TO_ANSWER:
+            if deadline is not None and time.time() > deadline - _SECONDS_TO_ANSWER:
                 return ""
             self._injector.record_delivery(turn, reply)
             self._history.forget(turn.recipient, answered)
@@ -114,11 +120,12 @@ class Hooks:
     def refuse_if_unheard(self, by: Actor) -> None:
         """Refuse to let an agent finish its work while it has corrections or messages that it has not been given.
 
-        The error contains them. An agent is refused at most once in a turn.
+        The error contains those corrections and messages. An agent is refused at most once in a turn.
         """
         if not by.is_agent or (recipient := self._receipts.latest_recipient(by)) is None:
             return
-        with (turn := self._turns.current(recipient, list(filter(None, [recipient.project])))).lock:
+        turn = self._turns.current(recipient, [recipient.project] if recipient.project else [])
+        with turn.lock:
             if not turn.finish_was_refused and (reply := self._injector.pending(turn)).parts:
                 turn.finish_was_refused = True
                 self._injector.record_delivery(turn, reply)
@@ -132,30 +139,30 @@ class Hooks:
         if _is_from_a_person(call) and not self._states.pulse(record.id).delivery.locked():
             self._wakeups.reset(record.work)
         if call.event == Event.PROMPT:
-            self._wakeups.notice(record.work, call.prompt)
+            self._wakeups.confirm(record.work, call.prompt)
         if not call.subagent or call.event == Event.PERMISSION:
             self._states.hear(record.id, call.event)
 
     def _turn(self, agent: Agent, call: HookCall, payload: Mapping[str, Any], by: Actor) -> Turn:
         """Return the turn that an event belongs to, starting a new one at a prompt or when the context is reset.
 
-        A turn may have hundreds of tool calls, so their events reuse it without registering the conversation again.
+        A turn may have hundreds of tool calls, so their events reuse the turn and skip registering the conversation.
         """
         turn = self._turns.find(by.name, str(payload.get("session_id")))
         if not (turn and call.event.is_within_turn):
             recipient, projects = self._registry.register(agent, payload, by)
             if call.event == Event.PROMPT or call.event.resets_context:
-                # After a compaction, the turn's prompt still says what it is about.
+                # After a compaction, the earlier prompt still describes the task, so the new turn reuses it.
                 # A prompt that was typed outside a work must not appear in that work's receipts.
-                earlier = turn.prompt if turn and turn.recipient.work == recipient.work else ""
-                prompt = call.prompt if _is_from_a_person(call) else earlier
+                earlier_prompt = turn.prompt if turn and turn.recipient.work == recipient.work else ""
+                prompt = call.prompt if _is_from_a_person(call) else earlier_prompt
                 turn = self._turns.begin(recipient, projects, prompt)
             else:
                 turn = self._turns.current(recipient, projects)
         if not call.subagent:
             return turn
-        own = replace(turn.recipient, conversation=f"{turn.recipient.conversation}/{call.subagent}")
-        return self._turns.current(own, turn.projects, turn.prompt)
+        subagent = replace(turn.recipient, conversation=f"{turn.recipient.conversation}/{call.subagent}")
+        return self._turns.current(subagent, turn.projects, turn.prompt)
 
     def _observe(self, call: HookCall, turn: Turn, by: Actor) -> AgentCheckout | None:
         """Note what the event adds to the turn, and return the checkout that a tool's files are in."""

@@ -1,6 +1,7 @@
 """Poll each remote host for its worklets' states, transcripts and missed hooks, and reconnect when a link is lost.
 
-Each host has its own thread, so that one which hangs delays nothing else.
+A host is a machine on which the server runs worklets (agents and shells) over SSH. Each host has its own thread, so
+that a host which hangs delays nothing else.
 """
 
 import time
@@ -33,7 +34,7 @@ class HostWatcher:
         for remote in self._jobs.keys() - present:
             self._jobs.pop(remote).stop()
         for remote in present - self._jobs.keys():
-            job = partial(self.tend, remote)
+            job = partial(self.check_host, remote)
             self._jobs[remote] = Job(f"host {remote.name}", job, self._states.stirred, rest=1, every=_POLL_SECONDS)
             self._jobs[remote].start()
 
@@ -42,7 +43,7 @@ class HostWatcher:
         for job in list(self._jobs.values()):
             job.stop()
 
-    def tend(self, remote: RemoteHost) -> None:
+    def check_host(self, remote: RemoteHost) -> None:
         """Reconnect to a host if necessary, and poll it if a poll is due."""
         if not remote.is_reachable:
             for record in self._worklets.running_on(remote.name):
@@ -58,8 +59,8 @@ class HostWatcher:
             self._polled_at[remote.name] = time.monotonic()
 
     def _poll(self, remote: RemoteHost) -> None:
-        for note, written_ns in remote.missed_hooks():
-            self._registry.replay(note, host=remote.name, at_ns=written_ns)
+        for saved_call, written_ns in remote.missed_hooks():
+            self._registry.replay(saved_call, host=remote.name, at_ns=written_ns)
         panes = self._worklets.look_at(remote)
         for record in self._worklets.running_on(remote.name):
             if pane := panes.get(record.id):

@@ -1,4 +1,9 @@
-"""Identify the conversation that a hook call comes from: its worklet, its project and its transcript."""
+"""Identify the conversation that a hook call comes from: its worklet, its project and its transcript.
+
+A worklet is a terminal that the server runs for a work (one task), on its own machine or on an SSH host. A laptop is a
+user's own machine. A `Stay` records the user, work and project that a stretch of a conversation belongs to, and a
+`Recipient` identifies the conversation that recalled items are given to.
+"""
 
 import json
 import logging
@@ -61,14 +66,12 @@ class Registry:
         if _is_from_laptop(by):
             project = self._project_of(by)
             return AgentCheckout.on_laptop(call, project) if project and call.top else None
-        return (
-            self._checkouts(call.directory, recipient, by)
-            if call.directory and _is_storable(Path(call.directory))
-            else None
-        )
+        if call.directory and _is_storable(Path(call.directory)):
+            return self._checkouts(call.directory, recipient, by)
+        return None
 
     def _checkout(self, directory: str, recipient: Recipient, by: Actor) -> AgentCheckout | None:
-        host = within.host if (within := self._worklet_of(by)) else None
+        host = worklet.host if (worklet := self._worklet_of(by)) else None
         return AgentCheckout.around(Path(directory), recipient.project, host, self._hosts, self._projects)
 
     def is_delegated(self, call: HookCall, by: Actor) -> bool | None:
@@ -80,7 +83,7 @@ class Registry:
     def missed(self) -> list[Path]:
         """Return the files in which hooks saved their calls while the server did not answer, oldest first."""
         with suppress(FileNotFoundError):
-            return sorted(self._missed.glob("[!.]*.json"), key=lambda note: note.stat().st_mtime_ns)
+            return sorted(self._missed.glob("[!.]*.json"), key=lambda file: file.stat().st_mtime_ns)
         return []
 
     def replay_missed(self) -> None:
@@ -90,21 +93,22 @@ class Registry:
                 self.replay(file.read_bytes(), host=None, at_ns=file.stat().st_mtime_ns)
             file.unlink(missing_ok=True)
 
-    def replay(self, written: bytes, *, host: str | None, at_ns: int) -> None:
+    def replay(self, saved_json: bytes, *, host: str | None, at_ns: int) -> None:
         """Register one saved hook call.
 
-        It has no key, so a call from a host is accepted only for that host's worklets.
+        A saved call has no key to authenticate it, so a call from a host is accepted only for that host's worklets.
         """
         try:
-            note = json.loads(written)
-            work = work_of(note["worklet"] or "") or note["work"]
-            by = Actor(note["user"] or ADMIN, work=work and self._works.get(work).id, worklet=note["worklet"])
-            agent, home = agent_named(note["agent"]), self._worklet_of(by)
-            if (home.host if home else None) == host:
-                if home and not home.ended_at:
-                    pulse = self._states.pulse(home.id)
+            saved = json.loads(saved_json)
+            work = work_of(saved["worklet"] or "") or saved["work"]
+            by = Actor(saved["user"] or ADMIN, work=work and self._works.get(work).id, worklet=saved["worklet"])
+            agent = agent_named(saved["agent"])
+            worklet = self._worklet_of(by)
+            if (worklet.host if worklet else None) == host:
+                if worklet and not worklet.ended_at:
+                    pulse = self._states.pulse(worklet.id)
                     pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at_ns / 1e9)
-                self.register(agent, agent.translated(note["payload"]), by, missed_at_ns=at_ns)
+                self.register(agent, agent.translated(saved["payload"]), by, missed_at_ns=at_ns)
         except (DatabaseDown, HostUnreachable):
             raise  # The saved call is not at fault, so it must remain for another try.
         except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -121,24 +125,24 @@ class Registry:
         record = self._worklet_of(by)
         return record if record and record.scheme == agent.name else None
 
-    def _transcript(self, agent: Agent, payload: Mapping[str, Any], within: WorkletRecord | None) -> Path | None:
+    def _transcript(self, agent: Agent, payload: Mapping[str, Any], worklet: WorkletRecord | None) -> Path | None:
         """Return the path at which the server can read the agent's transcript. For a host, that is a local copy."""
-        host = within.host if within else None
+        host = worklet.host if worklet else None
         machine = self._hosts.launcher(host).machine
         transcript = agent.transcript(payload, machine.environment, machine.system)
         if not (transcript and _is_storable(transcript)):
             return None
-        if within is None or host is None:
+        if worklet is None or host is None:
             return transcript
-        return self._hosts.remote(host).mirror.follow(within.id, transcript, agent.subagent_patterns(transcript))
+        return self._hosts.remote(host).mirror.follow(worklet.id, transcript, agent.subagent_patterns(transcript))
 
     def copy_subagent(self, agent: Agent, payload: Mapping[str, Any], by: Actor) -> None:
         """Start copying a subagent's transcript from its host.
 
-        No file pattern can tell Codex's from its other files.
+        The copy must start at this hook, because no file pattern tells Codex's subagent transcripts from its others.
         """
-        if (within := self._worklet_of(by)) and within.host:
-            self._transcript(agent, payload, within)
+        if (worklet := self._worklet_of(by)) and worklet.host:
+            self._transcript(agent, payload, worklet)
 
     def register(
         self, agent: Agent, payload: Mapping[str, Any], by: Actor, *, missed_at_ns: int | None = None
@@ -147,63 +151,79 @@ class Registry:
         conversation = payload.get("session_id")
         if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
             raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
-        record, call = self.own_worklet(agent, by), read_call(payload)
-        by = replace(by, work=record.work) if record else by
-        within = record or self._worklet_of(by)
+        own_worklet = self.own_worklet(agent, by)
+        call = read_call(payload)
+        by = replace(by, work=own_worklet.work) if own_worklet else by
+        worklet = own_worklet or self._worklet_of(by)
         is_from_laptop = _is_from_laptop(by)
         if is_from_laptop:
             project = self._project_of(by)
+        elif worklet and (own_worklet or worklet.host):
+            project = worklet.project
         else:
-            project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
+            project = self._project_at(payload.get("cwd"))
         if not (call.subagent or is_from_laptop):
             process = GONE if missed_at_ns else by.pid and self.processes.hear_from(agent.name, by.pid)
             stay = Stay(user=by.name, project=project, process=process or None)
-            if transcript := self._transcript(agent, payload, within):
-                location = self._location(call, stay, by, within, is_own=bool(record), missed_at_ns=missed_at_ns)
+            if transcript := self._transcript(agent, payload, worklet):
+                location = self._location(call, stay, by, worklet, is_own=bool(own_worklet), missed_at_ns=missed_at_ns)
                 self._conversations.follow(agent.name, conversation, transcript, location)
         recipient = Recipient(
             agent=agent.name, conversation=conversation, user=by.name, work=by.work, worklet=by.worklet, project=project
         )
         with if_there_is_room():
-            if record and record.conversation != conversation and call.event in (Event.SESSION_START, Event.PROMPT):
-                self._worklets.set_conversation(record, conversation)
+            if (
+                own_worklet
+                and own_worklet.conversation != conversation
+                and call.event in (Event.SESSION_START, Event.PROMPT)
+            ):
+                self._worklets.set_conversation(own_worklet, conversation)
             if call.is_resumed:
                 self._withhold_private_memories(recipient)
                 self._receipts.resumed(recipient)
             elif call.event.resets_context:
                 self._receipts.context_lost(conversation)
         work = self._works.get(by.work) if by.work else None
-        of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
-        return recipient, of_work or ([project] if project else [_NO_PROJECT] * bool(is_from_laptop or call.directory))
+        work_projects = self._projects.of_work(work, self._works.ancestors(work)) if work and own_worklet else []
+        if work_projects:
+            return recipient, work_projects
+        if project:
+            return recipient, [project]
+        return recipient, [_NO_PROJECT] if is_from_laptop or call.directory else []
 
     def _location(
         self,
         call: HookCall,
         stay: Stay,
         by: Actor,
-        within: WorkletRecord | None,
+        worklet: WorkletRecord | None,
         *,
         is_own: bool,
         missed_at_ns: int | None,
     ) -> HookLocation:
-        """Record where the conversation was at this hook call, which decides the work and project of its rounds."""
+        """Return where the conversation was at this hook call, which decides the work and project of its messages."""
         at_ns = missed_at_ns or time.time_ns()
-        if not (within and within.host):
-            stay = replace(stay, directory=(within.cwd if within and is_own else call.directory) or "")
-        if by.work and self._works.status_of(by.work) == "running" and not (within and within.ended_at):
+        if not (worklet and worklet.host):
+            stay = replace(stay, directory=(worklet.cwd if worklet and is_own else call.directory) or "")
+        if by.work and self._works.status_of(by.work) == "running" and not (worklet and worklet.ended_at):
             stay = replace(stay, work=by.work, worklet=by.worklet)
-        elif missed_at_ns and within and within.ended_at and at_ns < (ended_ns := nanoseconds(within.ended_at) + 10**9):
+        elif (
+            missed_at_ns
+            and worklet
+            and worklet.ended_at
+            and at_ns < (ended_ns := nanoseconds(worklet.ended_at) + 10**9)
+        ):
             # The worklet was ended while its host's link was down.
             stay = replace(stay, work=by.work, worklet=by.worklet, until_ns=ended_ns)
         return HookLocation(stay=stay, at_ns=at_ns, event=call.name, source=call.source, has_own_worklet=is_own)
 
     def _withhold_private_memories(self, recipient: Recipient) -> None:
-        """Mask in a work's trace the private memories that its agent was given before it was resumed there."""
+        """Hide from a work's shared record the private memories that an agent was given before it resumed there."""
         if recipient.work:
-            held = self._receipts.items_in_context(recipient.conversation, "memory")
-            # Reading them as an agent in the work causes their text to be masked in the work's rounds.
+            given_memories = self._receipts.items_in_context(recipient.conversation, "memory")
+            # Reading them as an agent in the work causes their text to be masked in the work's messages.
             reader = Actor(recipient.user, work=recipient.work, through_agent=True, private_in_works=True)
-            self._memories.by_ids([item.id for item in held if item.id], by=reader)
+            self._memories.by_ids([item.id for item in given_memories if item.id], by=reader)
 
     def _project_of(self, laptop: Actor) -> str | None:
         with if_there_is_room():
@@ -212,7 +232,7 @@ class Registry:
 
     def _project_at(self, directory: object) -> str | None:
         if isinstance(directory, str) and _is_storable(Path(directory)):
-            with suppress(OSError), if_there_is_room():  # It may be too long, or not ours to read.
+            with suppress(OSError), if_there_is_room():  # The path may be too long, or not ours to read.
                 return self._projects.at(Path(directory))
         return None
 

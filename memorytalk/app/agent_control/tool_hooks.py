@@ -1,4 +1,7 @@
-"""Handle the hooks around a tool call: refuse an edit that breaks a rule, and record which files were touched."""
+"""Handle the hooks around a tool call: refuse an edit that breaks a rule, and record which files were touched.
+
+A rule is a pattern that new code must not match. It is written on a card, which states something that the team agreed.
+"""
 
 import logging
 from dataclasses import dataclass
@@ -25,7 +28,8 @@ log = logging.getLogger(__name__)
 
 _REFUSED = "memory.talk refused this edit, and nothing was changed. It adds what the team has forbidden.\n"
 _NEXT_STEP = "\nDo it another way. If the rule is wrong, say so and dispute the card; it holds until a person agrees.\n"
-_MOST_CARDS, _CARD_TOKENS = 3, 400
+_MOST_CARDS = 3
+_CARD_TOKENS = 400
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class ToolHooks:
 
     def before(self, tool: ToolCall, checkout: AgentCheckout, directory: str) -> HookReply:
         """Return a refusal if one of the tool's edits would break a rule, and otherwise an empty reply."""
-        broken: dict[str, str] = {}
+        breach_by_card: dict[str, str] = {}
         for edit in tool.edits:
             file = next(iter(checkout.files([edit.file], directory)), None)
             if file and (rules := self._rules.of(file.project, file=file.path)):
@@ -45,12 +49,12 @@ class ToolHooks:
                 for rule in rules:
                     try:
                         if breach := next(breaches([rule], file.path, old, new), None):
-                            broken.setdefault(
+                            breach_by_card.setdefault(
                                 rule.card, Phrase("reason.rule_broken", "`{}` in {}", breach.pattern, breach.file)
                             )
                     except Invalid:
                         log.warning("A rule was passed over, since its pattern took too long")
-        return HookReply([("refusal", self._refusal(broken))] if broken else [])
+        return HookReply([("refusal", self._refusal(breach_by_card))] if breach_by_card else [])
 
     def after(
         self, turn: Turn, tool: ToolCall, checkout: AgentCheckout | None, directory: str, *, failed: bool
@@ -59,23 +63,25 @@ class ToolHooks:
         if "memory" in tool.name and self._fetches.claim(
             tool.arguments.get("query") or tool.arguments.get("id", ""), turn.recipient
         ):
-            turn.last_checked_version = -1
+            turn.last_checked_version = -1  # No version matches this, so the next hook checks for corrections.
         if checkout is None:
             return
         # Without a dot or a slash, a word is nearly always a command or an option's value.
-        words = (
+        likely_paths = (
             word for word in tool.words if "." in word.strip(".") or "/" in word.strip("/") or word.endswith("file")
         )
         checkout = checkout.without_other_projects()
-        turn.touch(checkout.files([*tool.files, *words], directory))
+        turn.touch(checkout.files([*tool.files, *likely_paths], directory))
         if turn.recipient.work and not failed and (edited := checkout.files((e.file for e in tool.edits), directory)):
             self._receipts.edited(turn.recipient.work, {file.path for file in edited})
 
-    def _refusal(self, broken: dict[str, str]) -> Brief:
-        text, items, trust = _REFUSED, [], self._metas.trust()
-        for path, what in list(broken.items())[:_MOST_CARDS]:
+    def _refusal(self, breach_by_card: dict[str, str]) -> Brief:
+        text = _REFUSED
+        items = []
+        trust = self._metas.trust()
+        for path, breach in list(breach_by_card.items())[:_MOST_CARDS]:
             card = Address("card", path)
-            text += f"\n{inline(what)}:{clipped(card_text(self._metas, card, trust), _CARD_TOKENS)}"
-            rev = self._metas.catalog.latest(card)[1]
-            items.append(BriefItem(kind="card", path=path, rev=rev, standing=trust.of(card), shown="full", why=what))
+            text += f"\n{inline(breach)}:{clipped(card_text(self._metas, card, trust), _CARD_TOKENS)}"
+            _, rev = self._metas.catalog.latest(card)
+            items.append(BriefItem(kind="card", path=path, rev=rev, standing=trust.of(card), shown="full", why=breach))
         return Brief(text=text + _NEXT_STEP, tokens=tokens_in(text + _NEXT_STEP), items=items, omitted=0)

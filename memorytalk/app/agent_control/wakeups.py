@@ -1,4 +1,7 @@
-"""Decide which works have news that should wake their idle agent, and compose the prompt that wakes it."""
+"""Decide which works have news that should wake their idle agent, and compose the prompt that wakes it.
+
+A work is one task, and its news is the unread items in its inbox, such as a message or a child work's result.
+"""
 
 import time
 from dataclasses import dataclass, replace
@@ -19,15 +22,15 @@ _TOKENS = 3000
 
 @dataclass(frozen=True)
 class _Burst:
-    """A burst is a run of unread news. It has the newest item's id, and the times at which it began and last grew."""
+    """A burst is a run of unread news items that arrive close together."""
 
-    newest: int
-    began: float
-    grew: float
+    newest_id: int
+    began_at: float
+    grew_at: float
 
 
 class Wakeups:
-    """An agent is woken at most `limit` times between prompts from a person, so that two cannot talk for ever."""
+    """An agent is woken at most `limit` times between prompts from a person, so agents cannot talk for ever."""
 
     def __init__(self, db: Database, messages: Messages, limit: int) -> None:
         self._db, self._messages, self._limit = db, messages, limit
@@ -35,7 +38,7 @@ class Wakeups:
             sa.select(works.c.id, sa.func.max(inbox.c.id))
             .join(inbox, (inbox.c.work == works.c.id) & inbox.c.read.is_(False) & (inbox.c.id > works.c.woken_through))
             .where(works.c.id.in_(sa.bindparam("candidates")), works.c.wake, works.c.wakes < limit)
-            .where(inbox.c.routed_by != ROUTED_BY_RECEIPTS)  # A correction waits for the next prompt.
+            .where(inbox.c.routed_by != ROUTED_BY_RECEIPTS)  # A correction of an earlier item wakes no agent.
             .group_by(works.c.id)
         )
         self._newest_unread = db.memoized(lambda among: db.rows(newest_unread, candidates=list(among)), works, inbox)
@@ -44,13 +47,16 @@ class Wakeups:
 
     def due(self, candidates: list[str]) -> list[str]:
         """Return the candidate works whose news has stopped arriving, or has waited long enough."""
-        now, earlier = time.monotonic(), self._bursts
+        now = time.monotonic()
+        earlier = self._bursts
         self._bursts = {}
         for work, newest in self._newest_unread(tuple(candidates)) if candidates else ():
             burst = earlier.get(work, _Burst(newest, now, now))
-            self._bursts[work] = burst if burst.newest == newest else _Burst(newest, burst.began, now)
+            self._bursts[work] = burst if burst.newest_id == newest else _Burst(newest, burst.began_at, now)
         return [
-            w for w, b in self._bursts.items() if now - b.grew >= _QUIET_SECONDS or now - b.began >= _MAX_DELAY_SECONDS
+            work
+            for work, burst in self._bursts.items()
+            if now - burst.grew_at >= _QUIET_SECONDS or now - burst.began_at >= _MAX_DELAY_SECONDS
         ]
 
     def compose(self, work: str) -> Brief | None:
@@ -61,7 +67,7 @@ class Wakeups:
         self._composed[work] = news
         return news if news.items else None
 
-    def notice(self, work: str, prompt: str) -> None:
+    def confirm(self, work: str, prompt: str) -> None:
         """Mark the news as given if `prompt` is our wake-up.
 
         The turn's first hook may run before `woke` is called, and must not give the same news again.

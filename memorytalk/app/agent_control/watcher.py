@@ -1,4 +1,8 @@
-"""Watch all worklets from one polling loop, so that none needs a process or a thread of its own."""
+"""Watch all worklets from one polling loop, so that none needs a process or a thread of its own.
+
+A worklet is an agent or a shell that runs in tmux for a work, which is one task. News is what arrives in a work's
+inbox.
+"""
 
 import logging
 import time
@@ -24,7 +28,7 @@ from memorytalk.works.tree import Works
 log = logging.getLogger(__name__)
 
 _PERSON_TYPING_SECONDS = 30
-# Typing the text again could give it twice, or would only be refused again.
+# After these errors, typing the text again could deliver it twice, or would only be refused again.
 _NOT_TO_RETRY = (CutOff, PlatformFailure, TooLarge)
 _BY_URGENCY: tuple[WorkletState, ...] = ("blocked", "unreachable", "busy", "starting", "idle", "exited")
 
@@ -42,9 +46,9 @@ class Watcher:
         self._works, self._worklets, self._states, self._conversations = works, worklets, worklets.states, conversations
         self._registry, self._driver, self._wakeups = registry, driver, wakeups
         self._typing_in: set[str] = set()
-        self.looked = Signal()
+        self.polled = Signal()
 
-    def look(self) -> None:
+    def poll(self) -> None:
         """Replay missed hooks, read transcripts, and type first prompts and news into idle agents.
 
         Panes and screens are read only when there is something to type.
@@ -63,12 +67,12 @@ class Watcher:
                 is_unattended = time.time() - (pane.person_at or 0) > _PERSON_TYPING_SECONDS
                 if record.work in due and _can_be_woken(record) and is_unattended:
                     self._when_idle(record, pane, self._wake)
-        self.looked.fire()
+        self.polled.fire()
 
-    def standing(self, work: str, ref: str | None, *, launch_pending: bool) -> Waited:
+    def wait_status(self, work: str, ref: str | None, *, launch_pending: bool) -> Waited:
         """Return the state of the worklet `ref`, or else of the work's agents, or else of its other worklets.
 
-        The result is `settled`, which ends a wait, once one of them is blocked or unreachable, or none is busy.
+        The result is `settled`, which ends a wait, once a worklet is blocked or unreachable, or none is busy.
         """
         worklets = [self._worklets.get(work, ref)] if ref else self._worklets.all(work)
         worklets = [worklet for worklet in worklets if worklet.scheme in known_agents()] or worklets

@@ -1,5 +1,6 @@
 """Back up, restore, check or reindex a home that has no running server.
 
+A home is the folder that contains all of one installation's data.
 The client runs `python -m memorytalk.app.backup JOB [FILE]`, and reads the one line of JSON that it prints.
 """
 
@@ -39,9 +40,9 @@ def _run(settings: Settings, job: str, file: Path) -> object:
     if job == "check":
         return _check(settings)
     with _opened(settings) as bench:
-        return (
-            bench.backups.create(file, by=SYSTEM) if job == "backup" else bench.storage_checks.rebuild_index(by=SYSTEM)
-        )
+        if job == "backup":
+            return bench.backups.create(file, by=SYSTEM)
+        return bench.storage_checks.rebuild_index(by=SYSTEM)
 
 
 def _check(settings: Settings) -> list[CheckResult]:

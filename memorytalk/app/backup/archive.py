@@ -63,7 +63,7 @@ class ArchiveReader:
 def writing(target: Path) -> Iterator[ArchiveWriter]:
     """Yield a writer for a new archive at `target`.
 
-    It writes a temporary file and renames it, so that `target` is always the old archive or the whole new one.
+    A temporary file is written and then renamed, so that `target` is always the old archive or the whole new one.
     """
     prefix = f".draft-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]}-"
     _remove_abandoned(target.parent.glob(f"{prefix}*"))
@@ -120,14 +120,14 @@ def _check_label(file: IO[bytes], source: Path) -> None:
         label = tarfile.TarInfo.frombuf(file.read(tarfile.BLOCKSIZE), "utf-8", "replace")
         if label.name != _LABEL:
             raise ValueError(label.name)
-        found = int(json.loads(file.read(min(label.size, MB)))["format"])
+        archive_format = int(json.loads(file.read(min(label.size, MB)))["format"])
     except (tarfile.TarError, ValueError, LookupError, TypeError) as error:
         raise Invalid(
             f"{source} is not a memory.talk backup, or its start is damaged.",
             hint="Give an archive as `memory.talk backup` wrote it, not compressed. Nothing was changed.",
         ) from error
-    if found > FORMAT:
-        raise newer_format(source, found, FORMAT)
+    if archive_format > FORMAT:
+        raise newer_format(source, archive_format, FORMAT)
 
 
 def _header(name: str, size: int, modified: int) -> bytes:

@@ -15,7 +15,7 @@ def add_endpoints(home: Path, archive: ArchiveWriter) -> None:
 
 
 def restore_endpoints(home: Path, archive: ArchiveReader) -> None:
-    """Restore the endpoints, marked so that they are not sent again what the original home has already sent."""
+    """Restore the endpoints, marked as restored so that notifications from before the backup are not sent again."""
     if _FILE in archive.names_under(_FOLDER):
         saved = json.load(archive.open(f"{_FOLDER}/{_FILE}"))
         write_atomically(home / _FILE, json.dumps({key: each | {"is_restored": True} for key, each in saved.items()}))

@@ -1,6 +1,6 @@
 """Run the `git` program for operations that read a whole repository.
 
-Unlike pygit2, it streams its output and does not use the server's memory.
+Unlike pygit2, the program streams its output and does not use the server's memory.
 """
 
 from collections.abc import Iterable, Iterator
@@ -20,14 +20,14 @@ _LOW_MEMORY_CONFIG = {
 }
 
 
-def stream(repository: Path, *arguments: str, given: Iterable[bytes] = ()) -> Iterator[bytes]:
-    return Git.at_git_dir(repository / ".git", _LOW_MEMORY_CONFIG).stream(*arguments, feed=given)
+def stream(repository: Path, *arguments: str, stdin: Iterable[bytes] = ()) -> Iterator[bytes]:
+    return Git.at_git_dir(repository / ".git", _LOW_MEMORY_CONFIG).stream(*arguments, feed=stdin)
 
 
-def run(repository: Path, *arguments: str, given: Iterable[bytes] = ()) -> None:
+def run(repository: Path, *arguments: str, stdin: Iterable[bytes] = ()) -> None:
     first_output = b""
     try:
-        for chunk in stream(repository, *arguments, given=given):
+        for chunk in stream(repository, *arguments, stdin=stdin):
             first_output = first_output or chunk
     except PlatformFailure as error:  # `fsck` names what is missing on its standard output.
         error.message = f"{error.message} {shorten(first_output.decode(errors='replace'), 300)}".strip()

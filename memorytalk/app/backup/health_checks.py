@@ -1,4 +1,8 @@
-"""Check the disk, the repository, the databases and the index for `doctor`. Each store is read in full."""
+"""Check the disk, the repository, the databases and the index for `doctor`. Each store is read in full.
+
+The repository contains the metas, which are the team's knowledge as Markdown. Its `stack` branch has all of them, and
+each `layer/NAME` branch has those of one type.
+"""
 
 import os
 import shutil
@@ -45,7 +49,9 @@ class StorageChecks:
         require(by, Permission.CHECK_STORAGE)
         files = [db.place.path for db in self._stores.databases.values() if isinstance(db.place, SqliteFile)]
         folders = dict.fromkeys(folder.resolve() for folder in (self._settings.home.path, *(f.parent for f in files)))
-        findings = [*map(_disk, folders), repository := _repository(self._metas)]
+        findings = [_disk(folder) for folder in folders]
+        repository = _repository(self._metas)
+        findings.append(repository)
         findings += [_database(store, db) for store, db in self._stores.databases.items()]
         if repository.hint != RESTORE:  # The index is compared with the history, which must be readable for that.
             findings.append(check_index(self._index.path, self._metas))
@@ -95,7 +101,8 @@ def _repository(metas: Metas) -> CheckResult:
 
 
 def _database(store: str, db: Database) -> CheckResult:
-    name, newest = f"{store} database", known_versions(store)[-1]
+    name = f"{store} database"
+    newest = known_versions(store)[-1]
     try:
         damage = _sqlite_damage(db.place.path) if isinstance(db.place, SqliteFile) else _read_through(store, db)
         version = None if damage else db.version
@@ -114,13 +121,16 @@ def _database(store: str, db: Database) -> CheckResult:
 def _sqlite_damage(file: Path) -> str | None:
     """Return the first fault in an SQLite file, or None.
 
-    This opens a new connection, because an open one would answer from its cache, or from a file that has been deleted.
+    This opens a new connection, because the server's connection could answer from its cache or a deleted file.
     """
     with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True)) as db:
         if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             return str(verdict)
         orphan = db.execute("PRAGMA foreign_key_check").fetchone()
-    return f"a row of `{orphan[0]}` refers to a missing one of `{orphan[2]}`" if orphan else None
+    if not orphan:
+        return None
+    table, _, parent_table, _ = orphan
+    return f"a row of `{table}` refers to a missing one of `{parent_table}`"
 
 
 def _read_through(store: str, db: Database) -> str | None:

@@ -1,4 +1,8 @@
-"""Check that the search index is undamaged and agrees with the history of the metas."""
+"""Check that the search index is undamaged and agrees with the history of the metas.
+
+The metas are the team's knowledge, stored on the `stack` branch of a git repository. The index's cursor is the last
+commit that it has read.
+"""
 
 import sqlite3
 from contextlib import closing
@@ -41,15 +45,15 @@ def _disagreement(db: sqlite3.Connection, metas: Metas) -> str | None:
         return None
     repository = metas.repository
     history = [str(commit) for commit in repository.since(None, repository.head.commit)]
-    listed = indexed_commits(db)
-    if listed[-1:] != [cursor] or listed != history[: len(listed)]:
+    indexed = indexed_commits(db)
+    if indexed[-1:] != [cursor] or indexed != history[: len(indexed)]:
         return "Its commits are not those of `stack`."
     files = (file for file, _ in repository.snapshot(pygit2.Oid(hex=cursor)).walk("") if not is_control(file))
     stored = {(address.layer, address.path) for address in (address_of(file, metas.layers.known) for file in files)}
     if differing := stored ^ indexed_objects(db):
         return f"Objects in which it differs from `stack`: {len(differing):,}."
-    due = objects_changed_after(db, int(cursor_of(db, MetaKind.name) or 0))
+    not_yet_indexed = objects_changed_after(db, int(cursor_of(db, MetaKind.name) or 0))
     searchable = set(db.execute("SELECT layer, key FROM documents WHERE kind = 'meta'"))
-    if differing := (stored ^ searchable) - due:
+    if differing := (stored ^ searchable) - not_yet_indexed:
         return f"Objects in which search differs from `stack`: {len(differing):,}."
     return None

@@ -20,9 +20,11 @@ class Lock(Protocol):
 def holding_all(locks: Sequence[Lock]) -> Iterator[None]:
     """Hold all the locks for the length of the block, or raise `Busy` after a timeout.
 
-    If one is not free soon, its holder may be waiting for ours. So all are released, and that one is tried first.
+    If a lock is not free soon, its holder may be waiting for a lock that we have. So we release all our locks, and
+    start again with the lock that was busy.
     """
-    order, deadline = list(locks), time.monotonic() + _TIMEOUT_SECONDS
+    order = list(locks)
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     while time.monotonic() < deadline:
         with ExitStack() as held:
             for place, lock in enumerate(order):

@@ -1,4 +1,7 @@
-"""The manifest describes an archive's contents. This module also names the archive's members."""
+"""The manifest describes an archive's contents. This module also names the archive's members.
+
+The archive is a backup of a home, which is the folder that contains all of one installation's data.
+"""
 
 import json
 from dataclasses import asdict, dataclass
@@ -18,7 +21,7 @@ PLAIN_FILES = {
     "sync": ("metas/.git", "memorytalk-sync.json"),
 }
 _MANIFEST = "manifest.json"
-_NEVER_HELD = (
+_NEVER_INCLUDED = (
     "Projects' repositories. Their documents and commits are read again from the clones on the server's machine.",
     "Running programs, agents' own transcript files, and the copies of hosts' transcripts.",
     "Settings, logs, and the CLI's sign-ins.",
@@ -33,10 +36,11 @@ _NOT_IN_OLDER_ARCHIVES = (
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
     taken_at: str
-    # This is `fs`, `sqlite` or `postgresql`.
+    # The home's kind of storage is `fs`, `sqlite` or `postgresql`.
     store: str
-    # For each store, these give its migration and the number of rows in each of its tables.
+    # This maps each store to the migration that it is at.
     versions: dict[str, str]
+    # This maps each store to the number of rows in each of its tables.
     rows: dict[str, dict[str, int]]
     refs: dict[str, str]
     git_config: list[tuple[str, str]]
@@ -44,7 +48,7 @@ class Manifest:
     hand_edits: dict[str, bool]
     # These are the sockets of this home, and of the homes that it was restored from.
     tmux_sockets: list[str]
-    # This maps each work to the changes in its worktree that have not landed.
+    # This maps each work (task) to the changes in its worktree that are not on the base branch yet.
     unmerged: dict[str, Unmerged]
     warnings: list[str]
 
@@ -67,5 +71,5 @@ class Manifest:
             rows={store: sum(tables.values()) for store, tables in self.rows.items()},
             hand_edits=len(self.hand_edits),
             warnings=self.warnings,
-            left_out=[*_NEVER_HELD, *(_NOT_IN_OLDER_ARCHIVES if is_older else ())],
+            left_out=[*_NEVER_INCLUDED, *(_NOT_IN_OLDER_ARCHIVES if is_older else ())],
         )

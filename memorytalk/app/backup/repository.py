@@ -1,4 +1,7 @@
-"""Save and restore the metas: one git pack, the refs, the remotes, and uncommitted edits made by hand."""
+"""Save and restore the metas: one git pack, the refs, the remotes, and uncommitted edits made by hand.
+
+The metas are the team's knowledge, stored as Markdown in a git repository.
+"""
 
 import re
 from collections.abc import Iterable
@@ -21,7 +24,7 @@ from memorytalk.knowledge.metas.storage import Storage
 from memorytalk.knowledge.metas.store import Metas
 
 # No other git setting is saved or restored, since many of them name a program for git to run.
-_CARRIED_CONFIG = re.compile(r"remote\.[^\n]+\.(url|pushurl|fetch|push)|memorytalk\.[^\n]+")
+_SAVED_CONFIG = re.compile(r"remote\.[^\n]+\.(url|pushurl|fetch|push)|memorytalk\.[^\n]+")
 
 
 def refs_of(repository: Repository) -> dict[str, str]:
@@ -31,14 +34,14 @@ def refs_of(repository: Repository) -> dict[str, str]:
 
 def config_of(repository: Repository) -> list[tuple[str, str]]:
     entries = pygit2.Config(str(Path(repository.git.path, "config")))
-    return [(entry.name, entry.value or "") for entry in entries if _CARRIED_CONFIG.fullmatch(entry.name)]
+    return [(entry.name, entry.value or "") for entry in entries if _SAVED_CONFIG.fullmatch(entry.name)]
 
 
 def add_history(repository: Repository, tips: Iterable[str], archive: ArchiveWriter) -> None:
     wanted = (f"{tip}\n".encode() for tip in tips)
     # With no window, git reuses the existing deltas and spends no time or memory on finding more.
     options = ["--revs", "--stdout", "--quiet", "--delta-base-offset", "--window=0"]
-    archive.add(PACK, git.stream(repository.folder, "pack-objects", *options, given=wanted))
+    archive.add(PACK, git.stream(repository.folder, "pack-objects", *options, stdin=wanted))
 
 
 def add_plain_files(home: Path, archive: ArchiveWriter) -> None:
@@ -78,11 +81,11 @@ def restore_metas(settings: Settings, archive: ArchiveReader, manifest: Manifest
                 raise ValueError(f"{shorten(name)!r} does not belong in {folder}/")
             extract(archive, f"{folder}/{name}", home / place / name)
     with closing(Index(home / "index.db")) as index:
-        # Opening them checks their format, and fills the folder.
+        # Opening the metas checks their format, and checks out their files.
         checkout = Storage(home, index, settings.committer).checkout
         checkout.refresh_git_index()
         index.discard()
-    # Removals first, as a file may take the place of a folder.
+    # Deleted files sort first and are removed first, as a file may take the place of a folder.
     for file, exists in sorted(manifest.hand_edits.items(), key=lambda edit: edit[1]):
         if not is_safe(file):
             raise ValueError(f"{shorten(file)!r} is not a safe name")
@@ -94,7 +97,7 @@ def restore_metas(settings: Settings, archive: ArchiveReader, manifest: Manifest
 
 def _restore_history(repository: Repository, archive: ArchiveReader, manifest: Manifest) -> None:
     """Load the pack, refs and remotes into a new repository, whose hooks and other settings are this version's."""
-    git.run(repository.folder, "index-pack", "--stdin", given=chunks_of(archive.open(PACK)))
+    git.run(repository.folder, "index-pack", "--stdin", stdin=chunks_of(archive.open(PACK)))
     for name, tip in manifest.refs.items():
         if not (name.startswith("refs/") and pygit2.reference_is_valid_name(name) and tip in repository.git):
             raise ValueError(f"the ref {shorten(name)!r} is not valid")
@@ -104,7 +107,7 @@ def _restore_history(repository: Repository, archive: ArchiveReader, manifest: M
         if not is_safe(file):
             raise ValueError(f"{shorten(file)!r} is not a safe name")
     for name, value in manifest.git_config:
-        if not _CARRIED_CONFIG.fullmatch(name):
+        if not _SAVED_CONFIG.fullmatch(name):
             raise ValueError(f"it sets git's {shorten(name)!r}")
         git.run(repository.folder, "config", "--local", "--add", "--", name, value)
 

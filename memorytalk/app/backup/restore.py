@@ -1,4 +1,4 @@
-"""Restore an archive into an empty home."""
+"""Restore a backup archive into an empty home, which is the folder for all of one installation's data."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -37,8 +37,9 @@ def restore(settings: Settings, source: Path) -> Backup:
                 restore_metas(staging, archive, manifest)
                 restore_unmerged(staging.home.path, archive, manifest)
                 restore_endpoints(staging.home.path, archive)
-                part_from_original(staging.home, db := stores.databases["works"])
-                point_worktrees_at(settings.home, db, branch_suffix=staging.home.branch_suffix)
+                works_db = stores.databases["works"]
+                part_from_original(staging.home, works_db)
+                point_worktrees_at(settings.home, works_db, branch_suffix=staging.home.branch_suffix)
             staging.home.record_foreign_tmux_sockets(manifest.tmux_sockets)
     return summary
 
@@ -81,7 +82,7 @@ def _locked(home: Home) -> Iterator[None]:
 
 @contextmanager
 def _reporting_damage(source: Path) -> Iterator[None]:
-    """Report errors caused by an archive's contents as damage. A correct checksum does not prove them valid."""
+    """Report errors caused by an archive's contents as damage. Contents can be invalid despite a correct checksum."""
     try:
         yield
     except (sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError) as error:

@@ -21,7 +21,7 @@ from memorytalk.users.stores import metadata as account_tables
 def tables_of(store: str, connection: sa.Connection) -> list[sa.Table]:
     """Return a store's tables, each after the tables that it refers to.
 
-    They are read from the database, because an old archive's tables differ from those in the code.
+    The tables' definitions are read from the database, because an old archive's tables differ from those in the code.
     """
     metadata = sa.MetaData()
     metadata.reflect(connection.execution_options(stream_results=False))
@@ -54,16 +54,16 @@ def load(store: str, db: Database, archive: ArchiveReader, counts: Mapping[str, 
     if {table.name for table in tables} != counts.keys():
         raise ValueError(f"its tables are not those of the `{store}` store")
     for table in tables:
-        # A row may refer to a later one of its own table, so such columns are set once all rows are there.
-        inward = [key.parent.name for key in table.foreign_keys if key.column.table is table]
+        # A row may refer to a later row of its own table, so such columns are set once all rows are there.
+        self_references = [key.parent.name for key in table.foreign_keys if key.column.table is table]
         untyped = sa.table(table.name, *map(sa.column, table.columns.keys()))
         for batch in _batches(archive.open(_member(store, table)), table):
             with db.write() as connection:
-                connection.execute(untyped.insert(), [row | dict.fromkeys(inward) for row in batch])
-        for batch in _batches(archive.open(_member(store, table)), table) if inward else ():
+                connection.execute(untyped.insert(), [row | dict.fromkeys(self_references) for row in batch])
+        for batch in _batches(archive.open(_member(store, table)), table) if self_references else ():
             with db.write():
                 for row in batch:
-                    if links := {name: row[name] for name in inward if row[name] is not None}:
+                    if links := {name: row[name] for name in self_references if row[name] is not None}:
                         db.execute(table.update().where(*(c == row[c.name] for c in table.primary_key)).values(links))
         if db.value(sa.select(sa.func.count()).select_from(table)) != counts[table.name]:
             raise ValueError(f"rows of `{table.name}` are missing")

@@ -1,4 +1,8 @@
-"""Write one consistent snapshot of a home to an archive, while the home is in use."""
+"""Write one consistent snapshot of a home to an archive, while the home is in use.
+
+A home is the folder that contains all of one installation's data. That includes the metas, which are the team's
+knowledge in a git repository. A hand edit is an uncommitted change to one of their files.
+"""
 
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -54,7 +58,7 @@ class Backups:
         metas, settings = self._metas, self._settings
         # Finding hand edits reads every file, so it comes before the locks are taken. An edit that is committed
         # meanwhile is then in the history.
-        before = metas.repository.head
+        head_before = metas.repository.head
         warnings: list[str] = []
         edits = repository.add_hand_edits(metas, archive, warnings)
         unmerged = worktrees.add_unmerged(self._worktrees, archive, warnings)
@@ -65,18 +69,21 @@ class Backups:
             sources = {store: db.snapshot() for store, db in databases.items()}
             locks: list[RLock] = [metas.repository.writer, *(db.writer for db in databases.values())]
             if isinstance(accounts, FileStore):
-                versions["users"], sources["users"] = known_versions("users")[-1], rows.as_tables(accounts)
+                versions["users"] = known_versions("users")[-1]
+                sources["users"] = rows.as_tables(accounts)
                 locks.append(accounts.writer)
             readers = {store: cleanup.enter_context(ExitStack()) for store in sources}
 
             with holding_all(locks):
                 snapshots = {store: readers[store].enter_context(source) for store, source in sources.items()}
-                head, refs, taken_at = metas.repository.head, repository.refs_of(metas.repository), timestamp()
+                head = metas.repository.head
+                refs = repository.refs_of(metas.repository)
+                taken_at = timestamp()
                 repository.add_plain_files(settings.home.path, archive)
                 endpoints.add_endpoints(settings.home.path, archive)
 
-            # While a snapshot is open, SQLite's log retains erased rows. So memories go first, and each store is
-            # scrubbed afterwards.
+            # While a snapshot is open, SQLite's log retains erased rows. So the memories are dumped first, and each
+            # store's log is scrubbed as soon as its snapshot is closed.
             counts = {}
             for store in sorted(sources, key=lambda store: store != "memories"):
                 with readers[store]:
@@ -92,7 +99,7 @@ class Backups:
             rows=counts,
             refs=refs,
             git_config=repository.config_of(metas.repository),
-            hand_edits={file: exists for file, exists in edits.items() if before.id_of(file) == head.id_of(file)},
+            hand_edits={file: exists for file, exists in edits.items() if head_before.id_of(file) == head.id_of(file)},
             tmux_sockets=[*settings.home.foreign_tmux_sockets(), settings.tmux_socket],
             unmerged=unmerged,
             warnings=warnings,
@@ -104,7 +111,7 @@ class Backups:
         target, settings = target.resolve(), self._settings
         if target.exists() and not target.is_file():
             raise BadPath(f"{target} is not a plain file.", hint="Name the archive itself, such as backups/team.tar.")
-        own = (settings.home.path, *settings.sqlite_files.values())
-        if any(target.is_relative_to(path.resolve()) for path in own):
+        home_paths = (settings.home.path, *settings.sqlite_files.values())
+        if any(target.is_relative_to(path.resolve()) for path in home_paths):
             raise BadPath(f"{target} is part of the home that it would back up.", hint="Choose a place outside it.")
         return target

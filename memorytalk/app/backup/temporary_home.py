@@ -1,4 +1,7 @@
-"""Build a restored home in a temporary folder inside the empty home, and move it up only when it is complete."""
+"""Build a restored home in a temporary folder inside the empty home, and move it up only when it is complete.
+
+A home is the folder that contains all of one installation's data. It is claimed once it has its marker file.
+"""
 
 import json
 import os
@@ -19,7 +22,10 @@ _FILE_SETTINGS = {PREFIX + name for name in ("SQLITE", "WORKS_DB", "WORKTRACE_DB
 
 @contextmanager
 def staged(settings: Settings, store: str) -> Iterator[Settings]:
-    """Yield the settings of the temporary home, and move it into place afterwards. Hold the real home's lock."""
+    """Yield the settings of the temporary home, and move it into place afterwards.
+
+    The caller must hold the real home's lock.
+    """
     folder = settings.home.path / RESTORING
     environment = {name: value for name, value in settings.environment.items() if name not in _FILE_SETTINGS}
     staging = Settings(environment | {f"{PREFIX}HOME": str(folder), f"{PREFIX}STORE": store})
@@ -52,11 +58,14 @@ def _refuse_data(settings: Settings) -> None:
 def _move_up(settings: Settings, staging: Settings) -> None:
     """Move the restored files into the home, first listing them in a journal so that `_undo` can remove them."""
     home, folder = settings.home.path, staging.home.path
-    built = [*(folder / "layers").glob("*"), *(e for e in folder.iterdir() if e.name not in ("layers", MARKER))]
-    elsewhere = {staging.sqlite_files[store]: file for store, file in settings.sqlite_files.items()}
+    restored_paths = [
+        *(folder / "layers").glob("*"),
+        *(e for e in folder.iterdir() if e.name not in ("layers", MARKER)),
+    ]
+    database_targets = {staging.sqlite_files[store]: file for store, file in settings.sqlite_files.items()}
     moves: dict[Path, Path] = {}
-    for source in built:
-        target = elsewhere.get(source, home / source.relative_to(folder))
+    for source in restored_paths:
+        target = database_targets.get(source, home / source.relative_to(folder))
         if target not in moves.values() and not target.exists():
             moves[source] = target
         elif not (target.is_file() and source.parent.name == "layers" and target.read_bytes() == source.read_bytes()):
@@ -67,7 +76,7 @@ def _move_up(settings: Settings, staging: Settings) -> None:
         shutil.move(source, target)
     home.chmod(0o700)
     os.sync()  # The checked-out folder was not flushed file by file.
-    (folder / MARKER).rename(home / MARKER)  # From here on it is a home.
+    (folder / MARKER).rename(home / MARKER)  # The marker makes the folder a home, so the restore is now complete.
     flush_folder(home)
 
 

@@ -1,4 +1,4 @@
-"""Save and restore the files in works' worktrees that have not landed.
+"""Save and restore the changes in each task's git worktree that are not on its base branch yet.
 
 A restored home recreates each worktree when it is first needed.
 """
@@ -12,17 +12,17 @@ from memorytalk.errors import Conflict, PlatformFailure
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
 
-_NOT_CARRIED = ("ignored", "hidden", "repository", "submodule", "unpushed", "commits")
+_KINDS_LEFT_OUT = ("ignored", "hidden", "repository", "submodule", "unpushed", "commits")
 
 
 def add_unmerged(worktrees: Worktrees, archive: ArchiveWriter, warnings: list[str]) -> dict[str, Unmerged]:
     added = {}
     for work in worktrees.works():
         try:
-            if found := worktrees.unmerged(work):
-                unmerged, folder, leftovers = found
+            if changes := worktrees.unmerged(work):
+                unmerged, folder, leftovers = changes
                 added[work] = _add(work, unmerged, folder, archive, warnings)
-                left_out = [each.text for each in leftovers if each.kind in _NOT_CARRIED]
+                left_out = [each.text for each in leftovers if each.kind in _KINDS_LEFT_OUT]
                 warnings += [f"Left out of the worktree of {work}: {text}." for text in left_out]
         except (Conflict, PlatformFailure) as error:
             warnings.append(f"The worktree of {work} is left out. {error.message}")
@@ -47,7 +47,7 @@ def _add(work: str, unmerged: Unmerged, folder: Path, archive: ArchiveWriter, wa
             if not is_safe(name):
                 raise FileNotFoundError(0, "its name cannot stand in an archive")
             opened = (folder / name).open("rb")
-        except OSError as error:  # An agent may be at work there.
+        except OSError as error:  # An agent may have removed or changed the file since it was listed.
             warnings.append(printable(f"Left out of the worktree of {work}: {name} ({error.strerror})."))
             continue
         with opened:

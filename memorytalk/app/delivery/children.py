@@ -1,4 +1,7 @@
-"""Merge the finished children of a work, each after the works that it waited on."""
+"""Merge the finished children of a work, each after the works that it waited on.
+
+A work is one task in a tree of tasks. Its change has landed once it is on the base branch.
+"""
 
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
@@ -19,15 +22,16 @@ class ChildMerges:
     _works: Works
     _worktrees: Worktrees
     _delivery: WorkDelivery
-    _parents: NamedLocks = field(default_factory=NamedLocks)
+    _parent_locks: NamedLocks = field(default_factory=NamedLocks)
     # For each parent whose children are being merged, the child whose turn it is.
-    _current: dict[str, str] = field(default_factory=dict)
+    _current_child: dict[str, str] = field(default_factory=dict)
     _cancelled: set[str] = field(default_factory=set)
 
     def merge(self, ref: str, *, insist: bool = False, by: Actor) -> list[ChildMerge]:
         """Merge the children in dependency order, and return each one's result. After a failure, no other is tried."""
-        parent, results = self._works.get(ref).id, list[ChildMerge]()
-        with self._parents.held(parent, wait=False) as is_ours:
+        parent = self._works.get(ref).id
+        results: list[ChildMerge] = []
+        with self._parent_locks.held(parent, wait=False) as is_ours:
             if not is_ours:
                 raise Busy(
                     Phrase("children.already_merging", "The children of {} are already being merged.", parent),
@@ -36,17 +40,17 @@ class ChildMerges:
             self._cancelled.discard(parent)
             try:
                 for child in self._in_order(parent):
-                    self._current[parent] = child
+                    self._current_child[parent] = child
                     has_stopped = parent in self._cancelled or any(each.result == "failed" for each in results)
                     results.append(self._merge_child(self._refreshed(child), has_stopped, insist, by))
             finally:
-                self._current.pop(parent, None)
+                self._current_child.pop(parent, None)
                 self._cancelled.discard(parent)
         return results
 
     def cancel(self, parent: str, *, by: Actor) -> bool:
         """Stop the merge under way if that is still possible, and try no more. Return False if none was going on."""
-        if (child := self._current.get(parent)) is None:
+        if (child := self._current_child.get(parent)) is None:
             return False
         if self._worktrees.find(child):
             self._delivery.cancel_merge(child, by=by)
@@ -54,9 +58,10 @@ class ChildMerges:
         return True
 
     def _in_order(self, parent: str) -> list[str]:
-        """Return the children in dependency order. One may depend on a sibling through a work elsewhere in the tree."""
+        """Return the children in dependency order. A child may depend on a sibling through some other work."""
         children = [child.id for child in self._works.forest(root=parent)[0].children]
-        graph, unseen = dict[str, list[str]](), children[::-1]
+        graph: dict[str, list[str]] = {}
+        unseen = children[::-1]
         while unseen:
             if (work := unseen.pop()) not in graph:
                 graph[work] = self._works.get(work).after

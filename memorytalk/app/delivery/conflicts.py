@@ -26,7 +26,7 @@ from memorytalk.works.tree import Works
 _OPENING = f"{AUTOMATIC_PREFIX} Your work cannot be merged, because it conflicts with its base branch."
 _FILES_NAMED = 30
 # In a prompt, an agent's program takes `@name` for a file to attach, and `$name` for a skill to run.
-_EXPANDED = re.compile(r"(?<!\w)[@$]")
+_EXPANDED_SIGN = re.compile(r"(?<!\w)[@$]")
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class Conflicts:
                 hint=f"Land it with `memory.talk work merge {work.id}`.",
             )
         agent = self._agent_of(work, worktree)
-        waiting = self._worklets.first_prompt(self._worklets.record(work.id, agent.id))
-        if waiting and not waiting.startswith(_OPENING):
+        queued_prompt = self._worklets.first_prompt(self._worklets.record(work.id, agent.id))
+        if queued_prompt and not queued_prompt.startswith(_OPENING):
             raise Busy(
                 Phrase(
                     "conflict.no_first_prompt", "{} has yet to get its first prompt. Nothing was changed.", agent.id
@@ -115,7 +115,7 @@ def _prompt(work: Work, worktree: Worktree, files: Sequence[str]) -> str:
         "Resolve each conflict so that the purpose of both sides is kept, test the result, and commit it. "
         "Leave the base branch itself alone.",
     ]
-    if work.answer:  # Reopening has cleared it.
+    if work.answer:  # Reopening the work cleared its stored summary, so the agent must write a new one.
         advice = "Your new summary goes into the commit in place of this one, so keep what still holds:"
         parts += [advice, quoted(sanitized(work.answer))]
     return "\n\n".join([*parts, HOW_TO_END])
@@ -123,4 +123,4 @@ def _prompt(work: Work, worktree: Worktree, files: Sequence[str]) -> str:
 
 def _as_literal(name: str) -> str:
     """Return a file's name as a JSON string, with `@` and `$` escaped so that the agent does not expand them."""
-    return _EXPANDED.sub(lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(name, ensure_ascii=False))
+    return _EXPANDED_SIGN.sub(lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(name, ensure_ascii=False))

@@ -1,4 +1,8 @@
-"""Run the project's check before a work is finished or merged, and merge the work's change."""
+"""Run the project's check before a work is finished or merged, and merge the work's change.
+
+A work is one task, with its own git worktree. The check is the project's test command. To rehearse a merge is to build
+the merged commit without moving the base branch, and to insist is to merge despite an objection such as a failed check.
+"""
 
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -26,7 +30,7 @@ from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
 _TRIES_AT_FINISH = 3
-_WAIT_AT_FINISH = 45  # Agents give up on a tool call after a minute.
+_WAIT_SECONDS_AT_FINISH = 45  # Agents give up on a tool call after a minute.
 
 
 @dataclass(frozen=True)
@@ -60,11 +64,12 @@ class WorkDelivery:
         if self._checker.place_of(work) is None:
             return
         if work not in self._finishing:
-            if (known := self._checker.current(work)) and known.status == "passed":
+            if (current_run := self._checker.current(work)) and current_run.status == "passed":
                 return
             self._refuse_after_many_tries(work)
             self._finishing[work] = in_background(f"checking {work}", lambda: self._checker.run(work, "finish", by=by))
-        (thread := self._finishing[work]).join(_WAIT_AT_FINISH)
+        thread = self._finishing[work]
+        thread.join(_WAIT_SECONDS_AT_FINISH)
         if thread.is_alive():
             raise Busy(
                 Phrase("finish.check_running", "Not finished: the project's check is still running."),
@@ -94,7 +99,8 @@ class WorkDelivery:
         worktree = self._worktrees.get_own(work)
         self._require_right_to_merge(work, worktree, by)
         terms = replace(self.terms(worktree, insist, by), rev=rev)
-        self._merging[cancelled := Event()] = work
+        cancelled = Event()
+        self._merging[cancelled] = work
         try:
             if self._checker.command_for(worktree):
                 return self._check_and_merge(work, worktree, terms, cancelled)
@@ -105,15 +111,20 @@ class WorkDelivery:
     def cancel_merge(self, work: str, *, by: Actor) -> bool:
         """Stop the work's merges, and their checks. Return False if there is none that can still be stopped."""
         self._require_right_to_merge(work, self._worktrees.get_own(work), by)
-        found = [event for event, its in list(self._merging.items()) if its == work and self._merging.pop(event, "")]
-        for event in found:
+        # Only a merge whose entry this call pops can still be cancelled: see `_end_cancellation_window`.
+        cancellations = [
+            event
+            for event, merged_work in list(self._merging.items())
+            if merged_work == work and self._merging.pop(event, "")
+        ]
+        for event in cancellations:
             event.set()
-        return bool(found)
+        return bool(cancellations)
 
     def _end_cancellation_window(self, cancelled: Event) -> None:
         """Make the merge impossible to cancel, or raise if it has been cancelled.
 
-        Both this and `cancel_merge` pop the merge's entry, so only one of them can succeed.
+        Both this method and `cancel_merge` pop the merge's entry, so only one of them can succeed.
         """
         if self._merging.pop(cancelled, None) is None:
             raise _cancellation()
@@ -121,27 +132,29 @@ class WorkDelivery:
     def _check_and_merge(self, work: str, worktree: Worktree, terms: Terms, cancelled: Event) -> WorkMerge:
         by, git = terms.by, Git(worktree.repository)
         may_override = terms.insist and may(by, Permission.INSIST)
-        checked: list[Run] = []
+        check_runs: list[Run] = []
 
         def check(commit: str) -> None:
-            if checked and checked[-1].tree == git.run("rev-parse", f"{commit}^{{tree}}"):
+            if check_runs and check_runs[-1].tree == git.run("rev-parse", f"{commit}^{{tree}}"):
                 return
             if not cancelled.is_set():
-                checked.append(self._checker.check_merged(work, commit, rerun=not may_override, stop=cancelled, by=by))
+                check_runs.append(
+                    self._checker.check_merged(work, commit, rerun=not may_override, stop=cancelled, by=by)
+                )
             if cancelled.is_set():
                 raise _cancellation()
-            if checked[-1].status != "passed" and not may_override:
+            if check_runs[-1].status != "passed" and not may_override:
                 raise Unsafe(
                     Phrase(
                         "merge.check_failed",
                         "The merged result fails the check. Nothing was changed.\n{}\n",
-                        output_tail(checked[-1]),
+                        output_tail(check_runs[-1]),
                     ),
                     hint=f"Mend that. {how_to_insist(by)}",
                 )
 
         def approve(commit: str) -> None:
-            check(commit)  # A hook may have rewritten files since the rehearsal.
+            check(commit)  # A git hook may have rewritten files since the rehearsal.
             self._end_cancellation_window(cancelled)
 
         with self._merge_queues.held(str(common_directory(worktree.repository))):
@@ -149,9 +162,9 @@ class WorkDelivery:
             if (rehearsal := self._worktrees.rehearse_merge(work, terms)).commit:
                 check(rehearsal.commit)
             merged = self._worktrees.merge(work, terms, rehearsed=rehearsal, approve=approve)
-        if not checked:
+        if not check_runs:
             return merged
-        run = checked[-1] if checked[-1].status == "passed" else self._runs.override(checked[-1], by=by)
+        run = check_runs[-1] if check_runs[-1].status == "passed" else self._runs.override(check_runs[-1], by=by)
         return replace(merged, check=run.status)
 
     def _failed_tries(self, work: str) -> int:

@@ -1,4 +1,8 @@
-"""Push a work's change, and open a pull request that describes it. Everything sent passes the outbound check."""
+"""Push a work's change, and open a pull request that describes it. Everything sent passes the outbound check.
+
+A work is one task, with its own git worktree. The outbound check looks for secrets and private text. A remote's
+holdings are the commits and branches that it already has. A card is a statement that the team has agreed on.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -51,19 +55,24 @@ class PullRequests:
         holdings = self._publisher.remotes_of(worktree).holdings()
         to_check = [] if insist and may(by, Permission.INSIST) else holdings
         # Check before committing, so that a refused file does not get into the branch's history.
-        with worktree.current_snapshot(worktree.base_tip()) as now:
-            draft = acting(now.git, author=by, committer=by).run("commit-tree", now.tree, "-p", now.head, "-m", "Draft")
-            self._check_outbound(work, now.git, draft, to_check, by=by)
+        with worktree.current_snapshot(worktree.base_tip()) as snapshot:
+            draft = acting(snapshot.git, author=by, committer=by).run(
+                "commit-tree", snapshot.tree, "-p", snapshot.head, "-m", "Draft"
+            )
+            self._check_outbound(work, snapshot.git, draft, to_check, by=by)
         terms = replace(self._delivery.terms(worktree, insist, by), is_push=True)
         tip = self._worktrees.commit(work.id, by=by, vetted=terms)
-        # A hook may have changed the commit, or an agent added another.
-        self._check_outbound(work, Git(worktree.repository), tip, to_check, since=[now.head], by=by)
+        # Check again, since a git hook may have changed the commit, or an agent may have added another.
+        self._check_outbound(work, Git(worktree.repository), tip, to_check, since=[snapshot.head], by=by)
         earlier = self._publisher.of(work.id)
-        is_there = earlier and all(earlier.branch in each.branches for each in holdings)
-        return self._publisher.push(work.id, tip, earlier.branch if earlier and is_there else self._branch_name(work))
+        is_on_every_remote = earlier and all(earlier.branch in each.branches for each in holdings)
+        return self._publisher.push(
+            work.id, tip, earlier.branch if earlier and is_on_every_remote else self._branch_name(work)
+        )
 
     def open(self, ref: str, *, insist: bool = False, by: Actor) -> Published:
-        pushed, work = self.push(ref, insist=insist, by=by), self._works.get(ref)
+        pushed = self.push(ref, insist=insist, by=by)
+        work = self._works.get(ref)
         title = shorten(defused(self._outbound.public_goal(work), work), 72)
         return self._publisher.open(work.id, pushed, title, "\n\n".join(self._description(work)))
 
@@ -72,13 +81,15 @@ class PullRequests:
     ) -> None:
         """Raise `Unsafe` if the commits up to `tip` that a remote lacks contain anything that must not be published."""
         git = git.with_variables(GIT_NO_REPLACE_OBJECTS="1")  # A push sends the commits as they really are.
-        for held in ([*each.commits, *since] for each in holdings):
-            works = {work.id, *self._publisher.works_behind(git, tip, held)}
-            if found := self._outbound.objections(git, tip, held, works):
+        for known_commits in ([*each.commits, *since] for each in holdings):
+            works = {work.id, *self._publisher.works_behind(git, tip, known_commits)}
+            if objections := self._outbound.objections(git, tip, known_commits, works):
                 may_insist = may(by, Permission.INSIST)
                 override = "To push all the same, add --insist." if may_insist else "Only a person can insist."
                 raise Unsafe(
-                    Phrase("push.would_publish", "Pushing would publish {}. Nothing was pushed.", joined("; ", found)),
+                    Phrase(
+                        "push.would_publish", "Pushing would publish {}. Nothing was pushed.", joined("; ", objections)
+                    ),
                     hint=f"Take it out of the files, and out of every commit that the remote lacks. {override}",
                 )
 
@@ -94,7 +105,7 @@ class PullRequests:
 
         def public(text: str) -> str:
             text = self._outbound.redacted(text, work.id)
-            return text[:_SECTION_CHARACTERS] + "…" * (len(text) > _SECTION_CHARACTERS)
+            return f"{text[:_SECTION_CHARACTERS]}…" if len(text) > _SECTION_CHARACTERS else text
 
         yield f"## Goal\n\n{quoted(defused(public(work.goal), work))}"
         if work.answer:
@@ -104,11 +115,11 @@ class PullRequests:
             status = check.status if check else "has not been run"
             yield f"## Check\n\n{_code(public(place[0]))} {status} on these files."
         project = self._projects.at(self._worktrees.get_own(work.id).repository)
-        made = self._outbound.cards_written(work.id)
-        given = self._receipts.cards_given(work.id) - made
-        for heading, cards in (("Decisions made", made), ("Decisions given", given)):
-            if own := [card for card in sorted(cards) if self._belongs_to(project, card)][:_CARDS_LISTED]:
-                yield "\n".join([f"## {heading}\n", *(f"- {inline(public(name_of(card)))}" for card in own)])
+        cards_written = self._outbound.cards_written(work.id)
+        cards_given = self._receipts.cards_given(work.id) - cards_written
+        for heading, cards in (("Decisions made", cards_written), ("Decisions given", cards_given)):
+            if project_cards := [card for card in sorted(cards) if self._belongs_to(project, card)][:_CARDS_LISTED]:
+                yield "\n".join([f"## {heading}\n", *(f"- {inline(public(name_of(card)))}" for card in project_cards)])
         yield work_trailer(work.id)  # A squash may take its message from this description.
 
     def _belongs_to(self, project: str, card: str) -> bool:
@@ -118,8 +129,8 @@ class PullRequests:
         """
         if (text := self._metas.repository.head.files(Address("card", card)).get("readme.md")) is None:
             return False
-        named = self._metas.layers.known["card"].read("readme.md", text).fields.get("project", "*")
-        return project in (self._projects.owners_of(card) if named == "*" else [named])
+        named_project = self._metas.layers.known["card"].read("readme.md", text).fields.get("project", "*")
+        return project in (self._projects.owners_of(card) if named_project == "*" else [named_project])
 
 
 def _code(text: str) -> str:

@@ -38,7 +38,7 @@ _RESTING_SECONDS = 5.0
 class Detectors:
     """The detectors are in three groups, which separate jobs run so that a slow one delays no other.
 
-    Those in `records` are quick. `states` reads terminals, and `index` may have to wait for a rebuild.
+    The `records` group is quick. `states` reads terminals, and `index` may have to wait for a rebuild.
     """
 
     def __init__(
@@ -54,7 +54,7 @@ class Detectors:
         index_state: Callable[[], object],
         of_system: Iterable[Signal],
     ) -> None:
-        self.stirred = Signal()
+        self.stirred = Signal()  # This fires when a detector in `records` may have something to report.
         works_db, trace_db, memories_db = (databases[name] for name in ("works", "trace", "memories"))
         self.records = [
             self._after(repository.moved, _commits(repository)),
@@ -69,16 +69,18 @@ class Detectors:
             self._writes("metas", works_db, tables.project_folders),  # The tree names each folder's projects.
             *(self._after(signal, lambda: [Change(topic="system")]) for signal in of_system),
             self._writes("metas", works_db, tables.proposals),
-            *(self._traced(trace_db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
-            self._traced(works_db, tables.receipts.c.id),
+            *(self._new_rows(trace_db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
+            self._new_rows(works_db, tables.receipts.c.id),
             # Viewers and keys expire, and hosts go down, without any write. So these are compared at every call.
             _comparing(lambda: dict.fromkeys(viewers.current(), True), _viewer_change),
-            _value("users", lambda: (accounts.all(), accounts.keys.visible_to(SYSTEM), accounts.setup_required)),
-            _value("system", hosts.all),
+            _comparing_value(
+                "users", lambda: (accounts.all(), accounts.keys.visible_to(SYSTEM), accounts.setup_required)
+            ),
+            _comparing_value("system", hosts.all),
         ]
         signals = (worklets.states.stirred, hosts.changed, works_db.written(tables.worklets, tables.works))
         self.states = _comparing(_WorkletPoll(worklets, signals).read, _worklet_change)
-        self.index = _value("system", index_state)
+        self.index = _comparing_value("system", index_state)
 
     def catch_up(self, feed: Feed) -> None:
         """Add to the feed what changed while nobody was listening. Call this for each new listener."""
@@ -87,7 +89,7 @@ class Detectors:
     def _writes(self, topic: Topic, db: Database, *watched: sa.Table) -> Detector:
         return self._after(db.written(*watched), lambda: [Change(topic=topic)])
 
-    def _traced(self, db: Database, counter: sa.Column[Any]) -> Detector:
+    def _new_rows(self, db: Database, counter: sa.Column[Any]) -> Detector:
         """Return a detector that reports the works which have new rows in a table, judging by its growing `counter`."""
         highest = sa.select(sa.func.coalesce(sa.func.max(counter), 0))
         seen = db.value(highest)
@@ -122,11 +124,11 @@ class Detectors:
 
 
 class _WorkletPoll:
-    """This reads the worklets at each call, but only every few seconds once they have all been quiet for that long."""
+    """Read the open agents and shells at each call, or only every few seconds while they are all quiet."""
 
     def __init__(self, worklets: Worklets, signals: Iterable[Signal]) -> None:
         self._worklets = worklets
-        self._seen: dict[str, OpenWorklet] = {}
+        self._latest: dict[str, OpenWorklet] = {}
         self._read_at = self._active_at = monotonic()
         for signal in signals:
             signal.connect(self._mark_active)
@@ -135,10 +137,11 @@ class _WorkletPoll:
         now = monotonic()
         is_resting = self._read_at - self._active_at > _RESTING_SECONDS
         if not is_resting or now - self._read_at > _RESTING_SECONDS:
-            self._seen, self._read_at = {each.id: each for each in self._worklets.everywhere()}, now
-            if not all(map(_is_at_rest, self._seen.values())):
+            self._latest = {each.id: each for each in self._worklets.everywhere()}
+            self._read_at = now
+            if not all(map(_is_at_rest, self._latest.values())):
                 self._mark_active()
-        return self._seen
+        return self._latest
 
     def _mark_active(self) -> None:
         self._active_at = monotonic()
@@ -181,7 +184,7 @@ def _comparing(read: Callable[[], Mapping[K, V]], describe: Callable[[K, V | Non
     return detect
 
 
-def _value(topic: Topic, read: Callable[[], object]) -> Detector:
+def _comparing_value(topic: Topic, read: Callable[[], object]) -> Detector:
     return _comparing(lambda: {topic: read()}, lambda *_: Change(topic=topic))
 
 
@@ -194,7 +197,8 @@ def _inbox_change(work: str | None, _tally: object) -> Change:
 
 
 def _viewer_change(viewing: tuple[str, str], _present: object) -> Change:
-    return Change(topic="works", work=viewing[0])
+    work, _user = viewing
+    return Change(topic="works", work=work)
 
 
 def _worklet_change(worklet: str, now: OpenWorklet | None) -> Change:

@@ -20,6 +20,7 @@ class Feed:
 
     def __init__(self) -> None:
         self.grew = Signal()
+        # Each event's id starts with this, so that an id from before a restart of the server is recognized.
         self._run = secrets.token_hex(4)
         self._buffer: deque[Change] = deque(maxlen=self.KEPT)
         self._total = self._listeners = 0
@@ -57,8 +58,9 @@ class Feed:
         run, _, digits = (last_id or "").partition("-")
         with self._lock:
             total = self._total
-            missed = total - int(digits) if run == self._run and digits.isdecimal() and len(digits) < 20 else -1
-            if not 0 <= missed <= len(self._buffer):
+            is_our_id = run == self._run and digits.isdecimal() and len(digits) < 20
+            missed = total - int(digits) if is_our_id else None
+            if missed is None or not 0 <= missed <= len(self._buffer):
                 return [ChangeEvent(id=f"{self._run}-{total}", change=RESET)]
             newest_first = list(islice(reversed(self._buffer), missed))
         numbers = {change: number for number, change in enumerate(reversed(newest_first), total - missed + 1)}

@@ -56,11 +56,11 @@ class Delegation:
     @property
     def agents_checked(self) -> Signal:
         """Return the signal that fires whenever the result of `agent_states` may have changed."""
-        return self._watcher.looked
+        return self._watcher.polled
 
     def agent_states(self, work: str, worklet: str | None) -> Waited:
         """Return the state of one worklet, or of all the work's agents, counting one that has yet to start."""
-        return self._watcher.standing(work, worklet, launch_pending=not worklet and self._spawner.is_pending(work))
+        return self._watcher.wait_status(work, worklet, launch_pending=not worklet and self._spawner.is_pending(work))
 
     def is_wait_over(self, own: str, awaited: Sequence[str]) -> bool:
         """Return whether all the awaited works are archived, or the work `own` has unread news."""

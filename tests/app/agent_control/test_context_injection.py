@@ -70,7 +70,7 @@ def test_a_reset_that_the_server_missed_is_replayed_and_a_broken_note_is_passed_
     [note] = bench.registry.missed()
     note.with_name("broken.json").write_text("[1")
 
-    bench.watcher.look()
+    bench.watcher.poll()
     assert bench.registry.missed() == []
     assert "Team memory" in hook("UserPromptSubmit")
 

@@ -135,7 +135,7 @@ def test_each_kind_of_change_has_its_topic_and_reading_has_none(bench, alice, ga
         assert topic in [each.topic for each in gather()]
     bench.works.viewers.touch(work, "alice")
     bench.inbox.acknowledge(work, None)
-    bench.watcher.look()
+    bench.watcher.poll()
     assert gather() == []
 
 

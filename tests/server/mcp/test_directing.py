@@ -79,7 +79,7 @@ def test_finishing_spares_a_teammates_shell_and_its_worktree(bench, use, lead, a
     shell = bench.worklets.open(lead.work, f"bash://{make_repository(tmp_path / 'shop')}", worktree=True, by=bob)
     use("finish", by=lead, outcome="done", summary="Shipped.")
     bench.work_actions.update(lead.work, goal="Shipped the shop", by=alice)
-    bench.watcher.look()
+    bench.watcher.poll()
 
     assert [each.id for each in bench.worklets.everywhere()] == [shell.id]
     assert [key.worklet for key in bench.accounts.keys.visible_to(bob)] == [shell.id]

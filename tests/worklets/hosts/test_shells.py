@@ -5,7 +5,7 @@ from tests.support import join_all, make_repository, wait_until
 
 
 def tended(bench, condition):
-    return wait_until(lambda: bench.host_watcher.tend(bench.hosts.remote("box")) or condition())
+    return wait_until(lambda: bench.host_watcher.check_host(bench.hosts.remote("box")) or condition())
 
 
 def test_a_shell_runs_there_in_its_project_and_is_traced_ended_and_resumed(bench, box, owner, work, tmp_path):
