@@ -22,19 +22,32 @@ def running_jobs(bench: Workbench) -> Iterator[None]:
 
 
 def _jobs(bench: Workbench) -> list[Job]:
-    """Return the jobs. Many only save readers a wait, since a reader brings derived data up to date before reading."""
+    """Return the jobs. A job runs when one of the signals that follow its function fires, or `every` so many seconds.
+
+    Many jobs only save readers a wait, since a reader brings derived data up to date before reading.
+    """
     committed = bench.metas.repository.moved
-    written = (committed, bench.works.changed, bench.memories.changed)
-    unlearned = bench.learner.emptied
-    gather, detectors = bench.feed.gather, bench.detectors
+    content_changes = (committed, bench.works.changed, bench.memories.changed)
+    sources_emptied = bench.learner.emptied
+    gather = bench.feed.gather
+    detectors = bench.detectors
     works_db = bench.stores.databases["works"]
-    branches, reported = BranchWatcher(works_db), works_db.written(tables.reported_copies)
-    worked = (bench.states.stirred, bench.conversations.ran_command, branches.moved)
+    branches = BranchWatcher(works_db)
+    copy_reported = works_db.written(tables.reported_copies)
+    agent_activity = (bench.states.stirred, bench.conversations.ran_command, branches.moved)
     return [
         Job("routing", bench.router.catch_up, committed, lag=0.1),
-        Job("indexing", bench.documents.catch_up, *written, bench.trace.changed, bench.index.emptied, rest=1, lag=0.1),
-        Job("embedding", bench.vectors.catch_up, *written, bench.embedder.changed, bench.index.emptied, rest=0),
-        Job("merging", bench.documents.merge_segments, *written, rest=10, lag=5, every=60),
+        Job(
+            "indexing",
+            bench.documents.catch_up,
+            *content_changes,
+            bench.trace.changed,
+            bench.index.emptied,
+            rest=1,
+            lag=0.1,
+        ),
+        Job("embedding", bench.vectors.catch_up, *content_changes, bench.embedder.changed, bench.index.emptied, rest=0),
+        Job("merging", bench.documents.merge_segments, *content_changes, rest=10, lag=5, every=60),
         Job("purging", bench.documents.purge, bench.memories.changed, rest=50, lag=3, every=300),
         Job("git index", bench.metas.checkout.refresh_git_index, committed, rest=30, lag=0.5),
         Job("sync", bench.sync.on_interval, rest=0, every=bench.sync.every_seconds or None),
@@ -47,33 +60,33 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("retention", bench.retention.step, bench.retention.unfinished, every=600),
         Job("expiry", bench.memories.erase_expired, every=5),
         Job("embedding model", bench.embedder.tend, every=10),
-        Job("anchors", bench.anchors.check, committed, branches.moved, reported, lag=0.1, every=60),
+        Job("anchors", bench.anchors.check, committed, branches.moved, copy_reported, lag=0.1, every=60),
         Job("corrections", bench.corrections.catch_up, committed, bench.anchors.changed, lag=0.1),
         Job("overtaken instructions", bench.precedence.recover),
         Job("moved cards", bench.memory_actions.follow_moved_cards, committed, lag=0.5),
-        Job("repositories", bench.learner.follow_repositories, bench.projects.changed, unlearned, every=300),
+        Job("repositories", bench.learner.follow_repositories, bench.projects.changed, sources_emptied, every=300),
         Job("new commits", bench.learner.follow_repositories, branches.moved, bench.choices.changed, lag=10),
         Job("removed code", bench.removed_code.catch_up, bench.learner.learned, rest=1, lag=1),
-        Job("origin files", bench.learner.follow_origin, committed, unlearned, rest=10, lag=1),
+        Job("origin files", bench.learner.follow_origin, committed, sources_emptied, rest=10, lag=1),
         Job(
             "conversations",
             bench.learner.follow_conversations,
             bench.trace.changed,
             bench.choices.changed,
-            unlearned,
+            sources_emptied,
             rest=10,
             lag=3,
             every=300,
         ),
         Job("documents' vectors", bench.source_vectors.catch_up, bench.learner.learned, bench.embedder.changed, lag=1),
-        Job("saved chats", bench.chat_indexer.catch_up, bench.chats.changed, unlearned, lag=1),
+        Job("saved chats", bench.chat_indexer.catch_up, bench.chats.changed, sources_emptied, lag=1),
         Job("quotes", bench.claims.check_open, bench.trace.changed, lag=0.2, every=30),
         Job("disputed instructions", bench.replacements.follow_issues, committed, bench.memories.changed, lag=0.1),
         Job("notes", bench.capture.take_notes, bench.trace.changed, every=5),
         Job("extraction", bench.capture.extract, bench.trace.changed, rest=0, every=5),
         Job("spawning", bench.spawner.start_ready, bench.works.changed, bench.hosts.changed, bench.runs.changed),
         Job("branches", branches.look, every=2),
-        Job("landed changes", bench.worktrees.refresh_all, *worked, rest=100, lag=2, every=300),
+        Job("landed changes", bench.worktrees.refresh_all, *agent_activity, rest=100, lag=2, every=300),
         Job("pull requests", bench.publisher.follow, every=bench.settings.number("PULL_REQUEST_SECONDS", 60, least=1)),
         Job("blocked agents", bench.notices.watch_agents, every=3),
         Job("notifying", bench.endpoints.catch_up, every=2),

@@ -1,4 +1,8 @@
-"""Write metas and record decisions, adding warnings that the writer should see, such as of a similar card."""
+"""Write metas and record decisions, adding warnings that the writer should see, such as of a similar card.
+
+A meta is one object of the team's knowledge in git, and its layer is its type: a card states something agreed, and an
+issue is a question under discussion. Deciding an issue writes a card.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -65,7 +69,8 @@ class MetaWriter:
 
         A path with no folder goes in the caller's project, unless a card already has that path.
         """
-        head, card = self._metas.repository.head, self._metas.address("card", path)
+        head = self._metas.repository.head
+        card = self._metas.address("card", path)
         if "/" not in card.path and not head.has(card) and (project := self._projects.of_caller(by)):
             card = self._metas.address("card", f"{project}/{card.path}")
         decided = record_decision(self._metas, card, choice, base_rev=base_rev, create=create, insist=insist, by=by)
@@ -81,12 +86,16 @@ class MetaWriter:
     def _remarks(self, meta: Meta, is_new: bool, by: Actor) -> Iterator[str]:
         if by.is_agent and unreviewed_mark(self._metas.layers.known[meta.layer], meta.files):
             yield Phrase("warning.unreviewed", "It is unreviewed until a person keeps it.")
-        if by.is_unnamed and sum(user.name != ADMIN for user in self._accounts.all()):
+        if by.is_unnamed and any(user.name != ADMIN for user in self._accounts.all()):
             yield f"It went under the name {by.name}. Choose a user with --user or MEMORY_TALK_USER."
-        card = meta.path if meta.layer == "card" else meta.card if isinstance(meta, Acted) else None
+        card: str | None = None
+        if meta.layer == "card":
+            card = meta.path
+        elif isinstance(meta, Acted):
+            card = meta.card
         # No agent can have been given a new card, unless it has the path of a deleted one.
-        is_first = card and is_new and len(self._metas.catalog.history(Address("card", card), limit=2)) == 1
-        if card and not (by.is_agent or is_first) and (holders := self.holders_of(card)):
+        is_first_revision = card and is_new and len(self._metas.catalog.history(Address("card", card), limit=2)) == 1
+        if card and not (by.is_agent or is_first_revision) and (holders := self.holders_of(card)):
             yield held_by(holders)
         if is_new and meta.layer == "card":
             yield from self._about_new_card(meta, by)
@@ -94,11 +103,14 @@ class MetaWriter:
             yield from self._about_new_card(self._metas.read(Address("card", meta.card)), by)
 
     def _about_new_card(self, card: Meta, by: Actor) -> Iterator[str]:
-        owners, here = self._projects.owners_of(card.path), self._projects.of_caller(by, register=False)
-        if here and not owners and "project" not in card.fields:
-            yield Phrase("warning.team_wide", "It is team-wide. To limit it to this project, move it into {}/.", here)
+        owners = self._projects.owners_of(card.path)
+        callers_project = self._projects.of_caller(by, register=False)
+        if callers_project and not owners and "project" not in card.fields:
+            yield Phrase(
+                "warning.team_wide", "It is team-wide. To limit it to this project, move it into {}/.", callers_project
+            )
         for path in self._similar_cards.cards_like(
-            card.body or card.title, owners or ([here] if here else []), but=[card.path]
+            card.body or card.title, owners or ([callers_project] if callers_project else []), but=[card.path]
         ):
             yield Phrase(
                 "warning.similar_card",
@@ -128,9 +140,10 @@ class MetaActions:
         by: Actor,
     ) -> Acted:
         """Run one of a layer's actions on an object, such as `argue` on an issue."""
-        address, before = self._metas.address(layer, path), self._metas.repository.head
+        address = self._metas.address(layer, path)
+        head_before = self._metas.repository.head
         acted = self._actions.act(address, action, fields, reason=reason, insist=insist, by=by)
-        is_new = acted.card is not None and not before.has(Address("card", acted.card))
+        is_new = acted.card is not None and not head_before.has(Address("card", acted.card))
         return self._writer.with_remarks(acted, is_new=is_new, by=by)
 
     def raise_issue(self, path: str, question: str, positions: Sequence[str], *, by: Actor) -> Meta:

@@ -142,7 +142,7 @@ from memorytalk.works.tree import Works
 
 
 class Workbench:
-    """A workbench has one instance of every part of the product, all working on one home.
+    """A workbench has one instance of every part of the product, all working on one home (its data folder).
 
     Open it only while holding the home's lock. Each step of `__init__` uses only parts from the steps before it.
     """

@@ -1,4 +1,7 @@
-"""Adjust a home that was moved, copied or restored. A copy must not touch anything that its original uses."""
+"""Adjust a home that was moved, copied or restored. A copy must not touch anything that its original uses.
+
+A home is the folder that contains all of one installation's data. A host is a machine on which it runs agents over SSH.
+"""
 
 import secrets
 from urllib.parse import quote
@@ -17,14 +20,15 @@ from memorytalk.works.tables import hosts, launches, worklets, worktrees
 
 def notice_move_or_copy(settings: Settings, stores: Stores) -> None:
     """If the home was last opened at another path, separate it from its original or repair its worktrees."""
-    home, db = settings.home, stores.databases["works"]
-    if (last := home.last_path) == home.path.resolve():
+    home = settings.home
+    db = stores.databases["works"]
+    if (last_path := home.last_path) == home.path.resolve():
         return
-    if last and Home(last).is_claimed:
+    if last_path and Home(last_path).is_claimed:  # There is still a home at the old path, so this one is a copy.
         # Records that lie outside the folder are still the original's.
         has_own_records = stores.kind != POSTGRESQL and settings.sqlite_files["works"].is_relative_to(home.path)
         part_from_original(home, db if has_own_records else None)
-    elif last:
+    elif last_path:
         for row in db.rows(worktrees.select()):
             if (folder := home.path.resolve() / "worktrees" / row.work).exists():
                 Git(folder).attempt("worktree", "repair")
@@ -56,7 +60,7 @@ def point_worktrees_at(home: Home, db: Database, *, branch_suffix: str | None = 
 
 def _replace(db: Database, column: sa.Column[str], old: str, new: str) -> None:
     """Replace a path in every row of a column, both as it is and percent-encoded as in a URI."""
-    written = quote(new) if column.name == "uri" else new
-    for before in {old, quote(old)}:
-        holding = column.table.update().where(column.contains(before, autoescape=True))
-        db.execute(holding.values({column: sa.func.replace(column, before, written)}))
+    replacement = quote(new) if column.name == "uri" else new
+    for spelling in {old, quote(old)}:
+        update = column.table.update().where(column.contains(spelling, autoescape=True))
+        db.execute(update.values({column: sa.func.replace(column, spelling, replacement)}))

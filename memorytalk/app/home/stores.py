@@ -1,4 +1,4 @@
-"""Open a home's records, which are in SQLite files or in PostgreSQL."""
+"""Open the databases of a home (one installation's data folder), which are SQLite files or are in PostgreSQL."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack, closing

@@ -1,16 +1,19 @@
-"""Import a home of memorytalk 5.2. Each step skips what is already here, so an interrupted import can be rerun."""
+"""Import a home (the data folder) of memorytalk 5.2 into this installation's home.
+
+Each step skips what is already here, so an interrupted import can be rerun.
+"""
 
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from memorytalk.app.import_5_2 import old_home
-from memorytalk.app.import_5_2.metas import carry_history, carry_layers, mend_history
+from memorytalk.app.import_5_2.metas import import_history, import_layers, repair_history
 from memorytalk.app.import_5_2.tally import ImportTally
-from memorytalk.app.import_5_2.trace import TraceCarrier
-from memorytalk.app.import_5_2.users import Names, carry_users
-from memorytalk.app.import_5_2.worklets import WorkletCarrier
-from memorytalk.app.import_5_2.works import WorkCarrier
+from memorytalk.app.import_5_2.trace import TraceImporter
+from memorytalk.app.import_5_2.users import UserNames, import_users
+from memorytalk.app.import_5_2.worklets import WorkletImporter
+from memorytalk.app.import_5_2.works import WorkImporter
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, require
 from memorytalk.base.sql import Database
@@ -57,13 +60,15 @@ class HomeImporter:
         tally = ImportTally()
         for name in ("works.db", "worktrace.db"):
             if name in old.missing:
-                tally.leave(name, "It is missing. If 5.2 stored it elsewhere, link it into the home and try again.")
-        renamed = mend_history(old, tally)
-        carry_users(old, self._accounts, tally)
-        names = Names(self._accounts)
-        WorkCarrier(old, self._works_db, self._works, names, tally).carry(renamed)
-        worklets = WorkletCarrier(self._works_db, self._columns, self._projects, names, tally).carry(old)
-        TraceCarrier(old, self._trace, self._works, worklets, names, tally).carry()
-        carry_layers(old, self._metas, tally, by=by)
-        carry_history(old, self._sync, self._router, tally, by=by)
+                tally.report_skipped(
+                    name, "It is missing. If 5.2 stored it elsewhere, link it into the home and try again."
+                )
+        renamed_commits = repair_history(old, tally)
+        import_users(old, self._accounts, tally)
+        names = UserNames(self._accounts)
+        WorkImporter(old, self._works_db, self._works, names, tally).run(renamed_commits)
+        worklets = WorkletImporter(self._works_db, self._columns, self._projects, names, tally).run(old)
+        TraceImporter(old, self._trace, self._works, worklets, names, tally).run()
+        import_layers(old, self._metas, tally, by=by)
+        import_history(old, self._sync, self._router, tally, by=by)
         return tally.report()

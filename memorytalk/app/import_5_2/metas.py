@@ -1,4 +1,8 @@
-"""Import the custom layers of a memorytalk 5.2 home, and its repository with the whole history."""
+"""Import the custom layers of a memorytalk 5.2 home, and its repository with the whole history.
+
+A home is an installation's data folder. Its metas are the team's knowledge, in a git repository whose `stack` branch
+has everything. A layer is one type of object in the metas, such as a card.
+"""
 
 import os
 from collections.abc import Iterator
@@ -23,22 +27,26 @@ from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.sync.exchange import Sync
 
 
-def carry_layers(old: OldHome, metas: Metas, tally: ImportTally, *, by: Actor) -> None:
+def import_layers(old: OldHome, metas: Metas, tally: ImportTally, *, by: Actor) -> None:
     metas.layers.refresh()
     for file in sorted(old.path.glob("layers/*.y*ml")):
         try:
             text = tidy(decode(file.read_bytes()) or "")
             layer = parse_layer(text)
-            if (here := metas.layers.known.get(layer.name)) is None:
+            if (existing := metas.layers.known.get(layer.name)) is None:
                 metas.layers.add(text, by=by)
-                tally.carried["layers"] += 1
-            elif here.protocol != layer.protocol:
-                tally.leave(f"layers/{file.name}", f"Layer {layer.name} is defined differently here, and stays so.")
+                tally.imported["layers"] += 1
+            elif existing.protocol != layer.protocol:
+                tally.report_skipped(
+                    f"layers/{file.name}", f"Layer {layer.name} is defined differently here, and stays so."
+                )
         except (Invalid, Exists, TooLarge) as error:
-            tally.leave(f"layers/{file.name}", f"{error.message} Add it with `meta layers --add`, and run this again.")
+            tally.report_skipped(
+                f"layers/{file.name}", f"{error.message} Add it with `meta layers --add`, and run this again."
+            )
 
 
-def mend_history(old: OldHome, tally: ImportTally) -> dict[str, str]:
+def repair_history(old: OldHome, tally: ImportTally) -> dict[str, str]:
     """Repair the temporary copy of the repository. Return a map from rewritten commits' old ids to their new ones."""
     with _repository(old) as git:
         _list_hand_edits(old.path / "metas", Snapshot(git, git.references[STACK].peel(pygit2.Commit).id), tally)
@@ -51,21 +59,22 @@ def mend_history(old: OldHome, tally: ImportTally) -> dict[str, str]:
     return repair.renamed
 
 
-def carry_history(old: OldHome, sync: Sync, router: InboxRouter, tally: ImportTally, *, by: Actor) -> None:
+def import_history(old: OldHome, sync: Sync, router: InboxRouter, tally: ImportTally, *, by: Actor) -> None:
     """Merge the repaired history into this home's metas as a sync would, and report what did not fit."""
     # 5.2 has already sent news of these commits to its inboxes, which are imported too. So routing is muted.
     report = sync.take_in(old.git_dir, by=by, merging=router.muted())
-    tally.carried["commits"], tally.clashes = report.merged, report.clashes
+    tally.imported["commits"] = report.merged
+    tally.clashes = report.clashes
     with _repository(old) as git:
         theirs = Snapshot(git, git.references[STACK].peel(pygit2.Commit).id)
         for unfit in report.unfit:
             if theirs.has(Address(unfit.layer, unfit.path)):
-                tally.leave(
+                tally.report_skipped(
                     f"{unfit.layer} {unfit.path}", f"It is here, but not recalled until mended. {unfit.message}"
                 )
-        for held in reversed(sync.held_back()):  # This includes an earlier run's, whose report may have been lost.
-            if held.sha in git:
-                tally.leave(f"commit {held.sha[:12]} {held.subject}", held.cause)
+        for rejected in reversed(sync.held_back()):  # An earlier run's commits are included: its report may be lost.
+            if rejected.sha in git:
+                tally.report_skipped(f"commit {rejected.sha[:12]} {rejected.subject}", rejected.cause)
 
 
 @contextmanager
@@ -84,4 +93,6 @@ def _list_hand_edits(folder: Path, stack: Snapshot, tally: ImportTally) -> None:
         for file in (Path(parent, name) for name in sorted(names) if name != ".DS_Store"):
             path = os.fsencode(file.relative_to(folder)).decode(errors="replace")
             if file.is_file() and pygit2.hashfile(str(file)) != stack.id_of(path):
-                tally.leave(f"metas/{path}", "It was never committed. Copy it into this home, and run `meta commit`.")
+                tally.report_skipped(
+                    f"metas/{path}", "It was never committed. Copy it into this home, and run `meta commit`."
+                )

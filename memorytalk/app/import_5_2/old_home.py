@@ -1,4 +1,4 @@
-"""Read a home of memorytalk 5.2 through temporary copies, since SQLite and git write files even when reading."""
+"""Read the data folder (home) of memorytalk 5.2 through copies, since SQLite and git write files even when reading."""
 
 import hashlib
 import shutil
@@ -30,7 +30,8 @@ DATABASES = {
         "rounds": "seq, work_id, worklet_id, timestamp, role, text",
     },
 }
-_BATCH_ROWS, _BATCH_CHARACTERS = 500, 2 * MB
+_BATCH_ROWS = 500
+_BATCH_CHARACTERS = 2 * MB
 _COPY_ATTEMPTS = 5
 _HINT = "Give the folder that holds 5.2's `metas` and `works.db`, usually ~/.memory.talk."
 
@@ -62,7 +63,7 @@ class OldHome:
             yield batch
 
     def log_name(self, table: str) -> str:
-        """Return a name for an append-only table. It derives from the first row, so it survives a move of the home."""
+        """Return a name for an append-only table. The name is a hash of the first row, so the home may be moved."""
         first = next(self.rows(f"SELECT * FROM {table} ORDER BY seq LIMIT 1"), {})
         return f"5.2 {table} {hashlib.sha256(ascii(list(first.values())).encode()).hexdigest()[:32]}"
 
@@ -77,11 +78,12 @@ def opened(path: Path, scratch: Path) -> Iterator[OldHome]:
     """Copy a 5.2 home into `scratch` and yield it. Raise if the folder is no such home, or is damaged."""
     shutil.rmtree(scratch, ignore_errors=True)  # A crash may have left it behind.
     try:
-        _recognise(path)
+        _require_old_home(path)
         scratch.mkdir(mode=0o700)
         _copy_repository(path / "metas/.git", scratch / "metas.git")
         with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
-            db.row_factory, db.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
+            db.row_factory = sqlite3.Row
+            db.text_factory = lambda data: data.decode(errors="replace")
             missing = [name for name in DATABASES if not (path / name).exists()]
             for name in DATABASES:
                 if name in missing:
@@ -106,7 +108,7 @@ def damaged(file: Path, cause: object) -> Invalid:
     )
 
 
-def _recognise(path: Path) -> None:
+def _require_old_home(path: Path) -> None:
     if printable(str(path)) != str(path) or not path.is_absolute():
         raise Invalid(f"{shorten(str(path))!r} is not a plain, absolute path.", hint=_HINT)
     if not path.exists():

@@ -1,5 +1,8 @@
 """Rewrite a copy of a 5.2 repository into the shape that ours always has.
 
+Each layer (a type of object) has a branch, and each of its commits is merged into the branch `stack`. The origin
+layer has outside files, which must never change. 5.2 can break this shape in three ways:
+
 - 5.2 moves a layer's branch and then `stack`. After a crash between the two, `stack` lacks that commit for good.
 - It accepts a plain `git commit` on `stack`, which is then on no layer's branch.
 - It lets an origin file be changed. Here that becomes a removal and an addition.
@@ -27,54 +30,56 @@ class RepositoryRepair:
         self._git = git
         names = sorted(name for name in git.references if name.startswith(_BRANCH))
         self._branches = {name.removeprefix(_BRANCH): self._tip(name) for name in names}
-        self._seen: set[Oid] = set()
-        self._root, *self._steps = self._unseen(self._tip(STACK))
-        self._stack, self._tips = self._root, dict.fromkeys([ORIGIN, *self._branches], self._root)
+        self._replayed: set[Oid] = set()
+        self._root, *self._stack_commits = self._not_replayed(self._tip(STACK))
+        self._stack = self._root
+        self._tips = dict.fromkeys([ORIGIN, *self._branches], self._root)
+        # These layers had commits that never reached `stack`.
         self.layers_ahead: set[str] = set()
         # This maps the old id of each rewritten layer commit to its new id.
         self.renamed: dict[str, str] = {}
 
     def run(self) -> None:
-        self._seen.add(self._root)
-        for step in map(self._commit, self._steps):
-            layer = self._message(step).layer
-            if len(step.parent_ids) == 2 and step.raw_message.startswith(b"[") and layer in self._tips:
-                self._take_merge(layer, step)
+        self._replayed.add(self._root)
+        for commit in map(self._commit, self._stack_commits):
+            layer = self._message(commit).layer
+            if len(commit.parent_ids) == 2 and commit.raw_message.startswith(b"[") and layer in self._tips:
+                self._replay_merge(layer, commit)
             else:
-                self._take_plain(step)
+                self._replay_plain(commit)
         for layer, tip in self._branches.items():
-            self._take_lost(layer, self._unseen(tip))
+            self._replay_lost(layer, self._not_replayed(tip))
         for layer, tip in self._tips.items():
             self._git.references.create(_BRANCH + layer, tip, force=True)
         self._git.references.create(STACK, self._stack, force=True)
 
-    def _take_merge(self, layer: str, step: pygit2.Commit) -> None:
+    def _replay_merge(self, layer: str, merge: pygit2.Commit) -> None:
         """Replay a merge of a layer's commit into `stack`, reusing both commits if nothing about them must change."""
-        previous, taken = step.parent_ids
-        self._take_lost(layer, self._unseen(taken)[:-1])
-        self._seen.add(taken)
-        commit = self._commit(taken)
-        own = self._edits(commit)
+        previous, layer_commit = merge.parent_ids
+        self._replay_lost(layer, self._not_replayed(layer_commit)[:-1])
+        self._replayed.add(layer_commit)
+        commit = self._commit(layer_commit)
+        layer_edits = self._edits(commit)
         # Only `stack` shows the removal of a file that plain git had added.
-        edits = {file: blob for file, blob in self._edits(step).items() if self._owner(file) == layer} | own
+        edits = {file: blob for file, blob in self._edits(merge).items() if self._layer_of(file) == layer} | layer_edits
         is_in_place = self._stack == previous and commit.parent_ids == [self._tips[layer]]
-        if is_in_place and edits == own and not self._overwritten(edits):
-            self._stack, self._tips[layer] = step.id, taken
+        if is_in_place and edits == layer_edits and not self._overwritten(edits):
+            self._stack, self._tips[layer] = merge.id, layer_commit
         else:
             self._add(layer, commit, edits)
 
-    def _take_lost(self, layer: str, commits: list[Oid]) -> None:
+    def _replay_lost(self, layer: str, commits: list[Oid]) -> None:
         """Replay commits that are on a layer's branch but never reached `stack`."""
         for commit in map(self._commit, commits):
-            self._seen.add(commit.id)
+            self._replayed.add(commit.id)
             self._add(layer, commit, self._edits(commit))
             self.layers_ahead.add(layer)
 
-    def _take_plain(self, commit: pygit2.Commit) -> None:
+    def _replay_plain(self, commit: pygit2.Commit) -> None:
         """Replay a commit that was made directly on `stack`, as one commit for each layer that it touches."""
         edits = self._edits(commit)
-        for layer in sorted(set(map(self._owner, edits))):
-            self._add(layer, commit, {file: blob for file, blob in edits.items() if self._owner(file) == layer})
+        for layer in sorted(set(map(self._layer_of, edits))):
+            self._add(layer, commit, {file: blob for file, blob in edits.items() if self._layer_of(file) == layer})
 
     def _add(self, layer: str, commit: pygit2.Commit, edits: Edits) -> None:
         """Commit the edits to the layer's branch and to `stack`, with the author, date and message of `commit`."""
@@ -87,12 +92,15 @@ class RepositoryRepair:
         if self._tips[layer] != commit.id:
             self.renamed[str(commit.id)] = str(self._tips[layer])
 
-    def _extend(self, layer: str, like: pygit2.Commit, message: str, edits: Edits) -> None:
+    def _extend(self, layer: str, original: pygit2.Commit, message: str, edits: Edits) -> None:
         def write(*parents: Oid) -> Oid:
             tree = edit_tree(self._git, self._commit(parents[0]).tree, edits) or self._git.TreeBuilder().write()
-            if (tree, list(parents)) == (like.tree_id, like.parent_ids) and message.encode() == like.raw_message:
-                return like.id
-            return write_commit(self._git, like.author, like.committer, message, tree, parents)
+            if (tree, list(parents)) == (
+                original.tree_id,
+                original.parent_ids,
+            ) and message.encode() == original.raw_message:
+                return original.id
+            return write_commit(self._git, original.author, original.committer, message, tree, parents)
 
         self._tips[layer] = write(self._tips[layer])
         self._stack = write(self._stack, self._tips[layer])
@@ -103,10 +111,10 @@ class RepositoryRepair:
         written = (file for file, blob in edits.items() if blob and not is_control(file))
         return [file for file in written if origin.has(Address(ORIGIN, file))]
 
-    def _unseen(self, newest: Oid) -> list[Oid]:
+    def _not_replayed(self, newest: Oid) -> list[Oid]:
         """Return a commit and its first parents, oldest first, back to the last one that has been replayed."""
         found, parents = [], [newest]
-        while parents and parents[0] not in self._seen:
+        while parents and parents[0] not in self._replayed:
             found.append(parents[0])
             parents = self._commit(parents[0]).parent_ids
         return found[::-1]
@@ -115,7 +123,7 @@ class RepositoryRepair:
         before = Snapshot(self._git, commit.parent_ids[0]) if commit.parent_ids else None
         return {change.file: change.new for change in Snapshot(self._git, commit.id).changes_since(before)}
 
-    def _owner(self, file: str) -> str:
+    def _layer_of(self, file: str) -> str:
         return address_of(file, self._tips).layer
 
     def _message(self, commit: pygit2.Commit) -> CommitMessage:

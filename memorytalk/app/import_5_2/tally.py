@@ -13,21 +13,26 @@ _KINDS = ("users", "layers", "commits", "works", "columns", "worklets", "inbox_i
 
 class ImportTally:
     def __init__(self) -> None:
-        self.carried = Counter(dict.fromkeys(_KINDS, 0))
+        self.imported = Counter(dict.fromkeys(_KINDS, 0))
+        # These layers' branches had commits that the repair added to the main branch.
         self.mended: list[str] = []
         self.clashes: list[Clash] = []
         self._problems: list[SkippedRecord] = []
-        self._unlisted = 0
+        self._unlisted_count = 0
 
-    def leave(self, record: str, reason: str) -> None:
+    def report_skipped(self, record: str, reason: str) -> None:
         """Record that something was not imported, and why."""
         if len(self._problems) < 10 * limits.PAGE:
             self._problems.append(SkippedRecord(printable(record), printable(reason)))
         else:
-            self._unlisted += 1
+            self._unlisted_count += 1
 
     def report(self) -> HomeImportReport:
-        rest = [SkippedRecord(f"{self._unlisted:,} more", "There are too many to list.")] if self._unlisted else []
+        rest = (
+            [SkippedRecord(f"{self._unlisted_count:,} more", "There are too many to list.")]
+            if self._unlisted_count
+            else []
+        )
         return HomeImportReport(
-            carried=dict(self.carried), mended=self.mended, clashes=self.clashes, problems=self._problems + rest
+            carried=dict(self.imported), mended=self.mended, clashes=self.clashes, problems=self._problems + rest
         )

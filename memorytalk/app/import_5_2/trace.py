@@ -1,5 +1,8 @@
 """Import the spans, points and rounds of a memorytalk 5.2 home.
 
+These make up the trace, which records what happened in each work (task). A span is something that lasted, a point is
+a single event, and a round is one entry of a conversation. A worklet is an agent or a shell in a work.
+
 5.2 stores the rounds of Claude Code and of shells as points, and other agents' rounds in a table of their own.
 """
 
@@ -12,14 +15,14 @@ from memorytalk.agents.reading.values import storable
 from memorytalk.app.import_5_2.attributes import read_attributes
 from memorytalk.app.import_5_2.old_home import OldHome, Row, text_of
 from memorytalk.app.import_5_2.tally import ImportTally
-from memorytalk.app.import_5_2.users import Names
-from memorytalk.app.import_5_2.worklets import Carried
+from memorytalk.app.import_5_2.users import UserNames
+from memorytalk.app.import_5_2.worklets import ImportedWorklet
 from memorytalk.base.values.trace import Role
 from memorytalk.works.trace.store import END_REASON, Trace
 from memorytalk.works.trace.tables import moved_in, points, rounds, spans
 from memorytalk.works.tree import Works
 
-_ERROR = 2
+_OTLP_STATUS_ERROR = 2
 _ROLES: dict[str, Role] = {"user": "human", "human": "human", "system": "human", "assistant": "assistant"}
 _LAST_ACTIVITY = """
     SELECT max(coalesce(end_time_unix_nano, start_time_unix_nano)) AS at FROM spans
@@ -27,56 +30,61 @@ _LAST_ACTIVITY = """
 """
 
 
-class TraceCarrier:
+class TraceImporter:
     def __init__(
         self,
         old: OldHome,
         trace: Trace,
         works: Works,
-        worklets: Mapping[str, Carried],
-        names: Names,
+        worklets: Mapping[str, ImportedWorklet],
+        names: UserNames,
         tally: ImportTally,
     ) -> None:
         self._old, self._trace, self._works, self._worklets = old, trace, works, worklets
         self._names, self._tally = names, tally
-        self._horizon_ns, self._expired = trace.horizon_ns(), 0
+        self._horizon_ns = trace.horizon_ns()
+        self._expired_count = 0
 
-    def carry(self) -> None:
-        self._carry_spans()
-        thoughts = 0
+    def run(self) -> None:
+        self._import_spans()
+        thinking_count = 0
         for batch in self._new_batches("points"):
-            events, said = [], []
+            events, round_rows = [], []
             for row in batch:
                 attributes = read_attributes(row["attributes"])
                 if row["body"] is None:
                     events.append(self._point(row, attributes))
                 elif attributes.get("memorytalk.message.kind") == "thinking":
-                    thoughts += 1
+                    thinking_count += 1
                 else:
-                    said.append(self._round_of_point(row, attributes))
-            self._store("points", batch, events, said)
+                    round_rows.append(self._round_of_point(row, attributes))
+            self._store("points", batch, events, round_rows)
         for batch in self._new_batches("rounds"):
-            said = [self._round(row, _nanoseconds(row["timestamp"]), row["role"], row["text"]) for row in batch]
-            self._store("rounds", batch, [], said)
-        if thoughts:
-            self._tally.leave(f"agents' thinking ({thoughts:,})", "The trace here holds only what was said and done.")
-        if self._expired:
-            self._tally.leave(
-                f"old parts of the trace ({self._expired:,})", "They are past this home's retention period."
+            round_rows = [self._round(row, _nanoseconds(row["timestamp"]), row["role"], row["text"]) for row in batch]
+            self._store("rounds", batch, [], round_rows)
+        if thinking_count:
+            self._tally.report_skipped(
+                f"agents' thinking ({thinking_count:,})", "The trace here holds only what was said and done."
+            )
+        if self._expired_count:
+            self._tally.report_skipped(
+                f"old parts of the trace ({self._expired_count:,})", "They are past this home's retention period."
             )
         self._works.spans.mend()
 
-    def _carry_spans(self) -> None:
+    def _import_spans(self) -> None:
         open_works = {place.work for place in self._trace.open_places() if place.worklet is None}
         for batch in self._old.batches("SELECT * FROM spans ORDER BY rowid"):
-            here = sa.select(spans.c.id).where(spans.c.id.in_([text_of(row["span_id"]) for row in batch]))
-            known = {row.id for row in self._trace.db.rows(here)}
+            query = sa.select(spans.c.id).where(spans.c.id.in_([text_of(row["span_id"]) for row in batch]))
+            known = {row.id for row in self._trace.db.rows(query)}
             new = [self._span(row, open_works) for row in batch if text_of(row["span_id"]) not in known]
             with self._trace.recording():
                 self._insert(spans, [span | {"seq": self._trace.next_seq()} for span in new])
 
     def _span(self, row: Row, open_works: set[str]) -> Row:
-        attributes, end_ns, work = read_attributes(row["attributes"]), row["end_time_unix_nano"], row["work_id"]
+        attributes = read_attributes(row["attributes"])
+        end_ns = row["end_time_unix_nano"]
+        work = row["work_id"]
         # Every open span is closed, except one span for each work that is still running.
         if not end_ns and (row["name"] != "work" or work in open_works or self._works.status_of(work) != "running"):
             end_ns = next(self._old.rows(_LAST_ACTIVITY, work, row["worklet_id"]))["at"] or 0
@@ -87,7 +95,7 @@ class TraceCarrier:
             "name": text_of(row["name"]),
             "start_ns": row["start_time_unix_nano"] or 0,
             "end_ns": end_ns,
-            "failed": row["status_code"] == _ERROR,
+            "failed": row["status_code"] == _OTLP_STATUS_ERROR,
             "attributes": attributes,
         }
 
@@ -100,11 +108,13 @@ class TraceCarrier:
         if row["event_name"] == "agent.tool.input":
             text = f"{attributes.get('gen_ai.tool.name', '')}\n{text}"
         if (worklet := self._worklets.get(row["worklet_id"])) and worklet.is_shell:
-            role, text = "tool", f"$ {text}" if role == "user" else text
+            if role == "user":
+                text = f"$ {text}"
+            role = "tool"
         return self._round(row, row["time_unix_nano"] or 0, role, text)
 
     def _round(self, row: Row, at_ns: int, role: str | None, text: object) -> Row:
-        """Build a round's row. It names no conversation, so that capture does not send years of history to a model."""
+        """Build a round's row. The row names no conversation, so that old rounds are not sent to a model."""
         worklet = self._worklets.get(row["worklet_id"])
         return self._place(row) | {
             "project": worklet.project if worklet else None,
@@ -127,26 +137,26 @@ class TraceCarrier:
         reached = self._trace.db.value(sa.select(moved_in.c.position).filter_by(log=self._old.log_name(table)))
         return self._old.batches(f"SELECT * FROM {table} WHERE seq > ? ORDER BY seq", reached or 0)
 
-    def _store(self, table: str, batch: list[Row], events: list[Row], said: list[Row]) -> None:
+    def _store(self, table: str, batch: list[Row], events: list[Row], round_rows: list[Row]) -> None:
         log = self._old.log_name(table)
         # Rows and cursor commit together: a crash between them would lose or repeat rows.
         with self._trace.recording():
             self._insert(points, [event | {"seq": self._trace.next_seq()} for event in events])
-            self._insert(rounds, [each for each in said if each["text"]])
+            self._insert(rounds, [each for each in round_rows if each["text"]])
             self._trace.db.execute(moved_in.delete().filter_by(log=log))
             self._trace.db.execute(moved_in.insert().values(log=log, position=batch[-1]["seq"]))
 
     def _insert(self, table: sa.Table, rows: list[Row]) -> None:
         unexpired = [row for row in rows if not self._is_expired(row)]
-        self._expired += len(rows) - len(unexpired)
+        self._expired_count += len(rows) - len(unexpired)
         if unexpired:
             with self._trace.db.write() as connection:
                 connection.execute(table.insert(), unexpired)
-            self._tally.carried[table.name] += len(unexpired)
+            self._tally.imported[table.name] += len(unexpired)
 
     def _is_expired(self, row: Row) -> bool:
-        is_frame = row.get("name") in ("work", "worklet")
-        return not is_frame and (row.get("time_ns") or row.get("end_ns") or 0) < self._horizon_ns
+        never_expires = row.get("name") in ("work", "worklet")
+        return not never_expires and (row.get("time_ns") or row.get("end_ns") or 0) < self._horizon_ns
 
 
 def _nanoseconds(stamp: object) -> int:

@@ -14,7 +14,7 @@ from memorytalk.users.passwords import is_imported_hash
 from memorytalk.users.stores import Account
 
 
-class Names:
+class UserNames:
     """This maps a user's name in 5.2 to the name here, where names that differ only in letter case are one user."""
 
     def __init__(self, accounts: Accounts) -> None:
@@ -24,51 +24,57 @@ class Names:
         return self._known.get(fold(text_of(name)), text_of(name))
 
 
-def carry_users(old: OldHome, accounts: Accounts, tally: ImportTally) -> None:
-    before, seen = len(accounts.all()), set()
+def import_users(old: OldHome, accounts: Accounts, tally: ImportTally) -> None:
+    count_before = len(accounts.all())
+    seen_names = set()
     for place, data in _records(old):
         try:
             record = json.loads(data)
             name = text_of(record["name"])
         except (ValueError, LookupError, TypeError):
-            tally.leave(place, "It is damaged. Add the user with `memory.talk user add`.")
+            tally.report_skipped(place, "It is damaged. Add the user with `memory.talk user add`.")
             continue
-        if fold(name) in seen:
-            tally.leave(f"user {name}", "An earlier user has this name, apart from letter case. They are one here.")
+        if fold(name) in seen_names:
+            tally.report_skipped(
+                f"user {name}", "An earlier user has this name, apart from letter case. They are one here."
+            )
         else:
-            seen.add(fold(name))
-            _carry(name, record, accounts, tally)
-    if not seen:
-        tally.leave(
+            seen_names.add(fold(name))
+            _import_user(name, record, accounts, tally)
+    if not seen_names:
+        tally.report_skipped(
             "users", "None was found in `users` or `memory.sqlite`. Copy that into the home, and run this again."
         )
-    tally.carried["users"] = len(accounts.all()) - before
+    tally.imported["users"] = len(accounts.all()) - count_before
 
 
-def _carry(name: str, record: dict[str, object], accounts: Accounts, tally: ImportTally) -> None:
-    user, stored = f"user {name}", text_of(record.get("password"))
+def _import_user(name: str, record: dict[str, object], accounts: Accounts, tally: ImportTally) -> None:
+    label = f"user {name}"
+    old_hash = text_of(record.get("password"))
     bare = Account(
         name=name,
         display_name="",
         email="",
         created_at=text_of(record.get("created_at")) or timestamp(),
-        password_hash=stored if is_imported_hash(stored) else None,
+        password_hash=old_hash if is_imported_hash(old_hash) else None,
     )
     try:
-        here = accounts.adopt(bare)
+        account = accounts.adopt(bare)
     except Invalid as error:
-        tally.leave(user, f"{error.message} Their commits and works still show it.")
+        tally.report_skipped(label, f"{error.message} Their commits and works still show it.")
         return
-    if stored and here.password_hash is None:
-        tally.leave(user, "The password's hash is of an unknown kind. Set one with `memory.talk user passwd`.")
-    elif stored and here.password_hash != stored:
-        tally.leave(user, "They have a password here, which stays.")
+    if old_hash and account.password_hash is None:
+        tally.report_skipped(
+            label, "The password's hash is of an unknown kind. Set one with `memory.talk user passwd`."
+        )
+    elif old_hash and account.password_hash != old_hash:
+        tally.report_skipped(label, "They have a password here, which stays.")
     display_name, email = text_of(record.get("display_name")), text_of(record.get("email"))
     for detailed in (replace(bare, display_name=display_name), replace(bare, email=email)):
         try:
             accounts.adopt(detailed)
         except (Invalid, TooLarge) as error:
-            tally.leave(user, error.message)
+            tally.report_skipped(label, error.message)
 
 
 def _records(old: OldHome) -> Iterator[tuple[str, str | bytes]]:

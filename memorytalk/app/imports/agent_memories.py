@@ -1,4 +1,7 @@
-"""Import an agent's own memory files, adding, updating and removing a user's memories to match them."""
+"""Import an agent's own memory files, adding, updating and removing a user's memories to match them.
+
+A note is one entry in such a file, and a memory is the record that the server stores for a note.
+"""
 
 import hashlib
 import os
@@ -28,7 +31,7 @@ _SKIPPED, _UPDATED = ImportReport(skipped=1), ImportReport(updated=1)
 
 
 class FolderImport:
-    """This imports one folder once. The memories are private and unreviewed, but are not queued for review."""
+    """An instance runs one import of one folder. Its memories are private and unreviewed, but not queued for review."""
 
     def __init__(self, memories: Memories, projects: Projects, folder: MemoryFolder, by: Actor) -> None:
         self._memories, self._projects, self._folder = memories, projects, folder
@@ -43,43 +46,47 @@ class FolderImport:
     def run(self) -> ImportReport:
         notes = {
             f"{self._address_of(file)}{_digest(note.key)}": (file, note, self._project_of(note))
-            for file, its in self._folder.files.items()
-            for note in its
+            for file, file_notes in self._folder.files.items()
+            for note in file_notes
         }
-        covered = (
+        covered_prefixes = (
             (self._address_of(),) if self._folder.is_complete else tuple(map(self._address_of, self._folder.files))
         )
         report = ImportReport()
         with self._memories.db.write():
-            texts = self._load()
+            stored_digests = self._load()
             # New notes come last, so that they are compared with the texts as they are now.
-            for address, (file, note, project) in sorted(notes.items(), key=lambda each: each[0] not in texts):
+            for address, (file, note, project) in sorted(notes.items(), key=lambda each: each[0] not in stored_digests):
                 try:
                     if memory := self._stored.get(address):
-                        report += self._update(memory, address, texts[address], file, note, project)
-                    elif (twin := self._address_of_text.get((_digest(note.content), project))) is None:
+                        report += self._update(memory, address, stored_digests[address], file, note, project)
+                    elif (same_text_address := self._address_of_text.get((_digest(note.content), project))) is None:
                         report += self._add(address, file, note, project)
                     else:
                         report += _SKIPPED
-                        if twin not in notes and twin in self._stored:  # Its file was renamed, moved or copied.
-                            self._memories.mark(self._stored.pop(twin).id, fingerprint=_fingerprint(address, note))
+                        if (
+                            same_text_address not in notes and same_text_address in self._stored
+                        ):  # Its file was renamed, moved or copied.
+                            self._memories.mark(
+                                self._stored.pop(same_text_address).id, fingerprint=_fingerprint(address, note)
+                            )
                 except Invalid as error:
                     report += ImportReport(problems=[SkippedRecord(self._path_of(file), error.message)])
-            gone = [each for at, each in self._stored.items() if at.startswith(covered) and at not in notes]
+            gone = [each for at, each in self._stored.items() if at.startswith(covered_prefixes) and at not in notes]
             return report + self._remove([each for each in gone if not _is_taken_over(each)])
 
     def _load(self) -> dict[str, str]:
         """Read what the user has imported before, and return the digest of the text that each address had then."""
         fingerprints = stored_fingerprints(self._memories.db, self._writer.name, _PREFIX)
-        texts = {}
+        digests = {}
         for memory in self._memories.by_ids(list(fingerprints), by=self._writer).values():
-            address, _, text = fingerprints.pop(memory.id).rpartition("/")
-            self._stored[address], texts[address] = memory, text
-            self._address_of_text[text, memory.project] = address
-        # Those that are left have expired, and are about to be erased.
+            address, _, digest = fingerprints.pop(memory.id).rpartition("/")
+            self._stored[address], digests[address] = memory, digest
+            self._address_of_text[digest, memory.project] = address
+        # The fingerprints that were not popped belong to expired memories, which are about to be erased.
         for erased in (*fingerprints.values(), *erased_fingerprints(self._memories.db, self._writer.name, _PREFIX)):
             self._erased.update(erased.rsplit("/", 1))
-        return texts
+        return digests
 
     def _add(self, address: str, file: str, note: AgentNote, project: str | None) -> ImportReport:
         if address in self._erased or _digest(note.content) in self._erased:
@@ -100,12 +107,12 @@ class FolderImport:
             f"No project was found for memories in {printable(self._folder.path)}, so they are recalled only in one "
             f"named {project!r}. To choose another, import them again by their path, with --project NAME."
         )
-        return ImportReport(imported=1, warnings=[warning] * is_guess)
+        return ImportReport(imported=1, warnings=[warning] if is_guess else [])
 
     def _update(
-        self, memory: Memory, address: str, last_text: str, file: str, note: AgentNote, project: str | None
+        self, memory: Memory, address: str, last_digest: str, file: str, note: AgentNote, project: str | None
     ) -> ImportReport:
-        is_changed = last_text != _digest(note.content)
+        is_changed = last_digest != _digest(note.content)
         was_guess = _GUESS in memory.metadata and memory.metadata[_GUESS] == memory.project
         is_moved = project != memory.project and bool(self._folder.project or (was_guess and not self._is_guess(note)))
         if _is_taken_over(memory) and is_changed:
@@ -114,17 +121,19 @@ class FolderImport:
         if _is_taken_over(memory) or not (is_changed or is_moved):
             return _SKIPPED
         changes: dict[str, Any] = {}
-        changes |= {"content": note.content, "source": {"timestamp": note.written_at}} if is_changed else {}
-        changes |= {"namespace": project and PROJECT_PREFIX + project} if is_moved else {}
+        if is_changed:
+            changes |= {"content": note.content, "source": {"timestamp": note.written_at}}
+        if is_moved:
+            changes["namespace"] = PROJECT_PREFIX + project if project else project
         self._memories.update(memory.id, by=self._writer, **changes)
         self._memories.mark(memory.id, fingerprint=_fingerprint(address, note))
-        if self._address_of_text.get((last_text, memory.project)) == address:
-            del self._address_of_text[last_text, memory.project]
+        if self._address_of_text.get((last_digest, memory.project)) == address:
+            del self._address_of_text[last_digest, memory.project]
         return _UPDATED
 
     def _remove(self, gone: list[Memory]) -> ImportReport:
         for memory in gone:
-            # Unlike a memory that its owner deletes, it may be imported again.
+            # Without a fingerprint the note can be imported again, unlike one whose memory its owner has deleted.
             self._memories.mark(memory.id, fingerprint=None)
         self._memories.withdraw(gone)
         return ImportReport(removed=len(gone))

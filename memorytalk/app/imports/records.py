@@ -1,5 +1,6 @@
 """Store the memories, transcripts and origin files that the CLI has read from other tools.
 
+An origin file is outside material, such as a specification, that is stored unchanged with the team's knowledge.
 A record that is refused is reported, and does not stop the others.
 """
 
@@ -59,12 +60,12 @@ class RecordImporter:
             return _left_out(transcript.path, "The server cannot read this file.")
         project = self.project_at(transcript.directory) if transcript.directory else None
         stay = Stay(user=by.name, project=project, directory=transcript.directory or "")
-        before, after = self._conversations.adopt(transcript.agent, transcript.conversation, path, stay)
-        if not after:
+        rounds_before, rounds_after = self._conversations.adopt(transcript.agent, transcript.conversation, path, stay)
+        if not rounds_after:
             return _left_out(transcript.path, "It holds no messages in a format that this version knows.")
         if transcript.share:
             self._learner.share(by.name, conversation=transcript.conversation)
-        return _IMPORTED if after > before else _SKIPPED
+        return _IMPORTED if rounds_after > rounds_before else _SKIPPED
 
     def import_origin(self, files: Sequence[OriginFile], *, insist: bool = False, by: Actor) -> ImportReport:
         """Store origin files in one commit. If that is refused, retry each half until the bad files are isolated."""

@@ -1,4 +1,8 @@
-"""Create, edit and prune memories, and promote them to cards. This also decides a memory's project and work."""
+"""Create, edit and prune memories, and promote them to cards. This also decides a memory's project and work.
+
+A memory is something that was noticed but not agreed on, and a card is a statement that the team has agreed on. An
+instruction is a memory that quotes what a person told an agent to do. A work is one task.
+"""
 
 import re
 from collections.abc import Sequence
@@ -139,7 +143,7 @@ class MemoryActions:
             card = self._metas.write(address, write, create=True, by=by)
             if may(by, Permission.REVIEW):
                 self._memories.mark_promoted(memory.id, card.path)
-            else:  # An agent may write a card, but that is no review.
+            else:  # An agent may write a card, but the memory then still needs a person's review.
                 self._memories.mark(memory.id, card=card.path)
         permanent = Phrase(
             "warning.card_is_permanent",
@@ -154,7 +158,8 @@ class MemoryActions:
 
     def follow_moved_cards(self) -> None:
         """Update the memories that refer to a card which has since been moved."""
-        head, catalog = self._metas.repository.head, self._metas.catalog
+        head = self._metas.repository.head
+        catalog = self._metas.catalog
         self._memories.follow_cards(
             lambda path: path if head.has(card := Address("card", path)) else catalog.moved_to(card).path
         )
@@ -182,7 +187,7 @@ class MemoryActions:
     def namespace(self, project: str | None) -> str | None:
         """Return a project's namespace, in the project's own letter case if it is known.
 
-        An unknown name is accepted too, since no worklet may have been opened in that project yet.
+        An unknown name is accepted too, since it may be a project in which no agent has run yet.
         """
         if not (name := (project or "").strip().removeprefix(PROJECT_PREFIX)):
             return None
@@ -212,9 +217,9 @@ class MemoryActions:
         """Return a work's project. If it has several, prefer that of the caller's worklet, then the first by name."""
         work = self._works.get(ref)
         if by.worklet and work_of(by.worklet) == work.id:
-            own: str | None = self._worklets.record(work.id, by.worklet, closed_too=True).project
-            if own:
-                return own
+            worklet_project: str | None = self._worklets.record(work.id, by.worklet, closed_too=True).project
+            if worklet_project:
+                return worklet_project
         return next(iter(self._projects.of_work(work, self._works.ancestors(work))), None)
 
 
@@ -227,8 +232,8 @@ def expiry(ttl: str) -> str | None:
     if ttl == "never":
         return None
     try:
-        if (given := _TTL.fullmatch(ttl.strip())) and (count := int(given["count"])):
-            return instant(datetime.now(UTC) + timedelta(**{_UNITS[given["unit"]]: count}))
+        if (match := _TTL.fullmatch(ttl.strip())) and (count := int(match["count"])):
+            return instant(datetime.now(UTC) + timedelta(**{_UNITS[match["unit"]]: count}))
     except OverflowError as error:
         raise InvalidField(
             "ttl", Phrase("memory_field.ttl_too_long", "must end before the year 10000, or be `never`")

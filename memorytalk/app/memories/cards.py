@@ -1,4 +1,8 @@
-"""Work out the path, body and fields of the card that a memory is promoted to."""
+"""Work out the path, body and fields of the card that a memory is promoted to.
+
+A memory is something that was noticed, and a card is a statement that the team has agreed on. An instruction is a
+memory that quotes what a person told an agent to do.
+"""
 
 import re
 from collections.abc import Sequence
@@ -18,8 +22,8 @@ def default_path(memory: Memory, text: str, projects: Projects) -> str:
     """Return a path titled by the start of the text, in the folder of the memory's project if it has one."""
     title = safe_name(_SENTENCE_END.split(text, maxsplit=1)[0].replace("`", ""), _TITLE_CHARACTERS + 1)
     if len(title) > _TITLE_CHARACTERS:
-        words = title.rpartition(" ")[0]
-        title = words if len(words) > _TITLE_CHARACTERS // 2 else title[:_TITLE_CHARACTERS]
+        whole_words = title.rpartition(" ")[0]
+        title = whole_words if len(whole_words) > _TITLE_CHARACTERS // 2 else title[:_TITLE_CHARACTERS]
     folders = (folder for each in projects.all() if each.name == memory.project for folder in each.folders)
     return join(next(folders, ""), title.rstrip(" .,;:，；：、") or memory.id)
 
@@ -43,7 +47,7 @@ def card_fields(
         "tags": memory.tags,
         "project": project,
         "paths": list(paths),
-        # A general instruction was in every start brief, and its card must not reach fewer agents.
+        # Every agent was given an instruction without paths at its start, so its card is pinned to reach them all too.
         "pinned": memory.is_instruction and not paths,
         "forbid": list(forbid),
     }

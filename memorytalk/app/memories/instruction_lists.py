@@ -1,4 +1,7 @@
-"""List instructions with how often each was given, and set whether a person's instructions are shared."""
+"""List instructions with how often each was given, and set whether a person's instructions are shared.
+
+An instruction is a memory that quotes what a person told an agent to do. It is given to later agents as context.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +30,7 @@ class InstructionLists:
     _works: Works
     _projects: Projects
 
-    def counted(self, memories: Sequence[Memory]) -> list[Memory]:
+    def with_times_given(self, memories: Sequence[Memory]) -> list[Memory]:
         """Fill in `times_given` for the instructions among these memories."""
         times = self._receipts.times_given([each.id for each in memories if each.is_instruction])
         return [replace(each, times_given=times.get(each.id, 0)) if each.is_instruction else each for each in memories]
@@ -44,7 +47,7 @@ class InstructionLists:
         return ProjectInstructions(
             project=project,
             share_instructions=self._sharing.is_on(project, by=by),
-            instructions=self.counted(listed),
+            instructions=self.with_times_given(listed),
             total=page.total,
         )
 

@@ -1,4 +1,4 @@
-"""List, search and read memories for a person. Each instruction comes with the number of times it was given."""
+"""List, search and read memories for a person. Each instruction says how often it was given to agents."""
 
 from dataclasses import dataclass, replace
 
@@ -18,11 +18,11 @@ class MemoryQueries:
 
     def page(self, wanted: Filter, *, limit: int, offset: int, by: Actor) -> MemoryPage:
         page = self._memories.page(wanted, limit=limit, offset=offset, by=by)
-        return replace(page, memories=self._instructions.counted(page.memories))
+        return replace(page, memories=self._instructions.with_times_given(page.memories))
 
     def search(self, query: str, wanted: Filter, *, limit: int, by: Actor) -> FoundMemories:
         found = self._search.memories(query, wanted, limit=limit, by=by)
-        return replace(found, memories=self._instructions.counted(found.memories))
+        return replace(found, memories=self._instructions.with_times_given(found.memories))
 
     def get(self, memory_id: str, *, by: Actor) -> Memory:
-        return self._instructions.counted([self._memories.get(memory_id, by=by)])[0]
+        return self._instructions.with_times_given([self._memories.get(memory_id, by=by)])[0]

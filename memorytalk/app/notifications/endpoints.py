@@ -29,17 +29,22 @@ from memorytalk.base.values.notifications import Endpoint, NotifyEvent
 from memorytalk.errors import Invalid, PlatformFailure
 from memorytalk.users.accounts import Accounts
 
-_BATCH_SECONDS, _SEND_SECONDS, _LONGEST_PAUSE = 5, 30, 900
-# This module is run and not imported, so that the server does not load Apprise.
+_BATCH_SECONDS = 5
+_SEND_SECONDS = 30
+_LONGEST_PAUSE = 900
+# The sender runs as a subprocess and is not imported, so that the server does not load Apprise.
 _SENDER = "memorytalk.app.notifications.send"
-_MOST_LINES, _MOST_ENDPOINTS, _SUBJECT_CHARACTERS = 10, 20, 100
+_MOST_LINES = 10
+_MOST_ENDPOINTS = 20
+_SUBJECT_CHARACTERS = 100
 
 
 @dataclass
-class _Saved:
+class _SavedEndpoint:
     user: str
     url: str
     on: list[NotifyEvent]
+    # These are the keys of the current notifications that the endpoint has already been sent.
     told: list[str]
     failure: str | None = None
     # A restored endpoint skips the first notifications, which the original home has already sent.
@@ -60,7 +65,9 @@ class Endpoints:
         self._accounts, self._outbound = accounts, outbound
         self._file, self._environment, self._notices = file, environment, notices
         self._saved = (
-            {key: _Saved(**each) for key, each in json.loads(file.read_bytes()).items()} if file.exists() else {}
+            {key: _SavedEndpoint(**each) for key, each in json.loads(file.read_bytes()).items()}
+            if file.exists()
+            else {}
         )
         self._lock, self.changed = threading.RLock(), Signal()
         self._due: dict[str, float] = {}
@@ -72,14 +79,15 @@ class Endpoints:
                 Phrase("notification.too_many_endpoints", "One person may have {} endpoints.", _MOST_ENDPOINTS),
                 hint="Remove one first.",
             )
-        if printable(url := url.strip()) != url or "://" not in url or self._send(url, ""):
+        url = url.strip()
+        if printable(url) != url or "://" not in url or self._send(url, body=""):  # An empty body only validates.
             raise Invalid(
                 Phrase("notification.bad_url", "That is not a URL that Apprise knows."),
                 hint="Give one such as ntfys://TOPIC, or a webhook's address.",
             )
         with self._lock:
             key = secrets.token_hex(4)
-            self._saved[key] = _Saved(by.name, url, sorted(set(on)), [each.key for each in self._notices()])
+            self._saved[key] = _SavedEndpoint(by.name, url, sorted(set(on)), [each.key for each in self._notices()])
             self._save()
         return self._view(key, by)
 
@@ -96,7 +104,8 @@ class Endpoints:
             self._save()
 
     def test(self, ref: str, *, by: Actor) -> Endpoint:
-        saved = self._saved[key := self._find(ref, self._own(by))]
+        key = self._find(ref, self._own(by))
+        saved = self._saved[key]
         saved.failure = self._send(saved.url, "This is a test. Notifications reach you here.")
         self._save()
         if saved.failure:
@@ -108,7 +117,8 @@ class Endpoints:
 
     def catch_up(self) -> None:
         """Start sending each endpoint its new notifications, after a short delay that lets them be batched."""
-        notices, now = self._notices() if self._saved else [], time.monotonic()
+        notices = self._notices() if self._saved else []
+        now = time.monotonic()
         enabled = self._enabled_users()
         with self._lock:
             for key, saved in self._saved.items():
@@ -116,24 +126,27 @@ class Endpoints:
                     continue
                 current = {each.key: each for each in notices if each.event in saved.on and each.is_for(saved.user)}
                 if saved.is_restored:
-                    saved.told, saved.is_restored = list(current), False
+                    saved.told = list(current)
+                    saved.is_restored = False
                     self._save()
                 if (told := [each for each in saved.told if each in current]) != saved.told:
                     saved.told = told  # Forget what is over, so that it is sent again if it recurs.
                     self._save()
                 new = [notice for name, notice in current.items() if name not in told]
                 if new and now >= self._due.setdefault(key, now + _BATCH_SECONDS):
-                    self._due[key] = float("inf")
+                    self._due[key] = float("inf")  # Nothing more is due until this delivery has ended.
                     in_background("notifying", partial(self._deliver, key, saved, new))
 
-    def _deliver(self, key: str, saved: _Saved, notices: list[Notice]) -> None:
+    def _deliver(self, key: str, saved: _SavedEndpoint, notices: list[Notice]) -> None:
         """Send one message. After a failure, the wait before the next try doubles, up to a limit."""
-        more = [f"And {len(notices) - _MOST_LINES} more."] * (len(notices) > _MOST_LINES)
+        more = [f"And {len(notices) - _MOST_LINES} more."] if len(notices) > _MOST_LINES else []
         failure = self._send(saved.url, "\n".join([*map(self._line, notices[:_MOST_LINES]), *more]))
         with self._lock:
-            saved.failure, pause = failure, self._pauses.pop(key, _BATCH_SECONDS)
+            saved.failure = failure
+            pause = self._pauses.pop(key, _BATCH_SECONDS)
             if failure:
-                self._due[key], self._pauses[key] = time.monotonic() + pause, min(pause * 2, _LONGEST_PAUSE)
+                self._due[key] = time.monotonic() + pause
+                self._pauses[key] = min(pause * 2, _LONGEST_PAUSE)
             else:
                 saved.told += [each.key for each in notices]
                 del self._due[key]

@@ -1,6 +1,9 @@
 """Work out which notifications apply now, such as for a blocked agent or a failed check.
 
 A notification has a link to the page, and never any text from a conversation.
+
+An agent is blocked while it shows a dialog that needs a person. A work is one task, and a worklet is its agent or
+shell.
 """
 
 import time
@@ -29,12 +32,13 @@ _BLOCKED_SECONDS = 3
 @dataclass(frozen=True)
 class Notice:
     event: NotifyEvent
+    # The key identifies this occurrence, so that it is sent only once.
     key: str
     what: str
-    # This is a goal or a card's path, unmasked. It passes the outbound check when it is sent.
+    # This is a task's goal or a card's path. Secrets and private text in it are masked only when it is sent.
     subject: str
     link: str
-    # These are the recipients. If there are none, it goes to everyone.
+    # These are the recipients. If there are none, the notification goes to everyone.
     people: Collection[str | None] = ()
     work: str | None = None
 
@@ -55,20 +59,21 @@ class PendingNotifications:
 
     def watch_agents(self) -> None:
         """Track which agents have stayed blocked, and report each newly blocked one to its work's manager."""
-        found, now = {record.id: record for record in self._now_blocked()}, time.monotonic()
-        self._blocked_since = {worklet: self._blocked_since.get(worklet, now) for worklet in found}
-        lasting = {
+        blocked_now = {record.id: record for record in self._now_blocked()}
+        now = time.monotonic()
+        self._blocked_since = {worklet: self._blocked_since.get(worklet, now) for worklet in blocked_now}
+        still_blocked = {
             worklet: record
-            for worklet, record in found.items()
+            for worklet, record in blocked_now.items()
             if now - self._blocked_since[worklet] >= _BLOCKED_SECONDS
         }
-        for record in (record for worklet, record in lasting.items() if worklet not in self._blocked):
+        for record in (record for worklet, record in still_blocked.items() if worklet not in self._blocked):
             self._works.report(
                 record.work,
                 Phrase("news.blocked", "is blocked: {} shows a dialog that needs a person.", record.id),
                 by=SYSTEM,
             )
-        self._blocked = lasting
+        self._blocked = still_blocked
 
     def current(self) -> list[Notice]:
         return [*self._of_works(), *self._of_knowledge()]
@@ -111,6 +116,6 @@ class PendingNotifications:
         for proposal in self._proposals.all():
             yield Notice("review", f"review {proposal.id}", "To review", "a change that an agent proposes", review)
 
-    def _about(self, work: Work, event: NotifyEvent, key: str, what: str, *also: str) -> Notice:
-        people = {work.created_by, work.claimed_by, *also}
+    def _about(self, work: Work, event: NotifyEvent, key: str, what: str, *other_recipients: str) -> Notice:
+        people = {work.created_by, work.claimed_by, *other_recipients}
         return Notice(event, f"{event} {key}", what, work.goal, f"{self._url}/works/{work.id}", people, work.id)

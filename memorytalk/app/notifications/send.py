@@ -47,7 +47,8 @@ def post_for(url: str, text: str, service: Any) -> Post | None:
     Apprise drops an unknown webhook's query, does not know Feishu's or DingTalk's own addresses, and takes DingTalk's
     and WeCom's refusals for success.
     """
-    titled, address = f"{_TITLE}\n{text}", urlsplit(url)
+    titled = f"{_TITLE}\n{text}"
+    address = urlsplit(url)
     plain = {"msgtype": "text", "text": {"content": titled}}
     if service and address.scheme == "dingtalk":
         signature = dict(zip(("timestamp", "sign"), service.get_signature(), strict=True)) if service.secret else {}
@@ -71,7 +72,7 @@ def post_for(url: str, text: str, service: Any) -> Post | None:
 def _send(post: Post) -> str | None:
     """Make the request. Return None if the message arrived, and otherwise the service's error, which may be empty."""
     response = httpx.post(post.url, json=post.body, timeout=_SECONDS, follow_redirects=True)
-    # Most redirects turn it into a GET, which has no message.
+    # Most redirects turn the request into a GET, which has no message.
     if not response.is_success or response.request.method != "POST":
         return f"HTTP {(response.history[0] if response.is_success else response).status_code}"
     try:
@@ -81,10 +82,10 @@ def _send(post: Post) -> str | None:
     codes = [str(answer[name]) for name in post.error_fields if answer.get(name) not in (None, 0, "0")]
     if not codes and answer.get("ok") is not False:
         return None
-    said = " ".join([*codes, *(str(answer[name]) for name in ("errmsg", "msg", "error") if name in answer)])
-    for part in re.findall(r"[\w-]{6,}", post.url):  # It may repeat the token.
-        said = said.replace(part, "…")
-    return said
+    error_text = " ".join([*codes, *(str(answer[name]) for name in ("errmsg", "msg", "error") if name in answer)])
+    for part in re.findall(r"[\w-]{6,}", post.url):  # The service's error may repeat the URL's token.
+        error_text = error_text.replace(part, "…")
+    return error_text
 
 
 if __name__ == "__main__":

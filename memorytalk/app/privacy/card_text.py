@@ -1,6 +1,7 @@
 """Recognise text that was copied from a card.
 
-A goal often shares a few words with related cards, so only a long run of words or a whole sentence counts.
+A card is a statement in the team's knowledge. A task's goal often shares a few words with related cards, so only a
+passage counts as copied: a long run of words, or a whole sentence.
 """
 
 import re
@@ -13,7 +14,8 @@ from memorytalk.base.masking.values import Span
 from memorytalk.works.trace.withheld import spans_of, words_in
 
 # These lengths are in words. A Chinese or Japanese character counts as half a word.
-_RUN, _SHORTEST_SENTENCE = 7, 4
+_RUN = 7
+_SHORTEST_SENTENCE = 4
 _SENTENCE_END = re.compile(r"[.!?](?!\S)|[\n。！？]")
 _CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
 
@@ -30,9 +32,9 @@ class CardText:
 
     def spans(self, text: str, *, but_for: Set[int] = frozenset()) -> list[Span]:
         """Return the spans of `text` that were copied from a card, ignoring the passages hashed in `but_for`."""
-        found = words_in(text)
-        matches = self._matches(_folded(found))
-        return spans_of(found, {at for passage, place in matches if passage not in but_for for at in place})
+        words = words_in(text)
+        matches = self._matches(_folded(words))
+        return spans_of(words, {at for passage, place in matches if passage not in but_for for at in place})
 
     def passages_in(self, text: str) -> set[int]:
         """Return the hashes of the cards' passages that occur in `text`."""

@@ -1,6 +1,9 @@
 """Upgrade the conversations that were recorded before each round had its own readers and project.
 
-This is not a migration, because it needs both the trace and the receipts, which are in different databases.
+A round is one entry of a conversation, a work is a task that the whole team can read, and a receipt records what an
+agent was given at a hook. A `Stay` names the user, work and project that a stretch of a conversation belongs to.
+
+This is not a migration, because it needs both the rounds and the receipts, which are in different databases.
 """
 
 from collections.abc import Callable
@@ -23,8 +26,8 @@ _SLACK_NS = 10 * 10**9
 def upgrade_conversations(works_db: Database, trace_db: Database, *discard_indexes: Callable[[], None]) -> None:
     """Give each older conversation a `Stay`, and remove from works the rounds that were spoken outside them."""
     for row in trace_db.rows(conversations.select().where(conversations.c.stays.is_(None))):
-        said = sa.select(rounds.c.work, rounds.c.worklet).filter_by(conversation=row.id).distinct()
-        places = trace_db.rows(said.where(rounds.c.work.is_not(None)))
+        query = sa.select(rounds.c.work, rounds.c.worklet).filter_by(conversation=row.id).distinct()
+        places = trace_db.rows(query.where(rounds.c.work.is_not(None)))
         outside = [number for place in places for number in _spoken_outside(works_db, trace_db, row.id, *place)]
         for discard in discard_indexes if outside else ():  # The indexes list these rounds as shared.
             discard()
@@ -40,21 +43,26 @@ def upgrade_conversations(works_db: Database, trace_db: Database, *discard_index
 
 def _spoken_outside(works_db: Database, trace_db: Database, conversation: str, work: str, worklet: Any) -> list[int]:
     """Return the rounds that lie before the conversation was resumed in the work, or after its last hook there."""
-    marks = sa.select(receipts.c.kind, receipts.c.ts).filter_by(conversation=conversation, work=work, worklet=worklet)
-    if not (heard := works_db.rows(marks.order_by(receipts.c.id))):
+    receipt_query = sa.select(receipts.c.kind, receipts.c.ts).filter_by(
+        conversation=conversation, work=work, worklet=worklet
+    )
+    if not (hook_receipts := works_db.rows(receipt_query.order_by(receipts.c.id))):
         return []
     table, name = (worklets, worklet) if worklet else (works, work)
-    began = (
-        heard[0].ts if heard[0].kind == RESUMED else works_db.value(sa.select(table.c.created_at).filter_by(id=name))
-    )
+    if hook_receipts[0].kind == RESUMED:
+        began = hook_receipts[0].ts
+    else:
+        began = works_db.value(sa.select(table.c.created_at).filter_by(id=name))
     query = rounds.select().with_only_columns(rounds.c.id, rounds.c.time_ns, rounds.c.role, rounds.c.subagent)
-    said = trace_db.rows(query.filter_by(conversation=conversation, work=work, worklet=worklet))
-    first_ns, last_ns = nanoseconds(began) - _SLACK_NS, nanoseconds(heard[-1].ts) + _SLACK_NS
+    round_rows = trace_db.rows(query.filter_by(conversation=conversation, work=work, worklet=worklet))
+    first_ns, last_ns = nanoseconds(began) - _SLACK_NS, nanoseconds(hook_receipts[-1].ts) + _SLACK_NS
     # Every prompt has a receipt only since the release that began recording the prompts that found nothing.
-    marks_all = works_db.row(receipts.select().filter_by(kind=FOUND_NOTHING).where(receipts.c.ts <= heard[-1].ts))
-    later = [row.time_ns for row in said if row.role == "human" and not row.subagent and row.time_ns > last_ns]
-    left_ns = min(later) if later and marks_all and not worklet else 2**63
-    return [row.id for row in said if not first_ns <= row.time_ns < left_ns]
+    every_prompt_has_receipt = works_db.row(
+        receipts.select().filter_by(kind=FOUND_NOTHING).where(receipts.c.ts <= hook_receipts[-1].ts)
+    )
+    later = [row.time_ns for row in round_rows if row.role == "human" and not row.subagent and row.time_ns > last_ns]
+    left_ns = min(later) if later and every_prompt_has_receipt and not worklet else 2**63
+    return [row.id for row in round_rows if not first_ns <= row.time_ns < left_ns]
 
 
 def _narrow_shares(works_db: Database, trace_db: Database) -> None:

@@ -1,4 +1,7 @@
-"""Erase a text from every record that contains it, and report the other places where it remains."""
+"""Erase a text from every record that contains it, and report the other places where it remains.
+
+A round is one entry of a conversation. A work is one task, and a worklet is an agent or a shell that runs in it.
+"""
 
 import re
 from collections import Counter
@@ -78,16 +81,17 @@ class Eraser:
         def find() -> list[tuple[_TextTable, Any]]:
             return [(target, row) for target in _text_tables(by) for row in self._rows(target, hide)]
 
-        found, screens = find(), list(self._screens(hide))
+        matches = find()
+        screens = list(self._screens(hide))
         if not dry_run:
             # Agents and terminals still have the text, so mask it if they show it again.
-            places = {row["work"] or row["conversation"] for target, row in found if target.kind == "round"}
+            places = {row["work"] or row["conversation"] for target, row in matches if target.kind == "round"}
             for place in places | {work for work, _ in screens}:
                 self._trace.withheld.add(place, [text])
-            self._rewrite(found, hide)
+            self._rewrite(matches, hide)
             self._rewrite(find(), hide)  # A note may have been made from a round meanwhile.
-        counts = Counter((target.kind, _name(target, row)) for target, row in found)
-        spoken_in = {row["conversation"] for target, row in found if target.kind == "round"}
+        counts = Counter((target.kind, _name(target, row)) for target, row in matches)
+        spoken_in = {row["conversation"] for target, row in matches if target.kind == "round"}
         return Erasure(
             erased=not dry_run,
             places=[TextPlace(kind=kind, of=name, records=count) for (kind, name), count in counts.items()],
@@ -106,12 +110,15 @@ class Eraser:
                 if hide(shown := self._worklets.tmux_of(record).screen(pane, history=_SCROLLBACK_LINES)) != shown:
                     yield record.work, record.id
 
-    def _rewrite(self, found: list[tuple[_TextTable, Any]], hide: Rewording) -> None:
-        if not found:
+    def _rewrite(self, matches: list[tuple[_TextTable, Any]], hide: Rewording) -> None:
+        if not matches:
             return
-        for store in {target.store for target, _ in found}:
-            with (db := self._stores.databases[store]).write():
-                for target, row in (each for each in found if each[0].store == store):
+        for store in {target.store for target, _ in matches}:
+            db = self._stores.databases[store]
+            with db.write():
+                for target, row in matches:
+                    if target.store != store:
+                        continue
                     reword(db, target.table, row, target.columns, hide)
                     if target.kind == "memory":
                         self._memories.reindex(row["id"])

@@ -1,4 +1,8 @@
-"""Delete a memory and, on request, blank the round that it came from and the text that repeats it."""
+"""Delete a memory and, on request, blank the round that it came from and the text that repeats it.
+
+A round is one entry of a conversation. `withheld` lists the texts to mask in a work's (task's) or a conversation's
+rounds.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -37,7 +41,8 @@ class MemoryDeletion:
         return Erased(id=memory.id, card=memory.card)
 
     def _blank_round(self, memory: Memory, by: Actor) -> None:
-        rounds, withheld = self._conversations.stored, self._trace.withheld
+        rounds = self._conversations.stored
+        withheld = self._trace.withheld
         if not memory.round or (row := rounds.find(memory.round)) is None:
             raise Invalid(
                 Phrase("memory.no_round", "Memory {} came from no round.", memory.id),
@@ -50,7 +55,8 @@ class MemoryDeletion:
                 hint="Delete the memory without --with-round.",
             )
         # The agent still knows the words, and may say them again.
-        withheld.add(place := row.work or row.conversation, texts_of(memory))
+        place = row.work or row.conversation
+        withheld.add(place, texts_of(memory))
         rounds.blank(row, others=partial(withheld.without, place))
         if row.work:
             self._works.reword_answer(row.work, partial(withheld.without, place))

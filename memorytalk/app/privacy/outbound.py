@@ -1,6 +1,9 @@
-"""Prevent secrets, private text and the text of cards from leaving the home.
+"""Prevent secrets, private text and the text of cards from leaving the server.
 
 They are masked in text that the server writes, such as a notification. Commits that contain them are not pushed.
+
+A card is a statement in the team's knowledge, and a work is one task. `Withheld` lists, for each work, the private
+texts that must not be published from it.
 """
 
 import re
@@ -35,28 +38,30 @@ class OutboundCheck:
     def public_goal(self, work: Work) -> str:
         return self.redacted(work.goal, work.id)
 
-    def objections(self, git: Git, tip: str, held: Sequence[str], works: Collection[str]) -> list[Phrase]:
+    def objections(self, git: Git, tip: str, remote_commits: Sequence[str], works: Collection[str]) -> list[Phrase]:
         """Return the reasons not to push the commits up to `tip` that a remote lacks.
 
-        `held` has the commits that the remote already has, and `works` has the works that made the others.
+        The remote already has `remote_commits`, and `works` made the commits that it lacks.
         """
-        return objections_to_push(git, tip, held, self._redactor(works).confidential)
+        return objections_to_push(git, tip, remote_commits, self._redactor(works).confidential)
 
     def cards_written(self, work: str) -> set[str]:
         return self._storage.catalog.cards_written_in(work)
 
     def _redactor(self, works: Collection[str]) -> "_Redactor":
-        head, related, own_words = self._storage.repository.head, set[str](), set[int]()
+        head = self._storage.repository.head
+        related: set[str] = set()
+        allowed_passages: set[int] = set()
         for work in map(self._works.get, works):
             # Text passes down the tree in goals, and up in answers.
             related |= {*(each.id for each in self._works.ancestors(work)), *self._works.subtree(work.id)}
             # A card that only repeats its work's goal does not make the goal confidential.
-            own_words |= self._text_of(head, self.cards_written(work.id)).passages_in(work.goal)
+            allowed_passages |= self._text_of(head, self.cards_written(work.id)).passages_in(work.goal)
         commit, cards = self._all_cards
         if commit != head.commit:
             cards = self._text_of(head, self._storage.catalog.cards())
             self._all_cards = head.commit, cards
-        return _Redactor(self._withheld, self._withheld.lists_of(related), cards, own_words)
+        return _Redactor(self._withheld, self._withheld.lists_of(related), cards, allowed_passages)
 
     def _text_of(self, head: Snapshot, cards: Iterable[str]) -> CardText:
         layer = self._storage.layers.known["card"]
@@ -69,7 +74,7 @@ class _Redactor:
     withheld: Withheld
     lists: set[str]
     cards: CardText
-    own_words: set[int]
+    allowed_passages: set[int]
 
     def redacted(self, text: str) -> str:
         text = sanitized(text)
@@ -82,4 +87,4 @@ class _Redactor:
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
         private = [span for name in self.lists for span in self.withheld.spans(name, text)]
-        return [*private, *self.cards.spans(text, but_for=self.own_words)]
+        return [*private, *self.cards.spans(text, but_for=self.allowed_passages)]

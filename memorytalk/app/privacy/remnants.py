@@ -23,11 +23,12 @@ from memorytalk.knowledge.sources.sent import SentSources
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.tables import conversations
 
-# These globs are relative to the home. The second group may contain anyone's private words, so it is searched only for
-# a user who may back up the home.
+# The globs are relative to the home, which is the server's data folder. The whole team may read these files.
 _TEAM_FILES = ("layers/*", "prompts/*", "unmerged/**/*")
+# These files may contain anyone's private words, so they are searched only for a user who may back up the home.
 _OWNERS_FILES = ("server.log*", "notify.json", "missed-hooks/*", "worklets/**/*")
-_NOT_A_WORKS_OWN = ("--not", "--exclude=memory.talk/*", "--branches", "--")
+# These arguments limit `git log` to the commits that are only on the branches of works (tasks).
+_ONLY_WORK_COMMITS = ("--not", "--exclude=memory.talk/*", "--branches", "--")
 _CHUNK_CHARACTERS = 1 << 20
 
 
@@ -43,7 +44,7 @@ class Remnants:
     def find(self, text: str, spoken_in: Collection[str], *, by: Actor) -> list[Remnant]:
         """Return the places that still contain `text`.
 
-        `spoken_in` names the conversations whose visible rounds had it.
+        `spoken_in` names the conversations in which the caller could see a message with that text.
         """
         pattern = _in_any_spelling(text)
 
@@ -64,7 +65,7 @@ class Remnants:
         ]
 
     def _sources(self, pattern: re.Pattern[str]) -> Iterator[str]:
-        """Yield the sources that match. Origin files and conversations are left out, as `erase` reports them itself."""
+        """Yield projects' matching documents and commits. `erase` itself reports origin files and conversations."""
 
         def matching(rows: Iterable[tuple[str, str, str]]) -> list[str]:
             return [f"{project}:{name}" for project, name, text in rows if pattern.search(f"{name}\0{text}")]
@@ -93,7 +94,7 @@ class Remnants:
         for folder in self._home.glob("worktrees/*/"):
             with suppress(Conflict):
                 git = Git(folder)
-                unmerged = git.entries("log", "--name-only", "--format=", "HEAD", *_NOT_A_WORKS_OWN)
+                unmerged = git.entries("log", "--name-only", "--format=", "HEAD", *_ONLY_WORK_COMMITS)
                 yield from (folder / file for file in {*unmerged, *(file for _, file in git.status())})
 
     def _hand_edits(self) -> list[Path]:

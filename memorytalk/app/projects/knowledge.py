@@ -1,4 +1,7 @@
-"""Show the metas by project: which projects own each folder, and which rules apply in a project."""
+"""Show the metas by project: which projects own each folder, and which rules apply in a project.
+
+The metas are the team's knowledge, stored as Markdown in folders. A rule is a pattern that new code must not match.
+"""
 
 from dataclasses import dataclass
 from functools import cache

@@ -1,4 +1,8 @@
-"""Receive conversations, sources and the state of anchored files from laptops, whose files the server cannot read."""
+"""Receive conversations, sources and the state of anchored files from laptops, whose files the server cannot read.
+
+A laptop is a user's own machine. Sources are a project's documents and commit messages, and an anchored file is one
+that a card of the team's knowledge depends on. A round is one entry of a conversation, and a work is one task.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -58,7 +62,7 @@ class Laptops:
         parts: list[Part] = []
         for place, group in groupby(checked, lambda pair: pair[0]):
             groups = split([event for _, event in group], TranscriptPosition(""), self._stays_at(place, by))
-            parts += [(stay, said) for stay, _, said in groups]
+            parts += [(stay, stay_events) for stay, _, stay_events in groups]
         return self._conversations.take(agent, conversation, file, start, end, parts, user=by.name)
 
     def _stays_at(self, place: SentPlace, by: Actor) -> list[Stay]:

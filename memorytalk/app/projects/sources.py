@@ -1,4 +1,8 @@
-"""Learn a project's sources, choose which of them are used, and read or mute one."""
+"""Learn a project's sources, choose which of them are used, and read or mute one.
+
+A source is a document, a commit message or a conversation. To learn sources is to index them, and a muted source is no
+longer given to agents.
+"""
 
 import sqlite3
 from collections.abc import Sequence
@@ -117,10 +121,10 @@ class Sources:
 
     def mute(self, source: str, muted: bool, *, by: Actor) -> SourceText:
         require(by, Permission.CHOOSE_SOURCES)
-        found = self.read(source, by=by)
-        project, _, name = found.id.partition(":")
+        source_text = self.read(source, by=by)
+        project, _, name = source_text.id.partition(":")
         self._choices.mute(project, name, muted)
-        return found
+        return source_text
 
 
 def _reader(by: Actor) -> SourceAccess:

@@ -14,7 +14,9 @@ from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.tree import Works
 
-_ITEMS, _INBOXES_WITH_ITEMS, _CARDS = 5, 20, 50
+_MOST_ITEMS = 5
+_INBOXES_WITH_ITEMS = 20
+_MOST_CARDS = 50
 
 
 @dataclass(frozen=True)
@@ -28,19 +30,20 @@ class AttentionList:
 
     def needed_from(self, by: Actor) -> Attention:
         self._news.deliver()
-        cards, works = self._doubted_cards(), self._works.unfinished()
+        cards = self._doubted_cards()
+        works = self._works.unfinished()
         return Attention(
             blocked=[worklet for worklet in self._worklets.everywhere() if worklet.state == "blocked"],
             failing=[work for work in works if work.is_failing],
             to_land=[work for work in works if work.status == "archived" and work.stage == "unlanded"],
             inboxes=self._inboxes(by),
-            review=self._queue.pending_memories(limit=_ITEMS, by=by)
+            review=self._queue.pending_memories(limit=_MOST_ITEMS, by=by)
             if may(by, Permission.REVIEW)
             else MemoryPage(memories=[], total=0),
             changes_to_review=self._queue.count_changes(),
-            cards=cards[:_CARDS],
+            cards=cards[:_MOST_CARDS],
             cards_total=len(cards),
-            unmanaged=self._inbox.unseen(None, by.name, limit=_ITEMS),
+            unmanaged=self._inbox.unseen(None, by.name, limit=_MOST_ITEMS),
         )
 
     def _inboxes(self, by: Actor) -> list[UnreadInbox]:
@@ -49,7 +52,7 @@ class AttentionList:
                 work=row.id,
                 goal=row.goal,
                 mine=row.mine,
-                **vars(self._inbox.unseen(row.id, by.name, limit=_ITEMS if place < _INBOXES_WITH_ITEMS else 0)),
+                **vars(self._inbox.unseen(row.id, by.name, limit=_MOST_ITEMS if place < _INBOXES_WITH_ITEMS else 0)),
             )
             for place, row in enumerate(self._inbox.works_with_unseen(by.name))
         ]

@@ -1,5 +1,8 @@
 """List and read a person's conversations outside works. Access is decided for each round and each receipt.
 
+A work is a task that the whole team can watch, and its trace records what happened in it. A round is one entry of a
+conversation, and a receipt records what an agent was given.
+
 When private text is read from inside a work, `withheld.overheard` has it masked in that work's trace.
 """
 
@@ -72,18 +75,18 @@ class OwnConversations:
         self._conversations.withheld.overheard(by, (item.why for each in found if not each.work for item in each.items))
         return found
 
-    def _resolve(self, given: str, by: Actor) -> str:
+    def _resolve(self, ref: str, by: Actor) -> str:
         """Expand a shortened id. Someone else's conversation gives the same error as one that does not exist."""
         require(by, Permission.READ_WORKS)
         owner, known = by.private_owner, []
-        if given == printable(given):
-            if self._conversations.stored.page_of_conversation(given, owner, limit=1)[0]:
-                return given
-            known = self._conversations.private_turns.ids_like(owner, given) if owner else []
-            if not known and self._receipts.readable_in(given, owner, limit=1):
-                return given
+        if ref == printable(ref):
+            if self._conversations.stored.page_of_conversation(ref, owner, limit=1)[0]:
+                return ref
+            known = self._conversations.private_turns.ids_like(owner, ref) if owner else []
+            if not known and self._receipts.readable_in(ref, owner, limit=1):
+                return ref
         return resolve_id(
-            given,
+            ref,
             known,
             Phrase("noun.conversation", "conversation"),
             hint="`memory.talk conversation list` shows yours.",

@@ -1,4 +1,4 @@
-"""List users together with their recent activity in works and in the metas."""
+"""List users together with their recent activity in works (tasks) and in the metas (the team's knowledge)."""
 
 from dataclasses import dataclass
 

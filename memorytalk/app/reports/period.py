@@ -1,4 +1,8 @@
-"""Build the report on a period: the works that ran, the decisions and cards that were written, and agents' usage."""
+"""Build the report on a period: the works that ran, the decisions and cards that were written, and agents' usage.
+
+A work is one task, and a card is a statement in the team's knowledge. A turn is one prompt and the agent's answer to
+it.
+"""
 
 import re
 import time
@@ -52,11 +56,13 @@ class Reports:
 
     def report(self, since: str, *, by: Actor) -> Report:
         start = parse_since(since, now=time.time())
-        moment, catalog = timestamp(start), self._metas.catalog
+        moment = timestamp(start)
+        catalog = self._metas.catalog
         self._worktrees.refresh_all()
         works = self._works.running_or_ended_since(moment)
         self._conversations.catch_up()
-        since_ns, owner = int(start * 1e9), by.private_owner
+        since_ns = int(start * 1e9)
+        owner = by.private_owner
         outside = self._conversations.private_turns.totals_since(since_ns)
         projects, people = _efforts(chain(_used_in_works(self._trace, since_ns), _used_outside(outside, owner)))
         return Report(
@@ -97,17 +103,22 @@ def _card(row: Any) -> NewCard:
 
 
 def _decisions(metas: Metas, since: str) -> Iterator[ReportedDecision]:
-    """Yield the decisions made since a time. An agent's is marked until a person keeps it, and omitted if discarded."""
+    """Yield the decisions made since a time.
+
+    An agent's decision is marked as unreviewed until a person keeps (approves) it, and is omitted if it was discarded.
+    """
     for row in decision_commits(metas.catalog, since):
         path, _, chosen = (trailer(row, "Decision") or "").rpartition("#")
         issue = Address("issue", path)
         if not path or not (files := _files_after(metas, row, issue)):
             continue
-        by, unreviewed = credit_for(row), bool(unreviewed_mark(metas.layers.known["issue"], files))
+        by = credit_for(row)
+        unreviewed = bool(unreviewed_mark(metas.layers.known["issue"], files))
         if unreviewed and (review := _review_of(metas, issue, row)):
             if review["subject"].startswith("[issue] discard "):
                 continue
-            by, unreviewed = byline(review["author"], None, by), False
+            by = byline(review["author"], None, by)
+            unreviewed = False
         for position in metas.positions(issue, files):
             if position.id == chosen:
                 yield ReportedDecision(issue=path, claim=position.claim, by=by, date=row["date"], unreviewed=unreviewed)

@@ -1,4 +1,8 @@
-"""Summarize from the receipts whether recall is helping, and let a person mark an item as wrong."""
+"""Summarize from the receipts whether recall is helping, and let a person mark an item as wrong.
+
+Recall chooses the items, such as cards and passages of documents, that are given to an agent, and a receipt records
+each choice. An exchange is a prompt of a past conversation together with its replies.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,7 +28,7 @@ from memorytalk.works.trace.rounds import is_private_to
 from memorytalk.works.trace.tables import rounds
 
 _LISTED = 10
-# A prompt's round is written within this of its hook.
+# A prompt is recorded in the conversation within this time of its hook.
 _NEAR_NS = 5 * 10**9
 
 
@@ -40,20 +44,20 @@ class RecallStats:
     def since(self, moment: str, project: str | None = None, *, by: Actor) -> RecallSummary:
         project = project and self._projects.get(project).name
         within = (receipts.c.ts >= moment) & (receipts.c.project == project if project else sa.true())
-        silent = receipts.select().where(within, receipts.c.kind == FOUND_NOTHING)
+        found_nothing = receipts.select().where(within, receipts.c.kind == FOUND_NOTHING)
         # A private prompt is quoted only where no work would record it.
         owner = None if by.visible_in_work else by.private_owner
-        readable = silent.where(receipts.c.work.is_not(None) | (receipts.c.user == owner))
+        readable = found_nothing.where(receipts.c.work.is_not(None) | (receipts.c.user == owner))
         latest = self._db.rows(readable.order_by(receipts.c.id.desc()).limit(5 * _LISTED))
-        never = self._never_given(project)
+        never_given = self._never_given(project)
         return RecallSummary(
             tokens=self._db.value(sa.select(sa.func.sum(receipts.c.tokens)).where(within)) or 0,
             most_given=self._tallies(within & (receipts.c.kind != "refusal")),
-            never_given=never[:_LISTED],
-            never_given_count=len(never),
+            never_given=never_given[:_LISTED],
+            never_given_count=len(never_given),
             stopped_edits=self._tallies(within & (receipts.c.kind == "refusal")),
             unanswered=list(dict.fromkeys(self._prompts(latest)))[:_LISTED],
-            unanswered_count=self._db.value(silent.with_only_columns(sa.func.count())),
+            unanswered_count=self._db.value(found_nothing.with_only_columns(sa.func.count())),
         )
 
     def mark_wrong(self, item: str, reason: str, *, by: Actor) -> str:
@@ -80,7 +84,7 @@ class RecallStats:
     def _tallies(self, within: sa.ColumnElement[bool]) -> list[Tally]:
         item = receipt_items.c
         query = sa.select(item.kind, item.path, sa.func.count().label("times")).join_from(receipt_items, receipts)
-        # A conversation may be private.
+        # Passages of conversations, whose standing is "said", are left out because they may be private.
         query = query.where(within, item.kind.in_(["card", "passage"]), item.shown != "title", item.standing != "said")
         rows = self._db.rows(query.group_by(item.kind, item.path).order_by(sa.desc("times"), item.path).limit(_LISTED))
         return [Tally(**row._mapping) for row in rows]
@@ -92,19 +96,19 @@ class RecallStats:
         hidden = set(self._projects.folders_hidden_from([project] if project else []))
         return [path for path in self._metas.catalog.cards() if path not in given and top_folder(path) not in hidden]
 
-    def _prompts(self, marks: list[Any]) -> Iterator[str]:
+    def _prompts(self, empty_receipts: list[Any]) -> Iterator[str]:
         """Yield the prompt nearest in time to each receipt.
 
         Receipts are timed to the second, so no prompt is reused.
         """
-        taken: list[int] = []
-        for mark in marks:
-            moment = int(datetime.fromisoformat(mark.ts).timestamp()) * 10**9 + 10**9 // 2
-            query = sa.select(rounds.c.id, rounds.c.text).filter_by(conversation=mark.conversation, role="human")
-            query = query.where(rounds.c.work == mark.work if mark.work else is_private_to(mark.user))
+        used_ids: list[int] = []
+        for receipt in empty_receipts:
+            moment = int(datetime.fromisoformat(receipt.ts).timestamp()) * 10**9 + 10**9 // 2
+            query = sa.select(rounds.c.id, rounds.c.text).filter_by(conversation=receipt.conversation, role="human")
+            query = query.where(rounds.c.work == receipt.work if receipt.work else is_private_to(receipt.user))
             query = query.where(
-                rounds.c.time_ns.between(moment - _NEAR_NS, moment + _NEAR_NS), rounds.c.id.not_in(taken)
+                rounds.c.time_ns.between(moment - _NEAR_NS, moment + _NEAR_NS), rounds.c.id.not_in(used_ids)
             )
             if row := self._trace.row(query.order_by(sa.func.abs(rounds.c.time_ns - moment)).limit(1)):
-                taken.append(row.id)
+                used_ids.append(row.id)
                 yield shorten(row.text, 160)

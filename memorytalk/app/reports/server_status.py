@@ -54,7 +54,8 @@ class ServerStatus:
         )
 
     def index_info(self) -> IndexInfo:
-        state, pending = self._embedder.state, self._metas.catalog.pending()
+        state = self._embedder.state
+        pending = self._metas.catalog.pending()
         if state == "ready" and not pending:
             pending = self._vectors.count_pending()
         switched_off = self._settings.text("EMBEDDINGS").lower() == "off"

@@ -1,4 +1,8 @@
-"""Supply the review queue with the cards and decisions that agents wrote, and that no person has kept yet."""
+"""Supply the review queue with the cards and decisions that agents wrote, and that no person has kept yet.
+
+To keep an item is to approve it, and a ruling is either to keep or to discard. A card is a statement in the team's
+knowledge. An issue is a question, and its decision writes a card.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -36,11 +40,11 @@ class CardEntries:
             issue = self._if_unreviewed(Address("issue", meta.fields["issue"]))
             if issue and issue.fields["decision"].get("card") == address.path:
                 return None
-        stamp = unreviewed_mark(self._metas.layers.known[address.layer], meta.files)
+        mark = unreviewed_mark(self._metas.layers.known[address.layer], meta.files)
         decision = meta.fields.get("decision", {})
         card = self._if_unreviewed(Address("card", decision.get("card", ""))) if decision else meta
-        won, rejected = outcome_of(meta.path, meta.fields, meta.positions or ())
-        options = [Phrase("review.chosen", "Chosen: {}", won.claim)] if won else []
+        chosen, rejected = outcome_of(meta.path, meta.fields, meta.positions or ())
+        options = [Phrase("review.chosen", "Chosen: {}", chosen.claim)] if chosen else []
         options += [Phrase("review.rejected", "Rejected: {}", each.claim) for each in rejected]
         statement = card.body.strip() if card else meta.fields.get("question")
         item = ReviewItem(
@@ -48,18 +52,19 @@ class CardEntries:
             kind="decision" if decision else "card",
             title=(card or meta).path,
             text=joined("\n", [statement, *options] if statement else options),
-            by=credit(stamp["by"], stamp.get("agent", "agent")),
-            date=stamp.get("date", ""),
+            by=credit(mark["by"], mark.get("agent", "agent")),
+            date=mark.get("date", ""),
             rev=meta.rev + (card.rev if card and decision else ""),
             actions=listed("keep", "discard"),
-            work=stamp.get("work"),
+            work=mark.get("work"),
         )
         keep, discard = partial(self._rule, address, "keep"), partial(self._rule, address, "discard")
-        return Entry(item, {"keep": keep, "discard": discard}, stamp.get("worklet"), [item.title])
+        return Entry(item, {"keep": keep, "discard": discard}, mark.get("worklet"), [item.title])
 
     def rule_together(self, items: Sequence[ReviewItem], ruling: Ruling, *, by: Actor) -> ActionResult:
-        """Keep or discard several items in one transaction, because each commit takes time for every card in the
-        folder.
+        """Keep or discard several items in one transaction.
+
+        Separate commits would be slow, because the time of each grows with the number of cards in the folder.
         """
         addresses = self.addresses()
         with self._metas.change(by=by) as change:

@@ -31,7 +31,7 @@ ACTIONS: dict[ActionName, ReviewAction] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """This has the user who takes an action, and their input. Input that they did not give is an empty string."""
+    """A request names the user who takes an action, and has their input. Missing input is an empty string."""
 
     by: Actor
     path: str = ""
@@ -59,8 +59,9 @@ class Entry:
     item: ReviewItem
     # There is a handler for each action that the item offers, and for those that it only accepts, such as an undo.
     handlers: Mapping[ActionName, Handler]
-    # These are the worklet whose agent wrote the item, and the cards that the item writes or changes.
+    # This is the id of the worklet (the agent's terminal in a task) in which the item was written.
     worklet: str | None = None
+    # These are the paths of the cards that the item writes or changes.
     own_cards: Sequence[str] = ()
 
     def act(self, name: ActionName, request: Request) -> Reviewed:

@@ -1,6 +1,7 @@
 """Supply the review queue with offers to share a private instruction, or to make a card of a repeated one.
 
-An instruction applies without review. So it has no `keep` or `discard`, and ruling on all items skips it.
+An instruction is a memory that quotes what a person told an agent to do, and it applies without review. So it has no
+`keep` (approve) or `discard` action, and keeping or discarding all items skips it.
 """
 
 from dataclasses import dataclass, replace
@@ -24,10 +25,15 @@ class InstructionEntries:
     _projects: Projects
 
     def entry(self, memory: Memory) -> Entry:
-        plain = self._as_memories.entry(memory)
-        # Only a kept edit by a tool can be undone: `unkeep` would otherwise take an instruction out of force.
-        undoing = ("unkeep", "restore") if memory.earlier_content is not None else ()
-        handlers = {name: run for name, run in plain.handlers.items() if name in ("edit", "promote", "erase", *undoing)}
+        memory_entry = self._as_memories.entry(memory)
+        # Undoing is allowed only after another application has edited the text. On any other instruction, `unkeep`
+        # would mark it as unreviewed, and it would no longer apply.
+        undo_actions = ("unkeep", "restore") if memory.earlier_content is not None else ()
+        handlers = {
+            name: run
+            for name, run in memory_entry.handlers.items()
+            if name in ("edit", "promote", "erase", *undo_actions)
+        }
         handlers["drop"] = handlers["erase"]
         offered: list[ReviewAction] = []
         if "share" in memory.offers:
@@ -37,7 +43,9 @@ class InstructionEntries:
         if "card" in memory.offers:
             offered += [with_path("promote", default_path(memory, memory.content, self._projects)), *listed("leave")]
             handlers["leave"] = lambda _: self._memories.decline(memory.id, "card")
-        item = replace(plain.item, kind="instruction", by=memory.owner, actions=[*offered, *listed("edit", "drop")])
+        item = replace(
+            memory_entry.item, kind="instruction", by=memory.owner, actions=[*offered, *listed("edit", "drop")]
+        )
         return Entry(item, handlers)
 
     def _share(self, memory: Memory, request: Request) -> None:

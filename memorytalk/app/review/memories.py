@@ -1,4 +1,8 @@
-"""Supply the review queue with the memories that agents and extraction wrote."""
+"""Supply the review queue with the memories that agents and extraction wrote.
+
+Extraction is a language model's search of conversations for things to remember. To keep a memory is to approve it. A
+tool is another application that edits memories with a key of its own.
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,7 +27,7 @@ class MemoryEntries:
     _actions: Actions
 
     def entry(self, memory: Memory) -> Entry:
-        """Return the entry for a memory. One that has already been reviewed has an entry too, and can be acted on."""
+        """Return the entry for a memory. A memory that was already reviewed has one too, and can be acted on."""
         handlers: dict[ActionName, Handler] = {
             "keep": lambda _: self._memories.mark(memory.id, review="kept"),
             "unkeep": lambda _: self._memories.mark(memory.id, review="pending"),
@@ -68,8 +72,8 @@ class MemoryEntries:
         """Open an issue from a memory. A question becomes the issue's question, and a statement its first position."""
         issue = self._metas.address("issue", request.path)
         is_question = memory.content.endswith(("?", "？"))
-        asking = "是否属实：" if is_mostly_unspaced(memory.content) else "Is this true: "
-        question = request.text or (memory.content if is_question else asking + shorten(memory.content, 200))
+        question_prefix = "是否属实：" if is_mostly_unspaced(memory.content) else "Is this true: "
+        question = request.text or (memory.content if is_question else question_prefix + shorten(memory.content, 200))
         claims = [] if is_question else [memory.content]
         raised = self._actions.raise_issue(
             issue, question, claims, body=_sources(memory), insist=request.insist, by=request.by
@@ -101,5 +105,5 @@ def _is_tools_edit(memory: Memory) -> bool:
 
 
 def _sources(memory: Memory) -> str:
-    """Cite the memory and its round by id alone, so that the quote stays out of git, where it could not be erased."""
+    """Cite the memory and its source message by id, so that the quote stays out of git, where nothing can be erased."""
     return ("来源：" if is_mostly_unspaced(memory.content) else "Sources: ") + ", ".join(citations(memory))

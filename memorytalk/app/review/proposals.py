@@ -1,4 +1,4 @@
-"""Supply the review queue with the changes that agents proposed to what a person had settled."""
+"""Supply the review queue with the changes that agents proposed to what a person had written or approved."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -55,14 +55,14 @@ class ProposalEntries:
         with self._metas.change(by=request.by) as change:
             self._proposals.stage(row, change)
             warn_of_ended_rules(change)
-        # If nothing was left to change, there is no commit whose revert could bring it back.
+        # If nothing was left to change, there is no commit whose revert could bring the proposal back.
         commit = str(self._metas.repository.head.commit) if change.commits else None
         self._proposals.mark(row.id, kept_in=commit or "")
         return {"commit": commit, "warnings": change.warnings()}
 
     def _discard(self, row: Any, request: Request) -> ActionResult:
         self._proposals.mark(row.id, discarded_by=request.by.name)
-        self._tell(
+        self._notify_work(
             row,
             Phrase(
                 "news.proposal_discarded", "Discarded the proposal of {}: {}. It can be restored as {}.", *_about(row)
@@ -73,14 +73,14 @@ class ProposalEntries:
 
     def _restore(self, row: Any, request: Request) -> ActionResult:
         self._proposals.mark(row.id, discarded_by=None)
-        self._tell(
+        self._notify_work(
             row,
             Phrase("news.proposal_restored", "The proposal of {} waits for review again: {} ({}).", *_about(row)),
             request,
         )
         return {"discarded_by": None}
 
-    def _tell(self, row: Any, subject: str, request: Request) -> None:
+    def _notify_work(self, row: Any, subject: str, request: Request) -> None:
         news = News(layer="message", path="", subject=subject, by=request.by.name, routed_by="review")
         self._inbox.deliver(row.work, news, is_own_doing=True)
 

@@ -1,4 +1,8 @@
-"""Build a brief on request, for a work or a query, from only the items that the caller may see."""
+"""Build a brief on request, for a work or a query, from only the items that the caller may see.
+
+A brief is the text that an agent is given from the team's memory, and a receipt records the items in it. A work is one
+task.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -100,7 +104,7 @@ class BriefRequests:
                 shown="full",
                 why=Phrase("reason.read", "read"),
             )
-            self._fetches.record(asked, read.text, [item] * (read.kind == "document"), by=by)
+            self._fetches.record(asked, read.text, [item] if read.kind == "document" else [], by=by)
         elif read.layer == "card" and read.standing:
             item = BriefItem(
                 kind="card",

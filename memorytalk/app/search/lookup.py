@@ -1,4 +1,8 @@
-"""Read anything that a search has found, given the id in the result. The API, the CLI and MCP all use this."""
+"""Read anything that a search has found, given the id in the result. The API, the CLI and MCP all use this.
+
+A meta is an object of the team's knowledge, such as a card or an issue, and its layer is its type. A position is a
+proposed answer to an issue, a work is one task, and a round is one entry of a conversation.
+"""
 
 import re
 from contextlib import suppress
@@ -75,7 +79,8 @@ class Lookup:
 
     def source(self, id: str, *, by: Actor) -> SourceText:
         """Read a document, a commit or a conversation. An agent that reads a document is told if it changes."""
-        self._brief_requests.note_read(id, source := self._sources.read(id, by=by), by=by)
+        source = self._sources.read(id, by=by)
+        self._brief_requests.note_read(id, source, by=by)
         return source
 
     def _kind_of(self, id: str) -> str | None:
@@ -95,10 +100,12 @@ class Lookup:
 
         A card is preferred to an issue of the same path.
         """
-        path, layers = clean_path(id), sorted(self._metas.layers.known, key=lambda layer: layer != "card")
+        path = clean_path(id)
+        layers = sorted(self._metas.layers.known, key=lambda layer: layer != "card")
         candidates = [*(Address(layer, path) for layer in layers if layer != ORIGIN), address_of(path, layers)]
         present = filter(self._metas.repository.head.has, candidates)
-        if address := next(chain(present, filter(None, map(self._metas.catalog.living_at, candidates))), None):
+        moved = filter(None, map(self._metas.catalog.living_at, candidates))
+        if address := next(chain(present, moved), None):
             return address
         raise NotFound(
             Phrase("recall.not_found", "Nothing has the id or path {!r}.", shorten(path, limits.PATH_CHARACTERS)),
@@ -106,7 +113,8 @@ class Lookup:
         )
 
     def _meta(self, address: Address, asked: str, by: Actor) -> str:
-        self._brief_requests.note_read(asked, meta := self._metas.read(address), by=by)
+        meta = self._metas.read(address)
+        self._brief_requests.note_read(asked, meta, by=by)
         if meta.layer != ORIGIN:
             return render_meta(meta)
         if meta.content is None:
@@ -132,7 +140,8 @@ class Lookup:
 
     def _work(self, id: str, by: Actor) -> str:
         require(by, Permission.READ_WORKS)
-        self._worktrees.refresh_all(among=self._works.subtree(root := self._works.get(id).id))
+        root = self._works.get(id).id
+        self._worktrees.refresh_all(among=self._works.subtree(root))
         work = self._works.forest(root=root)[0]
         lines = [work_line(self._worklets, work, whole=True)]
         if work.parent:

@@ -41,10 +41,11 @@ def _normalized(text: str) -> str:
 
 
 class StoredEdit:
-    """This is an agent's edit with the row of the round that made it. Its lines are compared ignoring layout."""
+    """An agent's edit is paired with the database row of its tool call. Lines are compared ignoring layout."""
 
     def __init__(self, row: Any, edit: Edit) -> None:
-        self.row, self.edit, self.is_whole_file = row, edit, edit.old is None
+        self.row, self.edit = row, edit
+        self.is_whole_file = edit.old is None
         self.second: int = row.time_ns // 10**9
         self._old, self._new = ([_normalized(line) for line in text.split("\n")] for text in (edit.old or "", edit.new))
 
@@ -57,11 +58,11 @@ class StoredEdit:
 
         A match counts only if each of its ends is at a line break or touches the neighbouring line's text.
         """
-        old, new, ends = self._joined
+        old, new, line_breaks = self._joined
         return line not in old and any(
-            (found.start() in ends or (previous and new.endswith(previous, 0, found.start())))
-            and (found.end() in ends or (following and new.startswith(following, found.end())))
-            for found in (re.finditer(re.escape(line), new) if line in new else ())
+            (match.start() in line_breaks or (previous and new.endswith(previous, 0, match.start())))
+            and (match.end() in line_breaks or (following and new.startswith(following, match.end())))
+            for match in (re.finditer(re.escape(line), new) if line in new else ())
         )
 
     @cached_property
@@ -78,7 +79,8 @@ class StoredEdit:
 
     def restore_middle(self, text: str) -> None:
         """Recover the middle of a long edit, which is not stored, from the commit's `text` if the gap fits exactly."""
-        if cut := _LEFT_OUT.search(new := self.edit.new):
+        new = self.edit.new
+        if cut := _LEFT_OUT.search(new):
             before, after = new[: cut.start()][-200:], new[cut.end() :][:200]
             start = text.find(before) + len(before)
             end = start + int(cut[1].replace(",", ""))
@@ -95,7 +97,7 @@ class Attribution:
         """Take `edits` with the likeliest first. `had_read` returns what an edit's agent had read of the file."""
         self._file, self._had_read = file, had_read
         self._removed = set(map(_normalized, file.removed))
-        self._read: dict[StoredEdit, str] = {}
+        self._text_read_before: dict[StoredEdit, str] = {}
         added = ["", *filter(None, map(_normalized, file.added)), ""]
         self._neighbours = {added[at]: (added[at - 1], added[at + 1]) for at in range(1, len(added) - 1)}
         text = "\n".join(file.added)
@@ -120,7 +122,8 @@ class Attribution:
 
     def _writer(self, line: str, edits: Sequence[StoredEdit]) -> StoredEdit | None:
         """Return the edit that wrote a line, either whole or by changing part of an earlier form of it."""
-        forms, rewriter = dict[str, StoredEdit](), None
+        forms: dict[str, StoredEdit] = {}  # This maps each earlier form of the line to the edit that changed it.
+        rewriter = None
         for edit in edits:
             if line in edit.added and not edit.is_whole_file:
                 return edit
@@ -147,6 +150,6 @@ class Attribution:
         """Return False if the agent read this line and merely wrote it back when it rewrote the whole file."""
         if not edit.is_whole_file:
             return True
-        if edit not in self._read:
-            self._read[edit] = _normalized("".join(self._had_read(edit)))
-        return line not in self._read[edit]
+        if edit not in self._text_read_before:
+            self._text_read_before[edit] = _normalized("".join(self._had_read(edit)))
+        return line not in self._text_read_before[edit]

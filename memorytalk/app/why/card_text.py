@@ -1,4 +1,7 @@
-"""Render a card's story, which is the answer to `why`, as Markdown."""
+"""Render a card's story, which is the answer to `why`, as Markdown.
+
+A card is a statement in the team's knowledge. Its story has the debates behind it, and the agents that were given it.
+"""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -34,8 +37,12 @@ def _section(title: str, lines: Iterable[str]) -> str:
 
 
 def _latest(lines: list[str]) -> list[str]:
-    earlier = len(lines) - _LATEST
-    return [f"- {earlier:,} earlier: see `memory.talk why --json`.", *lines[earlier:]] if earlier > 0 else lines
+    earlier_count = len(lines) - _LATEST
+    return (
+        [f"- {earlier_count:,} earlier: see `memory.talk why --json`.", *lines[earlier_count:]]
+        if earlier_count > 0
+        else lines
+    )
 
 
 def _when(date: str) -> str:
@@ -74,8 +81,8 @@ def _position(position: Position, debate: Debate) -> Iterator[str]:
 def _source(source: CitedSource) -> Iterator[str]:
     name = one_line(source.ref) if source.kind in ("url", "other") else f"{source.kind} `{one_line(source.ref)}`"
     about = ", ".join(filter(None, [source.by, source.date and _when(source.date), source.work]))
-    told = _ABSENCES.get(source.state) or one_line(source.text or "")
-    yield f"- {name}" + (f" ({about})" if about else "") + (f": {told}" if told else "")
+    text = _ABSENCES.get(source.state) or one_line(source.text or "")
+    yield f"- {name}" + (f" ({about})" if about else "") + (f": {text}" if text else "")
     if source.quote:
         yield f"  - quoting: “{one_line(source.quote)}”"
 

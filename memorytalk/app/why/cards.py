@@ -1,4 +1,8 @@
-"""Gather a card's story: its revisions, the decisions and disputes behind it, its sources, and who was given it."""
+"""Gather a card's story: its revisions, the decisions and disputes behind it, its sources, and who was given it.
+
+A card is a statement in the team's knowledge. An issue is a question with proposed answers (positions); deciding it
+writes a card, and a dispute reopens it. A receipt records that an agent was given the card.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -50,12 +54,13 @@ class Stories:
         if not (history := _history_of(self._metas, address)):
             raise not_found(address)
         versions = [revision.meta for revision in history if revision.meta]
-        card, paths = versions[-1], {version.path for version in versions}
+        card = versions[-1]
+        paths = {version.path for version in versions}
         issues = _issues_behind(self._metas, versions)
-        last_seen = [next(revision.meta for revision in reversed(issue) if revision.meta) for issue in issues]
+        latest_issues = [next(revision.meta for revision in reversed(issue) if revision.meta) for issue in issues]
         events = sorted((event for issue in issues for event in _events(self._metas, issue, paths)), key=lambda e: e[0])
         trust = self._metas.trust()
-        given = list_uses(self._receipts_of(versions), self._works, by=by)
+        uses = list_uses(self._receipts_of(versions), self._works, by=by)
         story = Story(
             path=card.path,
             body=card.body.strip(),
@@ -63,11 +68,11 @@ class Stories:
             changed_files=list(trust.stale.get(card.path, ())),
             decisions=[event for _, event in events if isinstance(event, Decision)],
             disputes=[event for _, event in events if isinstance(event, Dispute)],
-            debates=[_debate(issue) for issue in last_seen],
-            sources=self._citations.follow_sources([*card.fields.get("sources", []), *_cited_in(last_seen)], by=by),
+            debates=[_debate(issue) for issue in latest_issues],
+            sources=self._citations.follow_sources([*card.fields.get("sources", []), *_cited_in(latest_issues)], by=by),
             revisions=[_version(revision) for revision in history],
-            uses=given.uses,
-            other_conversations=given.other_conversations,
+            uses=uses.uses,
+            other_conversations=uses.other_conversations,
         )
         return replace(story, text=render_story(story))
 
@@ -111,13 +116,13 @@ def _events(
     for revision in history:
         if (issue := revision.meta) is None:
             continue
-        commit, earlier = revision.commit, before.fields if before else {}
+        commit = revision.commit
+        earlier = before.fields if before else {}
         decision = issue.fields.get("decision", {})
         # A decision that was written by hand or restored by a revert has no trailer. Claims are compared and not ids,
         # since a sync may renumber positions.
-        is_new = trailer(revision.commit, "Decision") is not None or _chosen_claim(issue) != (
-            before and _chosen_claim(before)
-        )
+        earlier_claim = _chosen_claim(before) if before else None
+        is_new = trailer(commit, "Decision") is not None or _chosen_claim(issue) != earlier_claim
         if decision and is_new and decision.get("card") in (None, *cards):
             yield commit["seq"], _decision(issue, commit)
         disputed = [card for card in issue.fields.get("disputes", []) if card in cards]
@@ -146,7 +151,7 @@ def _decision(issue: Meta, commit: Any) -> Decision:
 
 
 def _challenge(issue: Meta, before: Meta | None, fact: str) -> str:
-    """Return the claim that a dispute added or argued for, ignoring the card's own `fact`, which it may also add."""
+    """Return the claim that a dispute added or argued for, other than `fact`, which is the disputed card's text."""
     known = {each.claim: each.arguments for each in (before.positions if before else None) or ()}
     touched = (each.claim for each in issue.positions or () if known.get(each.claim) != each.arguments)
     return next((claim for claim in touched if fold(claim) != fold(fact)), "")
@@ -158,11 +163,12 @@ def _body_at(metas: Metas, snapshot: Snapshot, path: str) -> str:
 
 
 def _debate(issue: Meta) -> Debate:
+    _, rejected = outcome_of(issue.path, issue.fields, issue.positions or ())
     return Debate(
         issue=issue.path,
         question=issue.fields.get("question", issue.title),
         chosen=issue.fields.get("decision", {}).get("position"),
-        rejected=[each.id for each in outcome_of(issue.path, issue.fields, issue.positions or ())[1]],
+        rejected=[each.id for each in rejected],
         positions=issue.positions or [],
     )
 

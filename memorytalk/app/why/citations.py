@@ -1,4 +1,8 @@
-"""Resolve a card's citations to the memories, rounds and sources that they name, if the reader may see them."""
+"""Resolve a card's citations to the memories, rounds and sources that they name, if the reader may see them.
+
+A card is a statement in the team's knowledge, and a round is one entry of a conversation. An origin file is outside
+material that is stored with the cards.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,7 +23,8 @@ from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.rounds import ERASED, is_visible_to
 from memorytalk.works.trace.store import Trace
 
-_EXCERPT_CHARACTERS, _ROUNDS_AROUND = 600, 200
+_EXCERPT_CHARACTERS = 600
+_ROUNDS_AROUND = 200
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class Citations:
         if (memory := self._memories.by_ids([ref], by=by).get(ref)) is None:
             yield CitedSource(kind="memory", ref=ref, state="private" if self._memories.exists(ref) else "erased")
         else:
-            quote, work = (None, None) if not may(by, Permission.READ_WORKS) else (memory.quote, memory.work)
+            quote, work = (memory.quote, memory.work) if may(by, Permission.READ_WORKS) else (None, None)
             yield CitedSource(
                 kind="memory",
                 ref=ref,

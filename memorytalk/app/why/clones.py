@@ -1,4 +1,7 @@
-"""Choose the clone on the server's machine from which to answer a question about code."""
+"""Choose the clone on the server's machine from which to answer a question about code.
+
+The target of a question is a file, some of its lines or a commit. A work is one task, with its own git worktree.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -53,29 +56,37 @@ class Clones:
             if (blame := CloneHistory(top).answer(target, directory)) is None:
                 raise unknown_target(target)
             return self._projects.at(top), blame
-        own = self._projects.get(project).name if project else self._projects.of_caller(by, register=False)
-        if own and not self._projects.clones_of(own):
+        known_project = self._projects.get(project).name if project else self._projects.of_caller(by, register=False)
+        if known_project and not self._projects.clones_of(known_project):
             raise NotFound(
                 Phrase(
-                    "why.no_clone", "There is no card {!r}, and the server has no clone of {}.", shorten(target), own
+                    "why.no_clone",
+                    "There is no card {!r}, and the server has no clone of {}.",
+                    shorten(target),
+                    known_project,
                 ),
                 hint="For a file or a commit, run `memory.talk why` inside a clone.",
             )
-        names = [own] if own else [] if by.repository else list(self._projects.clones())
-        found = [(name, blame) for name in names for blame in self._on_default_branch(target, name, by)]
-        if len(found) > 1:
+        if known_project:
+            names = [known_project]
+        elif by.repository:
+            names = []
+        else:
+            names = list(self._projects.clones())
+        answers = [(name, blame) for name in names for blame in self._on_default_branch(target, name, by)]
+        if len(answers) > 1:
             raise Invalid(
                 Phrase(
                     "why.several_projects",
                     "{!r} is in several projects: {}.",
                     shorten(target),
-                    ", ".join(name for name, _ in found),
+                    ", ".join(name for name, _ in answers),
                 ),
                 hint="Ask from inside a clone of one.",
             )
-        if not found:
+        if not answers:
             raise unknown_target(target)
-        return found[0]
+        return answers[0]
 
     def _directory_of(self, by: Actor) -> Path | None:
         if by.directory and self._projects.is_known(Path(by.directory)) and top_of(Path(by.directory)):

@@ -1,4 +1,8 @@
-"""Gather the story of a file, some lines or a commit: git's answer, with related records, cards and instructions."""
+"""Gather the story of a file, some lines or a commit: git's answer, with related records, cards and instructions.
+
+A record is a decision document that a commit cites. A card is a statement in the team's knowledge, and an instruction
+is something that a person told agents to do.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -60,16 +64,16 @@ class CodeStories:
             first=blame.first,
             last=blame.last,
             files=blame.files,
-            parts=[self._part(project, written, evidence, by) for written, evidence in parts if written],
+            parts=[self._part(project, authorship, evidence, by) for authorship, evidence in parts if authorship],
             more=blame.more,
             notes=[*islice(self._cards(project, files), _MOST_NOTES), *self._instructions_for(project, files, by)],
         )
         return replace(story, text=render_code_story(story))
 
-    def _part(self, project: str | None, written: Authorship, evidence: Written | None, by: Actor) -> CodePart:
-        records = [self._record(project, path, by) for path in written.records[:MOST_RECORDS]]
+    def _part(self, project: str | None, authorship: Authorship, evidence: Written | None, by: Actor) -> CodePart:
+        records = [self._record(project, path, by) for path in authorship.records[:MOST_RECORDS]]
         origins = self._origins.of(project, evidence, by=by) if evidence else []
-        return CodePart(written=written, records=records, origins=origins)
+        return CodePart(written=authorship, records=records, origins=origins)
 
     def _record(self, project: str | None, path: str, by: Actor) -> CitedRecord:
         with suppress(NotFound):

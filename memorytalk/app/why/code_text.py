@@ -34,29 +34,33 @@ def _subject(story: CodeStory) -> str:
 
 
 def _part(part: CodePart, story: CodeStory) -> Iterator[str]:
-    written, is_whole_file = part.written, bool(story.file and not story.first)
+    authorship = part.written
+    is_whole_file = bool(story.file and not story.first)
     if len(story.parts) > 1:
-        yield f"## {_lines(written)}"
+        yield f"## {_lines(authorship)}"
     if not is_whole_file:
         # Indented, so that no line of code can end the block.
-        yield "\n".join(f"    {line.number}  {_code(line.text)}".rstrip() for line in written.lines)
-    yield _lead(written, story.file)
-    if commit := written.commit:
-        is_brief = is_whole_file or len(story.parts) > _MOST_IN_FULL or written.state != "committed"
+        yield "\n".join(f"    {line.number}  {_code(line.text)}".rstrip() for line in authorship.lines)
+    yield _authorship_sentence(authorship, story.file)
+    if commit := authorship.commit:
+        is_brief = is_whole_file or len(story.parts) > _MOST_IN_FULL or authorship.state != "committed"
         reason = short_reason(commit) if is_brief else commit.reason
         yield quoted(f"{commit.subject}\n\n{reason}".strip())
     yield "\n".join(
         [
             *(f"- Cites {_record(record)}" for record in part.records),
-            *(f"- Later moved or reformatted by {_named(each)}: {inline(each.subject)}" for each in written.passed),
+            *(
+                f"- Later moved or reformatted by {_commit_label(each)}: {inline(each.subject)}"
+                for each in authorship.passed
+            ),
         ]
     )
     yield from map(render_origin, part.origins)
 
 
-def _lead(written: Authorship, file: str | None) -> str:
-    commit = _named(written.commit) if written.commit else ""
-    match written.state:
+def _authorship_sentence(authorship: Authorship, file: str | None) -> str:
+    commit = _commit_label(authorship.commit) if authorship.commit else ""
+    match authorship.state:
         case "uncommitted":
             return "Not committed yet."
         case "shallow":
@@ -65,17 +69,17 @@ def _lead(written: Authorship, file: str | None) -> str:
             last = f" The last commit that could have written them is {commit}." if commit else ""
             return f"Unknown: this clone lacks the file's older versions, and nothing is fetched.{last}"
         case "committed":
-            moved = f", in `{inline(written.written_in)}`" if written.written_in not in (None, file) else ""
+            moved = f", in `{inline(authorship.written_in)}`" if authorship.written_in not in (None, file) else ""
             return f"{'Written by' if file else 'Commit'} {commit}{moved}:"
 
 
-def _named(commit: CommitNote) -> str:
+def _commit_label(commit: CommitNote) -> str:
     return inline(f"`{commit.id[:12]}` ({', '.join(filter(None, [commit.author, commit.date[:10]]))})")
 
 
-def _lines(written: Authorship) -> str:
-    spans = ", ".join(_span(first, last) for first, last in written.ranges[:_MOST_RANGES])
-    more = ", …" if len(written.ranges) > _MOST_RANGES else ""
+def _lines(authorship: Authorship) -> str:
+    spans = ", ".join(_span(first, last) for first, last in authorship.ranges[:_MOST_RANGES])
+    more = ", …" if len(authorship.ranges) > _MOST_RANGES else ""
     return f"{'Line' if spans.isdecimal() else 'Lines'} {spans}{more}"
 
 

@@ -1,4 +1,4 @@
-"""Render as Markdown the origin of some code: the agent, prompt and work that wrote it."""
+"""Render as Markdown the origin of some code: the agent, prompt and work (task) that wrote it."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ def render_origin(origin: Origin) -> str:
     work = f"{origin.work} ({inline(shorten(origin.goal or '', _TITLE_CHARACTERS))})"
     if edit := origin.edit:
         where = f"in {work}" if origin.work else f"in conversation {inline(edit.conversation)}"
-        lines = f"{edit.lines:,} line" + "s" * (edit.lines != 1)
+        lines = "1 line" if edit.lines == 1 else f"{edit.lines:,} lines"
         parts = [f"{credit(edit.user, edit.agent)} wrote {lines} on {edit.date[:10]}, {where}.", *_context(edit)]
     else:
         parts = [f"The commit is from {work}."]
@@ -29,16 +29,16 @@ def _context(edit: AgentEdit) -> Iterator[str]:
         if prompt:
             yield _quote(f"{label} `{inline(edit.worklet or edit.conversation)}#{prompt.round}`", prompt.text)
     if edit.told:
-        # What it was given in full, and lately, matters most.
+        # List the items that the agent was given in full, and most recently, since those matter most.
         listed = sorted(edit.told, key=lambda told: (not told.title_only, told.date))[-_TOLD_LISTED:]
-        more = [f"- and {len(edit.told) - len(listed)} more"] * (len(edit.told) > len(listed))
-        yield "\n".join(["It had been given:", *map(_told, listed), *more])
+        more = [f"- and {len(edit.told) - len(listed)} more"] if len(edit.told) > len(listed) else []
+        yield "\n".join(["It had been given:", *map(_item_line, listed), *more])
 
 
 def _quote(label: str, text: str) -> str:
     return f"{label}:\n{quoted(shorten(text, _QUOTE_CHARACTERS))}"
 
 
-def _told(told: Told) -> str:
-    notes = told.standing + ", only its title" * told.title_only
+def _item_line(told: Told) -> str:
+    notes = f"{told.standing}, only its title" if told.title_only else told.standing
     return f"- {told.kind} `{inline(told.ref)}` ({notes})" + (f": {inline(told.text)}" if told.text else "")

@@ -1,4 +1,8 @@
-"""Find the agent, the prompt and the work that wrote some lines or a commit."""
+"""Find the agent, the prompt and the work that wrote some lines or a commit.
+
+A work is one task, and a round is one entry of a conversation. A receipt records the items that an agent was given from
+the team's memory.
+"""
 
 import posixpath
 from collections import Counter
@@ -28,7 +32,7 @@ from memorytalk.works.trace.rounds import ERASED, is_visible_to
 from memorytalk.works.tree import Works
 
 _MOST_ORIGINS, _MOST_TOLD, _PROMPT_CHARACTERS, _TEXT_CHARACTERS = 5, 40, 1000, 300
-# These follow a tool call, so one from the same second as an edit most likely came after it.
+# These kinds of receipt follow a tool call, so one from the same second as an edit most likely came after the edit.
 _GIVEN_AFTER_A_CALL = ("file", "correction", "message")
 
 
@@ -43,8 +47,9 @@ class Origins:
     _sources: Sources
 
     def of(self, project: str | None, written: Written, *, by: Actor) -> list[Origin]:
-        """Return the origins that the reader may see: the edits that wrote most lines first, then the commit's other
-        works.
+        """Return the origins that the reader may see.
+
+        The edits that wrote the most lines come first, and then the commit's other works.
 
         `written` comes from `base.history.written.read_written`, and `origin_text.render_origin` formats each result.
         """
@@ -52,26 +57,26 @@ class Origins:
             return []
         self._conversations.catch_up()
         works = self._commits.works_behind(written)
-        writers: Counter[tuple[int, str]] = Counter()
+        line_counts: Counter[tuple[int, str]] = Counter()
         rows = {}
         for file in written.files:
             for edit in self._writers(project, file, written.committed_at, works):
-                writers[edit.row.id, file.path] += 1
+                line_counts[edit.row.id, file.path] += 1
                 rows[edit.row.id] = edit.row
 
         by_prompt: dict[object, Counter[tuple[int, str]]] = {}
-        for (number, path), lines in writers.items():
-            if is_visible_to(row := rows[number], by):
+        for (round_id, path), lines in line_counts.items():
+            if is_visible_to(row := rows[round_id], by):
                 prompt = self._edits.prompt_before(row)
                 key = row.conversation, row.work, prompt and prompt.id
-                by_prompt.setdefault(key, Counter())[number, path] = lines
-        found = [
-            self._origin(last.work, self._edit(last, group, by))
-            for group in sorted(by_prompt.values(), key=Counter.total, reverse=True)[:_MOST_ORIGINS]
-            for last in [rows[max(group)[0]]]
-        ]
-        shown = {origin.work for origin in found}
-        return [*found, *(self._origin(work, None) for work in works if work not in shown)][:_MOST_ORIGINS]
+                by_prompt.setdefault(key, Counter())[round_id, path] = lines
+        origins = []
+        for group in sorted(by_prompt.values(), key=Counter.total, reverse=True)[:_MOST_ORIGINS]:
+            last_round_id, _ = max(group)
+            last = rows[last_round_id]
+            origins.append(self._origin(last.work, self._edit(last, group, by)))
+        shown = {origin.work for origin in origins}
+        return [*origins, *(self._origin(work, None) for work in works if work not in shown)][:_MOST_ORIGINS]
 
     def _writers(
         self, project: str | None, file: WrittenFile, until: int, works: Collection[str]
@@ -119,7 +124,8 @@ class Origins:
 
     def _items_given(self, row: Any, by: Actor) -> list[Told]:
         """Return the items that the agent had been given before this round, as far as the reader may see them."""
-        moment, latest = timestamp(row.time_ns // 10**9), dict[object, tuple[Receipt, BriefItem]]()
+        moment = timestamp(row.time_ns // 10**9)
+        latest: dict[object, tuple[Receipt, BriefItem]] = {}
         for receipt in self._receipts.of_conversation(row.conversation, row.subagent, until=moment):
             if is_visible_to(receipt, by) and not (receipt.ts == moment and receipt.kind in _GIVEN_AFTER_A_CALL):
                 for item in receipt.items:

@@ -1,4 +1,4 @@
-"""Turn the receipts for one card or memory into a list of where it was given."""
+"""List where a card or a memory was given to agents, from the receipts that record each occasion."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""Hand part of a work to a child work with its own agent, wait for it, and finish it."""
+"""Hand part of a work to a child work with its own agent, wait for it, and finish it.
+
+A work is one task in a tree of tasks, and a worklet is an agent or a shell that runs in it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,14 +46,14 @@ class Delegation:
         by: Actor,
     ) -> Spawned:
         """Start an agent in a new child work, on the caller's host. `agent` and `directory` default to the caller's."""
-        own = self._worklets.record(parent, by.worklet) if by.worklet else None
-        agent = agent or (own.scheme if own else "")
+        caller = self._worklets.record(parent, by.worklet) if by.worklet else None
+        agent = agent or (caller.scheme if caller else "")
         # Any other scheme would run as a command, and no person confirms what an agent spawns.
         if agent not in (agents := known_agents()):
             cause = f"{shorten(agent)!r} is not an agent." if agent else "No agent is named."
             raise Invalid(cause, hint=f"Set `agent` to one of: {', '.join(agents)}.")
-        uri = f"{agent}://{quote(_start_directory(directory, own.cwd if own else by.directory))}"
-        host = own.host if own else None
+        uri = f"{agent}://{quote(_start_directory(directory, caller.cwd if caller else by.directory))}"
+        host = caller.host if caller else None
         return self._spawner.spawn(parent, uri, goal, prompt=prompt, after=after, worktree=worktree, host=host, by=by)
 
     @property
@@ -80,8 +83,8 @@ class Delegation:
         return self._work_actions.update(ending.id, outcome=outcome, answer=summary, by=by)
 
 
-def _start_directory(given: str | None, own: str | None) -> str:
+def _start_directory(directory: str | None, callers_directory: str | None) -> str:
     """Resolve a relative directory against the caller's own. An empty result means the workspace."""
-    if given and own and not given.startswith("~"):
-        return str(Path(own, given))
-    return given or own or ""
+    if directory and callers_directory and not directory.startswith("~"):
+        return str(Path(callers_directory, directory))
+    return directory or callers_directory or ""

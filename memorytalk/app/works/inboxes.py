@@ -1,4 +1,8 @@
-"""Read and acknowledge a work's inbox, and choose which folders of the metas send it news."""
+"""Read and acknowledge a work's inbox, and choose which folders of the metas send it news.
+
+A work is one task. The metas are the team's knowledge in git, and a work that manages a folder of them gets news of
+each change there.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -44,7 +44,11 @@ def test_only_receipts_that_gave_an_instruction_count(bench, alice, shop):
     for kind in ("brief", "file", "correction", "said"):
         give(bench, given, kind)
     give(bench, given, "correction", "superseded")
-    assert [each.times_given for each in bench.instruction_lists.counted([given, unused, plain])] == [3, 0, None]
+    assert [each.times_given for each in bench.instruction_lists.with_times_given([given, unused, plain])] == [
+        3,
+        0,
+        None,
+    ]
 
 
 def test_where_one_was_given_is_listed_for_its_reader_and_counted_for_a_teammate(bench, alice, shop):
