@@ -40,7 +40,8 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
 class Client:
     """A client calls one memory.talk server. Each argument defaults to its `MEMORY_TALK_` environment variable.
 
-    If no server is named, it calls the home's own server as the home's owner, and needs no token. An error from the
+    `home` is the folder that holds an installation's data. If no server is named, the client calls that folder's own
+    server as the folder's owner, and needs no token. `work` is the id of the task to act in, if any. An error from the
     server is raised as the matching class from `memorytalk.errors`.
     """
 
@@ -162,8 +163,9 @@ class Client:
         fields: dict[str, str] = {}
         for line in self.connection.stream("/events", {"Last-Event-ID": encoded(after)} if after else {}):
             if line:
-                name, _, fields[name] = line.partition(": ")
-            elif data := fields.pop("data", None):
+                name, _, value = line.partition(": ")
+                fields[name] = value
+            elif data := fields.pop("data", None):  # An empty line ends an event.
                 yield ChangeEvent(id=fields["id"], change=decode(Change, json.loads(data)))
 
     def search(

@@ -1,4 +1,8 @@
-"""Find the server, authenticate to it, and make HTTP requests for all the parts of the client."""
+"""Find the server, authenticate to it, and make HTTP requests for all the parts of the client.
+
+A home is the folder that holds an installation's data. On the server's machine, it records the server's address. On any
+machine, it stores the tokens of the user's sign-ins.
+"""
 
 import json
 import os
@@ -24,7 +28,8 @@ if TYPE_CHECKING:
     from memorytalk.base.repositories import Identity
 
 T = TypeVar("T")
-_CONNECT_SECONDS, _ANSWER_SECONDS = 10, 300
+_CONNECT_SECONDS = 10
+_ANSWER_SECONDS = 300
 
 
 def encoded(text: str) -> str:
@@ -65,10 +70,15 @@ class Connection:
         settings = Settings()
         self.home = Home(Path(home).expanduser().absolute()) if home else settings.home
         record = self.home.server()
-        # A worklet outlives the server, which may come back on another port than the one in its environment.
-        named = server or ("" if home or (record and settings.text("WORKLET")) else settings.text("SERVER"))
-        named = named or ("" if self.home.is_claimed else Credentials.remembered_server(self.home))
-        url = _server_url(named) if named else ""
+        # A worklet is an agent or a shell that this home's server started. It ignores MEMORY_TALK_SERVER, because the
+        # server may have restarted on another port since that variable was set.
+        is_worklet = record and settings.text("WORKLET")
+        address = server
+        if not (address or home or is_worklet):
+            address = settings.text("SERVER")
+        if not (address or self.home.is_claimed):  # No server has run on this home, so use the latest sign-in's.
+            address = Credentials.remembered_server(self.home)
+        url = _server_url(address) if address else ""
         own_url = record.url if record else ""
         # The home's own server is reached by its socket, so nothing is sent to whatever else may hold the port.
         self.is_local = not url or (url.replace("//localhost:", "//127.0.0.1:") == own_url and self.home.in_use())
@@ -107,13 +117,12 @@ class Connection:
         """Make a request, and decode the reply's data as `kind`. None values are omitted, so server defaults apply."""
         query = _without_none(query or {})
         target = f"/api{route}?{urlencode(query, doseq=True, errors='surrogateescape')}".removesuffix("?")
-        payload = (
-            None
-            if body is None
-            else json.dumps(_without_none(body), ensure_ascii=False).encode(errors="surrogateescape")
-        )
+        payload = None
+        if body is not None:
+            payload = json.dumps(_without_none(body), ensure_ascii=False).encode(errors="surrogateescape")
+        # A request with `wait` lets the server delay its reply for that many seconds, so extend the timeout.
         wait = query.get("wait") or (body or {}).get("wait") or 0
-        wait = wait if 0 <= wait <= limits.WAIT_SECONDS else 0  # The server refuses any other at once, and says why.
+        wait = wait if 0 <= wait <= limits.WAIT_SECONDS else 0  # The server refuses a value out of range at once.
         status, answer = self._exchange(method, target, payload, self.timeout + wait)
         return self._read(kind, status, answer)
 
@@ -124,7 +133,7 @@ class Connection:
                 yield from (line.decode().rstrip("\r\n") for line in response)
                 return
             status, answer = response.status, response.read()
-        self._read(object, status, answer)
+        self._read(object, status, answer)  # This raises the server's error, if the reply is one.
         raise self._not_our_server(status)
 
     def _read(self, kind: type[T], status: int, answer: bytes) -> T:
@@ -182,9 +191,8 @@ class Connection:
                 connection.sock = local.dup()
             return connection
         url = urlsplit(self.url)
-        connection = (HTTPSConnection if url.scheme == "https" else HTTPConnection)(
-            url.netloc, timeout=_CONNECT_SECONDS
-        )
+        connection_class = HTTPSConnection if url.scheme == "https" else HTTPConnection
+        connection = connection_class(url.netloc, timeout=_CONNECT_SECONDS)
         connection.connect()
         return connection
 
@@ -214,14 +222,17 @@ def _ancestor_agent(home: Home) -> str | None:
     return AgentProcesses(home.path).agent_above(os.getpid())
 
 
-def _server_url(named: str) -> str:
-    """Validate a server's address, adding `http://` if it has no scheme. No host is guessed: it gets the token."""
-    url = named if "://" in named else f"http://{named}"
+def _server_url(address: str) -> str:
+    """Validate a server's address, adding `http://` if it has no scheme.
+
+    A malformed address is refused and never repaired, because a wrongly guessed host would be sent the token.
+    """
+    url = address if "://" in address else f"http://{address}"
     with suppress(ValueError):
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc:
             return url.rstrip("/")
-    raise Invalid(f"{named!r} is not a server's address.", hint="Write it as http://host:port.")
+    raise Invalid(f"{address!r} is not a server's address.", hint="Write it as http://host:port.")
 
 
 def _without_none(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,7 @@
-"""`Client.conversations` reads the user's own conversations outside works."""
+"""`Client.conversations` reads the user's own conversations outside works.
+
+A work is a task that the server runs for the team. A round is one message of a conversation.
+"""
 
 from memorytalk.base.values.agents import Receipt
 from memorytalk.base.values.conversations import OwnConversation

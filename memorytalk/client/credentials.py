@@ -11,7 +11,8 @@ class Credentials:
     """This class reads and writes the saved sign-ins for one server."""
 
     def __init__(self, home: Home, server: str) -> None:
-        self._file, self._server = home.path / "credentials.json", server
+        self._file = home.path / "credentials.json"
+        self._server = server
 
     @classmethod
     def remembered_server(cls, home: Home) -> str:
@@ -32,7 +33,8 @@ class Credentials:
     def save(self, user: str, token: str | None) -> None:
         """Save a user's token and make them the current user. A token of None signs them out."""
         servers = self._load()
-        entry = servers[self._server] = servers.pop(self._server, {})
+        entry = servers.pop(self._server, {})
+        servers[self._server] = entry  # Move it to the end, where `remembered_server` looks first.
         tokens = {name: each for name, each in (entry.get("tokens", {}) | {user: token}).items() if each}
         current = user if token else entry.get("current")
         entry.update(tokens=tokens, current=current if current in tokens else None)

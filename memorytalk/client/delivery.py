@@ -1,4 +1,7 @@
-"""`Client.delivery` sets up, checks, pushes and merges works' changes, and manages notification addresses."""
+"""`Client.delivery` sets up, checks, pushes and merges works' changes, and manages notification addresses.
+
+A work is one task, with a git worktree and branch of its own.
+"""
 
 from collections.abc import Sequence
 from copy import copy
@@ -12,7 +15,8 @@ from memorytalk.client.works import LONG_SECONDS, work_route
 
 class DeliveryClient:
     def __init__(self, api: Connection) -> None:
-        self._api, self._long_timeout_api = api, copy(api)
+        self._api = api
+        self._long_timeout_api = copy(api)
         self._long_timeout_api.timeout = LONG_SECONDS
 
     def progress(self, work: str) -> Progress:
@@ -32,7 +36,10 @@ class DeliveryClient:
         return self._long_timeout_api.send(HandedBack, "POST", work_route(work, "/resolve"))
 
     def merge_children(self, work: str, *, insist: bool = False) -> list[ChildMerge]:
-        """Merge the finished children in order. A failure raises nothing: it stops with the `result` `failed`."""
+        """Merge the finished children in order.
+
+        A failure raises nothing. Merging stops at the child that failed, and that child's `result` is `failed`.
+        """
         return self._long_timeout_api.send(list[ChildMerge], "POST", work_route(work, "/merge-children"), insist=insist)
 
     def cancel_merging_children(self, work: str) -> bool:

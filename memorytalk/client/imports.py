@@ -31,10 +31,10 @@ class ImportsClient:
 
     def memorytalk(self, home: str | PathLike[str]) -> HomeImportReport:
         """Merge a home of memorytalk 5.2, which is on the server's machine."""
-        patient = copy(self._api)
-        patient.timeout = _HOME_IMPORT_SECONDS
-        directory = Path(home).expanduser().absolute() if patient.is_local else Path(home)
-        return patient.send(HomeImportReport, "POST", "/imports/memorytalk", directory=str(directory))
+        long_timeout_api = copy(self._api)
+        long_timeout_api.timeout = _HOME_IMPORT_SECONDS
+        directory = Path(home).expanduser().absolute() if long_timeout_api.is_local else Path(home)
+        return long_timeout_api.send(HomeImportReport, "POST", "/imports/memorytalk", directory=str(directory))
 
     def project_at(self, directory: str) -> str | None:
         """Return the name of the project that a directory on the server's machine belongs to, if any."""

@@ -1,4 +1,7 @@
-"""`Client.instructions` lists a project's instructions, and sets whether the caller's own are shared."""
+"""`Client.instructions` lists a project's instructions, and sets whether the caller's own are shared.
+
+An instruction is something that a person told an agent to do from now on, such as "use pnpm".
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,8 @@
-"""`Client.memories` manages memories, instructions and works' notes, and imports and exports them."""
+"""`Client.memories` manages memories, instructions and works' notes, and imports and exports them.
+
+A memory is something that was noticed but that the team has not agreed on, unlike a card. An instruction is a memory
+that quotes what a person told an agent. A note is a short-lived memory of the progress of a work, which is one task.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +21,7 @@ from memorytalk.client.metas import MetasClient
 from memorytalk.client.works import work_route
 from memorytalk.errors import Invalid, TooLarge
 
-_BATCH = 200
+_BATCH_RECORDS = 200
 
 
 def _route(memory: str, rest: str = "") -> str:
@@ -60,8 +64,8 @@ class MemoriesClient:
         limit: int | None = None,
         offset: int = 0,
     ) -> MemoryPage:
-        wanted = {"type": type, "tag": tags, "project": project, "is_instruction": is_instruction}
-        return self._api.get(MemoryPage, "/memories", limit=limit, offset=offset, **wanted)
+        filters = {"type": type, "tag": tags, "project": project, "is_instruction": is_instruction}
+        return self._api.get(MemoryPage, "/memories", limit=limit, offset=offset, **filters)
 
     def search(
         self,
@@ -73,8 +77,8 @@ class MemoriesClient:
         is_instruction: bool | None = None,
         limit: int | None = None,
     ) -> FoundMemories:
-        wanted = {"type": type, "tag": tags, "project": project, "is_instruction": is_instruction}
-        return self._api.get(FoundMemories, "/memories/search", q=query, limit=limit, **wanted)
+        filters = {"type": type, "tag": tags, "project": project, "is_instruction": is_instruction}
+        return self._api.get(FoundMemories, "/memories/search", q=query, limit=limit, **filters)
 
     def get(self, memory: str) -> Memory:
         return self._api.get(Memory, _route(memory))
@@ -158,21 +162,23 @@ class MemoriesClient:
 
     def import_in_batches(self, records: Iterable[object], conflict: OnConflict = "skip") -> Iterator[Imported]:
         """Do what `import_records` does, and yield the result of each request as it comes."""
-        rest, before = iter(records), 0
-        while batch := list(islice(rest, _BATCH)):
-            yield from self._import_batch(batch, before, conflict)
-            before += len(batch)
+        rest = iter(records)
+        offset = 0
+        while batch := list(islice(rest, _BATCH_RECORDS)):
+            yield from self._import_batch(batch, offset, conflict)
+            offset += len(batch)
 
-    def _import_batch(self, batch: Sequence[object], before: int, conflict: OnConflict) -> Iterator[Imported]:
+    def _import_batch(self, batch: Sequence[object], offset: int, conflict: OnConflict) -> Iterator[Imported]:
         """Import a batch. If it is too large or is not strict JSON, halve it until the bad record is isolated."""
         try:
             result = self._api.send(Imported, "POST", "/memories/import", memories=batch, conflict=conflict)
         except (Invalid, TooLarge, UnicodeEncodeError) as error:
             if half := len(batch) // 2:
-                yield from self._import_batch(batch[:half], before, conflict)
-                yield from self._import_batch(batch[half:], before + half, conflict)
+                yield from self._import_batch(batch[:half], offset, conflict)
+                yield from self._import_batch(batch[half:], offset + half, conflict)
                 return
             cause = "It holds half of a surrogate pair." if isinstance(error, UnicodeEncodeError) else error.message
             result = Imported(imported=0, skipped=0, errors=[f"Record 1: {cause}"])
-        errors = [re.sub(r"(?<=^Record )\d+", lambda n: str(int(n[0]) + before), error) for error in result.errors]
+        # The server numbers the records within this batch, so add the number of records that came before it.
+        errors = [re.sub(r"(?<=^Record )\d+", lambda n: str(int(n[0]) + offset), error) for error in result.errors]
         yield Imported(imported=result.imported, skipped=result.skipped, errors=errors)

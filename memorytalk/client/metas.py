@@ -1,4 +1,8 @@
-"""`Client.metas` reads and writes cards, issues and origin files, and covers their history, review and sync."""
+"""`Client.metas` reads and writes cards, issues and origin files, and covers their history, review and sync.
+
+The metas are the team's knowledge, stored in git. Each entry is an object, and its type is its layer: a card states
+something settled, an issue discusses a question, and an origin file is an outside document.
+"""
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
@@ -42,13 +46,13 @@ class MetaChanges(TypedDict, total=False):
     subject: str | None
     reason: str | None
     base_rev: str | None
-    # Where a card's anchors are looked for, on the server's machine.
+    # The directory on the server's machine in which to find a card's anchors, the files that it depends on.
     directory: str | None
     # Write it though it looks like a secret. Only a person can.
     insist: bool
 
 
-def _object(layer: str, path: str, verb: str = "") -> str:
+def _object_route(layer: str, path: str, verb: str = "") -> str:
     return f"/metas{verb}/{encoded(layer)}/{encoded(path)}"
 
 
@@ -62,25 +66,25 @@ class MetasClient:
     _api: Connection
 
     def read(self, layer: str, path: str, *, rev: str | None = None) -> Meta:
-        return self._api.get(Meta, _object(layer, path), rev=rev)
+        return self._api.get(Meta, _object_route(layer, path), rev=rev)
 
     def write(self, layer: str, path: str, **changes: Unpack[MetaChanges]) -> Meta:
-        return self._put(Meta, "POST", _object(layer, path), changes)
+        return self._put(Meta, "POST", _object_route(layer, path), changes)
 
     def edit(self, layer: str, path: str, **changes: Unpack[MetaChanges]) -> Meta:
-        return self._put(Meta, "PUT", _object(layer, path), changes)
+        return self._put(Meta, "PUT", _object_route(layer, path), changes)
 
     def dry_run(self, layer: str, path: str, *, create: bool = True, **changes: Unpack[MetaChanges]) -> DryRun:
-        return self._put(DryRun, "POST" if create else "PUT", _object(layer, path), changes)
+        return self._put(DryRun, "POST" if create else "PUT", _object_route(layer, path), changes)
 
     def remove(
         self, layer: str, path: str, *, reason: str | None = None, base_rev: str | None = None, insist: bool = False
     ) -> None:
         query = {"reason": reason, "base_rev": base_rev, "insist": insist or None}
-        self._api.request(object, "DELETE", _object(layer, path), query=query)
+        self._api.request(object, "DELETE", _object_route(layer, path), query=query)
 
     def move(self, layer: str, path: str, to: str, *, reason: str | None = None, insist: bool = False) -> Meta:
-        return self._api.send(Meta, "POST", _object(layer, path, "/move"), to=to, reason=reason, insist=insist)
+        return self._api.send(Meta, "POST", _object_route(layer, path, "/move"), to=to, reason=reason, insist=insist)
 
     def locate(self, layer: str, path: str, *, rev: str | None = None) -> CurrentPath:
         """Follow an object through its moves. `rev` chooses the object that had this path at that revision."""
@@ -110,9 +114,9 @@ class MetasClient:
         from memorytalk.base.values.review import ReviewItem, ReviewQueue
 
         queue: list[ReviewItem] = []
-        wanted = {"work": work, "kind": kind, "discarded": discarded, "context": context}
+        filters = {"work": work, "kind": kind, "discarded": discarded, "context": context}
         while True:
-            page = self._api.get(ReviewQueue, "/review/items", **wanted, limit=limits.PAGE, offset=len(queue))
+            page = self._api.get(ReviewQueue, "/review/items", **filters, limit=limits.PAGE, offset=len(queue))
             queue += page.items
             if not page.items or len(queue) >= page.total:
                 return queue
@@ -187,7 +191,7 @@ class MetasClient:
     def history(self, layer: str, path: str, *, before: str | None = None, page: int = 200) -> Iterator[Revision]:
         """Yield an object's revisions, newest first. Each page is fetched when it is reached."""
         while True:
-            revisions = self._api.get(list[Revision], _object(layer, path, "/history"), before=before, limit=page)
+            revisions = self._api.get(list[Revision], _object_route(layer, path, "/history"), before=before, limit=page)
             yield from revisions
             if len(revisions) < page:
                 return
@@ -200,7 +204,7 @@ class MetasClient:
         return self._api.get(Story, "/why", path=path)
 
     def diff(self, layer: str, path: str, *, since: str | None = None, until: str | None = None) -> Diff:
-        return self._api.get(Diff, _object(layer, path, "/diff"), since=since, until=until)
+        return self._api.get(Diff, _object_route(layer, path, "/diff"), since=since, until=until)
 
     def diff_revision(self, rev: str | None) -> Diff:
         """Return what a revision changed or, if `rev` is None, the uncommitted hand edits."""

@@ -1,4 +1,7 @@
-"""`Client.rules` lists the rules on cards, and follows up on wrong or outdated items that agents were given."""
+"""`Client.rules` lists the rules on cards, and follows up on wrong or outdated items that agents were given.
+
+A card is a statement that the team has agreed on, and a rule is a pattern on a card that new code must not match.
+"""
 
 from memorytalk.base.values.fallout import Fallout
 from memorytalk.base.values.rules import Rule
@@ -15,9 +18,11 @@ class RulesClient:
         return self._api.get(list[Rule], "/rules", project=project)
 
     def fallout(self, card: str) -> Fallout:
+        """Return who was given an outdated version of a card, and what they changed afterwards."""
         return self._api.get(Fallout, "/fallout", path=card)
 
     def holders(self, card: str) -> list[str]:
+        """Return the running agents that have been given a card."""
         return self._api.get(list[str], "/holders", path=card)
 
     def revisit(self, card: str) -> Work:

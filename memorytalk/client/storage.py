@@ -1,4 +1,7 @@
-"""`Client.storage` backs up, restores and checks a home, through its server or, if none runs, in a subprocess."""
+"""`Client.storage` backs up, restores and checks a home, through its server or, if none runs, in a subprocess.
+
+A home is the folder that holds an installation's data.
+"""
 
 import json
 import os
@@ -57,7 +60,8 @@ class StorageClient:
 
     @contextmanager
     def _long_timeout(self) -> Iterator[None]:
-        usual, self._api.timeout = self._api.timeout, _ANSWER_SECONDS
+        usual = self._api.timeout
+        self._api.timeout = _ANSWER_SECONDS
         try:
             yield
         finally:
@@ -76,9 +80,9 @@ class StorageClient:
         try:
             reply = json.loads(result.stdout)
         except ValueError:
-            said = result.stderr.decode(errors="replace")[-2000:]
+            stderr = result.stderr.decode(errors="replace")[-2000:]
             raise PlatformFailure(
-                f"The {arguments[0]} ended early, with status {result.returncode}.\n{said}".strip(),
+                f"The {arguments[0]} ended early, with status {result.returncode}.\n{stderr}".strip(),
                 hint="Run it again.",
             ) from None
         if "error" in reply:

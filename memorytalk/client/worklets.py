@@ -1,4 +1,7 @@
-"""`Client.worklets` opens and controls the agents, shells and pages in a work."""
+"""`Client.worklets` opens and controls the agents, shells and pages in a work.
+
+A work is one task. A round is one message of a conversation, and a receipt records what an agent was given.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +13,7 @@ from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.client.works import work_route
 
 
-def _worklet(work: str, worklet: str, rest: str = "") -> str:
+def _worklet_route(work: str, worklet: str, rest: str = "") -> str:
     return work_route(work, f"/worklets/{encoded_id(worklet)}{rest}")
 
 
@@ -26,7 +29,7 @@ class WorkletsClient:
         return self._api.get(list[Worklet], work_route(work, "/worklets"), closed=closed or None)
 
     def get(self, work: str, worklet: str) -> Worklet:
-        return self._api.get(Worklet, _worklet(work, worklet))
+        return self._api.get(Worklet, _worklet_route(work, worklet))
 
     def attach(
         self,
@@ -64,32 +67,34 @@ class WorkletsClient:
     def rounds(
         self, work: str, worklet: str, *, limit: int | None = None, after: str | None = None, before: str | None = None
     ) -> list[Round]:
-        return self._api.get(list[Round], _worklet(work, worklet, "/rounds"), limit=limit, after=after, before=before)
+        return self._api.get(
+            list[Round], _worklet_route(work, worklet, "/rounds"), limit=limit, after=after, before=before
+        )
 
     def receipts(self, work: str, *, limit: int | None = None, before: int | None = None) -> list[Receipt]:
         return self._api.get(list[Receipt], work_route(work, "/receipts"), limit=limit, before=before)
 
     def resume(self, work: str, worklet: str) -> Worklet:
         """Start a worklet again if it has ended."""
-        return self._api.send(Worklet, "POST", _worklet(work, worklet, "/attach"))
+        return self._api.send(Worklet, "POST", _worklet_route(work, worklet, "/attach"))
 
     def detach(self, work: str, worklet: str) -> None:
-        self._api.request(object, "DELETE", _worklet(work, worklet))
+        self._api.request(object, "DELETE", _worklet_route(work, worklet))
 
     def move(self, work: str, worklet: str, column: str, *, index: int | None = None) -> list[Worklet]:
-        return self._api.send(list[Worklet], "POST", _worklet(work, worklet, "/move"), column=column, index=index)
+        return self._api.send(list[Worklet], "POST", _worklet_route(work, worklet, "/move"), column=column, index=index)
 
     def collapse(self, work: str, worklet: str, *, collapsed: bool = True) -> list[Worklet]:
-        return self._api.send(list[Worklet], "PATCH", _worklet(work, worklet), collapsed=collapsed)
+        return self._api.send(list[Worklet], "PATCH", _worklet_route(work, worklet), collapsed=collapsed)
 
     def send(
         self, work: str, worklet: str, text: str, *, submit: bool = True, paste: bool = False, force: bool = False
     ) -> Sent:
         body = {"kind": "paste" if paste else "text", "text": text, "submit": submit, "force": force}
-        return self._api.send(Sent, "POST", _worklet(work, worklet, "/input"), **body)
+        return self._api.send(Sent, "POST", _worklet_route(work, worklet, "/input"), **body)
 
     def press(self, work: str, worklet: str, *keys: str) -> Sent:
-        return self._api.send(Sent, "POST", _worklet(work, worklet, "/input"), kind="keys", keys=keys)
+        return self._api.send(Sent, "POST", _worklet_route(work, worklet, "/input"), kind="keys", keys=keys)
 
     def screen(self, work: str, worklet: str, *, history: int = 0) -> Screen:
-        return self._api.get(Screen, _worklet(work, worklet, "/screen"), history=history)
+        return self._api.get(Screen, _worklet_route(work, worklet, "/screen"), history=history)
