@@ -8,17 +8,18 @@ from memorytalk.base.values.imports import ImportReport, SkippedRecord
 
 T = TypeVar("T")
 _BATCH_RECORDS = 250
-# As JSON a character may take six bytes, and a request is limited.
+# A character may take six bytes as JSON. Dividing by eight leaves room for the rest of the request.
 _BATCH_CHARACTERS = limits.REQUEST_BYTES // 8
 
 
 def send_in_batches(
-    found: Iterable[T | SkippedRecord], send: Callable[[Sequence[T]], ImportReport], *, most: int = _BATCH_RECORDS
+    records: Iterable[T | SkippedRecord], send: Callable[[Sequence[T]], ImportReport], *, most: int = _BATCH_RECORDS
 ) -> Iterator[ImportReport]:
     """Send the records, and yield the running totals after each request and at the end."""
-    total, size = ImportReport(), 0
+    total = ImportReport()
+    size = 0
     batch: list[T] = []
-    for record in found:
+    for record in records:
         if isinstance(record, SkippedRecord):
             total.problems.append(record)
             continue
@@ -29,4 +30,6 @@ def send_in_batches(
             yield total
         batch.append(record)
         size += length
-    yield total + send(batch) if batch else total
+    if batch:
+        total += send(batch)
+    yield total

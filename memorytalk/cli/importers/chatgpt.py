@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.cli.importers.chats import ImportedChat, ImportedMessage
-from memorytalk.cli.importers.exports import Found, Record, read_export
+from memorytalk.cli.importers.exports import ReadResults, Record, read_export
 from memorytalk.cli.importers.records import Unreadable, label, moment
 
-_UNSPOKEN = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
-# The app draws these as a citation or a widget. For an entity, it shows only the name.
+_HIDDEN_CONTENT_TYPES = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
+# Private-use characters mark text that the app draws as a citation or a widget. For an entity, it shows only the name.
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201]*\ue201')
 _WIDGET = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]")
 
 
-def read(path: Path) -> Found:
+def read(path: Path) -> ReadResults:
     return read_export(path, "ChatGPT", {"mapping": _conversation})
 
 
-def _conversation(record: Record, where: str) -> Found:
+def _conversation(record: Record, where: str) -> ReadResults:
     chat = ImportedChat(
         tool="chatgpt",
         id=str(record.get("conversation_id") or record["id"]),
@@ -44,7 +44,8 @@ def _shown_branch(nodes: Record, last: str | None) -> list[tuple[str, Any]]:
 def _latest_leaf(nodes: Record) -> str | None:
     times = {name: moment((node.get("message") or {}).get("create_time")) or "" for name, node in nodes.items()}
     last = max(reversed(times), key=times.__getitem__, default=None)
-    for _ in nodes:  # Some messages have no time. Bounded, in case the tree has a loop.
+    # Later messages may have no time, so follow the children down. The steps are limited, in case the tree has a loop.
+    for _ in nodes:
         if last is None or not (children := [child for child in nodes[last].get("children") or [] if child in nodes]):
             break
         last = children[-1]
@@ -57,7 +58,7 @@ def _message(message: Record) -> ImportedMessage | None:
     role, content = message["author"]["role"], message["content"]
     is_hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
     is_for_a_tool = message.get("recipient") not in (None, "all")
-    if role in ("system", "tool") or is_hidden or is_for_a_tool or content.get("content_type") in _UNSPOKEN:
+    if role in ("system", "tool") or is_hidden or is_for_a_tool or content.get("content_type") in _HIDDEN_CONTENT_TYPES:
         return None
     if role not in ("user", "assistant"):
         raise Unreadable(f"Its author's role, {label(role, 40)!r}, is unknown.")
@@ -69,7 +70,9 @@ def _message(message: Record) -> ImportedMessage | None:
 def _research_report(message: Record) -> Any:
     """Return the report of a deep research message, which is stored in a widget's state, or else None."""
     state = ((message.get("metadata") or {}).get("chatgpt_sdk") or {}).get("widget_state")
-    return (json.loads(state) if isinstance(state, str) and "report_message" in state else {}).get("report_message")
+    if isinstance(state, str) and "report_message" in state:
+        return json.loads(state).get("report_message")
+    return None
 
 
 def _text(content: Record) -> str:

@@ -21,13 +21,15 @@ class ImportedChat:
     id: str
     title: object
     started: object
+    # The chat's location in the export, for the report of skipped records.
     where: str
 
     def memories(
         self, messages: Iterable[tuple[str, Any]], read: Callable[[Any], ImportedMessage | None]
     ) -> Iterator[ForeignMemory | SkippedRecord]:
         """Yield memories for `messages`, which are (id, raw message) pairs. `read` returns None to omit one."""
-        title, time = label(self.title), self.started
+        title = label(self.title)
+        time = self.started  # A message with no time of its own gets that of the previous message.
         for name, raw in messages:
             record = f"{self.where} ({label(title, 40)!r}), message {label(name)}"
             try:

@@ -4,27 +4,30 @@ from pathlib import Path
 
 from memorytalk.base.values.imports import ForeignMemory, SkippedRecord
 from memorytalk.cli.importers.chats import ImportedChat, ImportedMessage
-from memorytalk.cli.importers.exports import Found, Record, read_export
+from memorytalk.cli.importers.exports import ReadResults, Record, read_export
 from memorytalk.cli.importers.records import MALFORMED, Unreadable, label, moment, reason, storable
 
 _TOOL = "claude-ai"
 
 
-def read(path: Path) -> Found:
-    remembered = dict.fromkeys(("conversations_memory", "project_memories", "memory_files"), _memories)
+def read(path: Path) -> ReadResults:
+    memories = dict.fromkeys(("conversations_memory", "project_memories", "memory_files"), _memories)
     projects = dict.fromkeys(("docs", "prompt_template"), _project)
-    return read_export(path, "Claude.ai", {"chat_messages": _conversation, **remembered, **projects})
+    return read_export(path, "Claude.ai", {"chat_messages": _conversation, **memories, **projects})
 
 
-def _conversation(record: Record, where: str) -> Found:
+def _conversation(record: Record, where: str) -> ReadResults:
     chat = ImportedChat(
         tool=_TOOL, id=str(record["uuid"]), title=record.get("name"), started=record.get("created_at"), where=where
     )
-    messages = (
-        (str(message.get("uuid") or number if isinstance(message, dict) else number), message)
-        for number, message in enumerate(record["chat_messages"] or [], 1)
-    )
-    return chat.memories(messages, _message)
+    numbered = enumerate(record["chat_messages"] or [], 1)
+    return chat.memories(((_message_id(message, number), message) for number, message in numbered), _message)
+
+
+def _message_id(message: object, number: int) -> str:
+    """Return a message's uuid, or its number in the conversation if it has none."""
+    uuid = message.get("uuid") if isinstance(message, dict) else None
+    return str(uuid or number)
 
 
 def _message(message: Record) -> ImportedMessage:
@@ -41,7 +44,7 @@ def _message(message: Record) -> ImportedMessage:
     return ImportedMessage("user" if message["sender"] == "human" else "assistant", text, message.get("created_at"))
 
 
-def _memories(record: Record, where: str) -> Found:
+def _memories(record: Record, where: str) -> ReadResults:
     yield from _text(where, "memory", "Memory", record.get("conversations_memory"))
     for project, text in (record.get("project_memories") or {}).items():
         yield from _text(where, "memory", f"Memory of project {project}", text)
@@ -49,10 +52,11 @@ def _memories(record: Record, where: str) -> Found:
         yield from _text(where, "memory", file.get("path"), file.get("content"), file.get("updated_at"))
 
 
-def _project(record: Record, where: str) -> Found:
+def _project(record: Record, where: str) -> ReadResults:
     if record.get("is_starter_project"):  # The guide that every account is given.
         return
-    name, time = record.get("name"), record.get("updated_at") or record.get("created_at")
+    name = record.get("name")
+    time = record.get("updated_at") or record.get("created_at")
     yield from _text(where, "project", f"{name}: description", record.get("description"), time)
     yield from _text(where, "project", f"{name}: instructions", record.get("prompt_template"), time)
     for file in record.get("docs") or []:
@@ -60,7 +64,7 @@ def _project(record: Record, where: str) -> Found:
         yield from _text(where, "project", title, file.get("content"), file.get("created_at") or time)
 
 
-def _text(where: str, kind: str, title: object, text: str | None, time: object = None) -> Found:
+def _text(where: str, kind: str, title: object, text: str | None, time: object = None) -> ReadResults:
     """Yield a text as memories. Its content identifies it, because its title stays the same when it is rewritten.
 
     A project's text is tagged `chat`: it was written for those chats, and is not an instruction to a coding agent.

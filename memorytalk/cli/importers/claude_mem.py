@@ -13,20 +13,24 @@ from memorytalk.errors import Invalid
 
 Row = Mapping[str, Any]
 
-_FILE, _DATA_FOLDER = "claude-mem.db", "CLAUDE_MEM_DATA_DIR"
-# `memories` and `overviews` are what its first versions had in place of the other two.
-_OBSERVATIONS, _SUMMARIES = ("observations", "memories"), ("session_summaries", "overviews")
+_FILE = "claude-mem.db"
+_FOLDER_VARIABLE = "CLAUDE_MEM_DATA_DIR"
+# In each pair, the second name is the one that claude-mem's first versions used.
+_OBSERVATION_TABLES = ("observations", "memories")
+_SUMMARY_TABLES = ("session_summaries", "overviews")
 _SECTIONS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
-_LASTING = ("decision", "discovery")
-_TAGS, _FILES = 20, 30
+_LASTING_KINDS = ("decision", "discovery")
+_MOST_TAGS = 20
+_MOST_FILES = 30
 
 
 def default_path(environment: Mapping[str, str]) -> Path:
-    usual, named = Path("~/.claude-mem").expanduser(), environment.get(_DATA_FOLDER)
+    usual_folder = Path("~/.claude-mem").expanduser()
+    chosen_folder = environment.get(_FOLDER_VARIABLE)
     with suppress(OSError, ValueError, AttributeError):
-        settings = json.loads((usual / "settings.json").read_bytes())
-        named = named or settings.get("env", settings).get(_DATA_FOLDER)
-    return Path(named or usual).expanduser()
+        settings = json.loads((usual_folder / "settings.json").read_bytes())
+        chosen_folder = chosen_folder or settings.get("env", settings).get(_FOLDER_VARIABLE)
+    return Path(chosen_folder or usual_folder).expanduser()
 
 
 def read(path: Path) -> Iterator[ForeignMemory | SkippedRecord]:
@@ -34,8 +38,9 @@ def read(path: Path) -> Iterator[ForeignMemory | SkippedRecord]:
     hint = f"Give its {_FILE}, which is usually in ~/.claude-mem."
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
-            db.row_factory, db.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
-            tables = [table for table in (*_OBSERVATIONS, *_SUMMARIES) if _is_claude_mem_table(db, table)]
+            db.row_factory = sqlite3.Row
+            db.text_factory = lambda data: data.decode(errors="replace")
+            tables = [table for table in (*_OBSERVATION_TABLES, *_SUMMARY_TABLES) if _is_claude_mem_table(db, table)]
             if not tables:
                 raise Invalid(f"{path} is not a claude-mem database: it has no observations.", hint=hint)
             for table in tables:
@@ -62,7 +67,7 @@ def _table(db: sqlite3.Connection, table: str) -> Iterator[ForeignMemory | Skipp
 
 
 def _memory(table: str, row: Row, record: str) -> ForeignMemory:
-    kind, text = ("summary", _summary(row)) if table in _SUMMARIES else (row.get("type"), _observation(row))
+    kind, text = ("summary", _summary(row)) if table in _SUMMARY_TABLES else (row.get("type"), _observation(row))
     if "sensitive" in (str(name).strip().lower() for name in (kind, *_list(row.get("concepts")))):
         raise Unreadable("claude-mem marked it as sensitive.")
     if not text.strip():
@@ -71,17 +76,17 @@ def _memory(table: str, row: Row, record: str) -> ForeignMemory:
     files = _list(row.get("files_modified") or row.get("files_edited") or row.get("files_touched"))
     return ForeignMemory(
         record=record,
-        # Two machines' databases use the same ids, but not at the same moments.
+        # Two machines' databases use the same ids, so the time is included to tell their rows apart.
         fingerprint=f"{table}/{row['id']}/{row['created_at_epoch']}",
         content=text,
-        type="semantic" if kind in _LASTING else "episodic",
+        type="semantic" if kind in _LASTING_KINDS else "episodic",
         tool="claude-mem",
         session=label(row.get("memory_session_id") or row.get("sdk_session_id") or row.get("session_id")) or None,
         created_at=moment(row["created_at_epoch"] or row.get("created_at")),
         # The project of a worktree is named `parent/worktree`.
         project=label(row.get("merged_into_project") or row["project"], 90).partition("/")[0] or None,
-        tags=list(dict.fromkeys(filter(None, tags)))[:_TAGS],
-        metadata={"files": [label(file) for file in files[:_FILES]]} if files else {},
+        tags=list(dict.fromkeys(filter(None, tags)))[:_MOST_TAGS],
+        metadata={"files": [label(file) for file in files[:_MOST_FILES]]} if files else {},
     )
 
 

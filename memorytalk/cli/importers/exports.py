@@ -15,9 +15,9 @@ from memorytalk.cli.importers.records import MALFORMED, label, reason
 from memorytalk.errors import Invalid
 
 Record = Mapping[str, Any]
-Found = Iterator[ForeignMemory | SkippedRecord]
+ReadResults = Iterator[ForeignMemory | SkippedRecord]
 # Each key is a field that identifies one kind of record. Its function takes the record and its location.
-Shapes = Mapping[str, Callable[[Record, str], Found]]
+Shapes = Mapping[str, Callable[[Record, str], ReadResults]]
 
 _PARTS = "(conversations|memories|projects)"
 _WANTED = re.compile(rf"(^|/)({_PARTS}[^/]*\.(json|zip)|{_PARTS}/[^/.][^/]*\.json)$", re.IGNORECASE)
@@ -30,7 +30,7 @@ _HINTS = {
 }
 
 
-def read_export(path: Path, tool: str, shapes: Shapes) -> Found:
+def read_export(path: Path, tool: str, shapes: Shapes) -> ReadResults:
     """Yield the export's memories and skipped records. Raise `Invalid` if no record has one of the tool's shapes."""
 
     def wrong_kind(hint: str) -> Invalid:
@@ -66,7 +66,7 @@ def hint_for(record: object) -> str | None:
     return next((_HINTS[field] for field in _HINTS if isinstance(record, dict) and field in record), None)
 
 
-def _attempt(read: Callable[[Record, str], Found], record: Record, where: str) -> Found:
+def _attempt(read: Callable[[Record, str], ReadResults], record: Record, where: str) -> ReadResults:
     try:
         yield from read(record, where)
     except MALFORMED as error:

@@ -28,13 +28,15 @@ def ignored(paths: Iterable[Path]) -> dict[Path, str]:
 
     @cache
     def repository_at(folder: Path) -> Path | None:
-        return folder if is_repository(folder) else None if folder == folder.parent else repository_at(folder.parent)
+        if is_repository(folder):
+            return folder
+        return None if folder == folder.parent else repository_at(folder.parent)
 
-    questions: dict[Path, list[Path]] = {}
+    paths_by_root: dict[Path, list[Path]] = {}
     for path in paths:
         if root := repository_at(path.parent):
-            questions.setdefault(root, []).append(path)
-    return {path: reason for root, asked in questions.items() for path, reason in _ask(root, asked).items()}
+            paths_by_root.setdefault(root, []).append(path)
+    return {path: reason for root, inside in paths_by_root.items() for path, reason in _ask(root, inside).items()}
 
 
 def _ask(root: Path, paths: list[Path]) -> dict[Path, str]:
@@ -48,7 +50,7 @@ def _ask(root: Path, paths: list[Path]) -> dict[Path, str]:
 
 
 def _git(folder: Path, *arguments: str, feed: str = "") -> subprocess.CompletedProcess[bytes]:
-    # A file system monitor is a program that the repository names.
+    # Turn off the file system monitor, or git would run whatever program the repository's settings name for it.
     git = Git(folder, {"core.fsmonitor": "false"}, seconds=_SECONDS)
     try:
         return git.attempt(*arguments, feed=feed)

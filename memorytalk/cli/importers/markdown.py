@@ -1,4 +1,8 @@
-"""Find the Markdown files to import as origin files, leaving out private, hidden and third-party ones."""
+"""Find the Markdown files to import as origin files, leaving out private, hidden and third-party ones.
+
+An origin file is an outside document that is stored unchanged in the metas, the git repository of the team's knowledge.
+The whole team can read it, and it cannot be erased from git's history.
+"""
 
 import base64
 import os
@@ -16,7 +20,7 @@ _DEPENDENCY_FOLDERS = ("node_modules", "vendor", "venv", "site-packages")
 _AGENTS = "agents amazonq augment claude clinerules codex continue cursor gemini github junie kilocode kimi kiro"
 _AGENTS_FOLDERS = tuple(f".{name}" for name in f"{_AGENTS} opencode roo trae windsurf".split())
 _RULE_FILES = (".clinerules", ".cursorrules", ".goosehints", ".roorules", ".rules", ".windsurfrules")
-_BY_NAME = "Import it by its own path."
+_HOW_TO_IMPORT = "Import it by its own path."
 _FILE_BYTES = 4 * limits.MB  # In base64, it must fit into one request.
 
 
@@ -36,7 +40,11 @@ def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile 
     is_folder = path.is_dir()
     top = path.resolve() if is_folder else path.parent.resolve() / path.name
     left_out: dict[Path, str] = {}
-    files = _walk(top, left_out) if is_folder else [top] * _is_markdown(top)
+    files: list[Path] = []
+    if is_folder:
+        files = _walk(top, left_out)
+    elif _is_markdown(top):
+        files = [top]
     if not files and not left_out:
         raise Invalid(
             f"{path} {'holds no' if is_folder else 'is not a'} Markdown file.",
@@ -49,7 +57,7 @@ def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile 
             left_out[place if file.is_relative_to(place) else file] = private[place]
         elif is_folder and not Path(os.path.realpath(file)).is_relative_to(top):
             # An import cannot be erased from git, and a cloned repository's link can point at any private file.
-            left_out[file] = f"It links to a file outside the folder. {_BY_NAME}"
+            left_out[file] = f"It links to a file outside the folder. {_HOW_TO_IMPORT}"
         else:
             name = file.relative_to(top).as_posix() if is_folder else file.name
             yield _file(file, printable(f"{into.strip('/')}/{name}".removeprefix("./").removeprefix("/")))
@@ -64,11 +72,11 @@ def _places(file: Path, top: Path) -> list[Path]:
 
 def _private(places: set[Path], top: Path, insist: bool) -> dict[Path, str]:
     """Map each of the places that git ignores, or that is named as personal, to the reason for leaving it out."""
-    # An outer repository's ignore rules do not apply: one in the user's home folder may well ignore everything.
+    # If `top` is a repository, do not ask an outer one about it. A repository in ~ may well ignore everything.
     private = ignored(places - {top} if is_repository(top) else places)
     private |= {place: "Its name marks it as personal." for place in places if place.name.endswith(".local.md")}
     if insist and top in private:
-        # All that an ignored folder holds is ignored with it, but a repository inside has rules of its own.
+        # Git ignores everything in an ignored folder, so allow it all, except what a nested repository ignores.
         private = {place: why for place, why in private.items() if place != top and _is_nested(place, top)}
     return {
         place: f"{why} To share it with the team, import its own path with --insist." for place, why in private.items()
@@ -83,19 +91,19 @@ def _walk(top: Path, left_out: dict[Path, str]) -> list[Path]:
     def report(error: OSError) -> None:
         left_out[Path(error.filename)] = f"{error.strerror}."
 
-    found = []
+    files = []
     for folder, folders, names in os.walk(top, onerror=report):
         for inner in [Path(folder, name) for name in folders]:
             if why := _reason_to_skip(inner):
                 folders.remove(inner.name)
                 if inner.name != ".git" and _holds_markdown(inner):
-                    left_out[inner] = f"{why} {_BY_NAME}"
+                    left_out[inner] = f"{why} {_HOW_TO_IMPORT}"
         for file in filter(_is_markdown, (Path(folder, name) for name in names)):
             if not file.name.startswith(".") or file.name in _RULE_FILES:
-                found.append(file)
+                files.append(file)
             else:
-                left_out[file] = f"It is hidden. {_BY_NAME}"
-    return sorted(found)
+                left_out[file] = f"It is hidden. {_HOW_TO_IMPORT}"
+    return sorted(files)
 
 
 def _reason_to_skip(folder: Path) -> str | None:

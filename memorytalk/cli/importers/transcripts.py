@@ -1,4 +1,8 @@
-"""Find agents' past transcripts, and report their unreadable lines. The rounds are stored like a running agent's."""
+"""Find agents' past transcripts, the files in which they logged conversations, and report the unreadable lines.
+
+This module does not extract the messages. They are read later, by the code that reads a running agent's transcript. A
+transcript's head is what its first records say about the conversation, such as its id and directory.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -35,18 +39,20 @@ def holds_any(agent: str, path: Path) -> bool:
 
 def read(agent: str, path: Path) -> Iterator[PastTranscript | SkippedRecord]:
     """Yield the main transcripts under a path, and any problems. A subagent's file is imported with its parent's."""
-    path, reader, name = path.resolve(), known_agents()[agent].reader, known_agents()[agent].description
+    path = path.resolve()
+    reader = known_agents()[agent].reader
+    name = known_agents()[agent].description
     heads = {file: head_of(agent, file) for file in _files(agent, path)}
     if not any(head and not head.is_subagent for head in heads.values()):
         raise Invalid(f"{path} holds no {name} conversation.", hint=_hint(agent, list(heads)))
-    reached: list[Path] = []
+    visited_files: list[Path] = []
     for file, head in heads.items():
         if head and not head.is_subagent:
-            yield from _problems_in_conversation(file, reader, reached)
+            yield from _problems_in_conversation(file, reader, visited_files)
             directory = printable(head.directory) if isinstance(head.directory, str) else None
             conversation = printable(str(head.conversation))
             yield PastTranscript(agent=agent, conversation=conversation, path=printable(str(file)), directory=directory)
-    for file in sorted(heads.keys() - reached):
+    for file in sorted(heads.keys() - visited_files):
         if heads[file]:
             reason = "It is a subagent's, and none of these conversations started it."
         else:
@@ -58,7 +64,9 @@ def _files(agent: str, path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     past = known_agents()[agent].reader.past
-    folders = [path, *([path.with_name(past.also)] if past.also and path.name == past.folder else [])]
+    folders = [path]
+    if past.also and path.name == past.folder:  # The agent has a second folder of transcripts beside this one.
+        folders.append(path.with_name(past.also))
     found = {file for folder in folders for file in folder.rglob(past.pattern)}
     return sorted(each for each in found if each.is_file() and each.name != "journal.jsonl")
 
@@ -73,8 +81,8 @@ def head_of(agent: str, path: Path) -> Head | None:
     return None
 
 
-def _problems_in_conversation(main: Path, reader: Reader, reached: list[Path]) -> Iterator[SkippedRecord]:
-    """Yield the problems in a transcript and in all its subagents' files, and add those files to `reached`."""
+def _problems_in_conversation(main: Path, reader: Reader, visited_files: list[Path]) -> Iterator[SkippedRecord]:
+    """Yield the problems in a transcript and in all its subagents' files, and add them to `visited_files`."""
     files = [main]
     for file in files:
         notes: Notes = {}
@@ -83,12 +91,14 @@ def _problems_in_conversation(main: Path, reader: Reader, reached: list[Path]) -
         except OSError as error:
             yield SkippedRecord(printable(str(file)), f"It cannot be read: {error.strerror}.")
         files += sorted(set(reader.subagents(file, notes).values()).difference(files))
-    reached += files
+    visited_files += files
 
 
 def _problems_in_file(path: Path, reader: Reader, notes: Notes) -> Iterator[SkippedRecord]:
     """Yield each broken line, and the first line of each kind of record that the reader does not understand."""
-    where, number, end = printable(str(path)), 0, 0
+    where = printable(str(path))
+    number = 0
+    end = 0  # The offset at which the last whole line ends.
     unknown: dict[str, list[int]] = {}
     with path.open("rb") as file:
         for number, line in enumerate(whole_lines(file, is_past=True), 1):

@@ -1,4 +1,8 @@
-"""Routes that start agents, wait for them, hand a work from one to another, and answer their hooks."""
+"""Routes that start agents, wait for them, hand a work from one to another, and answer their hooks.
+
+A work is one task, and a worklet is an agent or a shell that is open in it. A hook is a command that an agent runs at
+an event such as a prompt. A receipt records what knowledge an agent was given.
+"""
 
 import time
 from functools import partial

@@ -1,4 +1,7 @@
-"""Assemble the FastAPI application from the routers, the MCP endpoint, the web page and the gate."""
+"""Assemble the FastAPI application from the routers, the MCP endpoint, the web page and the gate.
+
+The gate is the middleware that authenticates requests. The workbench holds the server's stores and services.
+"""
 
 from functools import cache
 from typing import Any

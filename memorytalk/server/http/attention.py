@@ -1,4 +1,7 @@
-"""Routes that give an overview of all works: what needs a person, what is running, and what has happened."""
+"""Routes that give an overview of all works: what needs a person, what is running, and what has happened.
+
+A work is one task, and a worklet is an agent, a shell or a web page that is open in it.
+"""
 
 from memorytalk.app.reports.attention import AttentionList
 from memorytalk.app.reports.period import Reports

@@ -1,5 +1,6 @@
 """Define what all routers share: the reply envelope, strict JSON parsing, and how the caller is identified."""
 
+import codecs
 import re
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -38,10 +39,11 @@ T = TypeVar("T")
 _JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++')
 _IDENTITY = TypeAdapter(Identity)
 _AGENT_PREFIXES = ("/mcp", "/v1/")
-# These have no limit on the number of JSON values. Another tool's record may contain thousands of numbers, and an
-# agent's memory folder thousands of notes.
+# These routes have no limit on the number of JSON values. Another tool's record may contain thousands of numbers,
+# and an agent's memory folder thousands of notes.
 _BULK_ROUTES = ("/api/imports/memories", "/api/imports/memory-folder", "/api/memories/import")
-# Set for a request that has the header X-Memory-Talk-Phrases. Other callers do not pay for looking through a reply.
+# A phrase is a text of the server's that the web page can translate. Finding a reply's phrases takes time, so it is
+# done only for a request that has the header X-Memory-Talk-Phrases.
 _wants_phrases = ContextVar("wants_phrases", default=False)
 
 
@@ -90,7 +92,7 @@ register_url_convertor("anypath", _AnyPath())
 class _StrictJson(Request):
     async def json(self) -> Any:
         """Parse the body. Unlike the standard parser, refuse NaN, lone surrogates and deep nesting."""
-        body = (await self.body()).removeprefix(b"\xef\xbb\xbf")
+        body = (await self.body()).removeprefix(codecs.BOM_UTF8)
         if not self.scope["path"].startswith(_BULK_ROUTES) and _has_too_many_values(body):
             raise HTTPException(413, f"The body holds more than {limits.JSON_VALUES:,} names and values.")
         try:
@@ -141,30 +143,33 @@ def router(prefix: str, tag: str) -> APIRouter:
 async def caller(connection: HTTPConnection) -> Actor:
     """Return who sent a request, from which directory and work, and through which agent.
 
-    A request without a token comes from the home's owner, because the gate has refused all others.
+    A request without a token comes from the account that owns the server's data folder, because the `Gate` middleware
+    has refused all others. A work is the task, if any, that the caller is acting in.
     """
-    headers, parts = connection.headers, parts_of(connection)
+    headers = connection.headers
+    parts = parts_of(connection)
     actor: Actor = connection.state.bearer or parts[Accounts].owner(unquote(headers.get("x-memory-talk-user", "")))
-    path, marker = connection.scope["path"], headers.get("x-memory-talk-agent")
+    path = connection.scope["path"]
+    agent = headers.get("x-memory-talk-agent")
     pid = connection.scope["state"].get("pid")
-    if pid and marker is None and not path.startswith("/api/hooks/"):
-        marker = parts[Registry].processes.agent_above(pid)
+    if pid and agent is None and not path.startswith("/api/hooks/"):
+        agent = parts[Registry].processes.agent_above(pid)
     repository = _repository(headers.get("x-memory-talk-repository"))
     directory = printable(unquote(headers.get("x-memory-talk-directory", "")))
     is_on_a_laptop = actor.proof == "hook" or repository is not None
     actor = replace(
         actor,
         pid=pid,
-        through_agent=marker is not None or path.startswith(_AGENT_PREFIXES),
+        through_agent=agent is not None or path.startswith(_AGENT_PREFIXES),
         through_omp=is_omp(path),
         directory=directory if is_local_path(directory) and not is_on_a_laptop else None,
         repository=repository,
-        program=marker if marker in known_agents() else actor.program,
+        program=agent if agent in known_agents() else actor.program,
     )
     if not may(actor, Permission.READ_WORKS):
         return actor
     named_work = unquote(headers.get("x-memory-talk-work", ""))
-    if actor.worklet or named_work:  # Only these need the database, and so another thread.
+    if actor.worklet or named_work:  # Only these cases query the database, which must not block the event loop.
         return await run_in_threadpool(parts[Callers].in_work, actor, named_work)
     return parts[Callers].in_work(actor, named_work)
 
@@ -183,7 +188,8 @@ def checked_remote_repository(repository: Identity) -> Identity:
     """
     texts = [repository.directory, repository.clone, *repository.remotes, *repository.roots]
     is_plain = all(text and printable(text) == text and len(text) < 1000 for text in texts)
-    is_elsewhere = all(map(names_a_machine, texts[:2])) and not any(map(is_local_path, texts))
+    has_machine_name = names_a_machine(repository.directory) and names_a_machine(repository.clone)
+    is_elsewhere = has_machine_name and not any(map(is_local_path, texts))
     if repository.git and is_plain and is_elsewhere:
         return repository
     raise _unreadable_repository()

@@ -1,4 +1,8 @@
-"""Routes for the conversations that a person has had with agents outside any work."""
+"""Routes for the conversations that a person has had with agents outside any work.
+
+A work is a task that the server runs for the team. A round is one message of a conversation, and a receipt records what
+knowledge an agent was given.
+"""
 
 from memorytalk.app.reports.own_conversations import OwnConversations
 from memorytalk.base.values.agents import Receipt

@@ -1,4 +1,7 @@
-"""Routes that check, merge and publish a work's changes, and that manage where a person's notifications go."""
+"""Routes that check, merge and publish a work's changes, and that manage where a person's notifications go.
+
+A work is one task, with a git worktree and branch of its own.
+"""
 
 from pydantic import Field
 

@@ -22,9 +22,13 @@ from memorytalk.users.accounts import Accounts
 
 routes = router("/api", "events")
 
-_BURST_SECONDS, _SPREAD_SECONDS = 0.1, 0.05
-# A proxy closes a silent connection, and buffers a response unless it is told not to.
-_PING_SECONDS, _PING = 15, format_sse_event(comment="ping")
+# A stream pauses for this long after each write, so that a burst of events is sent together.
+_BURST_SECONDS = 0.1
+_SPREAD_SECONDS = 0.05
+# A proxy closes a silent connection, so an idle stream sends a ping this often.
+_PING_SECONDS = 15
+_PING = format_sse_event(comment="ping")
+# A proxy buffers a response unless these headers tell it not to.
 _UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 _EACH_EVENT: dict[str, Any] = {"model": Change, "content": {"text/event-stream": {"schema": {"type": "object"}}}}
 
@@ -32,8 +36,8 @@ _EACH_EVENT: dict[str, Any] = {"model": Change, "content": {"text/event-stream":
 class _EventStream(StreamingResponse):
     """This response writes a burst of events at once.
 
-    FastAPI's own passes each event through two queues and writes it separately, which delays terminals on the same
-    event loop.
+    FastAPI's response for server-sent events passes each event through two queues and writes it separately, which
+    delays the web terminals that share the event loop.
     """
 
     media_type = "text/event-stream"
@@ -64,8 +68,8 @@ async def stream_events(
 
     async def bursts(last_id: str | None) -> AsyncIterator[bytes]:
         while not waiter.is_over:
-            missed = partial(feed.after, last_id)
-            events = await waiter.until(feed.grew, missed, _PING_SECONDS, bool, in_memory=True)
+            read_new_events = partial(feed.after, last_id)
+            events = await waiter.until(feed.grew, read_new_events, _PING_SECONDS, bool, in_memory=True)
             # One change wakes every stream. If they all wrote at once, terminals would wait for the loop.
             await asyncio.sleep(random.uniform(0, _SPREAD_SECONDS))
             if by.key and not accounts.keys.is_valid(by.key):
@@ -78,5 +82,5 @@ async def stream_events(
 
 
 def _encoded(event: ChangeEvent) -> bytes:
-    given = {name: value for name, value in vars(event.change).items() if value is not None}
-    return format_sse_event(data_str=json.dumps(given), id=event.id)
+    fields = {name: value for name, value in vars(event.change).items() if value is not None}
+    return format_sse_event(data_str=json.dumps(fields), id=event.id)

@@ -1,7 +1,11 @@
-"""Authenticate every request before it is routed or its body is read, because the server can open shells."""
+"""Authenticate every request before it is routed or its body is read, because the server can open shells.
+
+A request needs a token, unless its route is open to all or it comes from the owner: the account that owns the server's
+data folder, which calls over a Unix socket. OMP is the Open Memory Protocol, which is served under `/v1`.
+"""
 
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -31,7 +35,9 @@ class Gate:
     def __init__(
         self, app: ASGIApp, accounts: Accounts, tools: ToolAccess, host: str, allowed_hosts: Collection[str]
     ) -> None:
-        self._app, self._accounts, self._tools = app, accounts, tools
+        self._app = app
+        self._accounts = accounts
+        self._tools = tools
         self._origins = AllowedOrigins(host, allowed_hosts)
         # CORS wraps the checks, because a preflight has no token, and a browser extension must be able to read errors.
         self._guard_with_cors = CORSMiddleware(
@@ -67,7 +73,8 @@ class Gate:
             self._origins.check(headers, allow_extensions=is_omp(path))
         is_open = path in OPEN_ROUTES or not path.startswith(_GUARDED_PREFIXES)
         bearer = None
-        with suppress(*[Unauthorized, Forbidden] if is_open else []):
+        # An open route treats a bad token as no token.
+        with suppress(Unauthorized, Forbidden) if is_open else nullcontext():
             bearer = self._bearer(headers, path)
         if not (bearer or by_socket or is_open):
             raise Unauthorized(
@@ -104,7 +111,7 @@ def _comes_from_owner(scope: Scope, headers: Headers) -> bool:
 
     The owner may have pointed a proxy at the socket, so a request with a proxy's or a browser's headers does not count.
     """
-    by_socket = scope["server"] is not None and scope["server"][1] is None
+    by_socket = scope["server"] is not None and scope["server"][1] is None  # A Unix socket has no port.
     return by_socket and not any(name.startswith(_PROXY_AND_BROWSER_HEADERS) for name in headers)
 
 
@@ -118,7 +125,7 @@ def _limited(receive: Receive, limit: int) -> Receive:
     """Enforce the size limit while the body arrives, because a chunked body declares no length."""
     received = 0
 
-    async def counting() -> Message:
+    async def receive_within_limit() -> Message:
         nonlocal received
         message = await receive()
         received += len(message.get("body", b""))
@@ -126,18 +133,18 @@ def _limited(receive: Receive, limit: int) -> Receive:
             raise HTTPException(413, _too_large(limit).message)
         return message
 
-    return counting
+    return receive_within_limit
 
 
 def _with_framing_denied(send: Send) -> Send:
-    """Forbid framing of every response, so that a web worklet's frame cannot load one and share our origin."""
+    """Forbid framing of every response, so that a frame in our page cannot load one and share our origin."""
 
-    async def marking(message: Message) -> None:
+    async def send_with_header(message: Message) -> None:
         if message["type"] == "http.response.start":
             message["headers"] = [*message.get("headers", ()), (b"x-frame-options", b"DENY")]
         await send(message)
 
-    return marking
+    return send_with_header
 
 
 def _too_large(limit: int) -> TooLarge:

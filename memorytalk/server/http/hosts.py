@@ -1,4 +1,4 @@
-"""Routes for the other machines on which the server starts worklets over SSH."""
+"""Routes for the other machines on which the server starts worklets (agents and shells) over SSH."""
 
 from pydantic import Field
 

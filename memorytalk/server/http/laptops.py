@@ -1,4 +1,8 @@
-"""Routes by which a laptop sends the server its conversations, and what it reads from its clones."""
+"""Routes by which a laptop sends the server its conversations, and what it reads from its clones.
+
+A laptop is a user's own machine, whose files the server cannot read. An anchored file is one that a card, which is a
+statement that the team has agreed on, depends on.
+"""
 
 from dataclasses import replace
 from typing import Annotated, get_args
@@ -53,13 +57,16 @@ def capture(
     The events are stored only if `start` is the position that the server has reached in the transcript. The reply is
     the position that it has reached now.
     """
-    own = SentPlace(work=by.work, repository=by.repository)
+    default_place = SentPlace(work=by.work, repository=by.repository)
     places = [
         replace(each, repository=each.repository and checked_remote_repository(each.repository)) for each in body.places
     ]
     try:
         events = [
-            (own if each.place is None else places[each.place], _EVENTS[each.kind].validate_python(each.fields))
+            (
+                default_place if each.place is None else places[each.place],
+                _EVENTS[each.kind].validate_python(each.fields),
+            )
             for each in body.events
         ]
     except (LookupError, ValidationError) as error:

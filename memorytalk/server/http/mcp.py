@@ -18,13 +18,14 @@ def install(app: FastAPI) -> None:
 
 
 class _Endpoint:
-    """This is a class because Starlette passes the raw ASGI call to an instance, but not to a function."""
+    """The endpoint is a class because Starlette passes the raw ASGI call to an instance, but not to a function."""
 
-    _tools: ModuleType | None = None
+    _server_module: ModuleType | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         call = Call(await caller(request))
         # The SDK takes most of a second to import, which would delay every start.
-        self._tools = self._tools or await run_in_threadpool(import_module, "memorytalk.server.mcp.server")
-        await self._tools.serve(call, parts_of(request), scope, receive, send)
+        if self._server_module is None:
+            self._server_module = await run_in_threadpool(import_module, "memorytalk.server.mcp.server")
+        await self._server_module.serve(call, parts_of(request), scope, receive, send)

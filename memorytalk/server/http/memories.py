@@ -1,4 +1,8 @@
-"""Routes for memories, working notes and saved chats, and for erasing a text."""
+"""Routes for memories, working notes and saved chats, and for erasing a text.
+
+A memory is something that was noticed but that the team has not agreed on. It is stored outside git, so it can expire
+or be erased. A working note is a short-lived memory of the progress of a work, which is one task.
+"""
 
 from itertools import chain
 from typing import Annotated, Any

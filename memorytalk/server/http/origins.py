@@ -46,8 +46,11 @@ class AllowedOrigins:
 
 
 def _hostname(host: str) -> str:
+    """Return a Host header's name without its port, or "" if the header is malformed."""
+    if "@" in host:
+        return ""
     try:
-        return "" if "@" in host else urlsplit(f"//{host}").hostname or ""
+        return urlsplit(f"//{host}").hostname or ""
     except ValueError:
         return ""
 

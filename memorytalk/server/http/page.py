@@ -26,7 +26,7 @@ _POLICY = [
     "img-src 'self' data:",
     "font-src 'self'",
     "connect-src 'self'",
-    "frame-src http: https:",  # Web worklets are shown in frames.
+    "frame-src http: https:",  # Users can open other sites in frames, beside their terminals.
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
@@ -47,31 +47,32 @@ def install(app: FastAPI) -> None:
         path = scope["path"].lstrip("/")
         if scope.get("method") not in ("GET", "HEAD") or path.partition("/")[0] in _API_PREFIXES:
             return await not_found(scope, receive, send)
-        takes_gzip = "gzip" in Request(scope).headers.get("accept-encoding", "")
-        response = await run_in_threadpool(_respond, path, takes_gzip)
+        accepts_gzip = "gzip" in Request(scope).headers.get("accept-encoding", "")
+        response = await run_in_threadpool(_respond, path, accepts_gzip)
         return await response(scope, receive, send)
 
     app.router.default = serve
 
 
-def _respond(path: str, takes_gzip: bool) -> Response:
+def _respond(path: str, accepts_gzip: bool) -> Response:
     is_asset = path.startswith("assets/")
-    file = _built(path)
+    file = _built_file(path)
     if is_asset and not file:
         raise NotFound(
             Phrase("request.no_such_file", "The page has no such file."), hint="It may have been rebuilt. Reload it."
         )
-    file = file or _built("index.html") or _NOT_BUILT
+    file = file or _built_file("index.html") or _NOT_BUILT
     # An asset can be cached for ever, because its name contains a hash of its content.
     headers = _HEADERS | {"Cache-Control": "public, max-age=31536000, immutable" if is_asset else "no-cache"}
     kind = _TYPES.get(file.suffix) or mimetypes.guess_type(file)[0]
     content = file.read_bytes()
-    if takes_gzip and file.suffix in _COMPRESSIBLE:
-        content, headers["Content-Encoding"] = _compressed(content), "gzip"
+    if accepts_gzip and file.suffix in _COMPRESSIBLE:
+        content = _compressed(content)
+        headers["Content-Encoding"] = "gzip"
     return Response(content, media_type=kind, headers=headers)
 
 
-def _built(path: str) -> Path | None:
+def _built_file(path: str) -> Path | None:
     """Return the built file at this path, or None if the page's folder has no such file."""
     with suppress(OSError, ValueError):  # The name may be too long, or contain a NUL.
         file = (BUILT / path).resolve()

@@ -1,4 +1,8 @@
-"""Routes that search, read and recall, and that manage the projects by which recall is scoped."""
+"""Routes that search, read and recall, and that manage the projects by which recall is scoped.
+
+Search lists every match. Recall chooses the few items that an agent is given, and the resulting text is a brief. A
+project is a git repository, and a work is one task.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated

@@ -1,4 +1,7 @@
-"""Turn every error into an HTTP status and a JSON body: our own envelope, or under `/v1` the Open Memory Protocol's."""
+"""Turn every error into an HTTP status and a JSON body: our own envelope, or under `/v1` the Open Memory Protocol's.
+
+A phrase is a text together with a key and values from which the web page can build its translation.
+"""
 
 from dataclasses import asdict
 from typing import Any

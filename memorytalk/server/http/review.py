@@ -1,4 +1,7 @@
-"""Routes for the review queue, in which people keep or discard what agents wrote."""
+"""Routes for the review queue, in which people keep or discard what agents wrote.
+
+To keep an item is to approve it. A work is one task, in which agents run.
+"""
 
 from typing import get_args
 
@@ -51,7 +54,8 @@ def list_review_items(
     item's prompt and nearest cards.
     """
     work = work and works.get(work).id
-    kinds = [each for each in (get_args(ItemKind) if memories else CHANGES) if kind in (None, each)]
+    allowed_kinds = get_args(ItemKind) if memories else CHANGES
+    kinds = [each for each in allowed_kinds if kind is None or each == kind]
     return ok(
         queue.page(work=work, kinds=kinds, discarded=discarded, context=context, limit=limit, offset=offset or 0, by=by)
     )

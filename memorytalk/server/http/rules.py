@@ -1,4 +1,8 @@
-"""Routes that list a project's rules, show who was given a card, and report how well recall is doing."""
+"""Routes that list a project's rules, show who was given a card, and report how well recall is doing.
+
+A card is a statement that the team has agreed on, and a rule is a pattern on a card that new code must not match.
+Recall chooses which cards and other items an agent is given. A card's fallout lists who was given an outdated version.
+"""
 
 import time
 

@@ -1,4 +1,7 @@
-"""Routes that back up and check the home's storage. Only `admin` and the home's owner may call them."""
+"""Routes that back up and check the home's storage. Only `admin` and the home's owner may call them.
+
+The home is the folder that holds the server's data, and its owner is the operating-system account that owns it.
+"""
 
 from pathlib import Path
 

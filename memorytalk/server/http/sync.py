@@ -1,4 +1,7 @@
-"""Routes that share the metas with other homes through a git remote."""
+"""Routes that share the metas with other homes through a git remote.
+
+The metas are the git repository of the team's knowledge, and a home is one installation's data folder.
+"""
 
 from pathlib import Path
 

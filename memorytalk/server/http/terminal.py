@@ -1,4 +1,4 @@
-"""Connect a viewer to a worklet's terminal over a WebSocket.
+"""Connect a viewer to the terminal of a worklet, which is an agent or a shell in tmux, over a WebSocket.
 
 The client offers the subprotocols `terminal` and `bearer.TOKEN`. Binary messages carry the terminal's bytes in both
 directions. Only the client sends text messages, which are the JSON of `Resize`, `Shown` or `ToBottom`.
@@ -29,6 +29,7 @@ from memorytalk.works.tree import Works
 routes = APIRouter()
 
 _PROTOCOL = "terminal"
+_NORMAL_CLOSURE = 1000
 _REFUSED = 4000
 _TRY_AGAIN_LATER = 1013
 _MAX_CELLS = 1000
@@ -86,7 +87,7 @@ async def terminal(
 
     # Accept before checking anything, because a browser is not told why a handshake failed.
     await socket.accept(_PROTOCOL if _PROTOCOL in socket.scope["subprotocols"] else None)
-    code, reason = 1000, ""
+    code, reason = _NORMAL_CLOSURE, ""
     try:
         async with attached(await run_sync(attach_command), Size(columns, rows)) as attachment:
             relay = _Relay(socket, attachment)
@@ -107,16 +108,17 @@ class _Relay:
 
     def __init__(self, socket: WebSocket, attachment: Attachment) -> None:
         self._socket, self._attachment = socket, attachment
-        self._unshown, self._progress = 0, asyncio.Event()
+        self._unshown_bytes = 0  # The output that was sent, and that the viewer has not yet reported as drawn.
+        self._progress = asyncio.Event()
 
     async def show(self) -> None:
         while output := await self._attachment.read():
-            self._unshown += len(output)
+            self._unshown_bytes += len(output)
             try:
                 await self._socket.send_bytes(output)
             except RuntimeError as error:  # uvicorn has closed the socket, as it does when it stops.
                 raise WebSocketDisconnect from error
-            while self._unshown > _MAX_UNSHOWN_BYTES:
+            while self._unshown_bytes > _MAX_UNSHOWN_BYTES:
                 self._progress.clear()
                 await self._progress.wait()
 
@@ -137,7 +139,7 @@ class _Relay:
             case Resize():
                 self._attachment.resize(Size(control.columns, control.rows))
             case Shown():
-                self._unshown = max(0, self._unshown - control.bytes)
+                self._unshown_bytes = max(0, self._unshown_bytes - control.bytes)
                 self._progress.set()
             case ToBottom():
                 await self._attachment.write(tmux.TO_BOTTOM)

@@ -43,7 +43,7 @@ def list_users(people: Part[People]) -> Reply[list[UserView]]:
 @routes.post("", status_code=201)
 def add_user(body: UserCreate, request: Request, accounts: Part[Accounts]) -> Reply[User]:
     """Add a user."""
-    # `By` would fail here if the owner's request names, as its author, the user that it is about to add.
+    # A request without a token may name the user to act as. `By` would fail if that is the user about to be added.
     by = request.state.bearer or accounts.owner(None)
     return ok(accounts.add(**body.model_dump(exclude_none=True), by=by))
 

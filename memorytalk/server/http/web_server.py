@@ -17,9 +17,10 @@ from memorytalk.base.limits import MB
 from memorytalk.base.priority import answering
 from memorytalk.server.long_polls import LongPolls
 
-# A request that waits for git, tmux or a host holds a thread. With the usual 40, one stuck work could take them all.
+# A request that waits for git, tmux or SSH holds a thread. With the default of 40, stuck requests could take them all.
 _MAX_THREADS = 1000
-# The level, name and size of the socket option that begins with the peer's process id. macOS calls it LOCAL_PEERPID.
+# The level, name and size of the socket option whose first four bytes are the peer's process id. On macOS, the numbers
+# stand for SOL_LOCAL and LOCAL_PEERPID.
 _PEER_OPTION = (socket.SOL_SOCKET, socket.SO_PEERCRED, 12) if sys.platform == "linux" else (0, 2, 4)
 
 

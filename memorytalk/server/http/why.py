@@ -1,4 +1,7 @@
-"""Routes that explain how a card, or some lines of code, came to be as they are."""
+"""Routes that explain how a card, or some lines of code, came to be as they are.
+
+A card is a statement that the team has agreed on. A work is one task, with a git worktree of its own.
+"""
 
 from typing import Annotated
 

@@ -1,4 +1,7 @@
-"""Routes for worklets: the agents, shells and web pages that are open in a work."""
+"""Routes for worklets: the agents, shells and web pages that are open in a work.
+
+A work is one task. A round is one message of an agent's conversation, or one command of a shell.
+"""
 
 from typing import Annotated, Literal
 

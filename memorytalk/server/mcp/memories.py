@@ -1,4 +1,8 @@
-"""Tools that store, list and erase memories."""
+"""Tools that store, list and erase memories.
+
+A memory is something that an agent or a person noticed. It is stored outside git, so it can expire or be erased. Each
+tool's docstring is sent to the model as the tool's description.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated

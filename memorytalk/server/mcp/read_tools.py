@@ -1,4 +1,4 @@
-"""Tools that look things up."""
+"""These MCP tools look things up. Each tool's docstring is sent to the model as the tool's description."""
 
 from contextlib import suppress
 from typing import Annotated
@@ -21,7 +21,7 @@ from memorytalk.server.mcp.tool import Call, Tags
 from memorytalk.server.mcp.views import reference
 from memorytalk.server.parts import Part
 
-_HITS = 10
+_MOST_HITS = 10
 _PAGE_CHARACTERS = 16_000
 
 
@@ -48,9 +48,9 @@ def search(call: Call, searcher: Part[Search], query: str, layer: str | None = N
     issue or origin (source documents).
     """
     query = checked(query, Phrase("field.query", "query"), required=True)
-    found = searcher(query, limit=_HITS, layer=layer, tags=tags, by=call.by)
-    pending = "\nThe newest conversations are not searchable yet." if found.rounds_pending else ""
-    return (reference("\n".join(map(_hit_line, found.hits))) if found.hits else "Nothing matches.") + pending
+    result = searcher(query, limit=_MOST_HITS, layer=layer, tags=tags, by=call.by)
+    pending = "\nThe newest conversations are not searchable yet." if result.rounds_pending else ""
+    return (reference("\n".join(map(_hit_line, result.hits))) if result.hits else "Nothing matches.") + pending
 
 
 def read(

@@ -31,19 +31,19 @@ async def serve(call: Call, parts: Parts, scope: Scope, receive: Receive, send: 
         return types.ListToolsResult(tools=[_describe(tool) for tool in tools_for(call)])
 
     async def call_tool(
-        _context: ServerRequestContext[Any], asked: types.CallToolRequestParams
+        _context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if asked.name not in (tool.name for tool in TOOLS):
+        if request.name not in (tool.name for tool in TOOLS):
             names = [tool.name for tool in tools_for(call)]
             raise MCPError(
-                types.INVALID_PARAMS, f"There is no tool {shorten(asked.name)!r}. The tools are: {', '.join(names)}."
+                types.INVALID_PARAMS, f"There is no tool {shorten(request.name)!r}. The tools are: {', '.join(names)}."
             )
         try:
-            return _result(await find_tool(call, asked.name).run(call, parts, asked.arguments or {}))
+            return _result(await find_tool(call, request.name).run(call, parts, request.arguments or {}))
         except Exception as error:
             refusal = explain_failure(error)
             if refusal.code == "internal":
-                log.exception("The tool %s failed", asked.name)
+                log.exception("The tool %s failed", request.name)
             return _result(f"error ({refusal.code}): {refusal.message}\nhint: {refusal.hint}", is_error=True)
 
     server = Server(

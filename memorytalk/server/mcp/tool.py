@@ -1,7 +1,7 @@
 """Turn a function into an MCP tool. Its signature gives the schema, and its docstring the description for the model.
 
-The first parameter is a `Call`. Parameters of type `Part[...]` receive parts of the workbench, and the rest are the
-tool's arguments.
+The first parameter is a `Call`. Parameters of type `Part[...]` receive the server's stores and services, and the rest
+are the tool's arguments. A work is a task that the server runs agents in.
 """
 
 import inspect
@@ -47,9 +47,11 @@ class Tool:
     function: Callable[..., str] | Callable[..., Awaitable[str]]
     read_only: bool = False
     destructive: bool = False
+    # Allow callers with a tool's key, which is a restricted key made for another application.
     open_to_tool_keys: bool = False
-    # The next two affect only whether the tool is listed. A client that knows its name may still call it.
+    # List the tool only for a caller who is in a work. A client that knows an unlisted tool's name may still call it.
     for_works: bool = False
+    # Never list the tool, because a listed one can do the same job.
     covered_by_another: bool = False
 
     @property
@@ -75,8 +77,8 @@ class Tool:
         return applies and not self.covered_by_another and self.is_open_to(call)
 
     async def run(self, call: Call, parts: Parts, arguments: Mapping[str, Any]) -> str:
-        needed: dict[str, object] = {name: parts[kind] for name, kind in self._part_classes.items()}
-        bound: Callable[[], Any] = partial(self.function, call, **needed, **self._checked(arguments))
+        injected_parts: dict[str, object] = {name: parts[kind] for name, kind in self._part_classes.items()}
+        bound: Callable[[], Any] = partial(self.function, call, **injected_parts, **self._checked(arguments))
         text: str = await (bound() if inspect.iscoroutinefunction(self.function) else run_sync(bound))
         return text
 

@@ -45,7 +45,9 @@ def tools_for(call: Call) -> list[Tool]:
 def instructions_for(call: Call) -> str:
     """Return the server's instructions to the model. They mention only tools that the caller is offered."""
     offered = {tool.name for tool in tools_for(call)}
-    return " ".join(["The team's shared memory.", *(said for name, said in _GUIDANCE.items() if name in offered)])
+    return " ".join(
+        ["The team's shared memory.", *(sentence for name, sentence in _GUIDANCE.items() if name in offered)]
+    )
 
 
 def find_tool(call: Call, name: str) -> Tool:

@@ -1,4 +1,8 @@
-"""Tools with which agents split up a work and send each other messages."""
+"""Tools with which agents split up a work and send each other messages.
+
+A work is one task, and works form a tree. Each has an inbox, which receives messages and the results of the works that
+it manages, by default its children. Each tool's docstring is sent to the model as the tool's description.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -24,17 +28,20 @@ _LONGEST_WAIT = 50  # Agents give up on a tool call after a minute.
 
 def inbox(call: Call, inboxes: Part[Inboxes]) -> str:
     """Read your work's unread messages, children's results and changes to metas that it manages. Marks them read."""
-    items, left = inboxes.take_unread(call.work, limit=_INBOX_PAGE)
+    items, remaining = inboxes.take_unread(call.work, limit=_INBOX_PAGE)
     if not items:
         return "Nothing unread."
-    return "\n".join([*map(inbox_entry, items), *([f"{left} more: call `inbox` again."] if left else [])])
+    lines = list(map(inbox_entry, items))
+    if remaining:
+        lines.append(f"{remaining} more: call `inbox` again.")
+    return "\n".join(lines)
 
 
 def tell(call: Call, works: Part[Works], work: str, text: str) -> str:
     """Send a message to another work's inbox, such as your parent's or a child's."""
-    told = works.get(work).id
-    works.tell(told, text, by=call.by)
-    return f"Sent to {told}."
+    recipient = works.get(work).id
+    works.tell(recipient, text, by=call.by)
+    return f"Sent to {recipient}."
 
 
 def spawn(
@@ -66,16 +73,19 @@ async def wait(
     seconds: Annotated[float, Field(ge=0)] = _LONGEST_WAIT,
 ) -> str:
     """Wait, 50 seconds at most, until your inbox has news or all these `works` are finished."""
-    own, news = call.work, Signal()
+    own_work = call.work
+    news = Signal()
 
     def report() -> str:
         # Nothing is marked read here: an agent that was interrupted would never see it.
-        unread = inbox.count_unread(own)
+        unread = inbox.count_unread(own_work)
         lines = map(delegation.describe, works)
         return "\n".join([*lines, f"{unread} unread: call `inbox`." if unread else "Nothing unread."])
 
     with inbox.arrived.connected(news.fire), work_tree.changed.connected(news.fire):
-        await long_polls.until(news, partial(delegation.is_wait_over, own, works), min(seconds, _LONGEST_WAIT), bool)
+        await long_polls.until(
+            news, partial(delegation.is_wait_over, own_work, works), min(seconds, _LONGEST_WAIT), bool
+        )
     return await run_sync(report)
 
 

@@ -1,4 +1,8 @@
-"""Tools that write cards and issues. Each call makes one change to the metas, and none can write origin files."""
+"""Tools that write cards and issues. Each call makes one change to the metas, and none can write origin files.
+
+The metas are the git repository of the team's knowledge. A card states something that is agreed, an issue discusses an
+open question, and an origin file is an outside document. Each tool's docstring is sent to the model.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,11 +33,11 @@ def write_card(
         raise Invalid("The body is empty.", hint="State the fact.")
     write = Write(
         body=body,
-        fields=_given(tags=tags, context=context, sources=sources, project="*" if team_wide else None),
+        fields=_without_nones(tags=tags, context=context, sources=sources, project="*" if team_wide else None),
         base_rev=base_rev,
     )
-    written, is_new = writer.create_or_edit("card", path, write, by=call.by)
-    return _report("Created" if is_new else "Updated", written)
+    card, is_new = writer.create_or_edit("card", path, write, by=call.by)
+    return _report("Created" if is_new else "Updated", card)
 
 
 def raise_issue(call: Call, actions: Part[MetaActions], path: str, question: str, positions: Sequence[str] = ()) -> str:
@@ -54,7 +58,7 @@ def argue(
 ) -> str:
     """Argue about an issue's `position`, such as p1. Without one, `text` is a new position."""
     if position:
-        fields = _given(position=position, text=text, stance=stance, evidence=evidence)
+        fields = _without_nones(position=position, text=text, stance=stance, evidence=evidence)
         argued = actions.act("issue", issue, "argue", fields, by=call.by)
         return _report(f"Argued {argued.position} of", argued)
     if evidence or stance == "against":
@@ -73,7 +77,7 @@ def decide(
     body: str | None = None,
 ) -> str:
     """Settle an issue on a position; `verdict` says why. `card` is the path of a card to write, with `body`."""
-    fields = _given(position=position, verdict=verdict, card=card, body=body)
+    fields = _without_nones(position=position, verdict=verdict, card=card, body=body)
     decided = actions.act("issue", issue, "decide", fields, by=call.by)
     return _report(f"Chose {decided.position} in", decided, f"Card `{decided.card}` holds it." if decided.card else "")
 
@@ -96,15 +100,14 @@ def record_decision(
 
 def dispute(call: Call, actions: Part[MetaActions], card: str, claim: str, reason: str | None = None) -> str:
     """Challenge a card that seems wrong. `claim` is what is true instead."""
-    disputed = actions.act("card", card, "dispute", _given(claim=claim, body=reason), by=call.by)
+    disputed = actions.act("card", card, "dispute", _without_nones(claim=claim, body=reason), by=call.by)
     return _report("Disputed", disputed, f"Your claim is {disputed.position} of issue `{disputed.issue}`.")
 
 
-def _given(**fields: Any) -> dict[str, Any]:
-    """Return the fields that are not None."""
+def _without_nones(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _report(done: str, meta: Meta, more: str = "") -> str:
-    summary = f"{done} {meta.layer} `{meta.path}`, rev {meta.rev[:10]}. {more}".strip()
+def _report(action: str, meta: Meta, more: str = "") -> str:
+    summary = f"{action} {meta.layer} `{meta.path}`, rev {meta.rev[:10]}. {more}".strip()
     return "\n".join([summary, *(f"warning: {warning}" for warning in meta.warnings)])

@@ -33,7 +33,7 @@ def for_a_server(folder: MemoryFolder, home: Path) -> MemoryFolder:
     def repository_at(directory: str) -> Identity | None:
         return as_told_to_a_server(Path(directory), home)
 
-    def described(note: AgentNote) -> AgentNote:
+    def with_repository(note: AgentNote) -> AgentNote:
         if not (note.directory and os.path.isabs(note.directory) and os.path.isdir(note.directory)):  # noqa: PTH112, PTH117
             return note
         if repository := repository_at(note.directory):
@@ -41,5 +41,5 @@ def for_a_server(folder: MemoryFolder, home: Path) -> MemoryFolder:
         # A plain folder is not a project on the server, and must not be mistaken for a repository of its name.
         return replace(note, directory=note.directory.strip("/").replace("/", "-") or "/")
 
-    files = {name: list(map(described, notes)) for name, notes in folder.files.items()}
+    files = {name: list(map(with_repository, notes)) for name, notes in folder.files.items()}
     return replace(folder, files=files, is_local=False)

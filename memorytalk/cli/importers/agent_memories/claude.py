@@ -53,11 +53,11 @@ class _Reader:
         self._directories = Directories(data, projects)
         self._directory_of_folder = cache(self._directories.of_folder)
         # The folder that the user has chosen for all projects.
-        self._common = _folder_set_in(data / "settings.json")
+        self._global_folder = _folder_set_in(data / "settings.json")
 
     def read_all(self) -> Iterator[MemoryFolder | SkippedRecord]:
         for folder in sorted(
-            {*self._projects.glob("*/memory"), *self._configured_folders, *filter(None, [self._common])}
+            {*self._projects.glob("*/memory"), *self._configured_folders, *filter(None, [self._global_folder])}
         ):
             if folder.is_dir():
                 yield from self._read_folder(folder)
@@ -70,7 +70,7 @@ class _Reader:
         elif (
             path.name == "memory"
             or (path / _INDEX).is_file()
-            or path == self._common
+            or path == self._global_folder
             or path in self._configured_folders
         ):
             yield from self._read_folder(path)
@@ -84,7 +84,9 @@ class _Reader:
         chosen: dict[Path, set[str]] = {}
         for directory in self._directories.recorded:
             # A repository's own settings could name any folder, so they count only once the user trusts it.
-            names = ["settings.local.json", *["settings.json"] * self._directories.is_trusted(directory)]
+            names = ["settings.local.json"]
+            if self._directories.is_trusted(directory):
+                names.append("settings.json")
             for folder in filter(None, (_folder_set_in(Path(directory, ".claude", name)) for name in names)):
                 chosen.setdefault(folder, set()).add(directory)
         return chosen
@@ -118,13 +120,13 @@ class _Reader:
     def _directory(self, folder: Path, file: Path, fields: dict[str, str]) -> str | None:
         """Return the directory that a file's notes apply to: None for all, or the folder's name if unknown."""
         session = fields.get("originSessionId", "")
-        if file == self._data / "CLAUDE.md" or (folder == self._common and fields.get("type") == "user"):
+        if file == self._data / "CLAUDE.md" or (folder == self._global_folder and fields.get("type") == "user"):
             return None
         if folder.name == "memory" and (owns(folder) or folder.parent.name.startswith("-")):
             name = folder.parent.name
             return self._directory_of_folder(name, session) or name[-90:].lstrip("-") or "unknown"
-        if folder != self._common and len(users := self._configured_folders.get(folder, ())) == 1:
-            return min(users)
+        if folder != self._global_folder and len(directories := self._configured_folders.get(folder, ())) == 1:
+            return min(directories)
         return self._directories.of_session(session) or str(repository_around(folder) or f"claude-{folder.name}")
 
 
@@ -147,9 +149,8 @@ def _split(text: str) -> tuple[dict[str, str], str]:
         fields |= fields.get("metadata") or {}
     except (yaml.YAMLError, TypeError, ValueError, RecursionError):  # A model wrote it, and left `: ` unquoted.
         fields = dict(_FIELD.findall(header[1]))
-    return {name: value.strip() for name, value in fields.items() if isinstance(value, str)}, text[
-        header.end() :
-    ].strip()
+    body = text[header.end() :].strip()
+    return {name: value.strip() for name, value in fields.items() if isinstance(value, str)}, body
 
 
 def _without_pointers(block: str, folder: Path) -> str:

@@ -27,7 +27,7 @@ _NAME_LENGTH = 200
 def folder_name(directory: str | Path) -> str:
     """Return the name of a directory's folder. It is made from UTF-16 units, so an emoji gives two dashes."""
     text = unicodedata.normalize("NFC", str(directory))
-    units = memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]
+    units = memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]  # Skip the byte order mark.
     name = re.sub(r"[^a-zA-Z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _NAME_LENGTH:
         return name
@@ -57,10 +57,12 @@ class Directories:
 
     def of_folder(self, name: str, session: str = "") -> str | None:
         """Return the one directory that a folder's name can stand for. The session that wrote a note settles a tie."""
-        if (origin := self.of_session(session)) and (found := set(_named(name, [origin, *_main_folder(origin)]))):
-            return min(found)
-        found = set(_named(name, self.recorded)) or set(_on_disk(name, Path("/")))
-        return found.pop() if len(found) == 1 else None
+        if (origin := self.of_session(session)) and (
+            candidates := set(_with_folder_name(name, [origin, *_main_folder(origin)]))
+        ):
+            return min(candidates)
+        candidates = set(_with_folder_name(name, self.recorded)) or set(_on_disk(name, Path("/")))
+        return candidates.pop() if len(candidates) == 1 else None
 
     @cached_property
     def recorded(self) -> set[str]:
@@ -72,23 +74,23 @@ class Directories:
 
     @cached_property
     def _state(self) -> dict[str, Any]:
-        # It is beside the usual data folder, and inside one that CLAUDE_CONFIG_DIR names.
+        # `.claude.json` is beside the default data folder, but inside a folder that CLAUDE_CONFIG_DIR names.
         states = (json_object(folder / ".claude.json").get("projects") for folder in (self._data, self._data.parent))
         return next((each for each in states if isinstance(each, dict)), {})
 
     @cached_property
     def _sessions(self) -> dict[str, str]:
         """Map sessions to directories. The prompt history is read too, as transcripts are deleted after a month."""
-        found: dict[str, Any] = {}
+        directories: dict[str, Any] = {}
         with suppress(OSError), (self._data / "history.jsonl").open("rb") as history:
             for line in history:
                 with suppress(*MALFORMED):
                     prompt = json.loads(line)
-                    found.setdefault(prompt.get("sessionId") or prompt["project"], prompt["project"])
+                    directories.setdefault(prompt.get("sessionId") or prompt["project"], prompt["project"])
         for transcript in self._projects.glob("*/*.jsonl"):
             if head := head_of("claude", transcript):
-                found[transcript.stem] = head.directory
-        return {session: directory for session, directory in found.items() if isinstance(directory, str)}
+                directories[transcript.stem] = head.directory
+        return {session: directory for session, directory in directories.items() if isinstance(directory, str)}
 
 
 def _main_folder(directory: str) -> list[str]:
@@ -97,7 +99,7 @@ def _main_folder(directory: str) -> list[str]:
     return [identify(top).clone] if top else []
 
 
-def _named(name: str, directories: Iterable[str]) -> Iterator[str]:
+def _with_folder_name(name: str, directories: Iterable[str]) -> Iterator[str]:
     """Yield those of the directories, and of the ones above them, whose folder has this name."""
     for directory in map(Path, directories):
         if folder_name(directory).startswith(name[:_NAME_LENGTH]):
@@ -112,6 +114,6 @@ def _on_disk(name: str, directory: Path) -> Iterator[str]:
     with suppress(OSError):
         for child in directory.iterdir():
             is_on_the_way = f"{name}-".startswith(f"{folder_name(child)}-"[:_NAME_LENGTH]) and is_directory(child)
-            # Past the cut every child is on the way, and links could lead in circles.
+            # Beyond `_NAME_LENGTH` characters every child matches, so following links could go on for ever.
             if is_on_the_way and not (len(str(child)) >= _NAME_LENGTH and child.is_symlink()):
                 yield from _on_disk(name, child)

@@ -27,7 +27,8 @@ from memorytalk.cli.importers.records import Unreadable
 from memorytalk.errors import Invalid
 
 KIND = "codex"
-_HANDBOOK, _SUMMARY = "MEMORY.md", "memory_summary.md"
+_HANDBOOK = "MEMORY.md"
+_SUMMARY = "memory_summary.md"
 _FOLDERS = ("memories", "memories_v2")
 # The headings of the sections that only lead to other text.
 _INDEXES = re.compile(r"(rollout.summary|extension.resource).files|keywords|what.s in memory", re.IGNORECASE)
@@ -35,7 +36,7 @@ _HEADER_LINE = re.compile(r"^(?:(?:scope|applies_to):.*|v\d+\s*)$", re.MULTILINE
 _APPLIES_TO = re.compile(r"^\W*applies_to:(.*?)(?:reuse_rule|$)", re.MULTILINE)
 _SESSION_DIRECTORY = re.compile(r"\(cwd=`?(.+?)`?(?:, \w+=|\)\s*$)", re.MULTILINE)
 _PATH_START = r"""(?:~?/|[A-Za-z]:[\\/])"""
-# A model writes these: paths may hold spaces, and words may stand between them.
+# A model writes the `applies_to` lines freely, so a path may contain spaces, and there may be prose between paths.
 _PATH = re.compile(rf"""(?<![\w/\\.*:-]){_PATH_START}(?:(?!\s{_PATH_START})[^;,`"|，；、])*""")
 _TASK_MARKS = re.compile(r"\s*\[(?:Task \d[^\]]*|ad-hoc note)\]")
 
@@ -67,11 +68,11 @@ def _notes(file: Path, text: str) -> Iterator[AgentNote]:
 
 def _summary_notes(file: Path, text: str) -> Iterator[AgentNote]:
     """Yield the summary's notes, except those copied from the handbook, which also says what project they are about."""
-    lifted: set[str] = set()
+    handbook_facts: set[str] = set()
     with suppress(OSError, Unreadable):
-        lifted = {fold(one_line(fact)) for fact in _facts(sections_of(text_of(file.with_name(_HANDBOOK))))}
+        handbook_facts = {fold(one_line(fact)) for fact in _facts(sections_of(text_of(file.with_name(_HANDBOOK))))}
     for fact in _facts(sections_of(text)):
-        if fold(one_line(fact)) not in lifted:
+        if fold(one_line(fact)) not in handbook_facts:
             yield AgentNote(key=fact, content=fact)
 
 
@@ -102,14 +103,14 @@ def _facts(sections: list[NoteSection]) -> Iterator[str]:
 def _directories(sections: list[NoteSection]) -> list[str]:
     """Return the directories that a group applies to or, if it names none, those that its sessions ran in."""
     text = "\n".join(block for section in sections for block in section.blocks)
-    of_sessions = _SESSION_DIRECTORY.findall(text)
-    named = [_path_in(each, of_sessions) for line in _APPLIES_TO.findall(text) for each in _PATH.findall(line)]
-    return list(dict.fromkeys(named or of_sessions))
+    session_directories = _SESSION_DIRECTORY.findall(text)
+    named = [_path_in(each, session_directories) for line in _APPLIES_TO.findall(text) for each in _PATH.findall(line)]
+    return list(dict.fromkeys(named or session_directories))
 
 
-def _path_in(words: str, of_sessions: list[str]) -> str:
+def _path_in(words: str, session_directories: list[str]) -> str:
     """Return the path that some words start with: the longest that a session ran in or that exists."""
     words = re.sub(r"^~(?=/)", lambda _: str(Path.home()), words.strip())
     ends = [found.start() for found in re.finditer(r"\s|$", words)]
     paths = [words[:end].rstrip("/*.'") for end in reversed(ends)]
-    return next((each for each in paths if each in of_sessions or is_directory(each)), paths[-1]) or "/"
+    return next((each for each in paths if each in session_directories or is_directory(each)), paths[-1]) or "/"

@@ -22,9 +22,9 @@ _UNUSUAL_SPACE = re.compile(r"^(#{1,6}|[ ]*[-*+])[\xa0\u3000]", re.MULTILINE)
 
 @dataclass(frozen=True)
 class NoteSection:
-    # Its own heading, after those that it is under.
+    # The headings that the section is under, outermost first, and then its own.
     headings: tuple[str, ...]
-    # Its paragraphs, code blocks and outermost list items, each as it is written.
+    # The section's paragraphs, code blocks and outermost list items, each as it is written.
     blocks: list[str] = field(default_factory=list)
 
 
@@ -67,8 +67,10 @@ def sections_of(text: str) -> list[NoteSection]:
     from markdown_it import MarkdownIt  # Slow to import, and most commands read no document.
 
     text = _UNUSUAL_SPACE.sub(r"\1 ", sanitized(text))
-    lines, tokens = text.split("\n"), MarkdownIt("commonmark").disable(["inline", "text_join"]).parse(text)
-    sections, above = [NoteSection(())], dict[str, str]()
+    lines = text.split("\n")
+    tokens = MarkdownIt("commonmark").disable(["inline", "text_join"]).parse(text)
+    sections = [NoteSection(())]
+    above: dict[str, str] = {}  # The headings that the current token is under, by their tags, such as `h2`.
     for at, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0:
             above = {tag: each for tag, each in above.items() if tag < token.tag} | {token.tag: tokens[at + 1].content}
@@ -96,16 +98,16 @@ def repository_around(directory: Path) -> Path | None:
 
 def _storable(notes: Iterable[AgentNote], changed_at: str | None) -> Iterator[AgentNote]:
     """Mask the notes and split long ones, giving each piece a unique key."""
-    seen = Counter[str]()
+    pieces_by_key = Counter[str]()
     for note in notes:
         directory = note.directory
         if directory and not is_directory(directory):  # It may be a removed worktree inside its repository.
             directory = str(repository_around(Path(directory)) or directory)
         for piece in pieces(sanitized(note.content)):
-            seen[note.key] += 1
+            pieces_by_key[note.key] += 1
             yield replace(
                 note,
-                key=printable(f"{note.key} {seen[note.key]}"),
+                key=printable(f"{note.key} {pieces_by_key[note.key]}"),
                 content=piece,
                 written_at=note.written_at or changed_at,
                 directory=directory and printable(directory),

@@ -35,21 +35,24 @@ class ExportFile:
     def conflict(self) -> object:
         """Return the body's `conflict` field, which the caller must validate."""
         kind, value = self._fields.get("conflict", ("null", None))
+        # For an array or an object, return the parser's event, so that validation fails instead of seeing None.
         return kind if kind in DEPTH_CHANGE else value
 
     def records(self) -> Iterator[object]:
         return map(_with_floats, ijson.items(self._rewound(), "memories.item"))
 
     def _read_through(self) -> None:
-        depth, key, file = 0, None, _RecordSizeLimit(self._rewound())
+        file = _RecordSizeLimit(self._rewound())
+        depth = 0
+        key = None
         for event, value in ijson.basic_parse(file):
             if depth == 1 and event == "map_key":
                 key = value
             elif depth == 1 and key in ("memories", "conflict") and event != "end_map":
                 self._fields[key] = event, value
             depth += DEPTH_CHANGE.get(event, 0)
-            if depth <= 2:
-                file.in_this_record = 0
+            if depth <= 2:  # Depth 2 is the `memories` array, so the parser is between records.
+                file.record_bytes = 0
             elif depth > limits.JSON_DEPTH:
                 raise Invalid(f"The body is nested more than {limits.JSON_DEPTH} deep.", hint=_HINT)
 
@@ -65,13 +68,13 @@ class _RecordSizeLimit:
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self.in_this_record = 0
+        self.record_bytes = 0
 
     def read(self, size: int) -> bytes:
-        if self.in_this_record > limits.REQUEST_BYTES:
+        if self.record_bytes > limits.REQUEST_BYTES:
             raise TooLarge(f"One record is larger than {limits.REQUEST_BYTES:,} bytes.", hint="Take it out.")
         data = self._file.read(size)
-        self.in_this_record += len(data)
+        self.record_bytes += len(data)
         return data
 
 
