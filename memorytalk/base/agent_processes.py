@@ -32,7 +32,7 @@ class AgentProcesses:
         """Record that this process is the agent, and return its key."""
         return _record(self._folder, agent, psutil.Process(pid))
 
-    def hear_from(self, agent: str, hook_pid: int) -> str | None:
+    def add_from_hook(self, agent: str, hook_pid: int) -> str | None:
         """Record the agent that started a hook, and return its key.
 
         A script, a test or a person may run a hook too, so the process must also be named like the agent, unless

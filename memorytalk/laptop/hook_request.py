@@ -126,7 +126,7 @@ def _agent_process(home: Path, agent: str) -> tuple[str | None, bool]:
         from memorytalk.base.agent_processes import AgentProcesses
 
         processes = AgentProcesses(home)
-        return processes.hear_from(agent, os.getpid()), processes.is_delegated(os.getpid())
+        return processes.add_from_hook(agent, os.getpid()), processes.is_delegated(os.getpid())
     return None, False
 
 

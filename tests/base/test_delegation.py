@@ -19,7 +19,7 @@ if role == "run":
     processes.add("claude", os.getpid())
 elif role == "agent":
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as hook:
-        processes.hear_from("claude", hook.pid)
+        processes.add_from_hook("claude", hook.pid)
         if not rest:
             print(processes.is_delegated(hook.pid))
 if rest:

@@ -163,7 +163,7 @@ class Registry:
         else:
             project = self._project_at(payload.get("cwd"))
         if not (call.subagent or is_from_laptop):
-            process = GONE if missed_at_ns else by.pid and self.processes.hear_from(agent.name, by.pid)
+            process = GONE if missed_at_ns else by.pid and self.processes.add_from_hook(agent.name, by.pid)
             stay = Stay(user=by.name, project=project, process=process or None)
             if transcript := self._transcript(agent, payload, worklet):
                 location = self._location(call, stay, by, worklet, is_own=bool(own_worklet), missed_at_ns=missed_at_ns)
