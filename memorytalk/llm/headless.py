@@ -65,7 +65,8 @@ def ask_claude(choice: ModelChoice, request: ModelRequest, environment: Mapping[
     if not (results := run.events("result")):
         return _failed(run.output + run.errors)
     result = results[-1]
-    text, structured = str(result.get("result") or ""), result.get("structured_output")
+    text = str(result.get("result") or "")
+    structured = result.get("structured_output")
     tokens = _tokens(result, "input", "cache_creation_input", "cache_read_input", "output")
     # A text that cost no tokens is an error message from the program, not the model's answer.
     if run.status or result.get("is_error") or (structured is None and not tokens and _cause_in(text)):
@@ -122,7 +123,7 @@ def _tokens(event: Mapping[str, Any], *kinds: str) -> int:
 
 
 def _cause_in(text: str) -> Cause | None:
-    return next((cause for cause, words in _ERROR_PATTERNS.items() if re.search(words, text, re.IGNORECASE)), None)
+    return next((cause for cause, pattern in _ERROR_PATTERNS.items() if re.search(pattern, text, re.IGNORECASE)), None)
 
 
 def _failed(messages: str, tokens: int = 0) -> ModelReply:
@@ -132,7 +133,7 @@ def _failed(messages: str, tokens: int = 0) -> ModelReply:
 def _run(choice: ModelChoice, options: list[str], text: str, environment: Mapping[str, str]) -> _Run:
     """Run the provider's program in an empty folder, with `text` on stdin.
 
-    Its streams are files, because a child process that outlived the program would hold a pipe open.
+    The three standard streams are files, because a child process that outlived the program would hold a pipe open.
     """
     variables = {name: value for name, value in environment.items() if not is_withheld(name)}
     with (
@@ -158,7 +159,7 @@ def _run(choice: ModelChoice, options: list[str], text: str, environment: Mappin
 
         @atexit.register  # The server may stop while a background job still waits here.
         def end_group() -> None:
-            # The process group is empty. macOS reports that as a PermissionError.
+            # The process group may already be empty, which macOS reports as a PermissionError.
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
 

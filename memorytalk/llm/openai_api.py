@@ -18,19 +18,20 @@ def send(choice: ModelChoice, request: ModelRequest) -> ModelReply:
         completion = _create(client, choice, request)
         first = completion.choices[0]
         text = _text_of(first.message.content)
-        counted = completion.usage.total_tokens if completion.usage else 0
+        reported_tokens = completion.usage.total_tokens if completion.usage else 0
         return ModelReply(
             text=text,
             # Some local servers report no usage, so it is estimated for the sake of the token budget.
-            tokens=int(counted or len((request.system + request.user + text).encode(errors="replace")) // 3),
+            tokens=int(reported_tokens or len((request.system + request.user + text).encode(errors="replace")) // 3),
             fault=Cause.REFUSED if first.message.refusal else _FAULTS.get(first.finish_reason),
         )
 
 
 def _text_of(content: Any) -> str:
     """Return a message's text. Some providers send a list of parts, which includes their reasoning."""
-    parts = [part["text"] for part in content if part["type"] == "text"] if isinstance(content, list) else content
-    return "".join(parts or "")
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part["type"] == "text")
+    return "".join(content or "")
 
 
 def _client(choice: ModelChoice) -> openai.OpenAI:
@@ -69,19 +70,21 @@ def _create(client: openai.OpenAI, choice: ModelChoice, request: ModelRequest) -
 
 def _relax_options(options: dict[str, Any], error: openai.APIStatusError) -> bool:
     """Rename or remove the option that the server rejected. Return False if there is nothing to change."""
-    limit = next((name for name in options if name.startswith("max_")), None)
+    limit_option = next((name for name in options if name.startswith("max_")), None)
     is_refusal = error.status_code in (400, 422)
     if (
         is_refusal
-        and limit == "max_tokens"
+        and limit_option == "max_tokens"
         and re.search("(?i)unsupported|not supported", error.message)
-        and limit in error.message
+        and limit_option in error.message
     ):
-        options["max_completion_tokens"] = options.pop(limit)
+        options["max_completion_tokens"] = options.pop(limit_option)
     elif (
-        is_refusal and limit and (limit in error.message or f"{sdks.OUTPUT_TOKENS} in the completion" in error.message)
+        is_refusal
+        and limit_option
+        and (limit_option in error.message or f"{sdks.OUTPUT_TOKENS} in the completion" in error.message)
     ):
-        del options[limit]  # The model's context is too small for our limit, so let the server choose one.
+        del options[limit_option]  # The model's context is too small for our limit, so let the server choose one.
     elif "response_format" in options and sdks.lacks_schemas(error):
         del options["response_format"]
     else:

@@ -1,4 +1,8 @@
-"""Manage users' profiles and passwords, sign users in, and identify the user behind a token."""
+"""Manage users' profiles and passwords, sign users in, and identify the user behind a token.
+
+The *home* is the folder that holds the server's data, and its *owner* is the operating-system user who runs the server.
+A *work* is a task, and a *worklet* is an agent or a shell that runs in a work with a key of its own.
+"""
 
 import re
 import threading
@@ -29,7 +33,7 @@ _EMAIL = re.compile(r"[^\s<>@]+@[^\s<>@]+")
 
 
 class Accounts:
-    """This class caches every account in memory and writes changes through to the store. `admin` always exists."""
+    """Manage the accounts, which are cached in memory and written through to the store. `admin` always exists."""
 
     def __init__(self, store: AccountStore, home: Path) -> None:
         self._store, self._home = store, home
@@ -69,17 +73,17 @@ class Accounts:
                 )
             return self._save(account)
 
-    def adopt(self, other: Account) -> Account:
+    def adopt(self, imported: Account) -> Account:
         """Import an account from another program. If it already exists here, only its empty fields are filled in."""
         with self._lock:
-            here = self._accounts.get(fold(other.name)) or replace(other, name=_checked_name(other.name))
+            existing = self._accounts.get(fold(imported.name)) or replace(imported, name=_checked_name(imported.name))
             account = replace(
-                here,
+                existing,
                 display_name=checked_line(
-                    here.display_name or other.display_name, Phrase("field.display_name", "display name")
+                    existing.display_name or imported.display_name, Phrase("field.display_name", "display name")
                 ),
-                email=_checked_email(here.email or other.email),
-                password_hash=here.password_hash or other.password_hash,
+                email=_checked_email(existing.email or imported.email),
+                password_hash=existing.password_hash or imported.password_hash,
             )
             self._save(account)
             return account
@@ -138,8 +142,9 @@ class Accounts:
             return self._save(account)
 
     def set_password(self, name: str, new: str, *, old: str | None = None, by: Actor) -> None:
-        """Set a user's password. Replacing one also revokes their sign-in links, and all keys but their worklets'.
+        """Set a user's password.
 
+        Replacing a password also revokes the user's sign-in links, and all of their keys except those of worklets.
         Users must give the `old` password to change their own, unless they are the home's owner.
         """
         account = self._editable_account(name, by)
@@ -223,7 +228,7 @@ class Accounts:
     def in_work(self, actor: Actor, work: str | None) -> Actor:
         """Return a copy of the actor that acts in `work`.
 
-        It may use its private memories there only if the user has allowed that, or is the home's only user.
+        The copy may use the user's private memories there only if the user has allowed that, or is the only user.
         """
         account = self._accounts.get(fold(actor.name))
         allowed = work is not None and account is not None and (account.private_in_works or self._is_only_user(account))
@@ -255,7 +260,8 @@ class Accounts:
             renewed = replace(account, password_hash=renewed_hash(password))
             with self._lock:
                 if self._account(name) == account:
-                    self._save(account := renewed)
+                    self._save(renewed)
+                    return renewed
         return account
 
     def _account(self, name: str) -> Account:

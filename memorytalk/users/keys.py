@@ -1,4 +1,4 @@
-"""Issue, find and revoke bearer tokens. Only their hashes are stored, so a copy of the home signs nobody in."""
+"""Issue, find and revoke bearer tokens. Only their hashes are stored, so a stolen copy signs nobody in."""
 
 import hashlib
 import secrets
@@ -20,6 +20,8 @@ SESSION_SECONDS = 30 * 24 * 3600
 
 
 class Keys:
+    """Manage the keys. A key is the stored record of one bearer token: its hash, its user and its kind."""
+
     def __init__(self, store: AccountStore) -> None:
         self._store = store
         self._lock = threading.Lock()

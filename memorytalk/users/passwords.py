@@ -10,11 +10,12 @@ import threading
 import time
 import unicodedata
 from collections.abc import Callable
+from typing import NamedTuple
 
 from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid, RateLimited
 
-SHORTEST, LONGEST = 6, 1024
+MIN_LENGTH, MAX_LENGTH = 6, 1024
 _COST = (2**14, 8, 5)  # These are scrypt's N, r and p. Each hash takes 16 MB of memory.
 _hashing = threading.Semaphore(2)  # A flood of sign-ins must not take the machine's memory.
 # This is the format of memorytalk 5.2: a salt and a digest in base64. It uses a lower cost, and hashes the password
@@ -23,9 +24,9 @@ _IMPORTED_HASH = re.compile(r"scrypt\$([A-Za-z0-9+/]{22}==)\$([A-Za-z0-9+/]{86}=
 
 
 def hash_password(password: str) -> str:
-    if not SHORTEST <= len(password) <= LONGEST:
+    if not MIN_LENGTH <= len(password) <= MAX_LENGTH:
         raise Invalid(
-            Phrase("account.password_length", "A password needs {} to {} characters.", SHORTEST, LONGEST),
+            Phrase("account.password_length", "A password needs {} to {} characters.", MIN_LENGTH, MAX_LENGTH),
             hint="Choose another.",
         )
     return renewed_hash(password)
@@ -55,12 +56,18 @@ def password_matches(password: str, stored: str | None) -> bool:
 
 
 def _scrypt(password: str, salt: str, n: int, r: int, p: int) -> str:
-    typed = unicodedata.normalize("NFKC", password).encode()
+    normalized = unicodedata.normalize("NFKC", password).encode()
     with _hashing:
-        return hashlib.scrypt(typed, salt=bytes.fromhex(salt), n=n, r=r, p=p, dklen=32).hex()
+        return hashlib.scrypt(normalized, salt=bytes.fromhex(salt), n=n, r=r, p=p, dklen=32).hex()
 
 
 _PASSWORDS = Phrase("noun.passwords", "passwords")
+
+
+class _Attempt(NamedTuple):
+    at: float
+    name: str
+    address: str
 
 
 class Throttle:
@@ -72,7 +79,7 @@ class Throttle:
     def __init__(self, clock: Callable[[], float] = time.monotonic, *, guesses: Phrase = _PASSWORDS) -> None:
         self._clock, self._guesses = clock, guesses
         self._lock = threading.Lock()
-        self._attempts: list[tuple[float, str, str]] = []
+        self._attempts: list[_Attempt] = []
 
     def attempt(self, name: str, address: str) -> None:
         """Count an attempt, or raise `RateLimited`.
@@ -81,9 +88,9 @@ class Throttle:
         """
         with self._lock:
             now = self._clock()
-            self._attempts = [attempt for attempt in self._attempts if attempt[0] > now - self.WINDOW_SECONDS]
-            by_name = [at for at, who, _ in self._attempts if who == name]
-            by_address = [at for at, _, where in self._attempts if where == address]
+            self._attempts = [attempt for attempt in self._attempts if attempt.at > now - self.WINDOW_SECONDS]
+            by_name = [attempt.at for attempt in self._attempts if attempt.name == name]
+            by_address = [attempt.at for attempt in self._attempts if attempt.address == address]
             for times, allowed in ((by_name, self.PER_NAME), (by_address, self.PER_ADDRESS)):
                 if len(times) >= allowed:
                     wait = math.ceil(times[0] + self.WINDOW_SECONDS - now)
@@ -91,8 +98,8 @@ class Throttle:
                         Phrase("account.too_many_guesses", "Too many wrong {}.", self._guesses),
                         hint=f"Try again in {wait} seconds.",
                     )
-            self._attempts.append((now, name, address))
+            self._attempts.append(_Attempt(now, name, address))
 
     def succeeded(self, name: str) -> None:
         with self._lock:
-            self._attempts = [attempt for attempt in self._attempts if attempt[1] != name]
+            self._attempts = [attempt for attempt in self._attempts if attempt.name != name]

@@ -21,6 +21,7 @@ class Account:
     email: str
     created_at: str
     password_hash: str | None
+    # If true, the user's private memories may be used in works, which are tasks that the whole team can watch.
     private_in_works: bool = False
     disabled: bool = False
     notices: bool = True

@@ -2,6 +2,9 @@
 
 A program can exit at any time, so the database's records are compared with tmux's panes when they are read. A record
 without a `cwd` is a web page, which has no program.
+
+A *worklet* is an agent, a shell or a web page that is open in a *work*, which is one task. A *host* is another machine
+that runs worklets over SSH.
 """
 
 from collections.abc import Callable
@@ -78,14 +81,14 @@ class Exits:
         """
         records = self.running_on(remote.name)
         try:
-            panes = remote.look()
+            panes = remote.refresh_panes()
             for stray in panes.keys() - {record.id for record in records}:
                 self._end_stray(remote, stray)
             for record in records:
-                self._reconcile(record, panes, remote.look, wait=record.id == worklet)
+                self._reconcile(record, panes, remote.refresh_panes, wait=record.id == worklet)
         except HostUnreachable:
             for record in filter(_ends_with_its_work, records):
-                self._end_with_its_work(record.id, dict)
+                self._end_with_its_work(record.id, list_panes=dict)  # The host's panes cannot be listed.
             return {}
         return _live(panes)
 
@@ -101,12 +104,14 @@ class Exits:
 
         The caller must hold the worklet's lock, and must have read `record` while holding it.
         """
-        exit_code, screen = pane.exit_code if pane else None, None
+        exit_code = pane.exit_code if pane else None
+        screen = None
         with suppress(Gone, HostUnreachable):
             if pane:
                 shown = self._hosts.launcher(record.host).machine.tmux.screen(pane, history=50)
                 screen = self._trace.withheld.without(record.work, mask(shown))
-        if was_running := record.cwd and not record.ended_at:
+        was_running = bool(record.cwd) and not record.ended_at
+        if was_running:
             self._launches.stop(record)
             if remote := self._hosts.find(record.host):
                 with suppress(HostUnreachable):
@@ -118,7 +123,7 @@ class Exits:
         ending = {"ended_at": timestamp(), "exit_code": exit_code, "last_screen": screen}
         self._db.execute(worklets.update().filter_by(id=record.id).values(ending))
         if was_running and reason != "archived" and self._works.status_of(record.work) == "archived":
-            in_background(f"tidying {record.work}", partial(self._tidy_worktrees, record.work))
+            in_background(f"tidying {record.work}", partial(self._remove_unused_worktrees, record.work))
 
     def fetch_commands(self, remote: RemoteHost) -> None:
         """Copy the commands that a host's shells have logged to the server, for the trace to read."""
@@ -134,29 +139,30 @@ class Exits:
         return not _ends_with_its_work(record) and (pane.seems_alive() if pane else not record.cwd)
 
     def _reconcile(
-        self, seen: Any, panes: dict[str, Pane], list_panes: Callable[[], dict[str, Pane]], *, wait: bool
+        self, unlocked_record: Any, panes: dict[str, Pane], list_panes: Callable[[], dict[str, Pane]], *, wait: bool
     ) -> None:
         """End the worklet if its program has exited or its work is archived, and update `panes` to match.
 
-        `seen` and `panes` were read without the lock, perhaps halfway through a start or an end, so both are read again
-        under it.
+        The record and `panes` were read without the worklet's lock, perhaps halfway through a start or an end, so both
+        are read again under the lock.
         """
-        if not (_ends_with_its_work(seen) or _has_exited(seen, panes)):
+        if not (_ends_with_its_work(unlocked_record) or _has_exited(unlocked_record, panes)):
             return
-        with self.locks.held(seen.id, wait=wait) as acquired:
+        with self.locks.held(unlocked_record.id, wait=wait) as acquired:
             if not acquired:
                 return
-            panes.pop(seen.id, None)
-            if (record := self._running(seen.id)) is None:
+            panes.pop(unlocked_record.id, None)
+            if (record := self._running(unlocked_record.id)) is None:
                 return
-            now = list_panes() if record.cwd else {}
+            fresh_panes = list_panes() if record.cwd else {}
             if _ends_with_its_work(record):
-                self._end_with_its_work(record.id, lambda: now)
-            elif not _has_exited(record, now):
-                panes.update({record.id: now[record.id]} if record.cwd else {})
+                self._end_with_its_work(record.id, lambda: fresh_panes)
+            elif not _has_exited(record, fresh_panes):
+                if record.cwd:
+                    panes[record.id] = fresh_panes[record.id]
             else:
                 with if_there_is_room():
-                    self.end(record, now.get(record.id), "exited", None)
+                    self.end(record, fresh_panes.get(record.id), "exited", None)
 
     def _end_with_its_work(self, worklet: str, list_panes: Callable[[], dict[str, Pane]]) -> None:
         # If the disk is full, the program is still stopped, and a later pass records that.
@@ -178,8 +184,11 @@ class Exits:
     def _running(self, worklet: str) -> Any:
         return self._db.row(_RUNNING.where(worklets.c.id == worklet))
 
-    def _tidy_worktrees(self, ref: str) -> None:
-        """Remove the worktrees that a shell was still using when its work was archived. One may be an ancestor's."""
+    def _remove_unused_worktrees(self, ref: str) -> None:
+        """Remove the worktrees that a shell was still using when its work was archived.
+
+        The shell may have run in an ancestor work's worktree, so archived ancestors are tried too.
+        """
         work = self._works.get(ref)
         for each in (work, *self._works.ancestors(work)):
             if each.status == "archived":

@@ -1,4 +1,8 @@
-"""Turn a worklet's URI into a running program, and manage its directory, its key and its files."""
+"""Turn a worklet's URI into a running program, and manage its directory, its key and its files.
+
+A *worklet* is an agent, a shell or a web page that is open in a *work*, which is one task. A worklet's *key* is the
+token with which its program calls the server. A *host* is another machine, reached over SSH.
+"""
 
 import secrets
 from contextlib import suppress
@@ -29,7 +33,7 @@ class Launches:
     def rehearse(self, uri: Uri, host: str | None, *, needs_terminal: bool, worktree: bool) -> Path | None:
         """Raise any error that opening the URI would, leaving nothing behind.
 
-        Return its directory, if that is local.
+        Return the directory that the program would run in, or None for a web page or a program on a host.
         """
         if worktree and host:
             raise Invalid(
@@ -65,15 +69,15 @@ class Launches:
 
     def plan_again(self, record: WorkletRecord, conversation: str | None, by: Actor) -> Program | Page:
         """Plan a restart in the worklet's former directory, recreating its worktree if that was removed."""
-        was_there = bool(record.host or not record.cwd or Path(record.cwd).exists())
+        directory_existed = bool(record.host or not record.cwd or Path(record.cwd).exists())
         self.worktrees.restore(record.work)
-        if not was_there:
+        if not directory_existed:
             self.worktree_setup.require(record.work, for_agent=record.scheme in known_agents(), by=by)
         plan = self.hosts.launcher(record.host).plan(Uri.parse(record.uri), record.id, conversation)
         return replace(plan, cwd=Path(record.cwd)) if record.cwd and isinstance(plan, Program) else plan
 
     def start(self, record: WorkletRecord, program: Program, by: Actor) -> None:
-        """Issue the worklet's key and start its program, with both identified in environment variables."""
+        """Issue the worklet's key and start its program. Environment variables pass it the key and the worklet's id."""
         launcher = self.hosts.launcher(record.host)
         key = self._keys.issue(by.name, "worklet", work=record.work, worklet=record.id)
         identity = {"WORK": record.work, "WORKLET": record.id, "USER": by.name, "TOKEN": key.token}
@@ -88,7 +92,7 @@ class Launches:
             raise
 
     def stop(self, record: WorkletRecord) -> None:
-        """Kill the program and revoke its key. On an unreachable host, it is killed once the host is back."""
+        """Kill the program and revoke its key. On an unreachable host, the program is killed once the host is back."""
         with suppress(HostUnreachable):
             self.hosts.launcher(record.host).machine.tmux.kill(record.id)
         self._keys.revoke_where(lambda key: key.worklet == record.id)

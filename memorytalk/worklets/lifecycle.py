@@ -1,7 +1,10 @@
 """Open, list, restart and close worklets.
 
-A worklet's record is in the database, and its program runs in tmux. A worklet has *ended* when its program has stopped,
-and can then be restarted. Once *closed*, it is no longer shown in its work.
+A *worklet* is an agent, a shell or a web page that is open in a *work*, which is one task. A worklet's record is in the
+database, and its program runs in tmux. A worklet has *ended* when its program has stopped, and can then be restarted.
+Once *closed*, it is no longer shown in its work.
+
+A *host* is another machine that runs worklets over SSH.
 """
 
 import re
@@ -78,7 +81,7 @@ class Worklets:
         return [self._views.of(row, panes.get(row.id)) for row in rows]
 
     def closed(self, work: str) -> list[Worklet]:
-        """Return the worklets that were closed in a work, in the order of closing. Their rounds can still be read."""
+        """Return a work's closed worklets, in the order of closing. Their conversations remain readable."""
         query = worklets.select().where(worklets.c.work == work, worklets.c.closed_at.is_not(None))
         return [self._views.of(row, None) for row in self._db.rows(query.order_by(worklets.c.closed_at, worklets.c.id))]
 
@@ -86,14 +89,16 @@ class Worklets:
         """Return the open worklets of all running works, and the shells that outlived their work, oldest first."""
         query = sa.select(worklets, works.c.goal).join(works).where(worklets.c.closed_at.is_(None))
         query = query.where((works.c.status == "running") | worklets.c.ended_at.is_(None))
-        panes, rows = self.notice_exits(), self._db.rows(query.order_by(worklets.c.created_at, worklets.c.id))
+        panes = self.notice_exits()
+        rows = self._db.rows(query.order_by(worklets.c.created_at, worklets.c.id))
         return [
             OpenWorklet(**vars(self._views.of(row, panes.get(row.id))), work=row.work, goal=row.goal) for row in rows
         ]
 
     def get(self, work: str, ref: str) -> Worklet:
         worklet = self.record(work, ref).id
-        panes, record = self.notice_exits(work, worklet), self.record(work, worklet)
+        panes = self.notice_exits(work, worklet)
+        record = self.record(work, worklet)  # Read it again, since the line above may have recorded an exit.
         return self._views.of(record, panes.get(record.id))
 
     def live(self) -> list[tuple[WorkletRecord, Pane]]:
@@ -112,7 +117,7 @@ class Worklets:
     def relayed(self, work: str, prompt: str, *, by: Actor) -> str:
         """Return a first prompt as it will be typed.
 
-        An agent's prompt is marked, so that it is not taken for a person's.
+        A prompt that an agent sent is marked with its sender, so that it is not taken for a person's.
         """
         if by.is_agent:
             self._trace.senders.note(work, prompt, by=by)
@@ -132,9 +137,9 @@ class Worklets:
         """Create a worklet and start its program. A `prompt` is saved, and typed once the program is ready for it."""
         parsed = Uri.parse(uri)
         self._launches.rehearse(parsed, host, needs_terminal=bool(typeable(prompt or "")), worktree=worktree)
-        self._works.running(work)
+        self._works.running(work)  # This raises if the work is archived.
         prompt = typeable(self.relayed(work, prompt or "", by=by))
-        self._columns.get(work, column)
+        self._columns.get(work, column)  # This raises if the work's board has no such column.
         worklet = worklet_id(work, count_one_more(self._db, work, works.c.worklets_made))
         with self._exits.locks.held(worklet):
             try:
@@ -153,7 +158,8 @@ class Worklets:
 
     def reenter(self, work: str, ref: str, *, by: Actor) -> Worklet:
         """Return the worklet, restarting it first if it has ended. An agent resumes its conversation."""
-        self.panes_now(record := self.record(work, ref))
+        record = self.record(work, ref)
+        self.panes_now(record)  # This records the program's exit, if it has ended unnoticed.
         with self._exits.locks.held(record.id):
             record = self.record(work, record.id)
             if record.ended_at:
@@ -199,7 +205,7 @@ class Worklets:
             return self.notice_exits(record.work, record.id)
         remote = self.hosts.remote(record.host)
         panes = self.look_at(remote, record.id)
-        remote.launcher()
+        remote.launcher()  # This raises if the host is unreachable.
         return panes
 
     def end_archived(self, work: str, *, agents_only: bool) -> None:
@@ -226,9 +232,16 @@ class Worklets:
             row["column"] = self._columns.get(row["work"], column).id
             if uri.scheme in known_agents() and not self._has_live_agent(row["work"]):
                 self._inbox.mute_backlog(row["work"])
-            made = {"created_by": by.name, "created_at": timestamp(), "last_attached": timestamp(), "collapsed": False}
+            initial_fields = {
+                "created_by": by.name,
+                "created_at": timestamp(),
+                "last_attached": timestamp(),
+                "collapsed": False,
+            }
             position = len(self._columns.worklets_in(row["work"], row["column"]))
-            insert = worklets.insert().values(**row, **made, uri=uri.text, scheme=uri.scheme, position=position)
+            insert = worklets.insert().values(
+                **row, **initial_fields, uri=uri.text, scheme=uri.scheme, position=position
+            )
             record: WorkletRecord = self._db.row(insert.returning(worklets))
             return record
 
@@ -237,7 +250,7 @@ class Worklets:
         return self._db.row(live.where(worklets.c.scheme.in_(known_agents()))) is not None
 
     def _start(self, record: WorkletRecord, plan: Program | Page, by: Actor) -> None:
-        """Start the program and its trace span. On failure, stop the program, so that no unrecorded one has a key."""
+        """Start the program and its trace span. On failure, stop the program, so that it cannot run unrecorded."""
         attributes = {
             "memorytalk.worklet.uri": record.uri,
             "memorytalk.worklet.scheme": record.scheme,

@@ -2,6 +2,9 @@
 
 No single signal is reliable, so an agent's hook events are combined with what its adapter reads from its screen, its
 terminal title and its transcript.
+
+A *worklet* is an agent or a shell that runs in a tmux pane, on the server or on a *host*, which is another machine.
+*Blocked* means that it shows a dialog and waits for a person.
 """
 
 import threading
@@ -21,16 +24,16 @@ from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.trace.conversations import Conversations
 
 _SCREEN_LAG = 1.5  # Times are in seconds. A hook fires before the screen shows the event.
-_TRANSCRIPT_LAG = 10.0
+_TRANSCRIPT_LAG = 10.0  # A prompt's hook fires before the transcript shows the new turn.
 _FINAL_WRITE_LAG = 2.0  # The transcript is written a moment after the last hook.
 _INPUT_LAG = 1.0  # An input box is drawn a moment before it takes input.
-_SLOWEST_START = 45.0
-_SLOWEST_TOOLS = 10.0
+_SLOWEST_START = 45.0  # An agent may take this long to show its input box.
+_SLOWEST_TOOLS = 10.0  # An agent may take this much longer to list our MCP tools.
 
 
 @dataclass
 class _CachedScreen:
-    """This caches a pane's text until its program prints something more."""
+    """A pane's text is cached until its program prints something more."""
 
     printed_at: int
     noticed_at: float = field(default_factory=time.monotonic)
@@ -39,34 +42,31 @@ class _CachedScreen:
 
 @dataclass
 class Pulse:
-    """A pulse records the hook events and timings of one launch of an agent.
+    """The hook events and timings of one launch of an agent are tracked here, in memory only.
 
-    It lives in memory. After a restart of the server, the state comes from the agent's screen and transcript until the
-    next hook fires.
+    After a restart of the server, the agent's state comes from its screen and transcript until the next hook fires.
     """
 
     # This is false for an agent that was already running when the server started.
     launched: bool = False
     began_at: float = field(default_factory=time.time)
-    event: Event | None = None
-    heard_at: float = 0.0
-    prompts: int = 0
-    tools_at: float | None = None
-    # These say when its input box first appeared, since when its screen has been unrecognized, and when it was last
-    # seen to be anything but idle.
-    ready_at: float | None = None
-    lost_at: float | None = None
-    unready_at: float = 0.0
+    event: Event | None = None  # This is the latest hook event.
+    heard_at: float = 0.0  # The latest hook event arrived at this time.
+    prompts: int = 0  # The agent's hooks have reported this many prompts.
+    tools_listed_at: float | None = None  # The agent first listed our MCP tools at this time.
+    ready_at: float | None = None  # The agent's input box first appeared at this time.
+    unrecognized_since: float | None = None  # The agent's screen has been unrecognized since this time.
+    unready_at: float = 0.0  # The agent was last seen to be anything but idle at this time.
     # For an agent on a host, this is the state at the last poll, or the one that a hook has reported since.
     observed: WorkletState = "starting"
     screen: _CachedScreen | None = None
-    # We hold this from checking the state until we press Enter. A permission hook waits for it, so that no dialog opens
-    # in between.
+    # We hold this lock from checking the state until we press Enter. A permission hook waits for the lock, so that no
+    # dialog opens in between.
     keyboard: threading.Lock = field(default_factory=threading.Lock)
-    # We hold this while delivering a prompt, until the agent has confirmed it.
+    # We hold this lock while delivering a prompt, until the agent has confirmed the prompt.
     delivery: threading.Lock = field(default_factory=threading.Lock)
 
-    def just_heard(self, *events: Event, within: float = _SCREEN_LAG) -> bool:
+    def had_recent_event(self, *events: Event, within: float = _SCREEN_LAG) -> bool:
         return self.event in events and time.time() - self.heard_at < within
 
 
@@ -86,7 +86,7 @@ class States:
     def tools_listed(self, worklet: str) -> None:
         """Record that the agent has fetched the list of our MCP tools."""
         pulse = self.pulse(worklet)
-        pulse.tools_at = pulse.tools_at or time.time()
+        pulse.tools_listed_at = pulse.tools_listed_at or time.time()
 
     def forget(self, worklet: str, *, found_dead: bool = False, died_at: float | None = None) -> None:
         """Drop the worklet's pulse, and record when it left its conversation.
@@ -117,7 +117,8 @@ class States:
             pulse.event, pulse.heard_at = event, time.time()
         if event.opens_turn or event in (Event.COMMAND, Event.PERMISSION):
             pulse.observed = "blocked" if event == Event.PERMISSION else "busy"
-        pulse.prompts += event == Event.PROMPT
+        if event == Event.PROMPT:
+            pulse.prompts += 1
         self.stirred.fire()
 
     def of(self, record: WorkletRecord, pane: Pane) -> WorkletState:
@@ -148,7 +149,7 @@ class States:
         if record.scheme not in known_agents():
             return False
         pulse = self.pulse(record.id)
-        if pulse.event in (None, Event.SESSION_START):  # Its first dialogs fire no hook.
+        if pulse.event in (None, Event.SESSION_START):  # An agent's start-up dialogs fire no hook.
             return pulse.launched and (pulse.ready_at is None or time.time() - pulse.began_at < _SLOWEST_START)
         return pulse.event not in (Event.STOP, Event.FAILURE, Event.INTERRUPT)
 
@@ -161,29 +162,32 @@ class States:
         if (agent := known_agents().get(record.scheme)) is None:
             return self._of_a_shell(record, pane) if record.scheme == "bash" else "idle"
         pulse, now = self.pulse(record.id), time.time()
-        if pulse.just_heard(Event.PERMISSION):
+        if pulse.had_recent_event(Event.PERMISSION):
             return "blocked"
         activity = self._activity_of(agent, record, pane, pulse)
         if activity != "idle":
             pulse.unready_at = now
         if activity is None:
             return _state_of_unknown_screen(pulse, pane)
-        pulse.lost_at = None
+        pulse.unrecognized_since = None
         if activity == "blocked":
-            pulse.ready_at = pulse.ready_at if pulse.prompts else None
+            if not pulse.prompts:
+                pulse.ready_at = None
             return activity
         is_new = not pulse.prompts and pulse.launched and now - pane.started_at < _SLOWEST_START
         if activity == "busy" and is_new:
             pulse.ready_at = None
             return "starting"  # For example, Codex looks busy while it connects to its MCP servers.
-        # An idle agent is not polled, so this may run long after it became ready.
+        # An idle agent is not polled, so it may have become ready long ago. Estimate when that was.
         pulse.ready_at = pulse.ready_at or min(now, max(pulse.unready_at, pane.started_at) + _SLOWEST_TOOLS)
-        if activity == "busy" or pulse.just_heard(Event.TURN_START, Event.PROMPT, Event.COMMAND):
+        if activity == "busy" or pulse.had_recent_event(Event.TURN_START, Event.PROMPT, Event.COMMAND):
             return "busy"
         if pulse.prompts or not pulse.launched:
             return "idle"
-        tools_at = (pulse.tools_at or pulse.ready_at + _SLOWEST_TOOLS) if agent.starts_before_its_tools else 0
-        return "idle" if now >= max(pulse.ready_at, tools_at) + _INPUT_LAG else "starting"
+        usable_at = pulse.ready_at
+        if agent.starts_before_its_tools:
+            usable_at = max(usable_at, pulse.tools_listed_at or pulse.ready_at + _SLOWEST_TOOLS)
+        return "idle" if now >= usable_at + _INPUT_LAG else "starting"
 
     def _of_a_shell(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         if pane.command in ("bash", "sh", "env"):
@@ -201,7 +205,7 @@ class States:
             if turn and turn.ended_ns is None and turn.started_ns / 1e9 >= pane.started_at:
                 return True
             ended_since = turn is not None and (turn.ended_ns or 0) / 1e9 >= pulse.heard_at
-            return pulse.just_heard(Event.PROMPT, Event.TURN_START, within=_TRANSCRIPT_LAG) and not ended_since
+            return pulse.had_recent_event(Event.PROMPT, Event.TURN_START, within=_TRANSCRIPT_LAG) and not ended_since
 
         machine = self._hosts.launcher(record.host).machine
         sight = Sight(
@@ -219,7 +223,7 @@ def _screen_of(pane: Pane, tmux: Tmux, pulse: Pulse) -> str:
     screen = pulse.screen
     if screen is None or screen.printed_at != pane.printed_at:
         screen = pulse.screen = _CachedScreen(pane.printed_at)
-    # tmux reports output times in whole seconds, so more output may have come within the same one.
+    # tmux reports output times in whole seconds, so more output may have come within the same second.
     if time.monotonic() - screen.noticed_at < 1:
         return tmux.screen(pane)
     if screen.text is None:
@@ -229,14 +233,16 @@ def _screen_of(pane: Pane, tmux: Tmux, pulse: Pulse) -> str:
 
 def _state_of_unknown_screen(pulse: Pulse, pane: Pane) -> WorkletState:
     now = time.time()
-    if pulse.ready_at is not None:  # An unknown screen has covered its input box.
-        pulse.lost_at = pulse.lost_at or now
-        if now - pulse.lost_at > _SCREEN_LAG:
+    if pulse.ready_at is not None:  # An unknown screen has covered the agent's input box.
+        pulse.unrecognized_since = pulse.unrecognized_since or now
+        if now - pulse.unrecognized_since > _SCREEN_LAG:
             return "blocked"
         # An agent that has had no prompt is only redrawing its screen, and the first prompt should wait for that.
         return "starting" if pulse.launched and pulse.event in (None, Event.SESSION_START) else "busy"
-    if pulse.just_heard(Event.SESSION_START, within=2 * _SCREEN_LAG) and not pulse.prompts:
+    if pulse.had_recent_event(Event.SESSION_START, within=2 * _SCREEN_LAG) and not pulse.prompts:
         return "starting"
     if pulse.event:  # We do not recognize this version's screen, so rely on its hooks alone.
-        return "blocked" if pulse.event == Event.PERMISSION else "busy" if pulse.event.opens_turn else "idle"
+        if pulse.event == Event.PERMISSION:
+            return "blocked"
+        return "busy" if pulse.event.opens_turn else "idle"
     return "starting" if now - pane.started_at < _SLOWEST_START else "blocked"

@@ -1,4 +1,8 @@
-"""Type into a worklet's terminal, and read its screen."""
+"""Type into a worklet's terminal, and read its screen.
+
+A *worklet* is an agent or a shell that runs in tmux for a *work*, which is one task. Each input is noted in the work's
+*trace*, the record of what happened in it.
+"""
 
 import secrets
 from collections.abc import Sequence
@@ -19,7 +23,8 @@ from memorytalk.works.trace.store import Place, Trace
 
 class Terminals:
     def __init__(self, worklets: Worklets, trace: Trace) -> None:
-        self._worklets, self.tmux_of, self._trace = worklets, worklets.tmux_of, trace
+        self._worklets, self._trace = worklets, trace
+        self.tmux_of = worklets.tmux_of
         self._typing = NamedLocks()
 
     def send(self, work: str, ref: str, text: str, *, submit: bool, paste: bool, by: Actor) -> Delivery:
@@ -28,7 +33,7 @@ class Terminals:
         record, pane = self.live(work, ref)
         state = self._worklets.states.of(record, pane)
         # Record the sender, so that the text is not credited to the worklet's owner. Skip that for a person typing into
-        # a shell: it may be a password, so not even its digest is stored.
+        # a shell: the text may be a password, so not even its digest is stored.
         if by.is_agent or (by.name != record.created_by and record.scheme in known_agents()):
             self._trace.senders.note(record.work, text, by=by)
         with self._typing.held(record.id):
@@ -61,7 +66,7 @@ class Terminals:
         """Return a running worklet's record and pane. Raise `Gone` if it has ended, and `Conflict` for a web page."""
         record = self._worklets.record(work, ref)
         panes = {} if record.ended_at else self._worklets.panes_now(record)
-        record = self._worklets.record(work, ref)
+        record = self._worklets.record(work, ref)  # Read it again, since listing the panes may have recorded an exit.
         if record.cwd is None:
             raise Conflict(
                 Phrase("worklet.has_no_terminal", "Worklet {} is a web page, with no terminal.", record.id),

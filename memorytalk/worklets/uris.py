@@ -1,4 +1,7 @@
-"""Parse a worklet's URI, such as `bash:///path`, and resolve its path on the machine where it will run."""
+"""Parse a worklet's URI, such as `bash:///path`, and resolve its path on the machine where it will run.
+
+A *worklet* is an agent, a shell or a web page, and its URI says which one to open and where.
+"""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +14,7 @@ from memorytalk.base.text import printable, shorten
 from memorytalk.errors import BadUri
 
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+._-]{0,63}):(.*)", re.DOTALL)
-_LONGEST = 4096
+_MAX_CHARACTERS = 4096
 _HINT = "Write it as `bash:///absolute/path`, `claude://` for the workspace, or `https://host/page`."
 _THE_SERVER = Phrase("noun.server", "the server")
 
@@ -20,15 +23,14 @@ _THE_SERVER = Phrase("noun.server", "the server")
 class Uri:
     text: str
     scheme: str
-    rest: str
-    # The path is resolved on `system`, which error messages call `machine`.
-    system: System = HERE
-    machine: str = _THE_SERVER
+    rest: str  # This is everything after the scheme's colon.
+    system: System = HERE  # The path is resolved on this machine's file system.
+    machine: str = _THE_SERVER  # Error messages call that machine by this name.
 
     @classmethod
     def parse(cls, text: str) -> "Uri":
-        if len(text) > _LONGEST:
-            raise BadUri(Phrase("uri.too_long", "The URI is longer than {:,} characters.", _LONGEST), hint=_HINT)
+        if len(text) > _MAX_CHARACTERS:
+            raise BadUri(Phrase("uri.too_long", "The URI is longer than {:,} characters.", _MAX_CHARACTERS), hint=_HINT)
         if not (match := _URI.fullmatch(text)) or not _is_plain(text):
             raise BadUri(Phrase("uri.invalid", "{!r} is not a URI.", shorten(printable(text))), hint=_HINT)
         return cls(text, match[1].lower(), match[2])
@@ -38,25 +40,25 @@ class Uri:
 
         `?` and `#` count as part of the path, because file names may contain them.
         """
-        given = unquote(self.rest.removeprefix("//"))
-        if not given:
+        uri_path = unquote(self.rest.removeprefix("//"))
+        if not uri_path:
             self.system.make_folder(workspace)
             return workspace
-        if given.lstrip("/").partition("/")[0] == "~":
-            given = given.lstrip("/")
-        if given.partition("/")[0] not in ("", "~") or not _is_plain(given):
+        if uri_path.lstrip("/").partition("/")[0] == "~":
+            uri_path = uri_path.lstrip("/")
+        if uri_path.partition("/")[0] not in ("", "~") or not _is_plain(uri_path):
             raise BadUri(
                 Phrase("uri.path_not_absolute", "The path in {!r} is not a plain, absolute path.", shorten(self.text)),
                 hint=_HINT,
             )
-        if (path := self.system.resolve(given)) is None:
+        if (path := self.system.resolve(uri_path)) is None:
             raise BadUri(
-                Phrase("uri.path_missing", "{!r} does not exist on {}.", shorten(given, 200), self.machine),
+                Phrase("uri.path_missing", "{!r} does not exist on {}.", shorten(uri_path, 200), self.machine),
                 hint="Create the directory, or mend the path.",
             )
         if not _is_plain(path):
             raise BadUri(
-                Phrase("uri.link_not_text", "{!r} links to a name that is not plain text.", shorten(given, 200)),
+                Phrase("uri.link_not_text", "{!r} links to a name that is not plain text.", shorten(uri_path, 200)),
                 hint="Rename that.",
             )
         return Path(path)

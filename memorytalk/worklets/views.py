@@ -1,4 +1,8 @@
-"""Build the `Worklet` value that the API returns, from a worklet's record, its state and the ways to open it."""
+"""Build the `Worklet` value that the API returns, from a worklet's record, its state and the ways to open it.
+
+A *worklet* is an agent, a shell or a web page. Its *window* is where a browser shows it, and its *handle* says how a
+program or a person can reach its terminal.
+"""
 
 from contextlib import suppress
 from dataclasses import fields
@@ -13,7 +17,7 @@ from memorytalk.worklets.states import States
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.tables import WorkletRecord, worklets
 
-_STORED = [field.name for field in fields(Worklet) if field.name in worklets.c]
+_STORED_FIELDS = [field.name for field in fields(Worklet) if field.name in worklets.c]
 
 
 class WorkletViews:
@@ -24,7 +28,7 @@ class WorkletViews:
         """Describe a worklet. Without a `pane`, a running program is assumed to have just started."""
         alive = record.ended_at is None
         return Worklet(
-            **{name: getattr(record, name) for name in _STORED},
+            **{name: getattr(record, name) for name in _STORED_FIELDS},
             alive=alive,
             state=self._state(record, pane),
             window=self._window(record) if alive else None,

@@ -71,7 +71,7 @@ class Attachment:
     def resize(self, size: Size) -> None:
         with suppress(termios.error):
             termios.tcsetwinsize(self._terminal, (size.rows, size.columns))
-        # This is not the program's controlling terminal, so the kernel does not send it the signal.
+        # The pseudo-terminal is not the program's controlling terminal, so the kernel does not signal the resize.
         self._process.send_signal(signal.SIGWINCH)
 
     def close(self) -> None:

@@ -1,4 +1,7 @@
-"""Add, list and remove hosts, which are the other machines on which worklets can run."""
+"""Add, list and remove hosts, which are the other machines on which worklets can run.
+
+A *worklet* is an agent or a shell, and belongs to a *work*, which is one task.
+"""
 
 import re
 import secrets
@@ -73,7 +76,8 @@ class Hosts:
                 hint="Use up to 63 small letters, digits, dots and dashes, starting with a letter or a digit.",
             )
         ssh = {"destination": destination, "port": port, "config": config, "options": list(options)}
-        remote = self._remote_of(row := {"name": name, "instance": secrets.token_hex(6), **ssh})
+        row: dict[str, Any] = {"name": name, "instance": secrets.token_hex(6), **ssh}
+        remote = self._remote_of(row)
         remote.ssh.check()
         with self._adding.held(name):
             if name in self._remotes:
@@ -96,9 +100,9 @@ class Hosts:
         remote = self.remote(name)
         # The transaction prevents a new worklet from being recorded on the host after this check.
         with self._db.write():
-            if users := self._open_worklets(name) or self._waiting_works(name):
+            if dependents := self._open_worklets(name) or self._waiting_works(name):
                 raise Conflict(
-                    Phrase("host.in_use", "Host {} is still used by {}.", name, shorten(", ".join(users), 400)),
+                    Phrase("host.in_use", "Host {} is still used by {}.", name, shorten(", ".join(dependents), 400)),
                     hint="Close each worklet with `memory.talk work detach`, or archive its work.",
                 )
             self._db.execute(hosts.delete().filter_by(name=name))
@@ -120,6 +124,7 @@ class Hosts:
         return [row.id for row in self._db.rows(query)]
 
     def _waiting_works(self, name: str) -> list[str]:
+        """Return the works whose agent will start on this host once their dependencies are done."""
         query = sa.select(launches.c.work).join(works).where(launches.c.host == name, works.c.status == "running")
         return [row.work for row in self._db.rows(query)]
 

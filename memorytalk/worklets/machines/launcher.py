@@ -1,4 +1,7 @@
-"""Plan and start a worklet's program in tmux on one machine, with an environment that is built for it."""
+"""Plan and start a worklet's program in tmux on one machine, with an environment that is built for it.
+
+A *worklet* is an agent, a shell or a web page. Its *plan* is the command to run or the URL to show.
+"""
 
 import os
 import shlex
@@ -18,7 +21,8 @@ from memorytalk.worklets.uris import Uri
 
 class Launcher:
     def __init__(self, machine: Machine) -> None:
-        self.machine, self._system, self._folder = machine, machine.system, machine.home / "worklets"
+        self.machine, self._system = machine, machine.system
+        self._folder = machine.home / "worklets"
         self._environment = machine.worklet_environment
         self.schemes = Schemes({name: AgentScheme(agent, machine) for name, agent in known_agents().items()})
 

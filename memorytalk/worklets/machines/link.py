@@ -1,4 +1,8 @@
-"""Open an SSH connection to a host, install our endpoint (`base/on_host`) there, and make calls to it."""
+"""Open an SSH connection to a host, install our endpoint (`base/on_host`) there, and make calls to it.
+
+A *host* is another machine on which the server runs agents and shells. The *endpoint* is a small Python program that
+reads files and runs commands there on the server's behalf.
+"""
 
 import re
 import subprocess
@@ -22,7 +26,7 @@ from memorytalk.worklets.machines.machine import Machine
 from memorytalk.worklets.machines.ssh import Ssh
 from memorytalk.worklets.machines.tmux import Tmux
 
-_SHIPPED = (
+_FILES_FOR_HOST = (
     "hook.py",
     "base/__init__.py",
     "base/files.py",
@@ -31,14 +35,14 @@ _SHIPPED = (
     "base/on_host/*.py",
     "worklets/schemes/bash.rc",
 )
-_START = ["python3", "-I", "-c", "import sys; exec(sys.stdin.buffer.readline())"]
-_BRIDGE = (
+_BOOTSTRAP_COMMAND = ["python3", "-I", "-c", "import sys; exec(sys.stdin.buffer.readline())"]
+_MCP_BRIDGE_SCRIPT = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
     "from memorytalk.base.on_host.bridge import Bridge, through_tunnel; Bridge(through_tunnel).serve()"
 )
 _GREETING_SECONDS = 40
 _ANSWER_SECONDS = 10
-_NOT_FOUND = 127
+_COMMAND_NOT_FOUND_STATUS = 127
 _OLDEST_TMUX = (3, 2)
 
 
@@ -50,7 +54,12 @@ class HostLink:
         pipe = subprocess.PIPE
         try:
             self._process = subprocess.Popen(
-                ssh.command(_START), stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+                ssh.command(_BOOTSTRAP_COMMAND),
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                env=environment,
+                start_new_session=True,
             )
         except OSError as error:
             raise PlatformFailure(
@@ -117,14 +126,16 @@ class HostLink:
         self.close()
         cause = shorten(printable(" ".join(" ".join(self._stderr_lines).split())), 400) or "it stopped answering"
         hint = f"On the server, `ssh {self._ssh.destination}` must work without asking anything."
-        if self._process.returncode == _NOT_FOUND:
+        if self._process.returncode == _COMMAND_NOT_FOUND_STATUS:
             cause, hint = "it has no python3", "Install Python 3.8 or later there."
         return HostUnreachable(
             Phrase("host.unreachable", "Host {} cannot be reached: {}.", self._name, cause.rstrip(".")), hint=hint
         )
 
     def _machine(self, facts: Mapping[str, Any]) -> Machine:
-        system, home, environment = cast(System, _RemoteSystem(self._call)), Path(facts["home"]), facts["environment"]
+        system = cast(System, _RemoteSystem(self._call))
+        home = Path(facts["home"])
+        environment = facts["environment"]
         tmux = _RemoteTmux(self._ssh, self._find_tmux(system, environment["PATH"]), system, facts)
         return Machine(
             title=f"host {self._name}",
@@ -134,7 +145,7 @@ class HostLink:
             workspace=Path(facts["workspace"]),
             python=facts["python"],
             package=home / "memorytalk",
-            mcp=[facts["python"], "-I", "-S", "-c", _BRIDGE, str(home)],
+            mcp=[facts["python"], "-I", "-S", "-c", _MCP_BRIDGE_SCRIPT, str(home)],
             environment=environment,
             worklet_environment=inherited(environment) | {"MEMORY_TALK_HOME": str(home)},
         )
@@ -143,7 +154,8 @@ class HostLink:
         hint = "Install tmux 3.2 or later there."
         if (program := system.which("tmux", search_path)) is None:
             raise CommandNotFound(Phrase("host.no_tmux", "Host {} has no tmux.", self._name), hint=hint)
-        version = re.search(r"tmux (\d+)\.(\d+)", system.run([program, "-V"])[1])
+        _, output, _ = system.run([program, "-V"])
+        version = re.search(r"tmux (\d+)\.(\d+)", output)
         if version and tuple(map(int, version.groups())) < _OLDEST_TMUX:
             raise CommandNotFound(
                 Phrase("host.tmux_too_old", "Host {} has {}, which is too old.", self._name, version[0]), hint=hint
@@ -175,7 +187,7 @@ class _RemoteTmux(Tmux):
 
 def _installer(instance: str) -> bytes:
     """Return one line of Python that installs our files on the host and starts the endpoint."""
-    files = (file for pattern in _SHIPPED for file in PACKAGE.glob(pattern))
+    files = (file for pattern in _FILES_FOR_HOST for file in PACKAGE.glob(pattern))
     sources = {str(file.relative_to(PACKAGE.parent)): file.read_text(encoding="utf-8") for file in files}
     sources["memorytalk/__init__.py"] = ""
     return f"exec({sources['memorytalk/base/on_host/install.py']!a}); install({instance!a}, {sources!a})\n".encode()

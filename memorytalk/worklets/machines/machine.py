@@ -1,4 +1,7 @@
-"""Describe a machine on which worklets run, which is either the server's own or a host."""
+"""Describe a machine on which worklets run, which is either the server's own or a host.
+
+A *worklet* is an agent or a shell, and a *host* is another machine that the server reaches over SSH.
+"""
 
 import os
 import shlex
@@ -24,22 +27,27 @@ class Machine:
     title: str
     system: System
     tmux: Tmux
-    # `home` is our folder there. `workspace` is the directory for a URI that has no path.
+    # memory.talk stores its files on the machine in this folder.
     home: Path
+    # A worklet whose URI has no path starts in this directory.
     workspace: Path
-    # `python` runs our hook, whose script is in `package`.
+    # This interpreter runs our hook script.
     python: str
+    # This folder holds the `memorytalk` package, including the hook script.
     package: Path
     # Agents reach our MCP tools at this URL, or through this command on a host.
     mcp: str | Sequence[str]
-    # The first is the user's whole environment, and the second is the one that a worklet starts with.
+    # This is the user's whole environment.
     environment: Mapping[str, str]
+    # A worklet starts with this environment.
     worklet_environment: Mapping[str, str]
 
     def ask_git(self, directory: Path, *arguments: str) -> list[str]:
         """Run git on this machine and return its output lines, or none if it fails or is not installed."""
         program = self.system.which("git", self.environment["PATH"])
-        code, output, _ = self.system.run([program, "-C", str(directory), *arguments]) if program else (1, "", "")
+        if not program:
+            return []
+        code, output, _ = self.system.run([program, "-C", str(directory), *arguments])
         return [] if code else output.splitlines()
 
 
@@ -49,7 +57,7 @@ def this_machine(settings: Settings, server_url: str) -> Machine:
     # The server may have been started by its full path, from an environment that is not on PATH.
     command = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m memorytalk "$@"\n'
     write_atomically(home / "bin/memory.talk", command, mode=0o755, durable=False)
-    ours = {
+    our_variables = {
         "PATH": os.pathsep.join([environment.get("PATH", os.defpath), str(home / "bin")]),
         "MEMORY_TALK_HOME": str(home),
         "MEMORY_TALK_SERVER": server_url,
@@ -64,5 +72,5 @@ def this_machine(settings: Settings, server_url: str) -> Machine:
         package=PACKAGE,
         mcp=f"{server_url}/mcp",
         environment=environment,
-        worklet_environment=inherited(environment) | ours,
+        worklet_environment=inherited(environment) | our_variables,
     )

@@ -1,6 +1,7 @@
-"""Copy a host's transcripts to the server, so that the trace can read them like local ones.
+"""Copy a host's transcripts to the server, so that they can be read like local ones.
 
-The copies are not masked, so each exists only while its worklet runs.
+A *host* is another machine that runs agents for the server, and a *worklet* is one such agent. Secrets in the copies
+are not masked, so each copy exists only while its worklet runs.
 """
 
 import glob
@@ -77,11 +78,11 @@ def _update(copy: Path, system: System, original: Path, size: int) -> None:
 def _extend(copy: Path, system: System, original: Path, size: int) -> bool:
     """Append the original's new bytes to the copy. Return False if the original no longer begins with the copy."""
     with copy.open("ab+") as file:
-        while (have := file.tell()) < size:
-            overlap = min(have, _OVERLAP_BYTES)
-            chunk = system.read(original, have - overlap, overlap + min(size - have, _CHUNK_BYTES))
-            if len(chunk) <= overlap or chunk[:overlap] != os.pread(file.fileno(), overlap, have - overlap):
+        while (copied_bytes := file.tell()) < size:
+            overlap = min(copied_bytes, _OVERLAP_BYTES)
+            chunk = system.read(original, copied_bytes - overlap, overlap + min(size - copied_bytes, _CHUNK_BYTES))
+            if len(chunk) <= overlap or chunk[:overlap] != os.pread(file.fileno(), overlap, copied_bytes - overlap):
                 return False
             file.write(chunk[overlap:])
             file.flush()
-        return have == size
+        return copied_bytes == size

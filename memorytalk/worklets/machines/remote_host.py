@@ -1,4 +1,8 @@
-"""Maintain the server's connection to one host, cache its tmux panes, and fetch its transcripts and logs."""
+"""Maintain the server's connection to one host, cache its tmux panes, and fetch its transcripts and logs.
+
+A *host* is another machine on which the server runs *worklets*, which are agents and shells. The fetched files feed the
+*trace*, which is the record of what each worklet did.
+"""
 
 import logging
 import os
@@ -40,7 +44,9 @@ class RemoteHost:
         self._launcher: Launcher | None = None
         self._panes: dict[str, Pane] | None = None
         self._failure = ""
-        self._retry_at, self._retry_seconds, self._is_closed = 0.0, _FIRST_RETRY_SECONDS, False
+        self._retry_at = 0.0
+        self._retry_seconds = _FIRST_RETRY_SECONDS
+        self._is_closed = False
 
     @property
     def is_reachable(self) -> bool:
@@ -48,14 +54,16 @@ class RemoteHost:
 
     @property
     def problem(self) -> str | None:
-        return None if self.is_reachable else self._failure or f"The link to host {self.name} is down."
+        if self.is_reachable:
+            return None
+        return self._failure or f"The link to host {self.name} is down."
 
     @property
     def panes(self) -> dict[str, Pane] | None:
-        """Return the panes that were alive at the last `look`, or None if that is unknown or the host is down."""
+        """Return the live panes as `refresh_panes` last saw them, or None if they are unknown or the host is down."""
         return self._panes if self.is_reachable else None
 
-    def look(self) -> dict[str, Pane]:
+    def refresh_panes(self) -> dict[str, Pane]:
         """List all the host's panes, and cache the live ones. A lock prevents an older list from replacing a newer."""
         with self._panes_lock:
             panes = self.launcher().machine.tmux.panes()
@@ -90,7 +98,8 @@ class RemoteHost:
             self._drop_link()
             if str(error) != self._failure:
                 log.warning("Host %s cannot be reached; `memory.talk host list` says why", self.name)
-            self._failure, self._retry_seconds = str(error), min(self._retry_seconds * 2, _SLOWEST_RETRY_SECONDS)
+            self._failure = str(error)
+            self._retry_seconds = min(self._retry_seconds * 2, _SLOWEST_RETRY_SECONDS)
         self._retry_at = time.monotonic() + self._retry_seconds
 
     def fetch(self, worklet: str) -> None:
@@ -135,8 +144,10 @@ class RemoteHost:
         A file is deleted only when the caller asks for the next, so none is lost if the link drops.
         """
         machine = self.launcher().machine
-        found = machine.system.find(machine.home / folder, pattern)
-        for path, (size, written_ns) in sorted(found.items(), key=lambda entry: entry[1][1]):
+        files = machine.system.find(machine.home / folder, pattern)
+        mtimes = {path: written_ns for path, (_, written_ns) in files.items()}
+        for path in sorted(files, key=mtimes.__getitem__):
+            size, written_ns = files[path]
             if size:  # An empty file is still being written.
                 with suppress(FileNotFoundError):
                     yield Path(path).name, machine.system.read(Path(path)), written_ns

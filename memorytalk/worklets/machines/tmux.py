@@ -1,4 +1,4 @@
-"""Control our own tmux server, which has one session for each worklet.
+"""Control our own tmux server, which has one session for each worklet (an agent, a shell or another program).
 
 Users' text is passed to tmux in files, never on its command line, where tmux would interpret it.
 """
@@ -58,8 +58,8 @@ _KEY = re.compile(
 _KEY_ALIASES = {"esc": "Escape", "return": "Enter", "backspace": "BSpace", "s-tab": "BTab"}
 # A terminal in line mode silently drops what does not fit in one line.
 _LINE_MODE_BYTES = 1023 if sys.platform == "darwin" else 4095
-# No keyboard sends this sequence. A viewer sends it to leave copy mode, so that this happens in order with the keys
-# that follow.
+# No keyboard sends this sequence. A browser's viewer sends it to leave copy mode. Because it travels with the viewer's
+# keys, copy mode ends before the keys that follow arrive.
 TO_BOTTOM = b"\x1b[9000~"
 _PREFIX = b"\x02"
 
@@ -75,11 +75,10 @@ class Pane:
     command: str
     dead: bool
     exit_code: int | None
-    # These are Unix times. `printed_at` is the last output, and `person_at` is an attached person's last keystroke.
-    started_at: int
-    printed_at: int
+    started_at: int  # All times are Unix times, in whole seconds.
+    printed_at: int  # The program last printed something at this time.
     died_at: int | None
-    person_at: int | None
+    person_at: int | None  # An attached person last pressed a key at this time. It is None if nobody is attached.
 
     def seems_alive(self) -> bool:
         """Return whether a local pane's process and terminal both still exist, without asking tmux."""
@@ -103,21 +102,21 @@ class Tmux:
 
     def start(self, session: str, script: Path) -> None:
         # tmux's own environment dates from its first start, so the script begins from an empty one.
-        clean = 'exec env -i TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" /bin/sh "$0"'
-        new = ["new-session", "-d", "-s", session, "-x", "160", "-y", "48", "-c", "/"]
-        new += ["/bin/sh", "-c", clean, str(script)]
-        mark = ["set-option", "-p", "-t", f"={session}:", "@worklet", session]
+        run_in_empty_environment = 'exec env -i TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" /bin/sh "$0"'
+        new_session = ["new-session", "-d", "-s", session, "-x", "160", "-y", "48", "-c", "/"]
+        new_session += ["/bin/sh", "-c", run_in_empty_environment, str(script)]
+        label_pane = ["set-option", "-p", "-t", f"={session}:", "@worklet", session]
         try:
-            self._run(*new, ";", *mark)
+            self._run(*new_session, ";", *label_pane)
         except Gone:  # The tmux server was shutting down, because its last session had ended.
-            self._run(*new, ";", *mark)
+            self._run(*new_session, ";", *label_pane)
 
     def panes(self) -> dict[str, Pane]:
         """Return the worklets' panes, alive or dead, by session name, which is the worklet's id."""
         panes = self._list_panes()
         if any(pane.dead and pane.exit_code is None for pane in panes.values()):
-            # Some builds of tmux miss SIGCHLD for a child that exits at once. Running another child makes them reap
-            # both.
+            # Some builds of tmux miss SIGCHLD for a child that exits at once. Running another child makes tmux reap
+            # both children.
             self._run("run-shell", "true", missing_ok=True)
             panes = self._list_panes()
         return panes
@@ -194,21 +193,21 @@ class Tmux:
             for line in self._run("list-panes", "-a", "-F", layout, missing_ok=True)
         )
         return {
-            found["session"]: Pane(
-                id=found["id"],
-                pid=int(found["pid"]),
-                tty=found["tty"],
-                title=found["title"],
-                command=found["command"],
-                dead=found["dead"] == "1",
-                exit_code=_exit_code(found["status"], found["signal"]),
-                started_at=int(found["started"]),
-                printed_at=int(found["printed"]),
-                died_at=int(found["died"]) if found["dead"] == "1" else None,
-                person_at=int(found["person"]) if found["person"] else None,
+            values["session"]: Pane(
+                id=values["id"],
+                pid=int(values["pid"]),
+                tty=values["tty"],
+                title=values["title"],
+                command=values["command"],
+                dead=values["dead"] == "1",
+                exit_code=_exit_code(values["status"], values["signal"]),
+                started_at=int(values["started"]),
+                printed_at=int(values["printed"]),
+                died_at=int(values["died"]) if values["dead"] == "1" else None,
+                person_at=int(values["person"]) if values["person"] else None,
             )
-            for found in (dict(zip(_PANE_FORMATS, line, strict=False)) for line in lines)
-            if found["session"] and "title" in found
+            for values in (dict(zip(_PANE_FORMATS, line, strict=False)) for line in lines)
+            if values["session"] and "title" in values
         }
 
     def _in_line_mode(self, pane: Pane) -> bool:

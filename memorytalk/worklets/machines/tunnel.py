@@ -1,6 +1,7 @@
 """Forward the hook and MCP requests that arrive from a host to the server.
 
-They go to the TCP port, which requires a token, and never to the owner's socket, which does not.
+A *host* is another machine that runs agents for the server. Its requests go to the server's TCP port, which requires a
+token, and never to the server's Unix socket, which trusts every caller.
 """
 
 import re
@@ -23,10 +24,10 @@ def post(
 ) -> tuple[int, bytes]:
     if not _PATHS.fullmatch(path):
         return HTTPStatus.NOT_FOUND, b""
-    passed = {name: value for name, value in headers.items() if _HEADERS.fullmatch(name)}
+    forwarded_headers = {name: value for name, value in headers.items() if _HEADERS.fullmatch(name)}
     if seconds_left is not None:
-        passed[DEADLINE_HEADER] = str(time.time() + seconds_left)
+        forwarded_headers[DEADLINE_HEADER] = str(time.time() + seconds_left)
     with closing(HTTPConnection(urlsplit(server_url).netloc, timeout=TUNNEL_SECONDS)) as connection:
-        connection.request("POST", path, body, passed)
+        connection.request("POST", path, body, forwarded_headers)
         response = connection.getresponse()
         return response.status, response.read()

@@ -1,6 +1,8 @@
 """Decide what each URI scheme opens.
 
 A package adds a scheme through the `memorytalk.schemes` entry point, as `bash` and `web` do.
+
+What is opened is called a *worklet*: an agent, a shell, another program or a web page.
 """
 
 import logging
@@ -39,8 +41,8 @@ class Program:
     argv: Sequence[str]
     cwd: Path
     environment: Mapping[str, str] = field(default_factory=dict)
-    # If true, a shell stays for a moment after the program. Otherwise tmux can lose the output of one that exits at
-    # once.
+    # If true, a shell stays for a moment after the program ends. Otherwise tmux can lose the output of a program that
+    # exits at once.
     lingers: bool = True
 
 
@@ -82,7 +84,7 @@ class Schemes:
         for entry in sorted(entry_points(group="memorytalk.schemes"), key=lambda entry: entry.name):
             try:
                 scheme = entry.load()()
-                _describe(entry.name, scheme)  # Fail now if it lacks an attribute, or it would break the listing later.
+                _describe(entry.name, scheme)  # A missing attribute must fail now, and not in `describe`.
                 self._by_name[entry.name] = scheme
             except Exception:
                 log.exception("Scheme %s could not be loaded and is left out", entry.name)

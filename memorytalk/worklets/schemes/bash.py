@@ -1,4 +1,4 @@
-"""Open a bash shell for a `bash://` URI. Its rc file, `bash.rc`, logs each command for the trace."""
+"""Open a bash shell for a `bash://` URI. Its rc file, `bash.rc`, logs each command for the server to record."""
 
 from memorytalk.worklets.schemes import Opening, Program
 
