@@ -1,4 +1,8 @@
-"""Choose what to add to an agent's context at a prompt, or when it touches files."""
+"""Choose what to add to an agent's context at a prompt, or when it touches files.
+
+The additions are instructions, cards, memories, and passages (quoted parts of a project's documents, commits and past
+conversations). `given` has the items that the agent already has in its context.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -55,7 +59,8 @@ class Additions:
         told = self._instructions.for_prompt(question, audience, given, room=budget, with_general=with_general)
         if not question.text:
             return self._after(told, self._material.finish("", [], 0))
-        cards, budget = self._material.scope(audience), budget - told.tokens
+        cards = self._material.scope(audience)
+        budget -= told.tokens
         # No notes: a working note changes at every turn, and would give the agent its own words back each time.
         scope = replace(cards, layers=[*cards.layers, MEMORIES])
 
@@ -120,17 +125,21 @@ class Additions:
         is_one_section: bool = False,
     ) -> Brief:
         """Fit the cards and passages that the agent has not had into their budgets, and return them as a brief."""
-        section, room, omitted = BriefSection(heading), budget - tokens_in(NOTICE), 0
+        section = BriefSection(heading)
+        room = budget - tokens_in(NOTICE)
+        omitted = 0
         versions = {item.version for item in given}
-        for text, item in (entry for entry in cards if entry[1].version not in versions):
-            omitted += not section.add(text, item, room=room)
+        for text, item in cards:
+            if item.version not in versions and not section.add(text, item, room=room):
+                omitted += 1
             if omitted > MOST_MISSES:
                 break
         sections = [section] if is_one_section else [section, BriefSection(self._kinds.passages.section)]
+        # Passages go into the last section. `room` limits a whole section, so it includes what that already holds.
         room = min(room - section.tokens, passage_budget - tokens_in(NOTICE)) + sections[-1].tokens
         known = {(item.path, item.rev) for item in given}
         for text, item in passages:
             if item.version not in versions and not (item.shown == "title" and (item.path, item.rev) in known):
                 sections[-1].add(text, item, room=room)
         text = "".join(each.text for each in sections)
-        return self._material.finish(text and NOTICE + text, sections, omitted)
+        return self._material.finish(NOTICE + text if text else "", sections, omitted)

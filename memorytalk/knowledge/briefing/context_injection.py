@@ -1,6 +1,8 @@
 """Decide what a hook adds to an agent's context, and record it in receipts once it has been delivered.
 
-A reply can have corrections, inbox messages, the first brief, and items that are relevant to a prompt or to files.
+A hook is a command that the agent runs at each prompt and tool call. Its reply can have corrections to what the agent
+was given earlier, inbox messages, the first brief (an overview of the team's knowledge), and items that are relevant to
+a prompt or to files.
 """
 
 from dataclasses import dataclass, field, replace
@@ -23,7 +25,8 @@ from memorytalk.knowledge.inbox_router import InboxRouter
 from memorytalk.users.accounts import Accounts
 from memorytalk.works.tree import Works
 
-# Claude and Codex cut a hook's text at 10,000 characters or bytes, and a token of ours is at most four.
+# Claude and Codex cut a hook's text at 10,000 characters or bytes, and a token, as we count them, is at most four of
+# either.
 _MOST_TOKENS = 2300
 _CORRECTION_TOKENS, _SUBAGENT_TOKENS = 1500, 700
 # A prompt and its files share this budget. Corrections and messages do not count against it.
@@ -47,7 +50,7 @@ class HookReply:
 
     @property
     def text(self) -> str:
-        return "\n".join(brief.text + _TOOLS_NOTE * (kind == "brief") for kind, brief in self.parts)
+        return "\n".join(brief.text + _TOOLS_NOTE if kind == "brief" else brief.text for kind, brief in self.parts)
 
     @property
     def room(self) -> int:
@@ -111,7 +114,8 @@ class ContextInjector:
         That is any pending corrections and messages, the first brief if it was missed, and the items about newly
         touched files.
         """
-        reply, version = HookReply(), self._version
+        reply = HookReply()
+        version = self._version
         if turn.last_checked_version != version:
             reply = self.pending(turn)
             is_briefed = "brief" in turn.unrecorded or self._receipts.is_briefed(turn.recipient.conversation)
@@ -124,7 +128,8 @@ class ContextInjector:
             for project, files in groupby(reply.answered_files, lambda file: file.project):
                 spent = turn.tokens + sum(brief.tokens for kind, brief in reply.parts if kind == "file")
                 budget = min(self._budget, _TURN_TOKENS - spent, reply.room)
-                audience, given = replace(self._audience(turn), projects=[project]), partial(self._given, turn, reply)
+                audience = replace(self._audience(turn), projects=[project])
+                given = partial(self._given, turn, reply)
                 paths = [file.path for file in files]
                 reply.add(
                     "file", self._additions.for_files(paths, turn.prompt, audience, given, budget=budget, spent=spent)
@@ -133,7 +138,8 @@ class ContextInjector:
 
     def pending(self, turn: Turn) -> HookReply:
         """Return the corrections and inbox messages that the agent has not been given yet."""
-        reply, work = self._reply_with_corrections(turn), turn.recipient.work
+        reply = self._reply_with_corrections(turn)
+        work = turn.recipient.work
         if work and not turn.recipient.is_subagent:
             with if_there_is_room():
                 self._router.catch_up()
@@ -146,7 +152,8 @@ class ContextInjector:
         for kind, brief in reply.parts:
             if self._receipts.record(turn.recipient, kind, brief) is None:
                 turn.unrecorded.add(brief.text if kind != "brief" else kind)
-            turn.tokens += brief.tokens if kind in ("prompt", "file") else 0
+            if kind in ("prompt", "file"):
+                turn.tokens += brief.tokens
             if kind == "message" and turn.recipient.work:
                 self._messages.heard(turn.recipient.work, brief)
         del turn.new_files[: len(reply.answered_files)]
@@ -155,11 +162,14 @@ class ContextInjector:
         with if_there_is_room():
             self._corrections.catch_up()
         brief = self._corrections.pending(turn.recipient, partial(self._audience, turn), budget=_CORRECTION_TOKENS)
-        (reply := HookReply()).add("correction", brief)
+        reply = HookReply()
+        reply.add("correction", brief)
         return reply
 
     def _brief(self, turn: Turn, prompt: str, reply: HookReply) -> Brief:
-        audience, budget, given = self._audience(turn), min(self._budget, reply.room), reply.items
+        audience = self._audience(turn)
+        budget = min(self._budget, reply.room)
+        given = reply.items
         if turn.recipient.is_subagent:
             return self._start_briefs.for_projects(
                 audience, query=prompt, given=given, budget=min(budget, _SUBAGENT_TOKENS)

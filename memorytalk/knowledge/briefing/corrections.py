@@ -1,4 +1,8 @@
-"""Tell an agent when a card, an instruction or a passage that it was given has since changed."""
+"""Tell an agent when a card, an instruction or a passage that it was given has since changed.
+
+A receipt records which version of an item the agent was given. An item has changed if its wording has, or its standing
+(such as "settled" or "disputed").
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -65,16 +69,21 @@ class Corrections:
 
         Those that do not fit the budget are returned by a later call.
         """
-        section, room, omitted = BriefSection("Corrections"), budget - tokens_in(_NOTICE), 0
+        section = BriefSection("Corrections")
+        room = budget - tokens_in(_NOTICE)
+        omitted = 0
         held = self._receipts.items_in_context_by_kind(recipient.conversation)
         cards, passages, memories = (held.get(kind, []) for kind in ("card", "passage", "memory"))
         instructions = list(self._instructions.corrections(memories, audience(), recipient.user)) if memories else []
         for text, item in (*instructions, *self._entries(recipient, cards), *self._passages.corrections(passages)):
+            # A correction that would not fit even in an empty section is replaced by a pointer to the item.
             if not BriefSection("Corrections").add(text, item, room=room):
                 text = f"\n{_name_of(item)} {item.why}, and is too long to show. Read it with the tools.\n"
                 item = replace(item, shown="title").titled("")
-            omitted += not section.add(text, item, room=room)
-        text = (_WITH_INSTRUCTIONS if instructions else _NOTICE) + section.text if section.items else ""
+            if not section.add(text, item, room=room):
+                omitted += 1
+        notice = _WITH_INSTRUCTIONS if instructions else _NOTICE
+        text = notice + section.text if section.items else ""
         return Brief(text=text, tokens=tokens_in(text), items=section.items, omitted=omitted)
 
     def _entries(self, recipient: Recipient, held: Sequence[BriefItem]) -> Iterator[Entry]:
@@ -83,7 +92,8 @@ class Corrections:
         def is_own(version: CardVersion) -> bool:
             """Return whether this agent made a commit.
 
-            A commit names only its author and work, so that is certain only if nothing else runs in that work.
+            A commit names only its author and its work (task), so the answer is certain only if no other terminal runs
+            in that work.
             """
             here = (version.author, version.message.trailers.get("Work")) == (recipient.user, recipient.work)
             return here and recipient.work is not None and self._receipts.is_alone(recipient)
@@ -93,29 +103,29 @@ class Corrections:
         trust = self._metas.trust()
         # A card that has moved may have been given under two paths, and the later receipt counts.
         histories = zip(held, versions_since(self._metas, held), strict=True)
-        for item, versions in {
-            versions[-1].path: (item, versions) for item, versions in histories if versions
-        }.values():
+        by_current_path = {versions[-1].path: (item, versions) for item, versions in histories if versions}
+        for item, versions in by_current_path.values():
             if why := self._difference(item, versions, trust, is_own):
                 now = versions[-1]
-                moved = "" if now.path == item.path else f", and moved to {now.path}"
-                text = f"\nCard {inline(f'{item.path} {why}{moved}')}.\n"
+                move_note = "" if now.path == item.path else f", and moved to {now.path}"
+                text = f"\nCard {inline(f'{item.path} {why}{move_note}')}.\n"
                 standing = trust.of_card(now.path) if now.alive else "dropped"
                 current = Address("card", trust.successors.get(now.path, now.path))
-                holds = now.alive and self._metas.repository.head.has(current)
-                text += card_text(self._metas, current, trust) if holds else "Do not rely on it.\n"
+                still_exists = now.alive and self._metas.repository.head.has(current)
+                text += card_text(self._metas, current, trust) if still_exists else "Do not rely on it.\n"
                 yield text, replace(item, path=now.path, rev=now.rev, standing=standing, shown="full", why=why)
 
     def _difference(
         self, item: BriefItem, versions: Sequence[CardVersion], trust: Trust, is_own: Callable[[CardVersion], bool]
     ) -> Phrase | None:
         """Return how a card's wording or standing differs from what the agent knows, or None if it does not."""
-        own = list(takewhile(is_own, versions[1:]))
-        known, now = versions[len(own)], versions[-1]
+        # The agent knows the version that it was given, and the edits that it made itself right after that.
+        own_edits = list(takewhile(is_own, versions[1:]))
+        known, now = versions[len(own_edits)], versions[-1]
         if known != now and self._wording(known) != self._wording(now):
             return CHANGED if now.alive else DELETED
-        believed = "settled" if own and item.standing != "disputed" else item.standing
-        if any(version.message.summary.startswith("dispute ") for version in own):
+        believed = "settled" if own_edits and item.standing != "disputed" else item.standing
+        if any(version.message.summary.startswith("dispute ") for version in own_edits):
             believed = "disputed"
         if not now.alive or (standing := trust.of_card(now.path)) == believed:
             return None

@@ -21,22 +21,20 @@ class Explanations:
 
     def explained(self, brief: Brief, wanted: Sequence[Match], query: str, audience: Audience) -> Brief:
         """Return the brief with a list of the best matches that it does not show in full, each with the reason."""
-        question, ours = self._retriever.question(query), selection.with_memories(self._material.scope(audience))
-        anywhere = replace(ours, hidden_folders=(), projects=(), labels=(), held_back=())
+        question = self._retriever.question(query)
+        scope = selection.with_memories(self._material.scope(audience))
+        anywhere = replace(scope, hidden_folders=(), projects=(), labels=(), held_back=())
         best = self._retriever.query(lambda ranker: ranker.ranked(question, anywhere, _MOST_EXPLAINED))
-        allowed = {match.id for match in self._retriever.query(lambda r: r.among([m.id for m in best], ours))}
-        shown = {item.path or item.id for item in brief.items if item.shown == "full"} | {
-            item.path or item.id for item in brief.weaker
-        }
+        allowed = {match.id for match in self._retriever.query(lambda r: r.among([m.id for m in best], scope))}
+        shown = {item.path or item.id for item in brief.items if item.shown == "full"}
+        shown |= {item.path or item.id for item in brief.weaker}
 
         def cause(match: Match) -> str:
             if any(match.id == other.id for other in wanted):
                 return Phrase("reason.over_budget", "no room in the budget")
-            return (
-                Phrase("reason.weak_match", "far below the best match")
-                if match.id in allowed
-                else Phrase("reason.filtered_out", "belongs to another project or work, or lacks the tag")
-            )
+            if match.id in allowed:
+                return Phrase("reason.weak_match", "far below the best match")
+            return Phrase("reason.filtered_out", "belongs to another project or work, or lacks the tag")
 
         passed_over = [
             Omission(

@@ -1,7 +1,8 @@
 """Record receipts for what an agent fetches with a tool.
 
-A tool call does not name its conversation, so the receipt first goes to the likeliest one. The hook that runs after the
-call does name it, and then claims the receipt.
+A receipt records which items an agent was given in a conversation. A tool call does not name its conversation, so the
+receipt first goes to the likeliest conversation. The hook that runs after the call does name the conversation, and then
+claims the receipt.
 """
 
 from collections import OrderedDict
@@ -17,6 +18,7 @@ _MOST_UNCLAIMED = 200
 class Fetches:
     def __init__(self, receipts: Receipts) -> None:
         self._receipts = receipts
+        # This maps a user and the subject of a fetch to the receipt's id.
         self._unclaimed: OrderedDict[tuple[str, str], int] = OrderedDict()
 
     def record(self, subject: str, text: str, items: list[BriefItem], *, by: Actor) -> None:

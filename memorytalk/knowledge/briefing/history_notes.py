@@ -17,7 +17,7 @@ _MOST_FINDINGS = 3
 
 @dataclass(frozen=True)
 class Findings:
-    """These are the findings that one prompt or one edit produced in a project."""
+    """A finding says that a prompt or an edit uses a removed or renamed name, or that an edit undoes a commit."""
 
     project: str
     found: Sequence[HistoryFinding]
@@ -53,7 +53,8 @@ class HistoryNotes:
                 shown="full",
                 why=_why(finding),
             ).titled(_label(finding.commit.subject))
-            # A commit is told once, unless it gave a new name, or a later prompt asks for another name that it removed.
+            # The agent is warned about each commit once. But each name that a commit renamed gets its own warning, and
+            # so does another removed name that a later prompt asks for.
             is_by_name = finding.kind == "renamed" or (findings.in_prompt and item.rev not in (e.rev for e in items))
             if not any(each.rev == item.rev and (each.id == item.id or not is_by_name) for each in (*told, *items)):
                 text += f"{describe(finding)}\n"

@@ -1,6 +1,7 @@
 """Choose which of people's instructions an agent is given, and correct it when one of them changes.
 
-A general instruction is one that is not limited to certain paths. The top few are given whatever the prompt is about.
+An instruction is a rule that a person stated to an agent. It is general if it is not limited to certain paths. The top
+few general instructions are given whatever the prompt is about.
 """
 
 from collections.abc import Collection, Iterator, Sequence, Set
@@ -83,8 +84,8 @@ class Instructions:
 
     def about(self, files: Sequence[str], audience: Audience) -> list[Memory]:
         """Return the instructions whose path patterns match any of these files."""
-        placed = (each for each in self.in_force(audience) if each.paths)
-        return [each for each in placed if any(map(globs(*each.paths).match_file, files))]
+        with_paths = (each for each in self.in_force(audience) if each.paths)
+        return [each for each in with_paths if any(map(globs(*each.paths).match_file, files))]
 
     def for_files(
         self, found: list[Memory], audience: Audience, given: Collection[BriefItem], *, room: int
@@ -110,7 +111,8 @@ class Instructions:
         latest = {item.id: item for item in held if item.id and item.standing != "unreviewed"}
         present = self._memories.by_ids(latest, by=Actor(user))
         for id, item in latest.items():
-            now, has_ended = present.get(id), item.standing in ("dropped", "superseded")
+            now = present.get(id)
+            has_ended = item.standing in ("dropped", "superseded")
             if now is None and not has_ended:
                 yield _ended(item, Phrase("correction.dropped", "was dropped"), "dropped")
             elif now and now.standing == "superseded" and not has_ended:
@@ -130,12 +132,14 @@ class Instructions:
         known = {each.id: each for each in self._all()}
         while newer := known.get(old.replaced_by or ""):
             old = newer
-        card, why = Address("card", old.card or old.overtaken_by or ""), Phrase("reason.instruction", "an instruction")
+        card = Address("card", old.card or old.overtaken_by or "")
+        why = Phrase("reason.instruction", "an instruction")
         if old.is_in_force and old.id not in held:
             for text, item in self._entries([(old, why)], audience):
                 yield f"Follow this instead:{text}", item
         elif card.path and self._metas.repository.head.has(card):
-            trust, rev = self._metas.trust(), self._metas.catalog.latest(card)[1]
+            trust = self._metas.trust()
+            _, rev = self._metas.catalog.latest(card)
             item = BriefItem(kind="card", path=card.path, rev=rev, standing=trust.of(card), shown="full", why=why)
             yield f"This card holds instead:{card_text(self._metas, card, trust)}", item
 
@@ -151,6 +155,7 @@ class Instructions:
         return self._for_audience(self._changes, audience.user, projects, tags)
 
     def _select(self, _changes: int, user: str | None, projects: Set[str], tags: Set[str]) -> _Selection:
+        """Select an audience's instructions. `_changes` is there only as part of the cache key."""
         found = [
             each
             for each in self._all()
@@ -171,7 +176,8 @@ class Instructions:
         return section
 
     def _entries(self, chosen: Sequence[tuple[Memory, str]], audience: Audience) -> Iterator[Entry]:
-        # Reading them as the agent withholds the private ones from a work's rounds.
+        # Read the instructions again as the agent. Such a read also withholds the private ones from the stored messages
+        # of the agent's work (task), which the whole team can see.
         shown = self._memories.by_ids([each.id for each, _ in chosen], by=audience.reader)
         for each, why in chosen:
             if each.id in shown:

@@ -1,4 +1,7 @@
-"""Render the parts of a brief that come from its work: the goal, the issue, the inbox and earlier works' results."""
+"""Render the parts of a brief that come from its work: the goal, the issue, the inbox and earlier works' results.
+
+A brief is the text that an agent is given at the start, and a work is the task that the agent runs on.
+"""
 
 from collections.abc import Sequence
 

@@ -45,7 +45,10 @@ class BriefMaterial:
     _passages: Passages
 
     def scope(self, audience: Audience) -> Scope:
-        """Return the scope of the audience's cards. Its status excludes memories that are chat or have become cards."""
+        """Return the scope of the audience's cards.
+
+        Callers widen the scope to memories. Its empty status then excludes those that are chat or have become cards.
+        """
         self._metas.layers.refresh()
         return Scope(
             [layer.name for layer in self._metas.layers.known.values() if layer.recall],
@@ -79,8 +82,9 @@ class BriefMaterial:
         trust = self._metas.trust() if matches else None
         for match in matches:
             if trust and (entry := self._kinds.of(match).entry(match, trust, audience.reader)):
-                is_too_long = room is not None and not match.pinned and tokens_in(entry[0]) > room - _HEADING_TOKENS
-                yield self._abridged(match, entry[1], abridged_for) if is_too_long else entry
+                text, item = entry
+                is_too_long = room is not None and not match.pinned and tokens_in(text) > room - _HEADING_TOKENS
+                yield self._abridged(match, item, abridged_for) if is_too_long else entry
 
     def finish(self, text: str, sections: Sequence[BriefSection], omitted: int) -> Brief:
         """Return the finished brief, and record that its memories were recalled, which stops them from fading."""

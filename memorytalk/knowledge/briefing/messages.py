@@ -1,4 +1,7 @@
-"""Render a work's unread news for its agent, whether it is given in the middle of a turn or wakes the agent."""
+"""Render a work's unread news for its agent, whether it is given in the middle of a turn or wakes the agent.
+
+A work is a task that an agent runs on, and news is what arrives in the work's inbox.
+"""
 
 import textwrap
 
@@ -33,7 +36,8 @@ class Messages:
         """
         heard = self._db.value(sa.select(works.c.woken_through).filter_by(id=work))
         unread = self._inbox.items(work, unread=True, after=heard, limit=1000)
-        items, lines = [item for item in unread if item.routed_by != ROUTED_BY_RECEIPTS], [OPENING]
+        items = [item for item in unread if item.routed_by != ROUTED_BY_RECEIPTS]
+        lines = [OPENING]
         for count, item in enumerate(items):
             entry = _describe(item, min(_ITEM_TOKENS, budget // 2))
             if count == _MOST_ITEMS or tokens_in("\n".join([*lines, entry])) > budget:

@@ -1,4 +1,8 @@
-"""Post corrections to works' inboxes: one item for each change to a card that a work's running agent was given."""
+"""Post corrections to works' inboxes: one item for each change to a card that a work's running agent was given.
+
+A work is a task that agents run on. Cards are stored in the metas, the team's git repository of knowledge. A work can
+manage a folder there, and then gets news of every change in that folder.
+"""
 
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -21,6 +25,7 @@ from memorytalk.works.tables import inbox
 
 ROUTED_BY_RECEIPTS = "receipts"
 
+# A notice is a work's id and the news for its inbox.
 Notice = tuple[str, News]
 # A correction uses these phrases for what happened to a card.
 CHANGED = Phrase("correction.changed", "has changed")
@@ -52,7 +57,8 @@ class Notices:
 
     def catch_up(self) -> None:
         with self._lock:
-            head, stale = self._repository.head.commit, set(self._metas.trust().stale)
+            head = self._repository.head.commit
+            stale = set(self._metas.trust().stale)
             pending = self._repository.since(self._cursor.position(), head)
             notices: list[Notice] = []
             if (pending or stale - self._known_stale) and self._receipts.any_live_holder():
@@ -80,9 +86,9 @@ class Notices:
         before, after = self._repository.snapshot(first.previous), self._repository.snapshot(last.stack)
         cards = [change.address for change in changes if change.address.layer == "card"]
         issues = [change.address for change in changes if change.address.layer == "issue"]
-        was, now = self._disputed(before, issues), self._disputed(after, issues)
-        happened = dict.fromkeys(now - was, NEW_STANDING["disputed"])
-        happened |= dict.fromkeys(was - now, NEW_STANDING["settled"])
+        disputed_before, disputed_after = self._disputed(before, issues), self._disputed(after, issues)
+        happened = dict.fromkeys(disputed_after - disputed_before, NEW_STANDING["disputed"])
+        happened |= dict.fromkeys(disputed_before - disputed_after, NEW_STANDING["settled"])
         for card in cards:
             if wording(self._metas, before, card.path) != wording(self._metas, after, card.path):
                 happened[card.path] = CHANGED if after.has(card) else DELETED
@@ -99,7 +105,8 @@ class Notices:
 
         No commit in the metas marks that, so the inbox is checked to avoid repeating a notice after a restart.
         """
-        head, rev = self._metas.catalog.latest(card := Address("card", path))
+        card = Address("card", path)
+        head, rev = self._metas.catalog.latest(card)
         news = _news(path, NEW_STANDING["stale"], sha=rev or "", by=SYSTEM.name)
         for work in sorted(self._holders(path, unless="stale") - {nearest_manager(head, card.location).work}):
             if not self._db.row(inbox.select().filter_by(work=work, sha=news.sha, subject=news.subject)):
@@ -111,8 +118,8 @@ class Notices:
 
     def _disputed(self, snapshot: Snapshot, issues: Collection[Address]) -> set[str]:
         layer = self._metas.layers.known["issue"]
-        fronts = (layer.read("readme.md", snapshot.files(issue).get("readme.md", "")) for issue in issues)
-        return {card for front in fronts for card in front.fields.get("disputes", ())}
+        readmes = (layer.read("readme.md", snapshot.files(issue).get("readme.md", "")) for issue in issues)
+        return {card for readme in readmes for card in readme.fields.get("disputes", ())}
 
 
 def _news(path: str, what: Phrase, **origin: str) -> News:

@@ -51,7 +51,8 @@ class QueryBriefs:
     ) -> Brief:
         """Show what a hook would give for a prompt and at these files, and then list weaker matches apart.
 
-        `history` is what git says of the names in the prompt. It may take half of the budget.
+        `history` has the warnings about names in the prompt that were removed or renamed in git. They may take half of
+        the budget.
         """
         room = budget or self._default_budget
         history = [each for each in history if each.items and each.tokens * len(history) <= room // 2]
@@ -61,19 +62,25 @@ class QueryBriefs:
             files, query, audience, lambda: told.items, budget=left - told.tokens, spent=told.tokens
         )
         parts = [told, *history, more]
-        given, items = "\n".join(each.text for each in parts if each.text), [i for each in parts for i in each.items]
+        given = "\n".join(each.text for each in parts if each.text)
+        items = [item for each in parts for item in each.items]
         # An explicit query uses all its words, even those too ordinary to count as a prompt's subject.
-        question, scope = self._retriever.question(without_boilerplate(query)), self._material.scope(audience)
+        question = self._retriever.question(without_boilerplate(query))
+        scope = self._material.scope(audience)
         found = self._retriever.query(
             lambda ranker: selection.matching(ranker, [question], scope, entries_within(room))
         )
         matches = selection.distinct(found.warnings, found.cards, found.memories, found.issues, found.catalogue)
         passages = [] if audience.tags else self._passages.weaker(question, audience.of_sources)
-        text, shown = given or _NOTHING, {(item.kind, item.path or item.id) for item in items}
-        weaker, omitted = BriefSection(_WEAKER), told.omitted + max(len(matches) - _MOST_WEAKER, 0)
+        text = given or _NOTHING
+        shown = {(item.kind, item.path or item.id) for item in items}
+        weaker = BriefSection(_WEAKER)
+        omitted = told.omitted + max(len(matches) - _MOST_WEAKER, 0)
+        # Leave room for the closing line, even with a large count.
+        room_for_weaker = room - tokens_in(text + left_out({"match": 1000}))
         for line, item in chain(self._as_lines(matches[:_MOST_WEAKER], audience), passages):
-            if (item.kind, item.path or item.id) not in shown:
-                omitted += not weaker.add(line, item, room=room - tokens_in(text + left_out({"match": 1000})))
+            if (item.kind, item.path or item.id) not in shown and not weaker.add(line, item, room=room_for_weaker):
+                omitted += 1
         text += weaker.text + left_out({"match": omitted})
         brief = Brief(text=text, tokens=tokens_in(text), items=items, given=given, weaker=weaker.items, omitted=omitted)
         return self._explanations.explained(brief, [], query, audience) if explain else brief
@@ -84,6 +91,7 @@ class QueryBriefs:
             if match.layer == "issue":
                 yield title_entry(match, "unreviewed")
             elif entry := self._kinds.of(match).entry(match, trust, audience.reader):
-                item, text = entry[1], self._retriever.query(partial(Ranker.text, match=match))
+                _, item = entry
+                text = self._retriever.query(partial(Ranker.text, match=match))
                 line = f"{item.path or item.id} ({item.kind}, {item.standing}): {shorten(text, _LINE_CHARACTERS)}"
                 yield f"- {inline(line)}\n", replace(item, shown="title")

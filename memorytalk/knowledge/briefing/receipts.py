@@ -1,4 +1,8 @@
-"""Store and query receipts, which record which version of each item an agent was given, and when."""
+"""Store and query receipts, which record which version of each item an agent was given, and when.
+
+A work is a task that agents run on, and a worklet is one terminal in a work. A brief is any text that an agent is
+given, with the list of its items.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields
@@ -43,14 +47,15 @@ _LAST_START = (
     .order_by(receipts.c.id.desc())
     .limit(1)
 )
-# An agent is not given an instruction that was said to it, and a correction that ends one does not give it either.
+# A memory does not count as given if the agent's own user said it, or if a correction only told the agent that it has
+# ended.
 _MEMORIES_GIVEN = receipt_items.select().where(
     receipt_items.c.kind == "memory",
     receipt_items.c.standing.not_in(["superseded", "dropped"]),
     receipt_items.c.receipt.not_in(sa.select(receipts.c.id).filter_by(kind=SAID)),
 )
 _INSERT = receipts.insert()
-# A worklet's agent is live until it ends or starts another conversation. Any other is live while its work runs.
+# A worklet's agent is live until it ends or starts another conversation. Any other agent is live while its work runs.
 _HELD_BY_LIVE_AGENTS = (
     _HELD.where(receipt_items.c.kind == "card")
     .add_columns(receipts.c.work, receipts.c.agent, receipts.c.user)
@@ -261,8 +266,8 @@ class Receipts:
     def _with_only(self, query: sa.Select[Any]) -> list[Receipt]:
         """Return the receipts of the items that the query selects, each with only that item."""
         items = {row.receipt: _item(row) for row in self._db.rows(query)}
-        giving = receipts.c.id.in_(query.with_only_columns(receipt_items.c.receipt))
-        rows = self._db.rows(receipts.select().where(giving).order_by(receipts.c.id))
+        has_item = receipts.c.id.in_(query.with_only_columns(receipt_items.c.receipt))
+        rows = self._db.rows(receipts.select().where(has_item).order_by(receipts.c.id))
         return [_receipt(row, [items[row.id]]) for row in rows if row.id in items]
 
 

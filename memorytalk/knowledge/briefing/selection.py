@@ -1,4 +1,8 @@
-"""Find and rank the candidates for a brief, before any are fitted into its budget."""
+"""Find and rank the candidates for a brief, before any are fitted into its budget.
+
+A brief is the text that an agent is given about its task (its work). Throughout, a `cards` scope selects the cards that
+the agent may be given.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,9 +28,9 @@ class Audience:
     projects: Collection[str] = ()
     work: str | None = None
     tags: Collection[str] = ()
-    # This is False for a tool's key.
+    # This is False for a caller that uses a tool's API key.
     sees_works: bool = True
-    # These are set when a hook asks.
+    # The agent and its conversation are known only when a hook asks for the brief.
     agent: str = ""
     conversation: str | None = None
 
@@ -49,7 +53,7 @@ class Audience:
 
 @dataclass(frozen=True)
 class Candidates:
-    """These are the matches that a brief may include, with each list ordered best first."""
+    """Candidates are the matches that a brief may include. Each list is ordered best first."""
 
     question: Question
     # These are shown in full: pinned cards, then relevant ones.
@@ -69,14 +73,16 @@ class Candidates:
 def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: int) -> Candidates:
     """Return only the candidates that match the questions. The other kinds' scopes are derived from `cards`."""
     ranked = [ranker.ranked(question, cards, most) for question in questions]
-    asked = questions if ranker.count(replace(_memories(cards), labels=())) else ()
-    remembered = [ranker.ranked(question, _memories(cards), _MOST_MEMORIES) for question in asked]
-    catalogue, issues = distinct(*ranked), ranker.ranked(questions[0], _issues(cards), most)
+    ranked_memories = []
+    if ranker.count(replace(_memories(cards), labels=())):
+        ranked_memories = [ranker.ranked(question, _memories(cards), _MOST_MEMORIES) for question in questions]
+    catalogue = distinct(*ranked)
+    issues = ranker.ranked(questions[0], _issues(cards), most)
     return Candidates(
         question=questions[0],
         cards=distinct(*map(_near_the_best, ranked)),
         catalogue=catalogue,
-        memories=distinct(*map(_near_the_best, remembered)),
+        memories=distinct(*map(_near_the_best, ranked_memories)),
         issues=issues,
         card_count=len(catalogue),
         issue_count=len(issues),
@@ -86,7 +92,8 @@ def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
 
 def overview(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: int, work: str | None) -> Candidates:
     """Return the candidates for a first brief: pinned cards, matches, the work's notes, and then the latest items."""
-    found, pinned = matching(ranker, questions, cards, most), ranker.pinned(cards, most)
+    found = matching(ranker, questions, cards, most)
+    pinned = ranker.pinned(cards, most)
     own_notes = replace(cards, layers=[NOTES], projects=(), labels=[*cards.labels, label("work", work or "")])
     notes = ranker.latest(own_notes, _MOST_MEMORIES) if work else []
     latest = ranker.latest(replace(_memories(cards), layers=[MEMORIES]), _MOST_MEMORIES // 3)
@@ -94,6 +101,7 @@ def overview(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
         question=found.question,
         cards=distinct(pinned, found.cards),
         catalogue=distinct(pinned, found.catalogue, ranker.latest(cards, most)),
+        # The notes are listed apart. Putting them first and cutting them off removes them from the memories.
         memories=distinct(notes, found.memories, latest)[len(notes) :],
         notes=notes,
         warnings=found.warnings,

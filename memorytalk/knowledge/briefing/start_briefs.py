@@ -1,4 +1,8 @@
-"""Build the brief that an agent is given at the start of a context, in a work or outside any."""
+"""Build the brief that an agent is given at the start of a context, in a work or outside any.
+
+A brief is Markdown that tells the agent what the team knows, within a token budget. A work is a task with a goal, and
+may be part of larger works, its ancestors.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -51,14 +55,16 @@ class StartBriefs:
         explain: bool = False,
     ) -> Brief:
         """Build the brief for an agent in a work. It begins with the goal, which is also the query if none is given."""
-        budget, ancestors = budget or self._default_budget, self._works.ancestors(work)
+        budget = budget or self._default_budget
+        ancestors = self._works.ancestors(work)
         audience = replace(audience, work=work.id, projects=self._projects.of_work(work, ancestors))
-        queries = [query or work.goal, " ".join(w.goal for w in ([work] if query else []) + ancestors[:3])]
+        # The second query has the goals that the first lacks.
+        other_works = [work, *ancestors[:3]] if query else ancestors[:3]
+        queries = [query or work.goal, " ".join(each.goal for each in other_works)]
         found = self._overview(queries, audience, budget)
         unread = self._inbox.items(work.id, unread=True, limit=entries_within(budget))
-        head = goal_heading(work, ancestors, budget) + results_of(
-            [self._works.get(each) for each in work.after], budget
-        )
+        head = goal_heading(work, ancestors, budget)
+        head += results_of([self._works.get(each) for each in work.after], budget)
         brief = self._compose(head, found, audience, given, budget, unread, self._inbox.count_unread(work.id))
         wanted = selection.distinct(found.cards, found.notes, found.memories)
         return self._explanations.explained(brief, wanted, queries[0], audience) if explain else brief
@@ -69,7 +75,8 @@ class StartBriefs:
         return self._compose(heading, self._overview([query], audience, budget), audience, given, budget)
 
     def _overview(self, queries: Sequence[str], audience: Audience, budget: int) -> Candidates:
-        scope, questions = self._material.scope(audience), list(map(self._material.question, queries))
+        scope = self._material.scope(audience)
+        questions = list(map(self._material.question, queries))
         found = self._retriever.query(
             lambda r: selection.overview(r, questions, scope, entries_within(budget), audience.work)
         )
@@ -103,16 +110,19 @@ class StartBriefs:
             "Open issues",
             "Unread inbox",
         )
-        notes, cards, warnings, memories, passages, titles, issues, inbox = sections = [
-            BriefSection(name) for name in names
-        ]
+        sections = [BriefSection(name) for name in names]
+        notes, cards, warnings, memories, passages, titles, issues, inbox = sections
 
         def fill(section: BriefSection, entries: Iterable[Entry], share: float, *, misses: int = 0) -> None:
-            """Add entries to a section, skipping any that is too long. A first or pinned card may exceed the share."""
+            """Add entries to a section, skipping up to `misses` that are too long, and stopping at the next.
+
+            `share` is the section's fraction of the room. A first or pinned card may exceed it.
+            """
             free = room - sum(other.tokens for other in sections if other is not section)
             for text, item in entries:
                 exempt = section is cards and (not section.items or item.why == "pinned")
-                misses -= not section.add(text, item, room=free if exempt else min(free, int(room * share)))
+                if not section.add(text, item, room=free if exempt else min(free, int(room * share))):
+                    misses -= 1
                 if misses < 0:
                     return
 
@@ -135,11 +145,12 @@ class StartBriefs:
         rest = (match for match in found.catalogue if (match.layer, match.key) not in shown)
         fill(titles, self._by_title(list(rest), trust), 1)
 
-        given = [
+        # These counts are in the order of `totals`.
+        counts = [
             len(cards.items) + len(titles.items),
             *(len(s.items) for s in (notes, memories, issues, inbox, warnings, passages)),
         ]
-        omitted = {name: total - count for (name, total), count in zip(totals.items(), given, strict=True)}
+        omitted = {name: total - count for (name, total), count in zip(totals.items(), counts, strict=True)}
         nothing = (
             "" if any(totals.values()) or instructions.items else "\nNothing in the team's memory bears on this yet.\n"
         )

@@ -23,7 +23,7 @@ _LABELS = {"refusal": "refused an edit: ", "correction": "correction: ", "messag
 
 @dataclass
 class _Unshown:
-    """This collects what has happened in a conversation since its last line was shown."""
+    """The events of a conversation are collected here until its next line is shown."""
 
     # Items are keyed by kind and path, so that two sections of one document count once.
     told: dict[tuple[str, str | None], tuple[ReceiptKind, BriefItem]] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class TerminalNotices:
     def take(self, recipient: Recipient) -> str:
         """Return the pending line and clear it.
 
-        It is empty if nothing is pending, or if the user has turned notices off.
+        The line is empty if nothing is pending, or if the user has turned notices off.
         """
         with self._lock:
             unshown = self._unshown.pop(_terminal_of(recipient), None)
@@ -68,7 +68,8 @@ class TerminalNotices:
 def _terminal_of(recipient: Recipient) -> tuple[str, str, str | None]:
     """Return the key of a recipient's terminal, which a subagent shares with its parent.
 
-    The key includes the work, because what happened outside a work must not be shown inside it.
+    The key includes the work (the task that the team can watch), because what happened outside a work must not be
+    shown inside it.
     """
     return recipient.user, recipient.main_conversation, recipient.work
 

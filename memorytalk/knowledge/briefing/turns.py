@@ -1,6 +1,7 @@
 """Track the current turn of each conversation in memory.
 
-A restart loses this state, but receipts still prevent an item from being given twice.
+A restart loses this state. But the stored receipts, which record what each agent was given, still prevent an item from
+being given twice.
 """
 
 import threading
@@ -31,6 +32,7 @@ class Turn:
     prompt: str = ""
     # An earlier prompt of the conversation has named a subject.
     is_follow_up: bool = False
+    # The agent has been given this many tokens for the turn's prompt and files.
     tokens: int = 0
     files: set[ProjectFile] = field(default_factory=set)
     # Nothing has been given for these files yet, because the hook could not carry text or had timed out.
@@ -42,7 +44,7 @@ class Turn:
     finish_was_refused: bool = False
     # On a full disk, this has the texts that were given without a receipt, so that tool calls do not repeat them.
     unrecorded: set[str] = field(default_factory=set)
-    # On a full disk, private text cannot be withheld from a work's rounds, so none is given.
+    # On a full disk, private text cannot be withheld from the messages that the team can read, so none is given.
     without_private: bool = False
     # All of a conversation's turns share this lock, since its hooks may run in parallel.
     lock: threading.Lock = field(default_factory=threading.Lock)

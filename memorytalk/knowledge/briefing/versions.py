@@ -20,6 +20,7 @@ class CardVersion:
 
     path: str
     rev: str
+    # This is the commit that has all the layers of the team's knowledge as they were after the change.
     stack: str
     alive: bool
     author: str
@@ -62,7 +63,9 @@ def wording(metas: Metas, snapshot: Snapshot, path: str) -> tuple[object, str] |
         return None
     layer = metas.layers.known["card"]
     main = layer.read("readme.md", snapshot.files(address).get("readme.md", ""))
-    rule = main.fields.get("forbid") and (main.fields["forbid"], main.fields.get("paths"))
+    rule = main.fields.get("forbid")
+    if rule:  # The paths are shown only with a rule.
+        rule = rule, main.fields.get("paths")
     return (main.fields.get("context"), rule), main.body.strip()
 
 

@@ -1,4 +1,7 @@
-"""Track which rounds a capture job has yet to read. Each job has its own backlog, used by one thread at a time."""
+"""Track which rounds (stored messages of conversations) a capture job has yet to read.
+
+A capture job turns conversations into notes or memories. Each job has its own backlog, used by one thread at a time.
+"""
 
 from dataclasses import asdict, dataclass, replace
 
@@ -24,7 +27,7 @@ class Stretch:
 
     @property
     def is_set_aside(self) -> bool:
-        """Return whether it has failed so often that it is retried separately from the conversation's later rounds."""
+        """Return whether the stretch has failed so often that it is retried separately from later rounds."""
         return self.failures >= _FAILURES_TO_SET_ASIDE
 
 
@@ -33,7 +36,8 @@ class Backlog:
 
     def __init__(self, job: str, db: Database, speech: Speech) -> None:
         self._job, self._db, self._speech = job, db, speech
-        stored, last = db.value(sa.select(cursors.c.round).filter_by(job=job)), speech.last_round()
+        stored = db.value(sa.select(cursors.c.round).filter_by(job=job))
+        last = speech.last_round()
         self._cursor: int = last if stored is None else min(stored, last)
         if stored is None:
             db.execute(cursors.insert().values(job=job, round=last))

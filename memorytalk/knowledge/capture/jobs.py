@@ -1,6 +1,7 @@
 """Run capture's two jobs: writing working notes, and extracting memories with a language model.
 
-Each has its own thread and backlog, so that a slow model does not delay the notes.
+Both read rounds, the stored messages of conversations. A working note sums up the progress of one work (a task). Each
+job has its own thread and backlog, so that a slow model does not delay the notes.
 """
 
 import threading
@@ -39,7 +40,8 @@ class Capture:
         instructions: InstructionStore,
     ) -> None:
         self._instructions = instructions
-        self._db, self._works, self._speech = memories.db, works, Speech(conversations.db)
+        self._db, self._works = memories.db, works
+        self._speech = Speech(conversations.db)
         knowledge = Knowledge(memories, metas, search, projects)
         self._saver = Saver(memories, knowledge)
         self._notes = Notes(self._speech, memories, conversations.withheld, settings.note_days)

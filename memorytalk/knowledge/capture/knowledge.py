@@ -1,4 +1,7 @@
-"""Look up the existing memories, cards and issues that an extracted memory may repeat or contradict."""
+"""Look up the existing memories, cards and issues that an extracted memory may repeat or contradict.
+
+An utterance is one message from a person or an agent. Cards and issues are both called metas.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ _NEAREST = 4
 
 @dataclass(frozen=True)
 class Known:
-    """This is an existing memory, named by its id, or a meta, named by its path."""
+    """A known item is an existing memory, named by its id, or a meta, named by its path."""
 
     id: str
     text: str
@@ -64,6 +67,7 @@ class Knowledge:
         projects = [utterance.project] if utterance.project else []
         hidden = set(map(fold, self._projects.folders_hidden_from(projects)))
         cards = self.metas(text, "card", limit=4 * _NEAREST)
+        # A card belongs to a project by its top folder.
         return [card for card in cards if fold(card.id.rpartition("/")[0].partition("/")[0]) not in hidden][:_NEAREST]
 
     def metas(self, text: str, layer: str, *, limit: int = _NEAREST) -> list[Known]:
@@ -77,7 +81,11 @@ class Knowledge:
 
 
 def current(memories: list[Memory], utterance: Utterance) -> list[Memory]:
-    """Return the memories that a finding from this utterance could repeat: lasting ones, with a fitting audience."""
+    """Return the memories that a finding from this utterance could repeat.
+
+    They are current and do not expire, belong to the utterance's project or to none, and are shared if the finding
+    would be.
+    """
     return [
         memory
         for memory in memories

@@ -1,4 +1,7 @@
-"""Build the request that asks a language model to extract memories, and validate its answer."""
+"""Build the request that asks a language model to extract memories, and validate its answer.
+
+An utterance is one message from a person or an agent, and a window is the utterances that one request covers.
+"""
 
 from dataclasses import dataclass, replace
 from importlib.resources import files
@@ -28,26 +31,27 @@ _FINDING = strict_object(
     known=_TEXT,
 )
 ASKED_FOR = strict_object(memories={"type": "array", "items": _FINDING})
-# One malformed finding should not cost the others.
+# The answer is validated against this looser schema, so that one malformed finding does not cost the others.
 ACCEPTED = {"type": "object", "properties": {"memories": {"type": "array"}}, "required": ["memories"]}
 
 
 @dataclass(frozen=True)
 class ExtractedMemory:
-    """This is a memory that the model proposed, with the utterance in which its quote was found."""
+    """The model proposed this memory, and its quote was found in the utterance."""
 
     utterance: Utterance
     quote: str
     content: str
     kind: str | None
     repeats: Known | None
-    # It contradicts this if that is a card, and replaces it otherwise.
+    # The new memory contradicts this item if the item is a card, and replaces the item otherwise.
     overturns: Known | None
 
 
 def window_of(utterances: list[Utterance]) -> list[Utterance]:
     """Return as many of the first utterances as fit in one request and have the same user, work and project."""
-    window, room = list[Utterance](), _WINDOW_CHARACTERS
+    window: list[Utterance] = []
+    room = _WINDOW_CHARACTERS
     for utterance in utterances:
         text = both_ends(utterance.text, _WINDOW_CHARACTERS)
         if window and (len(text) > room or utterance.audience != window[0].audience):
@@ -58,7 +62,7 @@ def window_of(utterances: list[Utterance]) -> list[Utterance]:
 
 
 def instructions(override: Path) -> str:
-    """Return the system prompt: the home's own file if there is one, or else the built-in prompt."""
+    """Return the system prompt: the file `override` if it exists, or else the built-in prompt."""
     try:
         text = tidy(decode(override.read_bytes()) or "").strip()
     except FileNotFoundError:
@@ -73,8 +77,8 @@ def instructions(override: Path) -> str:
 def material(window: list[Utterance], known: list[Known]) -> str:
     """Return the user message, which has the existing knowledge and then the conversation."""
     items = "".join(f"id: {item.id}\n{shorten(mask(item.text), 300)}\n\n" for item in known)
-    said = "\n\n".join(f"{'Person' if each.role == 'human' else 'Agent'}: {each.text}" for each in window)
-    return f"<known>\n{items}</known>\n\n<conversation>\n{said}\n</conversation>"
+    conversation = "\n\n".join(f"{'Person' if each.role == 'human' else 'Agent'}: {each.text}" for each in window)
+    return f"<known>\n{items}</known>\n\n<conversation>\n{conversation}\n</conversation>"
 
 
 def findings_in(answer: dict[str, Any], window: list[Utterance], known: list[Known]) -> list[ExtractedMemory]:
@@ -83,12 +87,13 @@ def findings_in(answer: dict[str, Any], window: list[Utterance], known: list[Kno
     A relation counts only if it names something that the model was shown.
     """
     findings = []
-    for given in answer["memories"][:_MOST_FINDINGS]:
-        quote, content, kind, relation, other = (_field(given, name) for name in _FINDING["properties"])
+    for raw_finding in answer["memories"][:_MOST_FINDINGS]:
+        quote, content, kind, relation, known_id = (_field(raw_finding, name) for name in _FINDING["properties"])
         quote = quote.removeprefix("Person: ").removeprefix("Agent: ")
         utterance = next((each for each in window if quotes(quote, each.text)), None)
         if utterance and content and len(words(quote)) > 1:
-            item, relation = next((each for each in known if each.id == other), None), relation.lower()
+            item = next((each for each in known if each.id == known_id), None)
+            relation = relation.lower()
             repeats = item if relation == "repeats" else None
             overturns = item if relation in ("replaces", "contradicts") else None
             tag = kind.lower() if kind.lower() in _KINDS else None
@@ -96,6 +101,6 @@ def findings_in(answer: dict[str, Any], window: list[Utterance], known: list[Kno
     return findings
 
 
-def _field(given: object, name: str) -> str:
-    value = given.get(name) if isinstance(given, dict) else None
+def _field(raw_finding: object, name: str) -> str:
+    value = raw_finding.get(name) if isinstance(raw_finding, dict) else None
     return mask(printable(one_line(value)))[:_FINDING_CHARACTERS] if isinstance(value, str) else ""

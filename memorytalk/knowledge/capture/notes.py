@@ -1,6 +1,6 @@
 """Maintain each work's working note: what was asked, what was done, which files changed, and what comes next.
 
-The note is built from the work's rounds, without a language model.
+A work is a task that agents run on. Its note is built from its rounds (stored messages), without a language model.
 """
 
 import hashlib
@@ -38,19 +38,24 @@ class Notes:
         prompts = self._speech.latest(work, "human", limit=_PROMPTS)
         answers = self._speech.latest(work, "assistant", limit=1)
         asked = [prompt for prompt in prompts if self._may_repeat(work, prompt.text)]
-        # The answer to something that was erased is likely to be about it.
-        question = [prompt for prompt in prompts if answers and prompt.id < answers[0].id][-1:]
-        said = sentences(answers[0].text) if answers and all(prompt in asked for prompt in question) else []
-        done, ahead = _done_and_ahead([sentence for sentence in said if self._may_repeat(work, sentence)])
+        # The answer to an erased prompt is likely to repeat that prompt, so such an answer is left out.
+        answer_sentences = []
+        if answers:
+            earlier_prompts = [prompt for prompt in prompts if prompt.id < answers[0].id]
+            if not earlier_prompts or earlier_prompts[-1] in asked:
+                answer_sentences = sentences(answers[0].text)
+        done, next_steps = _done_and_next(
+            [sentence for sentence in answer_sentences if self._may_repeat(work, sentence)]
+        )
         if prompts and (not answers or answers[0].id < prompts[-1].id):
-            ahead = "The last request has no answer yet."
+            next_steps = "The last request has no answer yet."
         if summary:
-            done, ahead = summary, ""
+            done, next_steps = summary, ""
         parts = {
             "Asked": " → ".join(dict.fromkeys(shorten(prompt.text.replace(HOW_TO_END, ""), 120) for prompt in asked)),
             "Done": shorten(done, 1000 if summary else 300),
             "Files": self._files(work),
-            "Next": shorten(ahead, 160),
+            "Next": shorten(next_steps, 160),
         }
         text = "\n".join(f"{name}: {part}" for name, part in parts.items() if part)
         return (max(prompts + answers, key=lambda utterance: utterance.id), text) if prompts or answers else None
@@ -66,22 +71,25 @@ class Notes:
     def withdraw(self, memory: Memory, remaining: str) -> None:
         """Remove from the working note what someone took out of a memory or a note.
 
-        It is also withheld, so that composing the note from the rounds does not bring it back.
+        The removed text is also withheld, so that composing the note from the rounds does not bring it back.
         """
         if memory.work is None:
             return
-        is_ours = memory.source["tool"] == _TOOL
-        texts = _PART.split(_FILES_LINE.sub("", memory.content)) if is_ours else texts_of(memory)
+        is_generated_note = memory.source["tool"] == _TOOL
+        texts = _PART.split(_FILES_LINE.sub("", memory.content)) if is_generated_note else texts_of(memory)
         self._withheld.add(notes_of(memory.work), texts, but_for=remaining)
-        if not is_ours and (old := self._current(memory.work)) and (new := self.compose(memory.work)):
-            self.save(*new)
-            if old.content != new[1]:
+        if not is_generated_note and (old := self._current(memory.work)) and (new := self.compose(memory.work)):
+            latest, text = new
+            self.save(latest, text)
+            if old.content != text:
                 self._memories.destroy_copies()
 
     def save(self, latest: Utterance, text: str, *, is_final: bool = False) -> None:
         note = self._current(latest.work)
-        expiry, metadata = instant(datetime.now(UTC) + timedelta(days=self._days)), {"digest": digest(text)}
-        metadata |= {"final": "yes"} if is_final else {}
+        expiry = instant(datetime.now(UTC) + timedelta(days=self._days))
+        metadata = {"digest": digest(text)}
+        if is_final:
+            metadata["final"] = "yes"
         if not text:
             self._memories.erase([note.id] if note else [])
         elif note is None:
@@ -118,10 +126,12 @@ class Notes:
         return ", ".join(names[:_FILES]) + (f" and {len(names) - _FILES} more" if len(names) > _FILES else "")
 
 
-def _done_and_ahead(said: list[str]) -> tuple[str, str]:
+def _done_and_next(answer_sentences: list[str]) -> tuple[str, str]:
     """Split an answer's sentences into what was done and what comes next."""
-    turn = next((at for at, sentence in enumerate(said) if _LOOKS_AHEAD.match(sentence)), len(said))
-    return " ".join(said[:turn]), _LABEL.sub("", " ".join(said[turn:]))
+    split_at = next(
+        (at for at, sentence in enumerate(answer_sentences) if _LOOKS_AHEAD.match(sentence)), len(answer_sentences)
+    )
+    return " ".join(answer_sentences[:split_at]), _LABEL.sub("", " ".join(answer_sentences[split_at:]))
 
 
 def digest(text: str) -> str:

@@ -1,4 +1,7 @@
-"""Decide which extracted findings become memories, which only repeat a memory, and which replace or contradict one."""
+"""Decide which extracted findings become memories, which only repeat a memory, and which replace or contradict one.
+
+A finding is a memory that a language model proposed after reading a window of a conversation's messages (utterances).
+"""
 
 from memorytalk.base.prompts import requests_in
 from memorytalk.base.text_comparison import adds_nothing, gist, quotes, sentences
@@ -27,16 +30,19 @@ class Saver:
         """Store the findings of one window as memories that await review, unless they repeat an existing memory."""
         memories = current(self._knowledge.memories(findings[0].utterance), findings[0].utterance) if findings else []
         for finding in findings:
-            utterance, memory = finding.utterance, None
-            if asked := [quote for _, quote in _requests(utterance) if _overlap(quote, finding.quote)]:
-                # It is already stored in the person's own words. The model only adds what it overturns.
-                memory = next((each for each in memories if each.quote in asked), None)
+            utterance = finding.utterance
+            memory = None
+            if requested_quotes := [quote for _, quote in _requests(utterance) if _overlap(quote, finding.quote)]:
+                # The person asked to have this remembered, so it is already stored in their own words. All that the
+                # model's finding adds is which older item it overturns.
+                memory = next((each for each in memories if each.quote in requested_quotes), None)
             elif same := _repeated(finding.content, memories) or _said_to_repeat(finding):
                 self._memories.mark_recalled([same.id])
             else:
                 tags = [finding.kind] if finding.kind else []
                 draft = utterance.draft(finding.content, quote=finding.quote, tags=tags, review="pending")
-                memories.append(memory := self._memories.add(draft, by=utterance.actor))
+                memory = self._memories.add(draft, by=utterance.actor)
+                memories.append(memory)
             if memory and finding.overturns:
                 self._overturn(finding.overturns, memory, utterance)
 
@@ -50,7 +56,7 @@ class Saver:
             return True
         if finding.utterance.role == "human":
             return False
-        # Compare with every project's metas, since the agent may have searched.
+        # Compare with every project's cards and issues, since the agent may have searched.
         metas = [meta.text for layer in ("card", "issue") for meta in self._knowledge.metas(finding.quote, layer)]
         return any(_echoes(finding, text) for text in metas + [memory.content for memory in memories])
 
@@ -85,9 +91,8 @@ def _said_to_repeat(finding: ExtractedMemory) -> Memory | None:
 
 def _is_about(text: str, known: Known) -> bool:
     """Return whether a text shares a word with a known item. A small model will relate a finding to anything shown."""
-    return bool(
-        {word for word in gist(text) if len(word) > 3 or not word.isascii()} & {*gist(f"{known.id} {known.text}")}
-    )
+    long_words = {word for word in gist(text) if len(word) > 3 or not word.isascii()}
+    return not long_words.isdisjoint(gist(f"{known.id} {known.text}"))
 
 
 def _echoes(finding: ExtractedMemory, known: str) -> bool:

@@ -1,4 +1,8 @@
-"""Read from the trace what people and agents said to each other, for capture's jobs."""
+"""Read what people and agents said to each other, for the jobs that turn conversations into notes and memories.
+
+It comes from the trace, the database of conversations, where a round is one message or tool call. A work is a task that
+the whole team can watch.
+"""
 
 import time
 from dataclasses import dataclass, fields

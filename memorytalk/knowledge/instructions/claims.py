@@ -1,6 +1,7 @@
-"""Store what `remember` is given, and make it an instruction if its quote is found in the person's prompts.
+"""Store the memory that an agent passes to the `remember` tool, with a quote of what the person said.
 
-If the quote is not found at once, the memory is stored as unreviewed, and is checked again as transcripts arrive.
+If the quote is found in the person's prompts, the memory becomes an instruction, which later agents follow. If it is
+not found at once, the memory is stored as unreviewed, and is checked again as transcripts arrive.
 """
 
 import threading
@@ -49,7 +50,7 @@ class Claim:
     quote: str
     replaces: str | None = None
     shared: bool | None = None
-    # The call named no project, so the one in which the words were typed is used.
+    # The call named no project, so the project in which the words were typed is used.
     has_default_project: bool = True
     conversation: str | None = None
     made_at: float = 0
@@ -75,16 +76,19 @@ class Claims:
 
     def store(self, draft: Draft, claim: Claim, *, by: Actor) -> tuple[Memory, list[str]]:
         """Store a memory, and return it with remarks on what became of its quote and of what it replaces."""
-        draft = replace(draft, **(masked_values(checked_values(draft)) if by.is_agent else checked_values(draft)))
-        target = claim.replaces and self._replacements.target(claim.replaces, draft.namespace, by=by)
+        values = checked_values(draft)
+        draft = replace(draft, **(masked_values(values) if by.is_agent else values))
+        target = claim.replaces
+        if target:
+            target = self._replacements.target(target, draft.namespace, by=by)
         # An agent cannot publish its user's words.
         shared = None if by.is_agent and claim.shared else claim.shared
         claim = replace(claim, quote=mask(claim.quote).strip(), replaces=target, shared=shared, made_at=time.time())
         objection = self._objection_to(claim.quote, draft, by)
         if claim.quote and not objection:
             claim = replace(claim, conversation=self._prompts.conversation_of(by, _project_in(draft.namespace)))
-            if said := self._statement(claim, by.name):
-                return self._confirm(draft, claim, said)
+            if statement := self._statement(claim, by.name):
+                return self._confirm(draft, claim, statement)
         old = self._memories.by_ids([target], by=by).get(target) if target else None
         is_instruction = draft.paths or (old and old.is_instruction and not by.is_agent)
         memory = self._memories.add(replace(draft, said_at=instant() if is_instruction else None), by=by)
@@ -111,8 +115,8 @@ class Claims:
         if self._open and ("remember" in tool.name or "--quote" in tool.arguments.get("command", "")):
             for memory, claim in self._claims(recipient.user):
                 if any(quotes(claim.quote, mask(argument)) for argument in tool.arguments.values()):
-                    placed = replace(claim, conversation=recipient.main_conversation)
-                    self._memories.mark(memory.id, claim=asdict(placed))
+                    with_conversation = replace(claim, conversation=recipient.main_conversation)
+                    self._memories.mark(memory.id, claim=asdict(with_conversation))
             self.check_open(recipient.user)
 
     def check_open(self, user: str | None = None) -> None:
@@ -121,9 +125,9 @@ class Claims:
             for memory, claim in self._claims(user):
                 caller = Actor(memory.owner, work=memory.work)
                 conversation = claim.conversation or self._prompts.conversation_of(caller, memory.project)
-                if said := self._statement(replace(claim, conversation=conversation), memory.owner):
+                if statement := self._statement(replace(claim, conversation=conversation), memory.owner):
                     draft = Draft(content=memory.content, namespace=memory.namespace, paths=memory.paths)
-                    self._confirm(draft, claim, said, memory)
+                    self._confirm(draft, claim, statement, memory)
                 elif time.time() > claim.made_at + _OPEN_CLAIM_SECONDS:
                     self._memories.mark(memory.id, claim=None)
 
@@ -133,39 +137,41 @@ class Claims:
             return ""
         if not may(by, Permission.READ_WORKS):
             return "A tool's key reaches no conversation, so the quote cannot be checked, and it is unreviewed."
-        return _TOO_LONG if len(quote) > QUOTE_CHARACTERS else "" if carries(quote, draft.content) else _TOO_LITTLE
+        if len(quote) > QUOTE_CHARACTERS:
+            return _TOO_LONG
+        return "" if carries(quote, draft.content) else _TOO_LITTLE
 
     def _statement(self, claim: Claim, user: str) -> TypedStatement | None:
         """Return the person's words that confirm a claim, unless they are not found or have since been overturned."""
-        said = self._prompts.find(claim.quote, claim.conversation, user) if claim.conversation else None
-        return None if said is None or self._store.is_overturned(said) else said
+        statement = self._prompts.find(claim.quote, claim.conversation, user) if claim.conversation else None
+        return None if statement is None or self._store.is_overturned(statement) else statement
 
     def _confirm(
-        self, draft: Draft, claim: Claim, said: TypedStatement, unreviewed: Memory | None = None
+        self, draft: Draft, claim: Claim, statement: TypedStatement, unreviewed: Memory | None = None
     ) -> tuple[Memory, list[str]]:
         """Store a confirmed claim as an instruction, and apply its `replaces`. Return it with remarks for the agent."""
-        place = said.prompt.to
-        if claim.has_default_project and place.project:
-            draft = replace(draft, namespace=PROJECT_PREFIX + place.project)
-        memory = self._store.record(replace(draft, review=None), said, shared=claim.shared, unreviewed=unreviewed)
+        recipient = statement.prompt.to
+        if claim.has_default_project and recipient.project:
+            draft = replace(draft, namespace=PROJECT_PREFIX + recipient.project)
+        memory = self._store.record(replace(draft, review=None), statement, shared=claim.shared, unreviewed=unreviewed)
         if not claim.replaces:
             return memory, []
         remark = self._replacements.replace(claim.replaces, memory)
         both = self._memories.by_ids([claim.replaces, memory.id], by=Actor(memory.owner))
         # This agent knows of the change, so it needs no correction.
-        self._receipts.said(place, [instruction_item(each) for each in both.values() if each.is_instruction])
+        self._receipts.said(recipient, [instruction_item(each) for each in both.values() if each.is_instruction])
         return both[memory.id], list(filter(None, [remark]))
 
     def _claims(self, user: str | None) -> list[tuple[Memory, Claim]]:
-        found = []
+        open_claims = []
         for id, owner in list(self._open.items()):
             if user in (None, owner):
                 claim = self._memories.db.value(sa.select(table.c.claim).filter_by(id=id))
                 if claim and (memory := self._memories.by_ids([id], by=Actor(owner)).get(id)):
-                    found.append((memory, Claim(**claim)))
+                    open_claims.append((memory, Claim(**claim)))
                 else:
                     self._open.pop(id, None)
-        return found
+        return open_claims
 
 
 def _project_in(namespace: str | None) -> str | None:

@@ -1,4 +1,8 @@
-"""Find what a person really typed in a conversation, in the prompts that hooks reported and in its transcript."""
+"""Find what a person really typed in a conversation, in the prompts that hooks reported and in its transcript.
+
+A hook is a command that the agent runs at each prompt. The transcript is stored as rounds, one for each message. A work
+is a task that agents run on, and a worklet is one terminal in a work.
+"""
 
 import threading
 from collections import OrderedDict, deque
@@ -20,7 +24,13 @@ from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.senders import Senders
 from memorytalk.works.trace.tables import IS_SPOKEN, conversations, rounds
 
-_MOST_SESSIONS, _HEARD_PROMPTS, _STORED_PROMPTS, _RECENT_ROUNDS = 500, 4, 300, 5000
+_MOST_SESSIONS = 500
+# This many of a conversation's latest prompts are retained in memory.
+_PROMPTS_IN_MEMORY = 4
+# A quote is looked for in this many of a conversation's stored prompts.
+_STORED_PROMPTS = 300
+# A tool call's conversation is looked for among this many of the latest rounds.
+_RECENT_ROUNDS = 5000
 _PROMPTS = (
     sa.select(rounds, conversations.c.agent)
     .join_from(rounds, conversations, conversations.c.id == rounds.c.conversation)
@@ -51,8 +61,8 @@ class TypedStatement:
 @dataclass
 class _Session:
     recipient: Recipient
-    prompts: deque[TypedPrompt] = field(default_factory=lambda: deque(maxlen=_HEARD_PROMPTS))
-    # Another agent started this one, as with `claude -p`, and so wrote its prompts.
+    prompts: deque[TypedPrompt] = field(default_factory=lambda: deque(maxlen=_PROMPTS_IN_MEMORY))
+    # Another agent started this session, as with `claude -p`, and so wrote its prompts.
     is_delegated: bool = False
 
 
@@ -80,7 +90,8 @@ class TypedPrompts:
             if len(self._sessions) > _MOST_SESSIONS:
                 self._sessions.popitem(last=False)
         session.recipient = recipient
-        session.is_delegated = session.is_delegated if is_delegated is None else is_delegated
+        if is_delegated is not None:
+            session.is_delegated = is_delegated
         if not (prompt and is_from_a_person(prompt)):
             return None
         if session.is_delegated:
@@ -88,20 +99,27 @@ class TypedPrompts:
             return None
         if (agent := known_agents().get(recipient.agent)) and not agent.reports_typed_prompts:
             return None
-        session.prompts.appendleft(heard := TypedPrompt(recipient, with_pastes_quoted(prompt), instant()))
-        return heard
+        typed = TypedPrompt(recipient, with_pastes_quoted(prompt), instant())
+        session.prompts.appendleft(typed)
+        return typed
 
     def note_generated(self, recipient: Recipient, prompt: str) -> None:
         """Record that a program or another agent wrote this prompt."""
         self._senders.note(recipient.main_conversation, prompt, by=Actor(recipient.user, through_agent=True))
 
     def conversation_of(self, by: Actor, project: str | None) -> str | None:
-        """Return the conversation that a tool call most likely comes from: the caller's latest in that place."""
-        place = {"user": by.name, "work": by.work} | ({"worklet": by.worklet} if by.worklet else {})
-        place |= {"project": project} if project and not by.work else {}
+        """Return the conversation that a tool call most likely comes from.
+
+        That is the caller's latest conversation in the same work and worklet or, outside a work, in the same project.
+        """
+        place = {"user": by.name, "work": by.work}
+        if by.worklet:
+            place["worklet"] = by.worklet
+        if project and not by.work:
+            place["project"] = project
         with self._lock:
-            heard = [session.recipient for session in reversed(self._sessions.values())]
-        for recipient in heard:
+            recipients = [session.recipient for session in reversed(self._sessions.values())]
+        for recipient in recipients:
             if place.items() <= vars(recipient).items():
                 return recipient.conversation
         recent = rounds.c.id > sa.select(sa.func.max(rounds.c.id)).correlate(None).scalar_subquery() - _RECENT_ROUNDS
@@ -111,10 +129,10 @@ class TypedPrompts:
     def find(self, quote: str, conversation: str, user: str) -> TypedStatement | None:
         """Return the latest sentences of this user's conversation that hold the quote, if a person typed them."""
         for prompt in self._prompts_of(conversation, user):
-            for found in quotations_of(quote, prompt.text):
-                speaker = self._author(prompt, prompt.text, found.span)
-                if speaker and len(found.text) <= QUOTE_CHARACTERS:
-                    return TypedStatement(speaker, found.text, prompt)
+            for quotation in quotations_of(quote, prompt.text):
+                speaker = self._author(prompt, prompt.text, quotation.span)
+                if speaker and len(quotation.text) <= QUOTE_CHARACTERS:
+                    return TypedStatement(speaker, quotation.text, prompt)
         return None
 
     def requests(self, prompt: TypedPrompt) -> Iterator[tuple[str, TypedStatement]]:

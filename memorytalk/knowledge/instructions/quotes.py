@@ -26,7 +26,7 @@ _DIRECTIVE = re.compile(
     |(?<!先)(不要|不许|不准|不能|不用|不再|(?<![特区分类级识个差告性])别|禁止)""",
     re.VERBOSE | re.IGNORECASE,
 )
-# With these alone, a person only agrees to or refuses something that the agent said.
+# With these words alone, a person only agrees to or refuses something that the agent said.
 _ANSWER_WORDS = frozenset(
     gist("""yes yeah yep no nope not ok okay sure fine good great right please thanks t s i you we do doing it that
     this them so the a an and to of then just like way again go ahead ever sounds exactly now on let
@@ -84,6 +84,10 @@ def _heading(text: str, at: int) -> str:
     """Return what introduces the line or the list that this position is in, such as "Never do these:"."""
     *above, line = text[:at].split("\n")
     if not _LIST_ITEM.match(text, at - len(line)):
+        # Outside a list, only the line just above can introduce the words, and only if they begin their own line.
         above = [] if line.strip() else above[-1:]
     heading = next((each for each in reversed(above) if each.strip() and not _LIST_ITEM.match(each)), "").strip()
-    return heading[sentences_around(heading, (len(heading) - 1, len(heading)))[0] :] * heading.endswith((":", "："))
+    if not heading.endswith((":", "：")):
+        return ""
+    last_sentence_start, _ = sentences_around(heading, (len(heading) - 1, len(heading)))
+    return heading[last_sentence_start:]

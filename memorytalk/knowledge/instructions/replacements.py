@@ -1,6 +1,7 @@
 """Replace a memory or an instruction with a newer one.
 
-If the older one is a teammate's instruction or a card, an issue is raised instead, so that the team decides.
+An instruction is a memory of a rule that a person stated. If the older item is a teammate's instruction or a card, an
+issue is raised instead, with each side as a position, so that the team decides.
 """
 
 import logging
@@ -92,7 +93,8 @@ class Replacements:
         return old.standing != "superseded" if old else self._is_card(target)
 
     def _raise_issue(self, new: Memory, target: str) -> None:
-        # An agent's dispute suspends no rule, and an agent wrote the claim.
+        # If the memory has a quote, an agent worded its content, so the dispute is raised as an agent's. Unlike a
+        # person's, such a dispute does not suspend the card's rule.
         by = Actor(new.owner, work=new.work, through_agent=new.quote is not None)
         position = {"claim": _claim(new), "body": _source(new)}
         if (old := self._memories.by_ids([target], by=SYSTEM).get(target)) is None:
@@ -102,8 +104,9 @@ class Replacements:
         else:
             title = f"{safe_name(shorten(_claim(old), 60))} ({new.id[-4:]})"
             address = self._metas.address("issue", "/".join(filter(None, [new.project, title])))
-            asking = _CHINESE_QUESTION if is_mostly_unspaced(new.content) else _QUESTION
-            question, body = asking.format(old.owner, new.owner), f"{_source(old)}\n\n{_source(new)}"
+            template = _CHINESE_QUESTION if is_mostly_unspaced(new.content) else _QUESTION
+            question = template.format(old.owner, new.owner)
+            body = f"{_source(old)}\n\n{_source(new)}"
             issue = self._actions.raise_issue(address, question, [_claim(old), _claim(new)], body=body, by=by).path
             self._memories.mark(old.id, issue=issue, said_at=old.said_at or old.created_at)
         self._memories.mark(new.id, issue=issue)
@@ -130,7 +133,8 @@ def _may_replace(new: Memory, old: Memory) -> bool:
     A person's words replace their own, and any agent's unreviewed finding. A finding replaces only a finding of the
     same user.
     """
-    is_own, is_a_finding = old.owner == new.owner, old.standing == "unreviewed" and old.earlier_content is None
+    is_own = old.owner == new.owner
+    is_a_finding = old.standing == "unreviewed" and old.earlier_content is None
     return (is_own and is_a_finding) if new.standing == "unreviewed" else (is_own or is_a_finding)
 
 

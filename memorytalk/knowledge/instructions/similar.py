@@ -35,12 +35,15 @@ class SimilarKnowledge:
         known = [each for each in self._instructions.in_force(audience) if each.id not in (new.id, new.challenges)]
         question = self._retriever.question(new.content)
         close = self._instructions.matching(question, audience, known)
-        ours, subject = set(gist(new.content)), _subject(new)
+        new_words = set(gist(new.content))
+        subject = _subject(new)
 
         def likeness(old: Memory) -> float:
-            theirs = set(gist(old.content))
-            shared = len(ours & theirs) / max(len(ours | theirs), 1)
-            return len(subject & _subject(old)) + (old.id in close) + shared * (shared > 0.4)
+            old_words = set(gist(old.content))
+            shared = len(new_words & old_words) / max(len(new_words | old_words), 1)
+            # Each shared word of the subject is a point, and so is a clear search match. The overlap of all the words
+            # adds a fraction, if it is large.
+            return len(subject & _subject(old)) + (old.id in close) + (shared if shared > 0.4 else 0)
 
         scores = {each.id: score for each in known if (score := likeness(each))}
         ids = sorted(scores, key=lambda id: -scores[id])[:_MOST_INSTRUCTIONS]

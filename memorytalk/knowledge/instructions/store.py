@@ -1,4 +1,8 @@
-"""Store what a person said as an instruction, or count it as a repetition of one that is already stored."""
+"""Store what a person said as an instruction, or count it as a repetition of one that is already stored.
+
+An instruction is a memory that later agents are told to follow. A work is a task that the whole team can watch, and a
+round is one stored message of a conversation.
+"""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -32,18 +36,19 @@ class InstructionStore:
     _notices: TerminalNotices
 
     def record(
-        self, draft: Draft, said: TypedStatement, *, shared: bool | None = None, unreviewed: Memory | None = None
+        self, draft: Draft, statement: TypedStatement, *, shared: bool | None = None, unreviewed: Memory | None = None
     ) -> Memory:
         """Store a draft with the person's words that support it, and return the instruction.
 
         Unless `shared` is given, the place where the words were typed decides who may read them. `unreviewed` is the
         memory that the draft was stored as before the words were found.
         """
-        speaker, place = Actor(said.speaker), said.prompt.to
-        draft = replace(draft, work=place.work, shared=self._is_shared(draft, said) if shared is None else shared)
+        speaker = Actor(statement.speaker)
+        place = statement.prompt.to
+        draft = replace(draft, work=place.work, shared=self._is_shared(draft, statement) if shared is None else shared)
         draft = replace(draft, **checked_values(draft))
         with self._memories.db.write():
-            repeated = [each for each in self._memories.instructions() if self._repeats(draft, said, each)]
+            repeated = [each for each in self._memories.instructions() if self._repeats(draft, statement, each)]
             # Each person has their own copy, so that a teammate who changes their mind does not take it away.
             own = [each for each in repeated if each.owner == speaker.name]
             same = next((each for each in own if each.shared or not draft.shared), None)
@@ -51,19 +56,21 @@ class InstructionStore:
                 same or unreviewed or self._same_plain_memory(draft, speaker) or self._memories.add(draft, by=speaker)
             )
             is_news = same is None or place.conversation not in self._sessions(same)
-            marks: dict[str, Any] = {"said_at": instant(), "overtaken_by": None, "claim": None}
+            changes: dict[str, Any] = {"said_at": instant(), "overtaken_by": None, "claim": None}
             if not same:
-                marks |= {"owner": speaker.name, "quote": said.words, "round": said.prompt.round}
-                marks |= {name: getattr(draft, name) for name in ("namespace", "work", "shared", "review", "paths")}
-                marks |= {} if shared is None else {"answered_offers": ["share"]}
-            elif self._is_bare_request(same, said) and not draft.fingerprint:
-                marks |= {"content": draft.content, "paths": draft.paths, "review": None}
+                changes |= {"owner": speaker.name, "quote": statement.words, "round": statement.prompt.round}
+                changes |= {name: getattr(draft, name) for name in ("namespace", "work", "shared", "review", "paths")}
+                if shared is not None:  # The person has chosen, so they are not offered to share it.
+                    changes["answered_offers"] = ["share"]
+            elif self._is_bare_request(same, statement) and not draft.fingerprint:
+                changes |= {"content": draft.content, "paths": draft.paths, "review": None}
             # A private instruction that is now said to the team is merged into the shared one.
             merged = [each for each in own if each != memory and not each.shared]
-            merged += [unreviewed] if unreviewed and same else []
-            counted = [memory, *merged, *(each for each in repeated if each.shared)]
-            sessions = {place.conversation}.union(*map(self._sessions, counted))
-            self._memories.mark(memory.id, sessions=sorted(sessions), **marks)
+            if unreviewed and same:
+                merged.append(unreviewed)
+            all_copies = [memory, *merged, *(each for each in repeated if each.shared)]
+            sessions = {place.conversation}.union(*map(self._sessions, all_copies))
+            self._memories.mark(memory.id, sessions=sorted(sessions), **changes)
             for each in merged:
                 self._memories.mark(each.id, replaced_by=memory.id, claim=None)
             memory = self._memories.get(memory.id, by=speaker)
@@ -71,7 +78,7 @@ class InstructionStore:
             self._memories.db.after_commit(partial(self._receipts.said, place, [instruction_item(memory)]))
             if is_news:
                 # Teammates can watch a work's terminal, which already shows the words that were typed there.
-                text = said.words if place.work and not memory.shared else draft.content
+                text = statement.words if place.work and not memory.shared else draft.content
                 self._memories.db.after_commit(partial(self._notices.note_saved, place, memory, text))
         return memory
 
@@ -80,9 +87,12 @@ class InstructionStore:
 
         Each prompt is read twice, from its hook and again as a round, so a fingerprint prevents duplicates.
         """
-        for content, said in self._prompts.requests(prompt):
-            place, speaker = prompt.to, Actor(said.speaker)
-            fingerprint = "said:" + hashlib.sha256(f"{place.conversation} {gist(said.words)}".encode()).hexdigest()[:32]
+        for content, statement in self._prompts.requests(prompt):
+            place = prompt.to
+            speaker = Actor(statement.speaker)
+            fingerprint = (
+                "said:" + hashlib.sha256(f"{place.conversation} {gist(statement.words)}".encode()).hexdigest()[:32]
+            )
             draft = Draft(
                 content=content[:CONTENT_CHARACTERS],
                 namespace=place.project and PROJECT_PREFIX + place.project,
@@ -90,9 +100,9 @@ class InstructionStore:
                 fingerprint=fingerprint,
             )
             with self._memories.db.write():
-                is_known = any(quotes(said.words, row.quote) for row in self._said_in(place.conversation))
+                is_known = any(quotes(statement.words, row.quote) for row in self._said_in(place.conversation))
                 if not (is_known or self._memories.has_fingerprint(fingerprint, by=speaker)):
-                    self.record(draft, said)
+                    self.record(draft, statement)
 
     def read_round(self, round: int) -> None:
         """Read a stored prompt, and make it the source of the instructions that were found before it was stored."""
@@ -102,39 +112,39 @@ class InstructionStore:
                 if row.round is None and row.work == prompt.to.work and quotes(row.quote, prompt.text):
                     self._memories.mark(row.id, round=prompt.round)
 
-    def is_overturned(self, said: TypedStatement) -> bool:
+    def is_overturned(self, statement: TypedStatement) -> bool:
         """Return whether these words became an instruction that was superseded, and have not been typed again since."""
-        ids = [row.id for row in self._said_in(said.prompt.to.conversation) if row.quote == said.words]
-        known = self._memories.by_ids(ids, by=Actor(said.speaker)).values()
-        from_this_prompt = [each for each in known if (each.said_at or "") >= said.prompt.typed_at]
+        ids = [row.id for row in self._said_in(statement.prompt.to.conversation) if row.quote == statement.words]
+        known = self._memories.by_ids(ids, by=Actor(statement.speaker)).values()
+        from_this_prompt = [each for each in known if (each.said_at or "") >= statement.prompt.typed_at]
         return bool(from_this_prompt) and all(each.standing == "superseded" for each in from_this_prompt)
 
-    def _is_shared(self, draft: Draft, said: TypedStatement) -> bool:
+    def _is_shared(self, draft: Draft, statement: TypedStatement) -> bool:
         """Share what was typed in a work.
 
-        Outside one, share only for a project where the speaker has turned that on.
+        Outside a work, share only for a project where the speaker has turned that on.
         """
-        place = said.prompt.to
+        place = statement.prompt.to
         if place.work or not place.project or draft.namespace != PROJECT_PREFIX + place.project:
             return place.work is not None
-        return self._consent.is_on(place.project, by=Actor(said.speaker))
+        return self._consent.is_on(place.project, by=Actor(statement.speaker))
 
-    def _repeats(self, draft: Draft, said: TypedStatement, known: Memory) -> bool:
+    def _repeats(self, draft: Draft, statement: TypedStatement, known: Memory) -> bool:
         """Return whether a draft repeats a stored instruction."""
         is_current = known.is_instruction and not (known.replaced_by or known.card)
         if not is_current or known.namespace not in (None, draft.namespace):
             return False
-        if self._is_bare_request(known, said) and not draft.fingerprint:
+        if self._is_bare_request(known, statement) and not draft.fingerprint:
             return True
         # One sentence can hold two instructions, so the same words are a repeat only in another session.
-        is_said_again = said.prompt.to.conversation not in self._sessions(known) if known.quote == said.words else False
+        is_said_again = known.quote == statement.words and statement.prompt.to.conversation not in self._sessions(known)
         return known.paths in ([], list(draft.paths)) and (is_said_again or adds_nothing(draft.content, known.content))
 
-    def _is_bare_request(self, known: Memory, said: TypedStatement) -> bool:
+    def _is_bare_request(self, known: Memory, statement: TypedStatement) -> bool:
         """Return whether these same words were stored from a "Remember that…", without an agent's sentence yet."""
         quote = known.quote or ""
-        is_verbatim = known.review == "kept" and known.content in quote and _overlap(quote, said.words)
-        return is_verbatim and self._sessions(known) == [said.prompt.to.conversation]
+        is_verbatim = known.review == "kept" and known.content in quote and _overlap(quote, statement.words)
+        return is_verbatim and self._sessions(known) == [statement.prompt.to.conversation]
 
     def _same_plain_memory(self, draft: Draft, speaker: Actor) -> Memory | None:
         """Return the person's own plain memory that says the same, which then becomes the instruction."""

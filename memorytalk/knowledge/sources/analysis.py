@@ -1,6 +1,7 @@
 """Compute what the index stores for a source: its searchable text, its links and its outline.
 
-This needs no database, so readers of the index do not wait for it.
+A source is one of a project's documents, commits, files of code or conversations, or a saved chat. The analysis needs
+no database, so readers of the index do not wait for it.
 """
 
 import json
@@ -28,6 +29,7 @@ _LAYERS = {"record": RECORDS, "document": DOCUMENTS, "reference": REFERENCE}
 _SQUASH = re.compile(r"^(\* .*\n\n|Squashed commit of)", re.MULTILINE)
 _GIST_CHARACTERS = 1500
 
+# A link is a role, such as "cites" or "file", and its target.
 Link = tuple[str, str]
 
 
@@ -45,7 +47,7 @@ class Analysis:
 
 
 def analysed(sources: Iterable[Source]) -> list[Analysis]:
-    """Analyse sources. This runs on the server, so that today's rules also apply to what a laptop sent long ago."""
+    """Analyse sources. This runs on the server, so that the current rules also apply to what was uploaded long ago."""
     return [_analysis(source) for source in sources]
 
 
@@ -63,7 +65,8 @@ def _analysis(source: Source) -> Analysis:
         # A squashed branch may mention a revert among its steps, and is no revert itself.
         role = "undoes" if _SQUASH.search(source.text) else "reverts"
         links = [*_links(role, REVERTS.findall(source.text)), *_links("cites", citations_in(source.text))]
-        document, links = _document(source, COMMITS), [*links, *_links("file", source.files)]
+        links += _links("file", source.files)
+        document = _document(source, COMMITS)
     elif isinstance(source, ConversationText):
         links = [*_links("file", source.files), *_links("exchange", (f"{at} {time}" for at, time in source.starts))]
         document = _document(source, CONVERSATIONS)
@@ -88,7 +91,8 @@ def _document(source: Source, layer: str) -> IndexedText:
 
 def _from_outline(source: Source, outline: Outline) -> tuple[IndexedText, list[Link]]:
     path = source.name
-    genre, status = genre_of(path, source.text, outline), status_of(outline, path)
+    genre = genre_of(path, source.text, outline)
+    status = status_of(outline, path)
     links = list(_links("file", files_named_in(source.text, path)))
     if genre == "record":
         gist = _gist(block for section in decision_of(outline) for block in (section.heading, *section.prose))
@@ -113,7 +117,8 @@ def _gist(blocks: Iterable[str]) -> str:
     taken, length = [], 0
     for block in blocks:
         taken.append(block)
-        if (length := length + len(block) + 1) > _GIST_CHARACTERS:
+        length += len(block) + 1
+        if length > _GIST_CHARACTERS:
             break
     return " ".join(taken)[:_GIST_CHARACTERS]
 

@@ -19,8 +19,9 @@ from memorytalk.knowledge.sources.store import NO_PROJECT
 class ChatIndexer:
     def __init__(self, index: Index, chats: Chats) -> None:
         self._index, self._chats = index, chats
-        # This is held from reading a chat until it is indexed, so that an erasure can wait for that.
-        self.lock, self._is_behind = BulkLock(), threading.Event()
+        # The lock is held from reading a chat until it is indexed, so that an erasure can wait for the indexing to end.
+        self.lock = BulkLock()
+        self._is_behind = threading.Event()
         self._is_behind.set()
         for signal in (chats.changed, index.emptied):
             signal.connect(self._is_behind.set)
@@ -39,11 +40,12 @@ class ChatIndexer:
                 raise
 
     def _follow(self) -> None:
-        present, known = self._chats.versions(), self._index.run(lambda db: store.versions(db, NO_PROJECT, "chat"))
-        for names in in_steps([name for name, version in present.items() if known.get(name) != version]):
+        present = self._chats.versions()
+        indexed = self._index.run(lambda db: store.versions(db, NO_PROJECT, "chat"))
+        for names in in_steps([name for name, version in present.items() if indexed.get(name) != version]):
             sources = [_source(owner, chat) for owner, chat in self._chats.with_owners(names)]
             self._index.run(partial(store.save, analyses=analysed(sources)))
-        if deleted := known.keys() - present.keys():
+        if deleted := indexed.keys() - present.keys():
             self._index.run(partial(store.erase_chats, names=deleted))
             self._index.scrub()
 

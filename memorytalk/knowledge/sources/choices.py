@@ -1,6 +1,7 @@
 """Store people's settings for a project's sources: which are enabled, excluded, muted or shared.
 
-Unlike the index, these cannot be rebuilt, so they are in a record database.
+Sources are a project's documents, commits and conversations. Unlike their index, these settings cannot be rebuilt, so
+they are stored in a permanent database.
 """
 
 import re
@@ -25,6 +26,7 @@ class SourceChoice:
     enabled: bool = True
     # These patterns are written as in `.gitignore`.
     exclude: list[str] = field(default_factory=list)
+    # These are the names of the sources, or of the parts of conversations, that are never given to an agent.
     muted: list[str] = field(default_factory=list)
 
 
@@ -66,18 +68,19 @@ class Choices:
         Whatever either of them disabled, excluded or muted remains so.
         """
         with self._db.write():
-            was, now = self.of(old), self.of(new)
-            exclude, muted = (list(dict.fromkeys(both)) for both in (now.exclude + was.exclude, now.muted + was.muted))
-            self.change(new, enabled=was.enabled and now.enabled, exclude=exclude, muted=muted)
+            old_choice, new_choice = self.of(old), self.of(new)
+            exclude = list(dict.fromkeys(new_choice.exclude + old_choice.exclude))
+            muted = list(dict.fromkeys(new_choice.muted + old_choice.muted))
+            self.change(new, enabled=old_choice.enabled and new_choice.enabled, exclude=exclude, muted=muted)
             self._db.execute(source_choices.delete().filter_by(project=old))
             for row in self._db.rows(conversation_shares.select().filter_by(project=old)):
                 self.share(row.conversation, row.user, new, row.last_round)
             self._db.execute(conversation_shares.delete().filter_by(project=old))
 
     def shared(self) -> dict[tuple[str, str, str], int]:
-        """Return the last shared round, by conversation, user and project.
+        """Return the id of the last shared round (message), by conversation, user and project.
 
-        A conversation that goes on is private again.
+        A conversation that continues past that round is private again.
         """
         rows = self._db.rows(conversation_shares.select())
         return {(row.conversation, row.user, row.project): row.last_round for row in rows}

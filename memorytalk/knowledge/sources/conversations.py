@@ -1,4 +1,8 @@
-"""Turn recorded conversations into sources, with what the person and the agent said but no tools or subagents."""
+"""Turn recorded conversations into sources, with what the person and the agent said but no tools or subagents.
+
+A source is a text that is indexed for search and recall. A round is one message of a conversation, and a work is a task
+that the team runs agents on.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -21,7 +25,7 @@ _MOST_ROUNDS, _ROUND_TOKENS = 400, 500
 # An agent's line repeats a text that it was given if this share of the line's terms is in that text.
 _ECHO = 0.7
 # Raise this to have every conversation read again.
-_READING = 2
+_PARSER_VERSION = 2
 
 
 def stretches(
@@ -35,20 +39,18 @@ def stretches(
     key = (rounds.c.project, rounds.c.conversation, rounds.c.work, rounds.c.user)
     tally = (sa.func.min(rounds.c.id).label("first"), sa.func.max(rounds.c.id).label("last"))
     query = sa.select(*key, *tally).where(_IN_A_CONVERSATION, rounds.c.project.is_not(None)).group_by(*key)
-    found = db.rows(query.where(rounds.c.conversation == only) if only else query)
-    return {
-        (row.project, f"conversation {row.conversation} {row.first}"): (
-            row,
-            None
-            if row.work or row.last <= shared.get((row.conversation, row.user, row.project), 0)
-            else row.user or "",
-        )
-        for row in found
-    }
+    rows = db.rows(query.where(rounds.c.conversation == only) if only else query)
+
+    def owner_of(row: Any) -> str | None:
+        if row.work or row.last <= shared.get((row.conversation, row.user, row.project), 0):
+            return None
+        return row.user or ""
+
+    return {(row.project, f"conversation {row.conversation} {row.first}"): (row, owner_of(row)) for row in rows}
 
 
 def version_of(stretch: Any, owner: str | None) -> str:
-    return f"{stretch.last} {owner is None} {_READING}"
+    return f"{stretch.last} {owner is None} {_PARSER_VERSION}"
 
 
 def read_conversation(
@@ -61,15 +63,16 @@ def read_conversation(
     """
     same = {column: getattr(stretch, column) for column in ("project", "conversation", "work", "user")}
     query = rounds.select().filter_by(**same).where(_IN_A_CONVERSATION, rounds.c.id <= stretch.last)
-    said = db.rows(query.order_by(rounds.c.id.desc()).limit(_MOST_ROUNDS))[::-1]
+    spoken_rounds = db.rows(query.order_by(rounds.c.id.desc()).limit(_MOST_ROUNDS))[::-1]
     injected = [set(topic_terms(text)) for text in told(stretch.conversation)]
 
     def is_echo(line: str) -> bool:
         terms = set(topic_terms(line)) if injected else set()
         return len(terms) > 2 and any(len(terms & known) >= _ECHO * len(terms) for known in injected)
 
-    lines, starts = list[str](), []
-    for row in said:
+    lines: list[str] = []
+    starts = []
+    for row in spoken_rounds:
         own = [
             line for line in row.text.replace(HOW_TO_END, "").splitlines() if row.role == "human" or not is_echo(line)
         ]
@@ -85,7 +88,7 @@ def read_conversation(
         title=shorten(next(iter(lines), "").partition(": ")[2], 120),
         text="\n".join(lines),
         standing="said",
-        date=timestamp(said[-1].time_ns // 10**9) if said else "",
+        date=timestamp(spoken_rounds[-1].time_ns // 10**9) if spoken_rounds else "",
         owner=owner,
         weight=1 if len(lines) > 1 else 0,
         files=files_named_in("\n".join(lines)),

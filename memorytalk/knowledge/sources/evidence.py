@@ -1,7 +1,7 @@
-"""Score how relevant a source is to a prompt.
+"""Score how relevant a source (a project's document, commit or past conversation) is to a prompt.
 
 A score of about 1 is convincing; `selection` has the thresholds. The weights were fitted with `benchmarks.decisions`,
-on some of its repositories, and are reported on the others too.
+on some of that benchmark's repositories; its results cover the other repositories too.
 """
 
 import math
@@ -13,10 +13,17 @@ from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_THRESHOLD
 from memorytalk.knowledge.recall.scope import COMMITS, DOCUMENTS
 from memorytalk.knowledge.sources.finder import Found, SourceFinder
 
-# These are the cosine assumed when there is no model, the lowest that counts as close, and the highest expected.
-_USUAL_MEANING, _CLOSE_MEANING, _BEST_MEANING = 0.35, 0.45, 0.7
+# "Meaning" is the cosine of two texts' embeddings. This cosine is assumed when there is no model.
+_USUAL_MEANING = 0.35
+# This is the lowest cosine that counts as close.
+_CLOSE_MEANING = 0.45
+# This is the highest cosine that is expected.
+_BEST_MEANING = 0.7
 _COMPARED_CHARACTERS = 300
-_FOR_A_RULE, _FOR_A_NAME = 0.05, 0.18
+# An excerpt gets this bonus if it states a rule.
+_FOR_A_RULE = 0.05
+# An excerpt gets this bonus if it shares an identifier with the prompt.
+_FOR_A_NAME = 0.18
 _GIVES_A_RULE = re.compile(
     r"\b(we|must|never|always|should|do not|don't|only|because|so that|instead of|to avoid)\b"
     r"|我们|必须|不要|禁止|不得|只能|因为|以免",
@@ -30,9 +37,11 @@ def of_record(finder: SourceFinder, record: Found) -> float:
     """Score a decision record by its cosine, the words of its best paragraph, and the matching commits that cite it.
 
     A task seldom uses the words of the record that governs it. So a commit's words may replace the record's: they show
-    that the prompt is about this project, and then its best record is likely to be relevant.
+    that the prompt is about this project, and then the project's best record is likely to be relevant.
     """
-    meaning, words, passage = finder.meaning(record), of_own_words(finder, record), finder.best_passage(record)
+    meaning = finder.meaning(record)
+    words = of_own_words(finder, record)
+    passage = finder.best_passage(record)
     if meaning and not words and finder.is_only_in_another_script(record):
         return meaning / ACROSS_SCRIPTS_THRESHOLD
     if (meaning or 0) < _CLOSE_MEANING and not finder.rarities.subject_in(f"{record.match.title} {passage.text}"):

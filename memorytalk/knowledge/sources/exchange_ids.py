@@ -1,7 +1,8 @@
 """Build and parse the id of a part of a conversation, such as `shop:conversation c1 1 exchange 5-9`.
 
-The last numbers are the rounds of its first and its last prompt. They stay the same when the conversation grows, when
-its oldest rounds are deleted, and when the index is rebuilt.
+An exchange is a prompt with its replies. The last numbers are the ids of the rounds (stored messages) that hold the
+part's first and last prompts. Those ids stay the same when the conversation grows, when its oldest rounds are deleted,
+and when the index is rebuilt.
 """
 
 import re
@@ -19,7 +20,7 @@ class ExchangeId:
 
 
 def exchange_id(source: str, first: int, last: int) -> str:
-    return f"{source} exchange {first}" + f"-{last}" * (last != first)
+    return f"{source} exchange {first}" if last == first else f"{source} exchange {first}-{last}"
 
 
 def parse_exchange_id(text: str) -> ExchangeId | None:

@@ -1,8 +1,9 @@
 """Find and quote the part of a past conversation that is relevant to a task.
 
-A rule is often settled piecemeal, after the agent's wrong guesses. So the person's prompts are quoted, from the
-exchange that matches until the subject changes, but of the agent's replies only the final summary. Such a run of
-exchanges on one subject is called a matter. `rarities` gives each stem of the task its weight.
+An exchange is one prompt with its replies, and a matter is a run of exchanges on one subject. A rule is often settled
+piecemeal, after the agent's wrong guesses. So the person's prompts are quoted from the exchange that matches until the
+subject changes, but of the agent's replies only the final summary is quoted. Throughout, `rarities` gives each stem of
+the task its weight.
 """
 
 import re
@@ -29,7 +30,7 @@ _CORRECTION = re.compile(r"(?i)(no|nope|not|wrong|actually|wait|but|instead)\b|ä
 class ConversationText(Source):
     """This source is a conversation, with one line for each prompt or reply."""
 
-    # These are the round at which each exchange began, and its time.
+    # For each exchange, this has the id and the time of its first round (stored message).
     starts: Sequence[tuple[int, str]]
 
 
@@ -46,7 +47,8 @@ class PromptAndReplies:
 
     @property
     def lines(self) -> list[str]:
-        return [PERSON + self.asked] * bool(self.asked) + [AGENT + reply for reply in self.replies]
+        prompt = [PERSON + self.asked] if self.asked else []
+        return prompt + [AGENT + reply for reply in self.replies]
 
 
 def matter_in(exchanges: Sequence[PromptAndReplies], rarities: Mapping[str, float]) -> list[PromptAndReplies]:
@@ -62,7 +64,8 @@ def matter_in(exchanges: Sequence[PromptAndReplies], rarities: Mapping[str, floa
 
     def goes_on(exchange: PromptAndReplies) -> bool:
         subject = set(map(stem, subject_of(exchange.asked)))
-        shared = stems_in(" ".join(each.text for each in matter[:1] + matter[-3:]), subject) | subject & rarities.keys()
+        so_far = " ".join(each.text for each in matter[:1] + matter[-3:])
+        shared = stems_in(so_far, subject) | (subject & rarities.keys())
         return len(subject) < _NEW_SUBJECT or len(shared) >= max(1, len(subject) // 8)
 
     for exchange in takewhile(goes_on, exchanges[start + 1 :]):
@@ -73,7 +76,8 @@ def matter_in(exchanges: Sequence[PromptAndReplies], rarities: Mapping[str, floa
 def core_of(matter: list[PromptAndReplies], asked_about: Collection[str]) -> list[PromptAndReplies]:
     """Return a matter without the last exchanges that may be about something else.
 
-    Quoting one exchange too many costs little, but silencing one does harm. `asked_about` has the stems of the prompt.
+    The core is what gets silenced when a newer rule covers the matter. Quoting an unrelated exchange costs little, but
+    silencing it does harm. `asked_about` has the stems of the prompt.
     """
 
     def belongs(at: int) -> bool:
@@ -89,26 +93,29 @@ def are_about_the_same(one: list[PromptAndReplies], other: list[PromptAndReplies
     """Return whether two matters share a subject: a fair part of each one's prompts comes up in the other."""
     subjects = [set(map(stem, subject_of(" ".join(each.asked for each in matter)))) for matter in (one, other)]
     texts = [" ".join(each.text for each in matter) for matter in (other, one)]
-    return sum(map(len, map(stems_in, texts, subjects))) >= _SAME_MATTER * sum(map(len, subjects)) > 0
+    shared = sum(map(len, map(stems_in, texts, subjects)))
+    total = sum(map(len, subjects))
+    return total > 0 and shared >= _SAME_MATTER * total
 
 
 def quotation(matter: list[PromptAndReplies], rarities: Mapping[str, float]) -> str:
     """Quote as many of the person's prompts as fit, and the agent's last reply on the matter."""
-    words = [_fitted(each.asked, rarities, _PROMPT_TOKENS) for each in matter]
-    summed_up = max((at for at, each in enumerate(matter) if stems_in(" ".join(each.replies), rarities)), default=None)
+    prompts = [_fitted(each.asked, rarities, _PROMPT_TOKENS) for each in matter]
+    summary_at = max((at for at, each in enumerate(matter) if stems_in(" ".join(each.replies), rarities)), default=None)
     last = len(matter) - 1
     # If not all fit, prefer the prompt that matched and its correction, then others that match, then the latest.
-    order = sorted(range(len(matter)), key=lambda at: (at > 1, not stems_in(words[at], rarities), -at))
+    order = sorted(range(len(matter)), key=lambda at: (at > 1, not stems_in(prompts[at], rarities), -at))
     room, included = _PERSON_TOKENS, set[int]()
     for at in order:
-        says_something = subject_of(words[at]) or any(map(str.isdecimal, words[at])) or at == last
-        if words[at] and says_something and (tokens_in(words[at]) <= room or not included):
-            room -= tokens_in(words[at])
+        says_something = subject_of(prompts[at]) or any(map(str.isdecimal, prompts[at])) or at == last
+        if prompts[at] and says_something and (tokens_in(prompts[at]) <= room or not included):
+            room -= tokens_in(prompts[at])
             included.add(at)
     lines = []
     for at, exchange in enumerate(matter):
-        lines += [PERSON + words[at]] * (at in included)
-        if exchange.replies and at == (last if summed_up is None else summed_up):
+        if at in included:
+            lines.append(PERSON + prompts[at])
+        if exchange.replies and at == (last if summary_at is None else summary_at):
             lines.append(AGENT + _fitted(exchange.replies[-1], rarities, _AGENT_TOKENS))
     return "\n".join(lines)
 

@@ -1,4 +1,8 @@
-"""Find and rank a project's sources for one prompt, and pick the part of each that could be quoted."""
+"""Find and rank a project's sources for one prompt, and pick the part of each that could be quoted.
+
+The sources are decision records (such as ADRs), other documents, commits and past conversations. In a conversation, an
+exchange is one prompt with its replies, and is identified by the id of its first round (stored message).
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
@@ -23,13 +27,14 @@ from memorytalk.knowledge.sources.store import NO_PROJECT, sizes, stored_exchang
 
 _RECALLED_LAYERS = (RECORDS, DOCUMENTS, COMMITS, CONVERSATIONS)
 _CANDIDATES = {RECORDS: 30, DOCUMENTS: 6, COMMITS: 30, CONVERSATIONS: 4}
-# These are the most that matching commits add to a record's score, and the factor for a superseded record.
-_COMMIT_BOOST, _SUPERSEDED_FACTOR = 0.2, 0.85
+# Matching commits add at most this much to a record's score.
+_COMMIT_BOOST = 0.2
+_SUPERSEDED_FACTOR = 0.85
 
 
 @dataclass(frozen=True)
 class Found:
-    """This is a source that was found: its match in the index, its row from `RecordGraph`, and its score."""
+    """A found source has its match in the index, its row from `RecordGraph`, and its score."""
 
     match: Match
     row: Any
@@ -47,7 +52,8 @@ class SourceFinder:
     ) -> None:
         self._silenced = silenced
         self._ranker, self.question, self._scope, self._admits = ranker, question, scope, admits
-        self.graph, self.subject = RecordGraph(ranker.db), subject_of(question.text)
+        self.graph = RecordGraph(ranker.db)
+        self.subject = subject_of(question.text)
         self._ranked: dict[str, list[Found]] = {}
         self._best: dict[str, list[Found]] = {}
         self._excerpts: dict[int, Excerpt] = {}
@@ -65,7 +71,9 @@ class SourceFinder:
         for found in self._records if layer == RECORDS else self._matches(layer):
             is_copy = layer != CONVERSATIONS and any(found.match.rev == each.match.rev for each in by_name.values())
             if self._admits(found.row) and not is_copy:
-                first = by_name.setdefault(name := without_language(found.row["key"]), found)
+                # Of a document and its translations, prefer the version in the prompt's script.
+                name = without_language(found.row["key"])
+                first = by_name.setdefault(name, found)
                 if first is not found and self.is_in_another_script(first) and not self.is_in_another_script(found):
                     by_name[name] = found
         if layer == CONVERSATIONS and self._silenced:
@@ -165,12 +173,12 @@ class SourceFinder:
         if not (records := self._matches(RECORDS)):
             return []
         votes = self.votes
-        most = max(votes.values(), default=0) or 1
-        raised = [
-            replace(found, score=(found.score + _COMMIT_BOOST * votes[found.match.id] / most) * _weight_of(found))
+        top_vote = max(votes.values(), default=0) or 1
+        boosted = [
+            replace(found, score=(found.score + _COMMIT_BOOST * votes[found.match.id] / top_vote) * _weight_of(found))
             for found in records
         ]
-        return sorted(raised, key=lambda found: -found.score)
+        return sorted(boosted, key=lambda found: -found.score)
 
     def _matches(self, layer: str) -> list[Found]:
         if layer not in self._ranked:
@@ -191,7 +199,8 @@ class SourceFinder:
         return sizes(self._ranker.db, projects)
 
     def _frequencies(self, terms: Sequence[str], layer: str) -> list[int]:
-        # Commits have a table of their own, and only their project keeps any out of a scope.
+        # Commits have a full-text table of their own, and a scope filters them only by project. So the scope covers
+        # that whole table if its projects have all the commits.
         is_whole_table = layer == COMMITS and self._size(layer) == self._ranker.tally(Scope([layer]))
         return self._ranker.frequencies_in(self._within(layer), terms, is_whole_table=is_whole_table)
 

@@ -19,14 +19,14 @@ _REFERENCE_FOLDER = re.compile(
     r"|templates?|\w+_template|archetypes|blog|posts|i18n|locales?|versioned_docs|versions|archived?(_\w+)?"
     r"|changesets?|changelogs?(\.d)?|changes|news(fragments)?(\.d)?|release[-_]?notes|releases|whatsnew"
     r"|api[-_]?(docs?|reference)|apidocs?|generated|dist|build)_*/"
-    # An agent's program loads these folders by itself when it needs them.
+    # A coding agent loads these folders by itself when it needs them.
     r"|(^|/)\.(claude|gemini|codex|agents|opencode|qwen|cursor|github)/(commands?|skills?|agents?|prompts|workflows)/"
     r"|(^|/)docs?/(v|version-)?\d+\.[\dx.]+/",
     re.IGNORECASE,
 )
 _REFERENCE_FILE = re.compile(
     r"(changelog|release[-_ ]?notes|更新日志)([-_.].*)?|.*\.(sample|example|tmpl)"
-    # These may be followed by a version or a language. Before another word, as in `news-feed`, they are a topic.
+    # These may be followed by a version or a language. Before another word, as in `news-feed`, they name a topic.
     r"|(changes|history|news|releases|summary|toc|_sidebar|_navbar|contributors|authors|skill|llms(-full)?)"
     r"([-_.](v?\d.*|[a-z]{2}([-_]([a-z]{2}|han[st]))?))?"
     # A numbered file with "template" in its name is a record about templates, and not a template.

@@ -1,4 +1,8 @@
-"""Query the links between sources: which records a file or commit cites, and what has replaced or reverted what."""
+"""Query the links between sources: which records a file or commit cites, and what has replaced or reverted what.
+
+A source is a project's document, commit or file of code. A record is a decision record, such as an ADR, and its labels
+are the names and numbers by which others cite it.
+"""
 
 import json
 import math
@@ -42,7 +46,10 @@ class RecordGraph:
 
         A commit may be named by any unique prefix of its hash.
         """
-        first, last = (commit[1], f"{commit[1]}g") if (commit := _COMMIT.fullmatch(name)) else (name, name)
+        first = last = name
+        if commit := _COMMIT.fullmatch(name):
+            # "g" sorts after every hexadecimal digit, so this range has all the hashes with the prefix.
+            first, last = commit[1], f"{commit[1]}g"
         sql = f"{_ROWS} WHERE project = ? AND name BETWEEN ? AND ? LIMIT 2"
         rows = self._db.execute(sql, [project, first, last]).fetchall()
         return rows[0] if len(rows) == 1 else None
@@ -94,6 +101,7 @@ class RecordGraph:
 
     def _replacement(self, row: Any) -> Any:
         """Return the record that directly replaced this one, whichever of the two says so."""
+        # A citation that has a number but no series, such as "ADR", is stored with "#" in the series' place.
         name, *numbered = labels_of(row["name"])
         series, _, number = "".join(numbered).partition(" ")
         named = [label.replace("#", series) for label in self.targets(row, "replaced by")]

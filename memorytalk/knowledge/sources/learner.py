@@ -1,4 +1,8 @@
-"""Update the sources' index from each project's repository and conversations, and from the metas' origin files."""
+"""Update the index of sources, the texts that a team already has, so that they can be searched and recalled.
+
+They come from each project's repository and conversations, and from the origin files, which are the plain files in the
+team's knowledge repository (the metas).
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -42,7 +46,8 @@ class Learner:
         self._index, self._choices, self._projects, self._metas = index, choices, projects, metas
         self._trace, self._chats, self._told = trace, chats, told
         self._lock = BulkLock()
-        self.emptied, self.learned = index.emptied, Signal()
+        self.emptied = index.emptied
+        self.learned = Signal()
         self._repositories = Repositories(index, choices, projects, sent, self.learned)
 
     def follow_repositories(self) -> None:
@@ -78,7 +83,8 @@ class Learner:
             rows = self._metas.catalog.rows(
                 f"SELECT objects.path, sha FROM {LATEST} WHERE objects.layer = 'origin' AND alive"
             )
-            present, head = {path: sha for path, sha in rows if is_document(path)}, self._metas.repository.head
+            present = {path: sha for path, sha in rows if is_document(path)}
+            head = self._metas.repository.head
 
             def read(path: str) -> Source:
                 return read_document(
@@ -90,16 +96,16 @@ class Learner:
 
     def follow_conversations(self) -> None:
         with self._lock:
-            found = conversations.stretches(self._trace, self._choices.shared())
+            stretches = conversations.stretches(self._trace, self._choices.shared())
 
             def read(project: str, name: str) -> Source:
-                return conversations.read_conversation(self._trace, name, *found[project, name], self._told)
+                return conversations.read_conversation(self._trace, name, *stretches[project, name], self._told)
 
             for project in (each.name for each in self._projects.all()):
                 is_on = self._choices.of(project).enabled
                 present = {
                     name: conversations.version_of(*each)
-                    for (its_project, name), each in found.items()
+                    for (its_project, name), each in stretches.items()
                     if is_on and its_project == project
                 }
                 self._synchronize(project, "conversation", present, partial(read, project))
@@ -107,7 +113,7 @@ class Learner:
     def share(self, user: str, *, project: str | None = None, conversation: str | None = None) -> None:
         """Share a user's private conversations with the team, as far as they have gone.
 
-        The arguments narrow which ones.
+        `project` and `conversation` narrow which conversations are shared.
         """
         for (its_project, _), (stretch, owner) in conversations.stretches(self._trace, {}, only=conversation).items():
             if owner == user and project in (None, its_project):
@@ -116,7 +122,7 @@ class Learner:
     def start_again(self) -> None:
         """Remove all conversations and chats from the index, so that they are read again.
 
-        Call it after rounds were reworded or deleted, so that no copy of their old text is left.
+        Call this after stored messages were reworded or deleted, so that no copy of their old text is left.
         """
         with self._lock, self._chats.lock:
             self._index.run(store.remove_conversations)
@@ -127,9 +133,9 @@ class Learner:
         self, project: str, kind: SourceKind, present: Mapping[str, str], read: Callable[[str], Source]
     ) -> None:
         """Make the index match `present`, which maps names to versions. Only new and changed sources are read."""
-        known = self._index.run(lambda db: store.versions(db, project, kind))
-        self._index.run(lambda db: store.remove(db, project, known.keys() - present.keys()))
-        for names in in_steps([name for name, version in present.items() if known.get(name) != version]):
+        indexed = self._index.run(lambda db: store.versions(db, project, kind))
+        self._index.run(lambda db: store.remove(db, project, indexed.keys() - present.keys()))
+        for names in in_steps([name for name, version in present.items() if indexed.get(name) != version]):
             self._index.run(partial(store.save, analyses=analysed(map(read, names))))
-        if known != present:
+        if indexed != present:
             self.learned.fire()

@@ -1,4 +1,8 @@
-"""Render a chosen passage, or a correction to one, as text for an agent and as an item for the receipt."""
+"""Render a chosen passage, or a correction to one, as text for an agent and as an item for the receipt.
+
+A passage is a part of a project's document, commit or past conversation. A receipt records what the agent was given, so
+that it can be sent a correction when that changes.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -62,6 +66,10 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
     name = numbered_title(row["name"], title) if layer == RECORDS else title
     if excerpt and row["owner"]:  # The title of a private conversation is not among what the agent is given.
         name = excerpt.text
+    if passage.evidence is None:
+        why = passage.found.match.why
+    else:
+        why = Phrase("reason.evidence", "evidence {}", f"{passage.evidence:.2f}")
     item = BriefItem(
         kind="passage",
         path=source,
@@ -69,37 +77,42 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
         rev=row["version"],
         standing=standing,
         shown="full" if excerpt else "title",
-        why=passage.found.match.why
-        if passage.evidence is None
-        else Phrase("reason.evidence", "evidence {}", f"{passage.evidence:.2f}"),
+        why=why,
     ).titled(shorten(name, TITLE_CHARACTERS))
     view = PassageView(item=item, layer=layer, title=shorten(title, TITLE_CHARACTERS), date=date, notes=notes)
     if excerpt is None:
         return view
-    notes += filter(None, [date[:10], "later than the next, on the same matter" * passage.overrides])
+    if date:
+        notes.append(date[:10])
+    if passage.overrides:
+        notes.append("later than the next, on the same matter")
     trail = []
     if layer not in (COMMITS, CONVERSATIONS):
         trail.append(view.title)
         if excerpt.heading not in row["title"]:
             trail.append(shorten(excerpt.heading, TITLE_CHARACTERS))
-    lines = [row["title"]] * (layer == COMMITS) + excerpt.text.splitlines()
+    lines = excerpt.text.splitlines()
+    if layer == COMMITS:
+        lines.insert(0, row["title"])
     return replace(view, notes=notes, trail=trail, lines=lines)
 
 
 def entry_for(view: PassageView, gone: Sequence[HistoryFinding], prompt: str) -> Entry:
     """Render a passage.
 
-    `gone` lists the names in it that were removed or renamed in the code, which may make it stale.
+    `gone` lists the passage's identifiers and paths that were removed or renamed in the code, which may make it stale.
     """
     item, notes = view.item, list(view.notes)
     # A removed name makes a decision record stale only if its title or the prompt has that name.
     decisive = (each for each in gone if view.layer != RECORDS or (each.name or "") in f"{view.title} {prompt}")
     if item.standing in ("documented", "said") and any(each.kind == "removed" for each in decisive):
-        item, notes[0] = replace(item, standing="stale"), "stale"
+        item = replace(item, standing="stale")
+        notes[0] = "stale"  # The first note is the standing.
     if item.shown == "title":
         line = f"{item.path} ({', '.join([*notes, *map(_what_became_of, gone[:1])])}): {view.title}"
         return f"- {inline(line)}\n", item
-    heading, warning = " › ".join([f"{item.path} ({', '.join(notes)})", *view.trail]), _WARNINGS.get(item.standing, "")
+    heading = " › ".join([f"{item.path} ({', '.join(notes)})", *view.trail])
+    warning = _WARNINGS.get(item.standing, "")
     marks = [f"{_what_became_of(each)}." for each in gone]
     if item.standing == "stale":
         marks[0] = describe(gone[0])
@@ -136,7 +149,7 @@ def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
 
 
 def _part(outline: Outline, heading: str | None) -> Excerpt:
-    """Return a document's text under a heading, or the whole text if there is none under it."""
+    """Return a document's text under a heading, or the whole text if that heading has no text."""
     sections = [each for each in outline.sections if each.heading == heading]
     if (decision := decision_of(outline)) and decision[0].heading == heading:
         sections += decision[1:]

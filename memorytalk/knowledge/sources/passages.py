@@ -1,4 +1,7 @@
-"""Read the sources' index: choose passages for an agent, search the sources, and return one in full."""
+"""Read the sources' index: choose passages for an agent, search the sources, and return one in full.
+
+Sources are a project's documents, commits and past conversations, and a passage is the part of a source that is quoted.
+"""
 
 import json
 import posixpath
@@ -37,12 +40,13 @@ from memorytalk.works.trace.withheld import Withheld
 
 # This matches the `@path` with which an agent's instruction file imports another.
 _IMPORT = re.compile(r"(?:^|\s)@(?:\./)?([\w./-]+\w)")
+# Passages are chosen at most this many times, if each choice has an exchange that must be silenced.
 _MOST_CHOICES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
 class SourceAccess:
-    """This describes who is reading, which decides the sources that they may be given."""
+    """The reader's identity and projects decide which sources the reader may be given."""
 
     # If this is empty, all projects are included.
     projects: tuple[str, ...] = ()
@@ -55,7 +59,7 @@ class SourceAccess:
 
 
 class Passages:
-    """This class is what briefs, searches and corrections call to read a project's sources."""
+    """Briefs, searches and corrections read a project's sources through this class."""
 
     def __init__(
         self,
@@ -102,6 +106,7 @@ class Passages:
             ranker, graph, scope = Ranker(db, self._vectors), RecordGraph(db), Scope((), viewer=viewer)
             groups = ([CHATS], [RECORDS], [DOCUMENTS, REFERENCE], [COMMITS])
             ranked = (ranker.ranked(question, replace(scope, layers=layers), limit) for layers in groups)
+            # An origin file belongs to no project, so its key starts with ":".
             matches = [
                 # Each group is scored against its own best match, so discount by rank to interleave the groups.
                 replace(match, score=match.score / (1 + place / 10) * (0.99 if match.layer != REFERENCE else 0.7))
@@ -154,10 +159,12 @@ class Passages:
     ) -> list[Entry]:
         """Run `choose`, and render its passages.
 
-        If it chose an exchange that is muted or out of date, silence that exchange and choose again. That is rare.
+        If it chose an exchange (a prompt with its replies) that is muted or out of date, silence that exchange and
+        choose again. That is rare.
         """
         scope = self._scope(reader)
-        muted, silenced = frozenset(self._choices.muted()), frozenset[int]()
+        muted = frozenset(self._choices.muted())
+        silenced = frozenset[int]()
 
         def find(db: sqlite3.Connection) -> list[tuple[selection.Passage, passage_view.PassageView, Matter | None]]:
             finder = self._finders(db, db.total_changes, question, reader, scope, muted, silenced)
@@ -166,11 +173,12 @@ class Passages:
         for _ in range(_MOST_CHOICES):
             chosen = self._index.read(find)
             matters = [matter for *_, matter in chosen if matter]
-            if not (ended := self._silencer.rounds_in(matters, muted, reader.user)):
+            if not (to_silence := self._silencer.rounds_in(matters, muted, reader.user)):
                 break
-            silenced |= ended
+            silenced |= to_silence
         else:
-            chosen = [each for each in chosen if not each[2]]
+            # The last choice still has silenced exchanges, so give no conversation at all.
+            chosen = [(passage, view, matter) for passage, view, matter in chosen if not matter]
         for passage, _, matter in chosen:
             title = shorten(matter.core[0].asked, passage_view.TITLE_CHARACTERS) if matter else ""
             told = passage.excerpt.text if passage.excerpt else f": {title}"
@@ -180,7 +188,9 @@ class Passages:
     def _scope(self, reader: SourceAccess) -> Scope:
         # A turn that began before a rename still goes by the old name.
         projects = tuple(map(self._projects.present_name, reader.projects))
-        layers = (RECORDS, DOCUMENTS, REFERENCE, COMMITS, *[CONVERSATIONS] * reader.sees_conversations)
+        layers: tuple[str, ...] = (RECORDS, DOCUMENTS, REFERENCE, COMMITS)
+        if reader.sees_conversations:
+            layers += (CONVERSATIONS,)
         hidden = tuple(self._projects.folders_hidden_from(projects)) if projects else ()
         return Scope(layers, projects=projects, hidden_folders=hidden, viewer=reader.user)
 
@@ -204,7 +214,7 @@ class Passages:
         return SourceFinder(Ranker(db, self._vectors), question, scope, admits, silenced)
 
     def _withhold_if_private(self, owner: str | None, text: str, reader: SourceAccess) -> None:
-        """Withhold a private text from the rounds of the reader's work, because the whole team reads those."""
+        """Withhold a private text from the stored messages of the reader's work (task), which the whole team reads."""
         if owner is not None and reader.work:
             self._withheld.add(reader.work, [line.partition(": ")[2] for line in text.splitlines()])
 
@@ -241,7 +251,8 @@ def _state_of(source: str, db: sqlite3.Connection) -> tuple[SourceText | None, b
     """Return a source if it is indexed, and whether its project has been learned."""
     project, _, name = source.partition(":")
     row = RecordGraph(db).named(project, name)
-    return row and _text_of(db, row), cursor_of(db, project) is not None
+    text = _text_of(db, row) if row else None
+    return text, cursor_of(db, project) is not None
 
 
 def _exchange_of(db: sqlite3.Connection, row: Any, rounds: range) -> SourceText | None:
@@ -258,7 +269,8 @@ def _exchange_of(db: sqlite3.Connection, row: Any, rounds: range) -> SourceText 
 
 
 def _text_of(db: sqlite3.Connection, row: Any) -> SourceText:
-    graph, (text,) = RecordGraph(db), db.execute("SELECT text FROM texts WHERE id = ?", [row["document"]]).fetchone()
+    graph = RecordGraph(db)
+    (text,) = db.execute("SELECT text FROM texts WHERE id = ?", [row["document"]]).fetchone()
     named = {column: row[column] for column in ("kind", "title", "version", "owner")}
     return SourceText(
         id=row["key"], text=text, standing=graph.standing(row), date=graph.date(row), files=graph.targets(row), **named

@@ -17,13 +17,14 @@ from memorytalk.knowledge.sources.analysis import REVERTS
 from memorytalk.knowledge.sources.records import decision_of, is_prose, plain_words
 
 _DECISION_TOKENS, _EXCERPT_TOKENS, _SENTENCE_TOKENS, _SHORT_COMMIT_TOKENS = 140, 110, 50, 170
+# An extra sentence is quoted only if it adds words of the prompt that weigh this much in total.
 _WORTH_A_SENTENCE = 0.9
 # This matches short last lines that introduce something which is not quoted, such as code.
 _LAST_LEAD_INS = re.compile(r"(\n[^\n.。]{0,80}[:：]){1,3}\Z")
 
 
 def decision_in(outline: Outline) -> Excerpt:
-    """Quote a record's decision. Where that has subsections, their headings are part of it."""
+    """Quote the decision of a decision record, such as an ADR. The headings of its subsections are quoted too."""
     if not (sections := decision_of(outline)):
         return Excerpt()
     blocks = _without_table_heads(sections[0].prose)
@@ -52,7 +53,9 @@ def decision_for(outline: Outline, title: str, wanted: Mapping[str, float]) -> E
 def passage_in(outline: Outline, wanted: Mapping[str, float]) -> Excerpt:
     """Return the sentences that match, or the opening of a document that matches by its title or its meaning."""
     matching = best_excerpt(outline.sections, wanted, _EXCERPT_TOKENS, may_quote=is_prose)
-    first = None if matching.text else next((each for each in outline.sections if any(map(is_prose, each.prose))), None)
+    if matching.text:
+        return matching
+    first = next((each for each in outline.sections if any(map(is_prose, each.prose))), None)
     return Excerpt(first.heading, opening(filter(is_prose, first.prose), _EXCERPT_TOKENS)) if first else matching
 
 

@@ -97,8 +97,9 @@ class Status:
 
     standing: Standing = "documented"
     is_undecided: bool = False
-    # These are the labels by which it cites the record that replaced it, and the records that it replaces.
+    # These are the labels (file names or numbers) by which the record cites its successor.
     replaced_by: tuple[str, ...] = ()
+    # These are the labels of the records that it replaces.
     replaces: tuple[str, ...] = ()
 
 
@@ -115,7 +116,8 @@ def is_built_as_record(outline: Outline) -> bool:
 def title_of(outline: Outline, path: str) -> str:
     """Return a document's title. If it opens with a stock heading such as "Summary", its file's name is used."""
     heading = next((section.heading for section in outline.sections[:2] if section.heading), "")
-    name, stock = _NUMBERING.sub("", heading), (*_DECISION_HEADINGS[:2], _PROBLEM_HEADING, _STATUS_HEADING)
+    name = _NUMBERING.sub("", heading)
+    stock = (*_DECISION_HEADINGS[:2], _PROBLEM_HEADING, _STATUS_HEADING)
     if any(pattern.fullmatch(name) for pattern in stock) or _NOTICE.match(name):
         heading = ""
     title = plain_words(outline.fields.get("title") or heading)
@@ -126,7 +128,7 @@ def decision_of(outline: Outline) -> list[Section]:
     """Return the section that holds a record's decision, with its subsections; or else its first one with prose."""
     # A title may read "Decision: use queues", and has all the rest under it.
     has_title = len(outline.sections) > 2 and len(outline.under(outline.sections[1])) == len(outline.sections) - 2
-    named = [(_name_of(section), section) for section in outline.sections[1 + has_title :]]
+    named = [(_name_of(section), section) for section in outline.sections[2 if has_title else 1 :]]
     for pattern in _DECISION_HEADINGS:
         for section in (each for name, each in named if pattern.match(name) and not _WEIGHING_HEADING.match(name)):
             parts = [section, *(each for each in outline.under(section) if not _WEIGHING_HEADING.match(_name_of(each)))]
@@ -171,15 +173,16 @@ def status_of(outline: Outline, path: str) -> Status:
         # A later remark may be about anything, unless it names a record.
         if found and ((newer := _cited(found[found.lastindex or 0])) or clause in stated[:1]):
             return Status("superseded", replaced_by=newer, replaces=replaces)
-    # After the first clause come remarks, and the steps of a history, which have nothing but a word and a date.
+    # After the first clause come remarks, and the steps of a history, such as "Rejected on 2024-03-01". A step is only
+    # a status word and a date, so a later clause counts only if that word is all that remains without the date.
     steps = (re.sub(r"( on)?[\W\d_]+$", "", each) for each in stated[1:])
     folders = PurePosixPath(path).parts[:-1] if not stated and is_filed_as_record(path) else ()
-    alone = [*steps, *folders]
+    lone_words = [*steps, *folders]
     leading = [each for each in (*stated[:1], *notices) if not _IN_PART.search(each[:40])]
     for standing, words in _ENDED.items():
-        if any(map(words.match, leading)) or any(map(words.fullmatch, alone)):
+        if any(map(words.match, leading)) or any(map(words.fullmatch, lone_words)):
             return Status(standing, replaces=replaces if standing == "superseded" else ())
-    if stated and _UNDECIDED.match(stated[0]) and not any(map(_ACCEPTED.fullmatch, alone)):
+    if stated and _UNDECIDED.match(stated[0]) and not any(map(_ACCEPTED.fullmatch, lone_words)):
         return Status(is_undecided=True)
     return Status(replaces=replaces)
 
@@ -196,20 +199,21 @@ def _clauses(lines: Iterable[str]) -> list[str]:
     def target(link: re.Match[str]) -> str:
         return f"`{link[2]}`" if re.search(r"\.(mdx?|rst|adoc)\b", link[2]) else link[1].replace(". ", ": ")
 
-    seen = (_LINK.sub(target, _UNSEEN.sub("", line[:_MOST_CHARACTERS]).replace("[x]", "")) for line in lines)
-    return [clause for line in seen for each in _CLAUSE_END.split(line) if (clause := _bare(each))]
+    visible = (_LINK.sub(target, _UNSEEN.sub("", line[:_MOST_CHARACTERS]).replace("[x]", "")) for line in lines)
+    return [clause for line in visible for each in _CLAUSE_END.split(line) if (clause := _bare(each))]
 
 
 def _bare(clause: str) -> str:
     """Strip what may come before a clause's first significant word: punctuation, a date, or a word such as "now"."""
-    # In Japanese the successor comes first.
+    # A Japanese clause names the successor before "replaced", so nothing is stripped from it.
     return one_line(clause if "置" in clause else _LEAD_IN.sub("", clause, count=1))
 
 
 def _cited(text: str) -> tuple[str, ...]:
     labels = citations_in(text, bare_numbers=True)
     # Two records may have one number, so a file's name is better.
-    return tuple([each for each in labels if " " not in each] or labels)
+    file_names = [each for each in labels if " " not in each]
+    return tuple(file_names or labels)
 
 
 def _name_of(section: Section) -> str:
@@ -231,11 +235,16 @@ def _status_lines(outline: Outline) -> Iterator[str]:
             for column in (at for at, cell in enumerate(row) if _STATUS_HEADING.match(cell)):
                 # In a table of two columns, or of many rows, each row names a field. Otherwise each column does.
                 is_header = row is rows[0] and len(rows) == 2 and (len(row) > 2 or column or _is_field_name(row[-1]))
-                yield from following[column : column + 1] if is_header else row[1:2] if column == 0 else ()
+                if is_header:
+                    yield from following[column : column + 1]
+                elif column == 0:
+                    yield from row[1:2]
         yield from _STATUS_FIELD.findall("\n".join(section.prose))
     levels = [each.level for each in outline.sections if _STATUS_HEADING.match(_name_of(each))]
     # In a log of decisions, each has a status, and none of them is the whole file's.
-    for section in outline.sections[:6] if levels.count(min(levels, default=0)) < 2 else ():
+    if levels.count(min(levels, default=0)) >= 2:
+        return
+    for section in outline.sections[:6]:
         if _STATUS_HEADING.match(_name_of(section)):
             yield from section.prose[:4]
         elif field := _STATUS_FIELD.match(section.heading):

@@ -46,7 +46,7 @@ _REMOVES = (
 
 
 class RemovedCode:
-    """This class looks names up in the index of a clone's history, or in commit messages where there is none."""
+    """This class looks names up in the index of a clone's history, or, without that index, in commit messages."""
 
     def __init__(
         self, index: Index, vectors: Vectors, choices: Choices, projects: Projects, cache_folder: Path
@@ -58,7 +58,8 @@ class RemovedCode:
     def catch_up(self) -> None:
         """Index the history of each learned project.
 
-        This waits until a project is learned, so as not to slow that down.
+        A project is learned once its documents and commits are indexed. Any other is skipped, so as not to slow down
+        that indexing.
         """
         for project in self._projects.all():
             try:
@@ -74,8 +75,9 @@ class RemovedCode:
         """
 
         def removals() -> Removals | None:
-            own = checkout and Removals(offline(checkout, _GIT_SECONDS), self._cache_folder)
-            found = own or self._as_learned(project)
+            found = (
+                Removals(offline(checkout, _GIT_SECONDS), self._cache_folder) if checkout else self._as_learned(project)
+            )
             return found if found and found.catch_up(deadline=time.monotonic() + _WAIT_SECONDS) else None
 
         return self._named_in(project, query, removals)
@@ -91,8 +93,9 @@ class RemovedCode:
             learned = self._as_learned(view.project)
             return learned if learned and learned.catch_up(at_most=FEW_COMMITS) else None
 
-        said = (each for line in view.text.splitlines() for each in sentences(line))
-        found = self._named_in(view.project, "\n".join(e for e in said if not _SPEAKS_OF_REMOVAL.search(e)), removals)
+        all_sentences = (each for line in view.text.splitlines() for each in sentences(line))
+        text = "\n".join(each for each in all_sentences if not _SPEAKS_OF_REMOVAL.search(each))
+        found = self._named_in(view.project, text, removals)
         if view.layer != COMMITS:
             return found
         return [each for each in found if each.commit.id != view.item.rev and each.commit.date >= view.date]
@@ -116,14 +119,14 @@ class RemovedCode:
     def _by_messages(self, project: str, names: list[str], db: sqlite3.Connection) -> Iterator[HistoryFinding]:
         """Guess removals from commit messages, for when there is no clone or no history index yet.
 
-        A name counts as removed if the last message that mentions it says that it removes it.
+        A name counts as removed if the latest commit that mentions the name claims to remove it.
         """
         ranker, graph = Ranker(db, self._vectors), RecordGraph(db)
         for name in names:
             word = re.compile(rf"\b{re.escape(name)}\b", re.ASCII)
             matches = ranker.by_words(name, Scope([COMMITS], projects=[project]), _MOST_MESSAGES)
-            if naming := [(graph.row(each.id), text) for each in matches if word.search(text := ranker.text(each))]:
-                row, text = max(naming, key=lambda each: each[0]["id"])
+            if mentions := [(graph.row(each.id), text) for each in matches if word.search(text := ranker.text(each))]:
+                row, text = max(mentions, key=lambda each: each[0]["id"])
                 says_so = re.search(_REMOVES.format(name=re.escape(name)), text, re.IGNORECASE | re.ASCII)
                 if says_so and graph.standing(row) == "documented":
                     subject, _, reason = text.partition("\n")
@@ -135,5 +138,6 @@ class RemovedCode:
         return self._at_commit(project, tip.commit, tuple(self._projects.clones().get(project, ()))) if tip else None
 
     def _new_removals(self, project: str, commit: str, _known_clones: tuple[str, ...]) -> Removals | None:
+        """Open the history in a clone that has the commit. `_known_clones` is there only as part of the cache key."""
         clones = (offline(folder, _GIT_SECONDS) for folder in self._projects.clones_of(project))
         return next((Removals(git, self._cache_folder, at=commit) for git in clones if git.commit_at(commit)), None)

@@ -1,4 +1,8 @@
-"""Index each project's documents and commits, from a clone on the server or from what laptops have sent."""
+"""Index each project's documents and commits, from a clone on the server or from what laptops have sent.
+
+A laptop is any machine with a clone that the server cannot read. A repository is read in steps, each of which is a
+batch of changed sources, and a tip is the commit that the last step reached.
+"""
 
 import json
 import logging
@@ -53,7 +57,7 @@ class Repositories:
         self._learned = learned
 
     def follow(self, project: str) -> None:
-        """Bring the index to the newest commit that a clone or a laptop has. It never goes to an older one."""
+        """Bring the index to the newest commit that a clone or a laptop has. The index never moves back."""
         choice = self._choices.of(project)
         if not choice.enabled:
             self._index.run(partial(_forget, project))
@@ -100,22 +104,25 @@ class Repositories:
 
     def reading(self, project: str) -> ReadPosition:
         """Tell a laptop what the server has, and whether it wants more."""
-        choice, sent, tip, own = self._choices.of(project), self._sent.snapshot(project), None, None
+        choice = self._choices.of(project)
+        sent = self._sent.snapshot(project)
+        tip = server_branch = None
         if choice.enabled:
             tip = self._follow_stored(project, choice.exclude).tip if sent and sent.tip else None
             with suppress(Conflict):  # The server's clone cannot be read, so a laptop's is welcome.
-                own = newest(self._branches(project), tip)
+                server_branch = newest(self._branches(project), tip)
         can_go_on = sent is not None and (sent.tip, sent.exclude) == (tip, choice.exclude)
+        known_tip = tip if sent else self._index.run(partial(progress_of, project)).tip
         return ReadPosition(
             project=project,
-            is_wanted=choice.enabled and own is None,
-            tip=tip or (None if sent else self._index.run(partial(progress_of, project)).tip),
+            is_wanted=choice.enabled and server_branch is None,
+            tip=known_tip,
             commit=tip.commit if tip and can_go_on else None,
             exclude=choice.exclude,
         )
 
     def receive(self, reading: ReadPosition, steps: Iterable[Step]) -> None:
-        """Store a laptop's steps, if the server still has what the laptop was told before it read them."""
+        """Store a laptop's steps, unless the server's position has changed since it sent the laptop `reading`."""
         if self.reading(reading.project) != reading:
             raise Conflict(
                 Phrase("source.changed_during_upload", "The project's sources changed while these were on their way."),
@@ -152,14 +159,15 @@ class Repositories:
 
         Neither needs a clone.
         """
-        progress, sent = self._index.run(partial(progress_of, project)), self._sent.snapshot(project)
-        is_reselected = progress.exclude != exclude
-        if sent and (sent.revision != progress.sent or (is_reselected and sent.tip == progress.tip)):
+        progress = self._index.run(partial(progress_of, project))
+        sent = self._sent.snapshot(project)
+        exclusions_changed = progress.exclude != exclude
+        if sent and (sent.revision != progress.sent or (exclusions_changed and sent.tip == progress.tip)):
             self._load(project, sent, Exclusions(exclude))
             progress = RepositoryCursor(
                 tip=sent.tip, exclude=exclude, is_complete=sent.exclude == exclude, sent=sent.revision
             )
-        elif is_reselected:
+        elif exclusions_changed:
             self._index.run(partial(_remove_excluded, project, Exclusions(exclude)))
             progress = replace(progress, exclude=exclude, is_complete=False)
         else:
@@ -244,8 +252,11 @@ def _move(old: str, new: str, sent: SentSnapshot | None, db: sqlite3.Connection)
 
     The newer set is retained, so that neither must be read again.
     """
-    moved, present = progress_of(old, db), progress_of(new, db)
-    loser, newer = (new, moved) if is_later(moved.tip, present.tip) else (old, present)
+    old_progress, new_progress = progress_of(old, db), progress_of(new, db)
+    if is_later(old_progress.tip, new_progress.tip):
+        loser, newer = new, old_progress
+    else:
+        loser, newer = old, new_progress
     _forget(loser, db)
     store.move(db, old, new)
     for table, column in (("skipped", "project"), ("cursors", "follower")):

@@ -1,6 +1,7 @@
 """Choose which of a project's sources recall gives to an agent, and how much of each.
 
-A task's first prompt usually names its subject. A follow-up usually does not, so it needs stronger evidence.
+The sources are decision records (such as ADRs), other documents, commits and past conversations. A task's first prompt
+usually names its subject. A follow-up usually does not, so it needs stronger evidence.
 """
 
 import math
@@ -27,10 +28,14 @@ class Thresholds:
     document: float
 
 
-_FIRST_PROMPT, _FOLLOW_UP = Thresholds(0.95, 0.9, 0.88, 1.02), Thresholds(1.6, 1.1, 1.06, 1.18)
-_MOST_RECORDS, _MOST_AT_A_FILE, _NEAR_THE_BEST = 5, 3, 0.5
+_FIRST_PROMPT = Thresholds(records=0.95, conversation=0.9, commit=0.88, document=1.02)
+_FOLLOW_UP = Thresholds(records=1.6, conversation=1.1, commit=1.06, document=1.18)
+_MOST_RECORDS, _MOST_AT_A_FILE = 5, 3
+# A record is listed beside the best record if it has this fraction of the best score.
+_NEAR_THE_BEST = 0.5
 # A weaker match that shares no word with the query is listed from this cosine on.
 _WEAK_MEANING = 0.35
+# These are the thresholds for a source that is linked to a file which the agent touches.
 _RECORD_AT_A_FILE, _COMMIT_AT_A_FILE = 0.8, 0.7
 # A document that names more files than this is a map of them, and says little about any one.
 _FEW_FILES = 5
@@ -50,7 +55,8 @@ class Passage:
 def for_prompt(finder: SourceFinder, *, is_follow_up: bool) -> list[Passage]:
     """Choose the passages for a prompt.
 
-    A kind of source is searched only if one could reach its threshold. For most follow-ups, none could.
+    A kind of source is searched only if an upper bound on its score reaches its threshold. For most follow-ups, no
+    bound does.
     """
     if not finder.subject:
         return []
@@ -59,12 +65,13 @@ def for_prompt(finder: SourceFinder, *, is_follow_up: bool) -> list[Passage]:
     records = _records(finder, thresholds.records, is_follow_up=is_follow_up) if may_have_records else []
     # If a record was chosen, other sources must qualify by their words alone, which also saves asking the model.
     others = _FOLLOW_UP if records else thresholds
-    chosen, most = list(records), evidence.of_excerpt_at_most(finder)
-    if most >= thresholds.conversation:
+    chosen = list(records)
+    upper_bound = evidence.of_excerpt_at_most(finder)
+    if upper_bound >= thresholds.conversation:
         chosen += _conversations(finder, thresholds.conversation)
-    if most >= others.commit:
+    if upper_bound >= others.commit:
         chosen += _commit(finder, others.commit, records)
-    if most >= others.document:
+    if upper_bound >= others.document:
         chosen += _best_text(finder, finder.best(DOCUMENTS), others.document, asks_model=not records)
     return chosen
 
@@ -74,7 +81,9 @@ def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set
 
     `told` has the ids of the sources that the agent has already been given.
     """
-    graph, strength = finder.graph, defaultdict[int, float](float)
+    graph = finder.graph
+    # This is how strongly each record is linked to the files. A link counts for less when it is one of many.
+    strength = defaultdict[int, float](float)
     linked = graph.linking(project, "file", files)
     cited = [
         (record, len(records)) for records in (graph.cited_in(project, file) for file in files) for record in records
@@ -88,8 +97,9 @@ def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set
         strength[row["document"]] += 1 / math.sqrt(len(graph.targets(row)))
     for record, count in cited:
         strength[record] += 1 / math.sqrt(count)
-    weighed = ((found, strength[found.match.id] + found.score) for found in finder.among(strength))
-    best = [Passage(*each) for each in sorted(weighed, key=lambda each: -each[1]) if each[1] >= _RECORD_AT_A_FILE]
+    scored = [(found, strength[found.match.id] + found.score) for found in finder.among(strength)]
+    scored.sort(key=lambda pair: -pair[1])
+    best = [Passage(found, score) for found, score in scored if score >= _RECORD_AT_A_FILE]
     if not best:
         others = [row for row in linked if row["layer"] != RECORDS and row["key"] not in told]
         return list(islice(_others_at_files(finder, others, files), 1))
@@ -150,7 +160,7 @@ def _best_text(
         return []
     found, excerpt = max(excerpts, key=lambda each: evidence.of_words(finder, *each))
     strength = evidence.of_excerpt(finder, found, excerpt, threshold=threshold, asks_model=asks_model)
-    return [Passage(found, strength, excerpt)] * (strength >= threshold)
+    return [Passage(found, strength, excerpt)] if strength >= threshold else []
 
 
 def _conversations(finder: SourceFinder, threshold: float) -> list[Passage]:
@@ -158,7 +168,8 @@ def _conversations(finder: SourceFinder, threshold: float) -> list[Passage]:
 
     The conversation that set a rule usually matches better than the one that amended it, so both are needed.
     """
-    if not (chosen := _best_text(finder, found := finder.best(CONVERSATIONS), threshold)):
+    found = finder.best(CONVERSATIONS)
+    if not (chosen := _best_text(finder, found, threshold)):
         return []
     best = chosen[0]
     others = (each for each in found if each is not best.found)

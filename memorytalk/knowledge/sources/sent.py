@@ -1,6 +1,7 @@
 """Store the documents and commits that laptops have sent.
 
-They are in a record database, and not only in the index, because the server cannot read them again.
+A laptop is any machine with a clone that the server cannot read. The server cannot read these sources again, so they
+are stored in a permanent database, and not only in the index.
 """
 
 import secrets
@@ -25,7 +26,7 @@ class SentSnapshot:
 
     # This is new at each change, so that the index can tell when it is out of date.
     revision: str
-    # If this is None, any clone may replace the sources.
+    # The tip is the commit that the sources were read at. If it is None, any clone may replace the sources.
     tip: Tip | None
     exclude: list[str]
     skipped: dict[str, str]
@@ -43,10 +44,12 @@ class SentSources:
 
     def apply(self, project: str, steps: Iterable[Step], exclude: Sequence[str]) -> None:
         """Store all of a laptop's steps in one transaction, so that an interruption loses nothing."""
-        in_project, left_out = sent_sources.c.project == project, Exclusions(exclude)
+        in_project = sent_sources.c.project == project
+        left_out = Exclusions(exclude)
         with self._db.write() as connection:
             before = self.snapshot(project)
-            skipped, tip = before.skipped if before else {}, None
+            skipped = before.skipped if before else {}
+            tip = None
             for step in steps:
                 if step.afresh:
                     replaced = sent_sources.c.kind != "commit" if step.is_shallow else sa.true()
@@ -63,7 +66,8 @@ class SentSources:
                     {name: getattr(each, name) for name in _COLUMNS} | {"project": project} for each in included
                 ]:
                     connection.execute(sent_sources.insert(), rows)
-                skipped, tip = skipped | step.skipped, step.tip
+                skipped = skipped | step.skipped
+                tip = step.tip
             self._db.execute(sent_snapshots.delete().filter_by(project=project))
             values = {"tip": asdict(tip) if tip else None, "exclude": list(exclude), "skipped": skipped}
             self._db.execute(sent_snapshots.insert().values(project=project, revision=secrets.token_hex(8), **values))
@@ -90,10 +94,10 @@ class SentSources:
     def move(self, old: str, new: str) -> None:
         """Give one project's sources to another. If both have some, only the newer set remains."""
         with self._db.write():
-            if (moved := self.snapshot(old)) is None:
+            if (old_snapshot := self.snapshot(old)) is None:
                 return
-            present = self.snapshot(new)
-            loser = new if present is None or is_later(moved.tip, present.tip) else old
+            new_snapshot = self.snapshot(new)
+            loser = new if new_snapshot is None or is_later(old_snapshot.tip, new_snapshot.tip) else old
             for table in (sent_sources, sent_snapshots):
                 self._db.execute(table.delete().filter_by(project=loser))
                 self._db.execute(table.update().filter_by(project=old).values(project=new))

@@ -1,7 +1,8 @@
 """Find the exchanges of past conversations that were chosen for an agent, but must no longer be given.
 
-An exchange is silenced when a person has muted it, when it became an instruction, or when a newer card or instruction
-is on the same matter.
+An exchange is one prompt with its replies, and is identified by the id of its first round (stored message). It is
+silenced when a person has muted it, when it became an instruction, or when a newer card or instruction is on the same
+matter.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -69,15 +70,17 @@ class Silencer:
         instructions = self._memories.instructions() if matters else []
         silenced = set[int]()
         for matter in matters:
-            ours = [each for each in instructions if each.project in (None, matter.project)]
-            seen = [each for each in ours if each.shared or each.owner == reader]
+            in_project = [each for each in instructions if each.project in (None, matter.project)]
+            visible = [each for each in in_project if each.shared or each.owner == reader]
             # An instruction that the reader may not see silences its exchange only once it is no longer in force.
-            said = {each.round for each in (*seen, *(each for each in instructions if not each.is_in_force))}
+            instruction_rounds = {
+                each.round for each in (*visible, *(each for each in instructions if not each.is_in_force))
+            }
             silenced |= matter.with_lead_up(
                 {
                     *_muted(matter, muted),
-                    *(each.round for each in matter.exchanges if str(each.round) in said),
-                    *_older_than_instructions(matter, seen),
+                    *(each.round for each in matter.exchanges if str(each.round) in instruction_rounds),
+                    *_older_than_instructions(matter, visible),
                     *self._older_than_cards(matter),
                 }
             )
@@ -90,7 +93,8 @@ class Silencer:
         for match in self._retriever.query(lambda ranker: ranker.by_words(matter.quotation, scope, _MOST_CARDS)):
             card = self._cards.read(match.key)
             if card and (touched := matter.touched_by(card.ruling)) and (settled := self._cards.settled(card.path)):
-                yield from _until(settled[1], touched)
+                _, settled_at = settled
+                yield from _until(settled_at, touched)
 
 
 def _muted(matter: Matter, muted: Collection[str]) -> Iterator[int]:
@@ -102,10 +106,13 @@ def _muted(matter: Matter, muted: Collection[str]) -> Iterator[int]:
 def _older_than_instructions(matter: Matter, instructions: Sequence[Memory]) -> Iterator[int]:
     for instruction in instructions:
         said_at = instruction.said_at or ""
-        for text in filter(None, (instruction.content, instruction.quote)) if _until(said_at, matter.exchanges) else ():
+        if not _until(said_at, matter.exchanges):
+            continue
+        for text in filter(None, (instruction.content, instruction.quote)):
             yield from _until(said_at, matter.touched_by(Stance(text)))
 
 
 def _until(moment: str, exchanges: Sequence[PromptAndReplies]) -> list[int]:
     """Return the rounds of the exchanges that began at or before a moment."""
+    # The first 19 characters of a timestamp are its date and its time to the second.
     return [each.round for each in exchanges if each.time[:19] <= moment[:19]]

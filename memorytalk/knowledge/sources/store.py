@@ -1,7 +1,8 @@
 """Write projects' sources into `sources.db`, and read back what is stored beside their text.
 
-It has the same tables as the main index, and is searched by the same code. It is a separate file, so that learning a
-large project does not delay the recall of cards. Extra tables hold where each source came from, and its links.
+Sources are a project's documents, commits and conversations. `sources.db` has the same tables as the main search index,
+and is searched by the same code. It is a separate file, so that indexing a large project does not delay the recall of
+cards. Extra tables hold where each source came from, and its links.
 """
 
 import json
@@ -49,7 +50,8 @@ def save(db: sqlite3.Connection, analyses: Iterable[Analysis]) -> None:
         remove(db, project, [name])
     ids = iter(documents.put(db, [(each.document, each.terms) for each in latest.values() if each.document]))
     for each in latest.values():
-        source, (document, layer) = each.source, (next(ids), each.document.layer) if each.document else (None, None)
+        source = each.source
+        document, layer = (next(ids), each.document.layer) if each.document else (None, None)
         values = [document, source.project, source.kind, source.name, source.version, source.date, layer]
         sql = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
         row = db.execute(sql, [*values, source.weight > 0]).lastrowid
@@ -110,7 +112,8 @@ def stored_exchanges(db: sqlite3.Connection, source: int, text: str) -> list[Pro
 
 def sizes(db: sqlite3.Connection, projects: Collection[str]) -> Counter[str]:
     """Count the documents of these projects, or of all, by layer."""
-    found: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     for project, layer, count in db.execute("SELECT project, layer, documents FROM sizes"):
-        found[layer] += count if project in projects or not projects else 0
-    return found
+        if project in projects or not projects:
+            counts[layer] += count
+    return counts

@@ -1,4 +1,7 @@
-"""Move the sources that laptops sent to earlier releases out of `sources.db`, their only copy, into the records."""
+"""Rescue the documents and commits that users' laptops uploaded to earlier releases.
+
+Those releases stored them only in the disposable index `sources.db`. This module moves them to a permanent database.
+"""
 
 import json
 import sqlite3
@@ -23,7 +26,7 @@ _SOURCES = """
 def carry_over(index: Index, sent: SentSources, projects: Projects) -> None:
     """Copy laptops' sources out of an old index, and discard that index.
 
-    Call this before the index is first used, which would discard a file in an older format without reading it.
+    Call this before the index is first used, because that use would discard a file in an older format unread.
     """
     if not index.path.exists():
         return
@@ -57,12 +60,12 @@ def _came_from_laptops(project: str, projects: Projects) -> bool:
 def _steps(old: sqlite3.Connection, project: str, commit: str) -> Iterator[Step]:
     recent, date = [], 0
     rows = old.execute(_SOURCES, [project])
-    while some := [Source(**dict(row) | {"files": json.loads(row["files"])}) for row in rows.fetchmany(50)]:
-        for each in (each for each in some if each.kind == "commit"):
+    while batch := [Source(**dict(row) | {"files": json.loads(row["files"])}) for row in rows.fetchmany(50)]:
+        for each in (each for each in batch if each.kind == "commit"):
             recent.append(each.version[:12])
             with suppress(ValueError):
                 date = int(datetime.fromisoformat(each.date).timestamp())
-        yield Step(sources=some)
+        yield Step(sources=batch)
     skipped = dict(map(tuple, old.execute("SELECT name, cause FROM skipped WHERE project = ?", [project])))
     try:
         tip = Tip(commit=commit, date=date, recent=recent[-RECENT_COMMITS:])

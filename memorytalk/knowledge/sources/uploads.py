@@ -31,12 +31,14 @@ class Uploads:
     def begin(self, sender: Hashable, reading: ReadPosition) -> None:
         """Start a new upload for a sender that has just been told `reading`. Its previous upload is discarded."""
         with self._lock:
+            # Close this sender's previous upload, and the oldest uploads if too many are open.
             for abandoned in self._open.keys() & {sender, *list(self._open)[:-_MOST_AT_ONCE]}:
-                self._open.pop(abandoned)[1].close()
+                _, file = self._open.pop(abandoned)
+                file.close()
             self._open[sender] = reading, tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
 
     def add(self, sender: Hashable, step: Step) -> tuple[ReadPosition, Iterator[Step]] | None:
-        """Buffer a step. After the last one, return the position that the upload began from, and all of its steps."""
+        """Buffer a step. After the last, which has a `tip`, return the upload's starting position and all its steps."""
         line = _STEP.dump_json(_checked(step)) + b"\n"
         with self._lock:
             if sender not in self._open:

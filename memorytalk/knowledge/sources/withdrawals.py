@@ -1,4 +1,7 @@
-"""Mute the exchanges in which a dropped or reworded instruction was said, so that recall cannot bring it back."""
+"""Mute the exchanges in which a dropped or reworded instruction was said, so that recall cannot bring it back.
+
+An exchange is one prompt of a past conversation with its replies, and a round is one stored message.
+"""
 
 from dataclasses import dataclass
 
@@ -28,12 +31,12 @@ class Withdrawals:
             return quotes(memory.quote or "", prompt) or any(map(ruling.is_on_matter_of, sentences(prompt[:2000])))
 
         prompts = rounds.select().filter_by(role="human", subagent=None).where(rounds.c.project.is_not(None))
-        said = self._trace.rows(prompts.filter_by(id=int(memory.round))) if memory.round else []
-        if memory.times_said > 1 or not said:  # The memory records only one round, so search for the others.
-            theirs = prompts if memory.shared else prompts.filter_by(user=memory.owner)
-            latest = theirs.filter_by(project=memory.project).order_by(rounds.c.id.desc()).limit(_MOST_PROMPTS)
-            said += [row for row in self._trace.rows(latest) if repeats(row.text)]
-        for row in said:
+        source_rounds = self._trace.rows(prompts.filter_by(id=int(memory.round))) if memory.round else []
+        if memory.times_said > 1 or not source_rounds:  # The memory records only one round, so search for the others.
+            candidates = prompts if memory.shared else prompts.filter_by(user=memory.owner)
+            latest = candidates.filter_by(project=memory.project).order_by(rounds.c.id.desc()).limit(_MOST_PROMPTS)
+            source_rounds += [row for row in self._trace.rows(latest) if repeats(row.text)]
+        for row in source_rounds:
             for (project, name), (stretch, _) in stretches(self._trace, {}, only=row.conversation).items():
                 if (project, stretch.work, stretch.user) == (row.project, row.work, row.user):
                     self._choices.mute(project, exchange_id(name, row.id, row.id), True)
