@@ -286,7 +286,7 @@ def test_a_clash_and_a_secret_in_chinese_on_a_phone(new_page, api):
     page.get_by_role("main").locator("[role=textbox]").fill(SECRET)
     api.metas.edit("card", "重试", body="重试三次")
     page.keyboard.press("Control+Enter")
-    press(page.get_by_role("group", name="冲突 1"), "两者都保留")
+    press(page.get_by_role("group", name="冲突 1"), "两者都采用")
     press(page, "按此继续")
     expect(page.get_by_role("dialog")).to_be_hidden()
     page.keyboard.press("Control+Enter")

@@ -37,12 +37,12 @@ export const useMessages = defineMessages({
   },
   zh: {
     conflict: "两个版本",
-    conflictNote: "请为每处改动选择保留哪一份。你的其他修改不受影响，保存前还可以再检查。",
+    conflictNote: "请为每处改动选择采用哪一份。你的其他修改不受影响，保存前还可以再检查。",
     noOverlap: "对方的改动不涉及此表单中的内容。",
     combined: "双方的修改可以合并",
     clash: "双方都改了，请选择",
     clashNumber: (number) => `冲突 ${number}`,
-    choices: { mine: "保留我的", theirs: "采用对方的", combined: "合并", both: "两者都保留" },
+    choices: { mine: "采用我的", theirs: "采用对方的", combined: "合并", both: "两者都采用" },
     sides: { mine: "你的版本", theirs: "对方已保存的版本", combined: "合并结果" },
     empty: "（空）",
     noFile: "（无此文件）",
@@ -54,7 +54,7 @@ export const useMessages = defineMessages({
     unsafe: {
       secret: {
         title: "这里似乎有密钥",
-        note: "尚未写入任何内容。一旦保存，Git 会永久保留它，能看到历史的人都能读到。",
+        note: "尚未写入任何内容。一旦保存，Git 会永久记录它，能看到历史的人都能读到。",
         hint: "请删去它，或改为说明它存放在哪里。",
         insist: "不是密钥，仍然保存",
       },

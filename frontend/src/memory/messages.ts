@@ -179,7 +179,7 @@ export const useMessages = defineMessages({
     makePrivate: "设为私有",
     eraseTitle: "抹除这条记忆？",
     eraseForGood: "它将从搜索和磁盘中永久抹除，无法恢复。",
-    cardStays: (path) => `卡片“${path}”仍会保留，因为 git 会留下历史。`,
+    cardStays: (path) => `卡片“${path}”仍然存在，因为 git 会留下历史。`,
     withRound: "同时清空它所出自的那轮对话",
     withRoundHint: "随后会重建搜索索引。智能体自己的对话记录文件不受影响。",
 

@@ -378,6 +378,6 @@ export const useMessages = defineMessages({
     disabled: "已停用",
     disable: "停用",
     enable: "启用",
-    disableAbout: "对方会退出登录，密钥被撤销，且无法再登录。写过的内容会保留。",
+    disableAbout: "对方会退出登录，密钥被撤销，且无法再登录。写过的内容不受影响。",
   },
 });

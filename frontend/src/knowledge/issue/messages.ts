@@ -89,7 +89,7 @@ export const useMessages = defineMessages({
     writeCard: "把决定写入卡片",
     card: "卡片",
     cardHint: "与工作相关时，这张卡片会提供给智能体。",
-    cardReplaced: "这张卡片已存在。决定会替换它的正文，旧正文保留在历史中。",
+    cardReplaced: "这张卡片已存在。决定会替换它的正文，旧正文仍在历史中。",
     cardText: "卡片正文（可选）",
     cardTextHint: "默认为问题、选中的立场和理由。",
     spawn: "收集证据",

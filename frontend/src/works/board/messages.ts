@@ -89,7 +89,7 @@ export const useMessages = defineMessages({
     queued: (agent: string) => `Then ${agent} starts.`,
   },
   zh: {
-    notLanded: "它的改动还没有合入。改动会保留，之后仍可在“改动”页合并。",
+    notLanded: "它的改动还没有合入。改动不会丢失，之后仍可在“改动”页合并。",
     ancestors: "所属工作",
     goal: "目标",
     editGoal: "修改目标",
@@ -108,7 +108,7 @@ export const useMessages = defineMessages({
     copyId: "复制 ID",
     archive: "归档",
     archiveTitle: "归档这项工作？",
-    archiveEffect: "其中的智能体和终端会结束。子工作、轨迹和未合并的文件都会保留，之后可以重新打开。",
+    archiveEffect: "其中的智能体和终端会结束。子工作、轨迹和未合并的文件都还在，之后可以重新打开。",
     outcome: "结果",
     reason: "原因",
     reasonHint: "可不填。写下成果，或停止的原因。",

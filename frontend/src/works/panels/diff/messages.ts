@@ -97,7 +97,7 @@ export const useMessages = defineMessages({
     cancelled: "已取消合并",
     notCancelled: "未能停止合并",
     leftOut: "以下内容无法合并",
-    kept: "工作树已保留，以免丢失内容",
+    kept: "工作树没有删除，以免丢失内容",
     leftovers: {
       unmerged: "有提交尚未进入",
       uncommitted: "未提交的文件：",
