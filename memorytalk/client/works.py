@@ -73,11 +73,17 @@ class WorksClient:
         reason: str | None = None,
         answer: str | None = None,
         after: Sequence[str] | None = None,
+        add_after: Sequence[str] | None = None,
+        remove_after: Sequence[str] | None = None,
         wake: bool | None = None,
     ) -> UpdatedWork:
-        """Change the given fields. An empty `parent` makes the work a root, and `after` replaces its dependencies."""
+        """Change the given fields. An empty `parent` makes the work a root, and `after` replaces its dependencies.
+
+        `add_after` and `remove_after` change only the dependencies that they name.
+        """
         changes = {"goal": goal, "status": status, "parent": parent, "outcome": outcome, "reason": reason}
-        return self._api.send(UpdatedWork, "PATCH", work_route(work), answer=answer, after=after, wake=wake, **changes)
+        waits = {"after": after, "add_after": add_after, "remove_after": remove_after}
+        return self._api.send(UpdatedWork, "PATCH", work_route(work), answer=answer, wake=wake, **waits, **changes)
 
     def claim(self, work: str) -> Work:
         return self._api.send(Work, "POST", work_route(work, "/claim"))

@@ -37,6 +37,12 @@ class Dependencies:
                 self._db.execute(dependencies.insert().values(work=work.id, after=earlier_id))
             self._refuse_cycle(work.id)
 
+    def edit(self, ref: str, *, add: Sequence[str], remove: Sequence[str]) -> None:
+        """Add and remove dependencies in one transaction, so that another caller's edit is never overwritten."""
+        with self._works.changing():
+            removed = {self._works.get(each).id for each in remove}
+            self.replace(ref, [*(each for each in self._works.get(ref).after if each not in removed), *add])
+
     def report_dropped(self, dropped: str, *, by: Actor) -> None:
         """Alert the managers of the running works that wait for a dropped work, since they are now stuck."""
         for row in self._db.rows(dependencies.select().filter_by(after=dropped)):

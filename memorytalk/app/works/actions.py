@@ -53,7 +53,15 @@ class WorkActions:
         return self._works.get(work.id)
 
     def update(
-        self, ref: str, *, answer: str | None = None, after: Sequence[str] | None = None, by: Actor, **changes: Any
+        self,
+        ref: str,
+        *,
+        answer: str | None = None,
+        after: Sequence[str] | None = None,
+        add_after: Sequence[str] = (),
+        remove_after: Sequence[str] = (),
+        by: Actor,
+        **changes: Any,
     ) -> UpdatedWork:
         """Change a work. Archiving sends its last answer to its manager and ends its worklets, but not its children.
 
@@ -79,6 +87,8 @@ class WorkActions:
             old = self._works.get(ref)
             if after is not None:
                 self._dependencies.replace(old.id, after)
+            if add_after or remove_after:
+                self._dependencies.edit(old.id, add=add_after, remove=remove_after)
             work = self._works.update(old.id, answer=answer, by=by, **changes)
             if work.outcome == "dropped" and old.outcome != "dropped":
                 self._dependencies.report_dropped(work.id, by=by)

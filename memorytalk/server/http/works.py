@@ -63,6 +63,8 @@ class WorkUpdate(Input):
         None, description="The result to send to the manager on archiving. By default, the agent's last answer"
     )
     after: list[str] | None = Field(None, max_length=limits.PAGE, description="Replaces the works that it waits on")
+    add_after: list[str] = Field([], max_length=limits.PAGE, description="More works to wait on. The others remain")
+    remove_after: list[str] = Field([], max_length=limits.PAGE, description="Works to stop waiting on")
     wake: bool | None = None
 
 

@@ -10,5 +10,6 @@ export function useFamily(work: string) {
     forest,
     children: byId.get(work)?.children ?? [],
     goalOf: (id: string) => byId.get(id)?.goal ?? id,
+    isDropped: (id: string) => byId.get(id)?.outcome === "dropped",
   };
 }

@@ -4,6 +4,7 @@ import { api, type Schemas } from "@/api/client";
 import { useEdit } from "@/editing/useEdit";
 import { useWords } from "@/lib/words";
 import { useRunningWorks, WorkSelect } from "@/references/WorkSelect";
+import { Badge } from "@/ui/badges";
 import { IconButton } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Field } from "@/ui/field";
@@ -21,7 +22,7 @@ type Props = {
 
 /** A work's parent, and the works that it waits on. */
 export function RelationFields({ work = "", parent, after, setParent, setAfter }: Props) {
-  const [t, { goalOf }] = [useMessages(), useFamily(work)];
+  const [t, { goalOf, isDropped }] = [useMessages(), useFamily(work)];
   if (!useRunningWorks()?.length) return null;
   return (
     <>
@@ -46,6 +47,7 @@ export function RelationFields({ work = "", parent, after, setParent, setAfter }
           {after.map((id) => (
             <Row key={id} className="py-0 pr-1">
               <span className="flex-1 truncate">{goalOf(id)}</span>
+              {isDropped(id) && <Badge tone="danger">{t.dropped}</Badge>}
               <IconButton label={t.remove(goalOf(id))} onClick={() => setAfter(after.filter((each) => each !== id))}>
                 <X />
               </IconButton>
@@ -59,7 +61,7 @@ export function RelationFields({ work = "", parent, after, setParent, setAfter }
 
 type DialogProps = { work: Schemas["Work"]; title: string; onClose: () => void };
 
-/** Applies the waits that were added and removed here to the latest list, so that a teammate's changes remain. */
+/** Sends only the waits that were added and removed here, so that a teammate's changes remain. */
 export function RelationsDialog({ work, title, onClose }: DialogProps) {
   const [t, words, { goalOf }] = [useMessages(), useWords(), useFamily(work.id)];
   const params = { path: { work_id: work.id } };
@@ -67,10 +69,11 @@ export function RelationsDialog({ work, title, onClose }: DialogProps) {
   const [waits, setWaits] = useState<Record<string, boolean>>({});
   const withEdits = (after: string[]) =>
     [...new Set([...after, ...Object.keys(waits)])].filter((id) => waits[id] ?? true);
-  const send = ({ parent }: { parent?: string }, latest: Schemas["Work"]) =>
+  const edited = (isAdded: boolean) => Object.keys(waits).filter((id) => waits[id] === isAdded);
+  const send = ({ parent }: { parent?: string }) =>
     api("patch", "/api/works/{work_id}", {
       params,
-      body: { parent, after: Object.keys(waits).length ? withEdits(latest.after) : undefined },
+      body: { parent, add_after: edited(true), remove_after: edited(false) },
     });
   const { shown, bind, action, comparison } = useEdit({
     stored: work,
@@ -79,7 +82,7 @@ export function RelationsDialog({ work, title, onClose }: DialogProps) {
     labels: { parent: t.parent },
     describe: (id) => (id ? goalOf(id) : t.noParent),
     write: send,
-    unedited: (_, latest) => send({}, latest),
+    unedited: () => send({}),
     onDone: onClose,
   });
   const [parent, after] = [bind("parent"), withEdits(shown.after)];
