@@ -163,6 +163,9 @@ class Queue:
             return entry
         proposals = [*self._proposals.ids(), *self._proposals.ids(discarded=True)]
         ids = [*self._cards.addresses(), *proposals, *self._memories.visible_ids(by)]
+        # The page names an item by its whole id, which means nothing to a reader once the item is gone.
+        if ref.startswith(("prop_", "mem_")) and not any(each.startswith(ref) for each in ids):
+            raise NotFound(Phrase("review.item_gone", "That item is not waiting for review."), hint=_TAKEN)
         if entry := self._find(resolve_id(ref, ids, Phrase("noun.review_item", "item to review"), hint=_TAKEN), by):
             return entry
         raise NotFound(
