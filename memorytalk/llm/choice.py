@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import PREFIX, Settings
 from memorytalk.errors import Invalid, NoModel
 
@@ -11,7 +12,9 @@ OFFICIAL_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://ap
 _DEFAULT_MODELS = {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna"}
 PROGRAMS = ("claude", "codex")
 _OMP_DEFAULT_PROVIDER = "anthropic"
-_SET_PROVIDER = f"Set {PREFIX}LLM_PROVIDER to claude, codex, anthropic or openai, and restart the server."
+_SET_PROVIDER = Phrase(
+    "model.set_provider", "Set {}LLM_PROVIDER to claude, codex, anthropic or openai, and restart the server.", PREFIX
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +44,10 @@ def choose(settings: Settings, provider: str | None = None, api_key: str | None 
     provider, so that a key is never sent to a different one.
     """
     if provider and provider not in OFFICIAL_URLS:
-        raise Invalid("A request's `provider` must be anthropic or openai.", hint="Leave it out to use the server's.")
+        raise Invalid(
+            Phrase("model.bad_request_provider", "A request's `provider` must be anthropic or openai."),
+            hint="Leave it out to use the server's.",
+        )
     choice = _configured(settings)
     if api_key and not provider and choice.provider not in OFFICIAL_URLS:
         provider = _OMP_DEFAULT_PROVIDER
@@ -50,9 +56,12 @@ def choose(settings: Settings, provider: str | None = None, api_key: str | None 
     if choice.provider in PROGRAMS:
         return ModelChoice(provider=choice.provider, model=choice.model, seconds=choice.seconds)
     if not choice.provider:
-        raise NoModel("No language model is set up.", hint=_SET_PROVIDER)
+        raise NoModel(Phrase("model.not_set_up", "No language model is set up."), hint=_SET_PROVIDER)
     if choice.provider not in OFFICIAL_URLS:
-        raise NoModel("The server's model provider is not one that it knows.", hint=_SET_PROVIDER)
+        raise NoModel(
+            Phrase("model.unknown_provider", "The server's model provider is not one that it knows."),
+            hint=_SET_PROVIDER,
+        )
     base_url = choice.base_url or OFFICIAL_URLS[choice.provider]
     return _validated(replace(choice, base_url=base_url, api_key=(api_key or choice.api_key).strip()))
 
@@ -81,10 +90,21 @@ def _configured(settings: Settings) -> ModelChoice:
 def _validated(choice: ModelChoice) -> ModelChoice:
     """Validate the URL and the key, and fill in the provider's default model."""
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[!-~]*)?", choice.base_url, re.ASCII):
-        raise NoModel(f"{PREFIX}LLM_BASE_URL is not a plain URL.", hint="Write it like http://localhost:11434/v1.")
+        raise NoModel(
+            Phrase("model.bad_url", "{}LLM_BASE_URL is not a plain URL.", PREFIX),
+            hint=Phrase("model.bad_url_hint", "Write it like http://localhost:11434/v1."),
+        )
     if choice.is_official and not choice.api_key:
-        hint = f"Send `api_key`, or start the server with {PREFIX}LLM_PROVIDER and {PREFIX}LLM_API_KEY."
-        raise NoModel(f"No API key is set for {choice.provider}.", hint=hint)
+        hint = Phrase(
+            "model.no_key_hint",
+            "Send `api_key`, or start the server with {}LLM_PROVIDER and {}LLM_API_KEY.",
+            PREFIX,
+            PREFIX,
+        )
+        raise NoModel(Phrase("model.no_key", "No API key is set for {}.", choice.provider), hint=hint)
     if not re.fullmatch(r"[!-~]*", choice.api_key):
-        raise NoModel("The API key holds a space, or a character that is not ASCII.", hint="Copy it again.")
+        raise NoModel(
+            Phrase("model.bad_key", "The API key holds a space, or a character that is not ASCII."),
+            hint=Phrase("model.bad_key_hint", "Copy it again."),
+        )
     return replace(choice, model=choice.model or _DEFAULT_MODELS[choice.provider])

@@ -20,7 +20,7 @@ from tests.support import ROOT
 
 # These modules may refuse in plain English, because only a command line or an agent shows their errors.
 OFF_THE_PAGE = re.compile(
-    r"(cli|client|laptop|agents|llm|errors|server/(mcp|process|http/(omp|laptops|terminal))|users/stores"
+    r"(cli|client|laptop|agents|errors|server/(mcp|process|http/(omp|laptops|terminal))|users/stores"
     r"|app/(backup|import_5_2|imports/records|projects/laptops|home/stores|reports/period)"
     r"|app/(agent_control/(handoff|hooks|registry)|works/delegation)|base/(home|settings|sql)|works/trace"
     r"|knowledge/(capture|recall/embedding|metas/(sync|hand_edits)|memories/(exchange|distiller))"

@@ -4,6 +4,7 @@ import logging
 import time
 from dataclasses import replace
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import PREFIX, Settings
 from memorytalk.base.sql import Database
 from memorytalk.base.values.capture import ExtractionInfo
@@ -78,7 +79,8 @@ class Extraction:
         if failure and any(stretch.failures for stretch in waiting):
             return replace(info, state="stalled", cause=failure.message, hint=failure.hint)
         if self._capped_on == spent.day:
-            return replace(info, state="capped", hint=f"To go on today, raise {PREFIX}LLM_DAILY_TOKENS and restart.")
+            hint = Phrase("model.capped_hint", "To go on today, raise {}LLM_DAILY_TOKENS and restart.", PREFIX)
+            return replace(info, state="capped", hint=hint)
         return info
 
     def _next(self) -> Stretch | None:
