@@ -32,6 +32,11 @@ def status_values(old: Work, status: WorkStatus | None, outcome: Outcome | None,
     }
 
 
+def could_not_start(cause: str) -> Phrase:
+    """Return the reason for dropping a work whose first worklet could not be opened."""
+    return Phrase("work.could_not_start", "It could not start: {}", cause)
+
+
 def describe(old: Work, new: Work, answer: str | None) -> str:
     """Describe a change in one message, so that it wakes the manager only once.
 

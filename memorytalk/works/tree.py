@@ -4,7 +4,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,6 +17,7 @@ from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.ids import resolve_id
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
+from memorytalk.base.stored_phrases import with_phrase
 from memorytalk.base.text import checked, printable, shorten
 from memorytalk.base.values.works import ForgeIssue, InboxItem, Outcome, Work, WorkNode, WorkStatus
 from memorytalk.errors import Conflict, Invalid
@@ -261,7 +262,9 @@ class Works:
             self._db.execute(works.update().where(works.c.id == old.id).values(revision=revision, **values))
             self._refuse_manager_cycle(old.id)
             new = self.get(old.id)
-            if subject := changes.describe(old, new, answer):
+            # The given reason may be a phrase, which can be translated more fully than the stored text.
+            described = replace(new, reason=reason) if reason and reason == new.reason else new
+            if subject := changes.describe(old, described, answer):
                 self.report(new.id, subject, by=by)
             self.spans.changed(old, new, by.name)
         return new
@@ -324,7 +327,8 @@ class Works:
 
     def tell(self, ref: str, text: str, *, by: Actor) -> InboxItem:
         """Put a message in a running work's inbox."""
-        text = by.masked(checked(text, Phrase("field.message", "message"), required=True))
+        cleaned = by.masked(checked(text, Phrase("field.message", "message"), required=True))
+        text = text if cleaned == text else cleaned  # An unchanged phrase can still be translated.
         with self._db.write():
             news = News(layer="message", path=by.work or "", subject=text, by=by.name, routed_by="tell")
             return self._inbox.deliver(self.running(ref).id, news, is_own_doing=not by.is_agent)
@@ -372,5 +376,6 @@ class Works:
         names = ("after", "waiting_on", "waiting_on_dropped")
         lists = {name: sorted((getattr(row, name) or "").split()) for name in names}
         stored = {name: getattr(row, name) for name in _STORED}
+        stored["reason"] = with_phrase(row.reason, changes.could_not_start)
         issue = row.issue_url and ForgeIssue(url=row.issue_url, title=row.issue_title, text=row.issue_text)
         return stored | lists | change_fields(row) | {"viewers": self.viewers.of(row.id), "issue": issue}

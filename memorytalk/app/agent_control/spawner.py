@@ -24,6 +24,7 @@ from memorytalk.errors import Conflict, HostUnreachable, MemoryTalkError
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.uris import Uri
 from memorytalk.worklets.worktrees.setup import SetUpFailed, WorktreeSetup
+from memorytalk.works.changes import could_not_start
 from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.tables import launches, works
 from memorytalk.works.tree import Works
@@ -72,7 +73,7 @@ class Spawner:
             )
             worklet = None
         except MemoryTalkError as error:
-            self._works.update(work.id, outcome="dropped", reason=f"It could not start: {error.message}", by=by)
+            self._works.update(work.id, outcome="dropped", reason=could_not_start(error.message), by=by)
             raise
         return Spawned(**vars(self._works.get(work.id)), worklet=worklet)
 

@@ -14,6 +14,7 @@ from memorytalk.knowledge.memories.consent import InstructionConsent
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.subjects import project_renamed
 from memorytalk.knowledge.sources.learner import Learner
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
@@ -77,7 +78,7 @@ class ProjectRenamer:
             inherited = [old.name, *self._projects.former_names(old.name)] if project == new else []
             return [each for each in {*self._projects.former_names(project), *inherited} if each != project]
 
-        with self._metas.change(by=by, reason=f"Project {old.name} is now {new}") as change:
+        with self._metas.change(by=by, reason=project_renamed(old.name, new)) as change:
             for path in self._metas.catalog.cards():
                 text = change.base.files(card := Address("card", path)).get("readme.md", "")
                 if not any(word in text for word in _FIELDS) or self._metas.catalog.why_unfit(card):

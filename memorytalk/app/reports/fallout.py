@@ -13,12 +13,12 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.clock import nanoseconds
 from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.forge_text import stated_goal
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined, joined
 from memorytalk.base.quotes import inline, quoted
 from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import shorten
 from memorytalk.base.values.agents import Receipt
-from memorytalk.base.values.conversations import count_conversations
+from memorytalk.base.values.conversations import ConversationCount, count_conversations
 from memorytalk.base.values.fallout import Changes, Fallout, ToldConversation, ToldWork
 from memorytalk.base.values.works import Work
 from memorytalk.errors import Conflict
@@ -87,7 +87,7 @@ class Fallouts:
             conversations=list(self._told_conversations(own, checkout, by)) if by and own else [],
             other_conversations=count_conversations(hidden),
         )
-        return replace(found, text="\n".join(_lines(found)))
+        return replace(found, text=joined("\n", list(_lines(found))))
 
     def revisit(self, path: str, *, by: Actor) -> Work:
         """Create a work to revisit a card's fallout, with the report in its inbox.
@@ -103,7 +103,8 @@ class Fallouts:
             is_chinese = is_mostly_unspaced(found.now or found.card)
             goal = "复查 {} 改动之前完成的内容" if is_chinese else "Revisit what was built before {} changed"
             work = self._works.create(goal.format(found.card), by=by)
-            self._works.tell(work.id, found.text[: limits.TEXT_CHARACTERS], by=by)
+            fits = len(found.text) <= limits.TEXT_CHARACTERS  # A slice of a phrase cannot be translated.
+            self._works.tell(work.id, found.text if fits else found.text[: limits.TEXT_CHARACTERS], by=by)
         return work
 
     def _uses(self, path: str) -> tuple[str, str, list[_Use]]:
@@ -193,28 +194,58 @@ def _changes(files: list[str], moment: str, clones: Sequence[str], checkout: _Ch
 
 
 def _lines(found: Fallout) -> Iterator[str]:
-    yield f"# Fallout of {inline(found.card)}\n"
-    yield f"What holds now:\n\n{quoted(shorten(found.now, 600))}" if found.now else "The card has been deleted."
+    yield Phrase("fallout.title", "# Fallout of {}\n", inline(found.card))
+    if found.now:
+        yield Phrase("fallout.now", "What holds now:\n\n{}", quoted(shorten(found.now, 600)))
+    else:
+        yield Phrase("fallout.deleted", "The card has been deleted.")
     if found.is_empty:
-        yield "\nNo agent was told a version that no longer holds."
+        yield Phrase("fallout.none", "\nNo agent was told a version that no longer holds.")
     if found.other_conversations:
-        yield "\n## Private conversations that were told an earlier version\n"
-        yield from (f"- {inline(str(count))}" for count in found.other_conversations)
-        yield "\nEach of these people sees their own by running `memory.talk fallout` outside a work."
+        yield Phrase("fallout.private", "\n## Private conversations that were told an earlier version\n")
+        yield from map(_count_line, found.other_conversations)
+        yield Phrase(
+            "fallout.see_own", "\nEach of these people sees their own by running `memory.talk fallout` outside a work."
+        )
+    landed = Phrase("fallout.landed", "have landed")
     for work in found.works:
         yield f"\n## {inline(shorten(work.goal, 100))} ({work.work})\n"
-        yield from _told_lines(work, "have landed" if work.changes.landed else "have not landed")
+        yield from _told_lines(work, landed if work.changes.landed else Phrase("fallout.unlanded", "have not landed"))
     for own in found.conversations:
         about = ", ".join(filter(None, [own.agent, own.project, own.conversation]))
-        yield f"\n## Your conversation{f': {inline(shorten(own.title, 100))}' if own.title else ''} ({inline(about)})\n"
-        yield from _told_lines(own, "have landed" if own.changes.landed else "are not known to have landed")
+        title = f": {inline(shorten(own.title, 100))}" if own.title else ""
+        yield Phrase("fallout.own", "\n## Your conversation{} ({})\n", title, inline(about))
+        unknown = Phrase("fallout.maybe_landed", "are not known to have landed")
+        yield from _told_lines(own, landed if own.changes.landed else unknown)
+
+
+def _count_line(count: ConversationCount) -> str:
+    where = (
+        Phrase("fallout.in_project", "in {}", inline(count.project))
+        if count.project
+        else Phrase("fallout.no_project", "outside any project")
+    )
+    number = (
+        Phrase("fallout.one_conversation", "1 conversation")
+        if count.conversations == 1
+        else Phrase("fallout.conversations", "{:,} conversations", count.conversations)
+    )
+    return combined("- {}, {}: {}", inline(count.user), where, number)
 
 
 def _told_lines(told: ToldWork | ToldConversation, landed: str) -> Iterator[str]:
     changes = told.changes
-    corrected = f"corrected on {told.corrected_at}" if told.corrected_at else "not corrected"
-    yield f"It was told this on {told.told_at}, and {corrected}:"
+    corrected = (
+        Phrase("fallout.corrected", "corrected on {}", told.corrected_at)
+        if told.corrected_at
+        else Phrase("fallout.not_corrected", "not corrected")
+    )
+    yield Phrase("fallout.told", "It was told this on {}, and {}:", told.told_at, corrected)
     yield f"\n{quoted(shorten(told.told, 300))}\n"
-    yield f"Afterwards it made these changes, which {landed}:\n" if changes.files else "No later change is known."
+    if changes.files:
+        yield Phrase("fallout.changes", "Afterwards it made these changes, which {}:\n", landed)
+    else:
+        yield Phrase("fallout.no_changes", "No later change is known.")
     yield from (f"- {inline(file)}" for file in changes.files[:_LISTED])
-    yield from (f"- commit {commit.id}: {inline(commit.subject)}" for commit in changes.commits[:_LISTED])
+    for commit in changes.commits[:_LISTED]:
+        yield Phrase("fallout.commit", "- commit {}: {}", commit.id, inline(commit.subject))

@@ -6,6 +6,7 @@ Git has each subject in English, as `[layer] verb object`. A subject that a pers
 import re
 
 from memorytalk.base.phrases import Phrase, combined, term
+from memorytalk.base.stored_phrases import with_phrase
 
 VERBS = (
     *("add", "argue", "change", "confirm", "decide", "delete", "discard", "dispute", "edit", "import", "keep", "link"),
@@ -37,6 +38,15 @@ def summary_phrase(summary: str) -> str:
     if verb not in VERBS or not rest:
         return summary
     return Phrase("subject.change", "{} {}", term("verb", verb), _object(verb, rest))
+
+
+def project_renamed(old: str, new: str) -> Phrase:
+    return Phrase("reason.project_renamed", "Project {} is now {}", old, new)
+
+
+def body_phrase(body: str) -> str:
+    """Return a commit's body, with its reason as a phrase if the server wrote that."""
+    return with_phrase(body, project_renamed, label="Reason: ")
 
 
 def _object(verb: str, text: str) -> str:

@@ -12,7 +12,9 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.commands import run_command
 from memorytalk.base.environment import OUR_MARKER
 from memorytalk.base.masking import sanitized
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
+from memorytalk.base.stored_phrases import with_phrase
 from memorytalk.base.values.delivery import Run, RunKind
 from memorytalk.errors import MemoryTalkError
 from memorytalk.works.tables import runs
@@ -58,14 +60,10 @@ class ActiveRun:
         )
         self._finished, self._live = f"{self._finished}{self._live.rstrip()}\n", ""
         if self._stop.is_set():
-            self.say("It was cancelled.")
+            self.say(_cancelled())
             raise StepFailed
         if ended.code != 0:
-            self.say(
-                f"It was ended after {self._seconds:g} seconds."
-                if ended.code is None
-                else f"It exited with {ended.code}."
-            )
+            self.say(_timed_out(f"{self._seconds:g}") if ended.code is None else _exited(str(ended.code)))
             raise StepFailed
 
 
@@ -123,8 +121,26 @@ class Runs:
 
     def _run(self, row: Any) -> Run:
         run = Run(**row._mapping)
-        return replace(run, output=running.output) if (running := self._running.get(run.id)) else run
+        running = self._running.get(run.id)
+        return replace(run, output=running.output if running else _with_ending(run.output))
 
 
 def output_tail(run: Run, characters: int = 4000) -> str:
-    return run.output if len(run.output) <= characters else f"…{run.output[-characters:]}"
+    return run.output if len(run.output) <= characters else _with_ending(f"…{run.output[-characters:]}")
+
+
+def _with_ending(output: str) -> str:
+    """Let the page translate the line that says why a command failed."""
+    return with_phrase(output, _exited, _timed_out, _cancelled)
+
+
+def _exited(code: str) -> Phrase:
+    return Phrase("run.exited", "It exited with {}.", code)
+
+
+def _timed_out(seconds: str) -> Phrase:
+    return Phrase("run.timed_out", "It was ended after {} seconds.", seconds)
+
+
+def _cancelled() -> Phrase:
+    return Phrase("run.cancelled", "It was cancelled.")
