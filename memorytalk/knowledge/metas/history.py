@@ -20,8 +20,9 @@ from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.change import not_found
 from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import Address, name_of
+from memorytalk.knowledge.metas.renames import former_names
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.metas.subjects import subject_phrase
+from memorytalk.knowledge.metas.subjects import body_phrase, subject_phrase
 
 
 def trailer(row: Any, name: str) -> str | None:
@@ -38,7 +39,8 @@ def revision(row: Any, path: str | None = None) -> Revision:
         path=path,
         agent=trailer(row, "Agent"),
         proposed_by=trailer(row, "Proposed-By"),
-        **{name: row[name] for name in ("sha", "author", "date", "body")},
+        **{name: row[name] for name in ("sha", "author", "date")},
+        body=body_phrase(row["body"]),
         subject=subject_phrase(row["subject"]),
     )
 
@@ -166,12 +168,24 @@ def diff_of_object(metas: Metas, address: Address, *, since: str | None, until: 
 
 
 def diff(versions: Iterable[tuple[str, bytes | None, bytes | None]]) -> Diff:
-    patches = {
-        file: pygit2.Patch.create_from(old, new, old_as_path=file, new_as_path=file).data.decode(errors="replace")
-        for file, old, new in versions
-        if old != new
-    }
-    return Diff(files=list(patches), patch="".join(map(_readable_names, patches.values())))
+    """Return the diff of files, each given with its old and new content. A moved file is listed under its new name."""
+    changed = {file: (old, new) for file, old, new in versions if old != new}
+    deleted = {file: old for file, (old, new) in changed.items() if old is not None and new is None}
+    added = {file: new for file, (old, new) in changed.items() if old is None and new is not None}
+    renamed = former_names(deleted, added)
+    for file, former in renamed.items():
+        changed[file] = changed.pop(former)[0], added[file]
+    patches = (_patch(renamed.get(file, file), file, old, new) for file, (old, new) in changed.items())
+    return Diff(files=list(changed), patch="".join(patches))
+
+
+def _patch(former: str, file: str, old: bytes | None, new: bytes | None) -> str:
+    data = pygit2.Patch.create_from(old, new, old_as_path=former, new_as_path=file).data
+    patch = _readable_names(data.decode(errors="replace"))
+    if former == file:
+        return patch
+    changes = patch.partition("\n")[2] if old != new else ""
+    return f"diff --git a/{former} b/{file}\nrename from {former}\nrename to {file}\n{changes}"
 
 
 def _readable_names(patch: str) -> str:
