@@ -1,4 +1,8 @@
-"""Routes that read and write the metas: cards, issues, origin files and the objects of custom layers."""
+"""Routes that read and write the metas: cards, issues, origin files and the objects of custom layers.
+
+The metas are the team's knowledge, stored as Markdown in a git repository. Each entry is an object, and its type is its
+layer. A card states something settled, an issue discusses a question, and an origin file is an outside document.
+"""
 
 import base64
 from pathlib import Path
@@ -386,6 +390,7 @@ def remove_meta(
 
     Its history remains, and `/api/metas/revert` brings it back.
     """
-    address, base_rev = metas.address(layer, path), _base_revision(base_rev, if_match)
+    address = metas.address(layer, path)
+    base_rev = _base_revision(base_rev, if_match)
     metas.remove(address, reason=reason, base_rev=base_rev, insist=insist, dry_run=dry_run, by=by)
     return ok(None)
