@@ -25,16 +25,16 @@ class BranchWatcher:
     def __init__(self, db: Database) -> None:
         self._folders = db.memoized(lambda: db.rows(_FOLDERS), clones, worktrees)
         self._git_folders: dict[str, Path] = {}
-        self._seen: dict[str, list[int]] = {}
+        self._mtimes_by_folder: dict[str, list[int]] = {}
         self.moved = Signal()
 
     def look(self) -> None:
         local = [folder for (folder,) in self._folders() if folder.startswith("/")]
         known = self._git_folders
         self._git_folders = {folder: known[folder] if folder in known else _git_folder(folder) for folder in local}
-        before = self._seen
-        self._seen = {folder: _ref_mtimes(git) for folder, git in self._git_folders.items()}
-        if self._seen != before:
+        before = self._mtimes_by_folder
+        self._mtimes_by_folder = {folder: _ref_mtimes(git) for folder, git in self._git_folders.items()}
+        if self._mtimes_by_folder != before:
             self.moved.fire()
 
 

@@ -1,4 +1,8 @@
-"""Create, diff and remove one git worktree and its branch."""
+"""Create, diff and remove one git worktree and its branch.
+
+Each worktree belongs to a *work*, which is one task. The work's *base* is the branch that it started from and merges
+into.
+"""
 
 import hashlib
 import logging
@@ -30,7 +34,7 @@ _HISTORY_SECONDS = 10
 
 @dataclass(frozen=True)
 class Worktree:
-    """This describes a work's worktree. Its folder, its branch or both may have been removed, by us or by hand."""
+    """A work's worktree has a folder and a branch. Either or both may have been removed, by us or by hand."""
 
     repository: Path
     path: Path
@@ -53,7 +57,9 @@ class Worktree:
                 Phrase("worktree.no_longer_one", "{} has files, but is no longer a worktree.", self.path),
                 hint="Move that folder away.",
             )
-        like, git, is_new = like or self._clone(), Git(self.repository), self.branch_tip() is None
+        like = like or self._clone()
+        git = Git(self.repository)
+        is_new = self.branch_tip() is None
         start = ["-b", self.branch, self.path, self.base_tip()] if is_new else [self.path, self.branch]
         git.attempt("worktree", "remove", self.path)  # Git still lists a folder that was deleted by hand.
         try:
@@ -77,8 +83,8 @@ class Worktree:
     def current_snapshot(self, base: str) -> Iterator[WorktreeSnapshot]:
         """Yield a snapshot of the worktree, or of its branch if the folder is gone, or of `base` if both are."""
         if self.exists:
-            with snapshot(self.path) as now:
-                yield now
+            with snapshot(self.path) as current:
+                yield current
         else:
             with with_temporary_objects(Git(self.repository)) as git:
                 head = self.branch_tip() or base
@@ -90,23 +96,23 @@ class Worktree:
         History warnings are included only if `history_cache` names a folder for their index.
         """
         base = self.base_tip()
-        with self.current_snapshot(base) as now, tempfile.NamedTemporaryFile() as whole:
-            start = self.fork_point(now.git, base, now.head)
-            options = ["-p", "--find-renames", "--ignore-submodules=none", f"--output={whole.name}"]
-            now.git.run("diff-tree", *options, start, now.tree)
-            patch = whole.read(_PATCH_BYTES + 1)
+        with self.current_snapshot(base) as current, tempfile.NamedTemporaryFile() as patch_file:
+            start = self.fork_point(current.git, base, current.head)
+            options = ["-p", "--find-renames", "--ignore-submodules=none", f"--output={patch_file.name}"]
+            current.git.run("diff-tree", *options, start, current.tree)
+            patch = patch_file.read(_PATCH_BYTES + 1)
             history = history_cache and findings_since(
-                now.git, start, now.tree, cache_folder=history_cache, seconds=_HISTORY_SECONDS
+                current.git, start, current.tree, cache_folder=history_cache, seconds=_HISTORY_SECONDS
             )
             return WorkDiff(
                 branch=self.branch,
                 base_branch=self.base_branch,
                 path=str(self.path) if self.exists else None,
-                files=[printable(file) for file in now.git.files_in_patch(start, now.tree)],
+                files=[printable(file) for file in current.git.files_in_patch(start, current.tree)],
                 patch=patch[:_PATCH_BYTES].decode(errors="replace"),
                 truncated=len(patch) > _PATCH_BYTES,
-                rev=self.rev(start, now.tree),
-                left_out=now.left_out,
+                rev=self.rev(start, current.tree),
+                left_out=current.left_out,
                 history=history or [],
             )
 
@@ -129,14 +135,16 @@ class Worktree:
 
     def leftovers(self) -> list[Leftover]:
         """Return everything that would be lost if the worktree and its branch were removed."""
-        found = []
+        leftovers = []
         if not self.is_absorbed():
-            found.append(Leftover(kind="unmerged", names=[self.base_branch]))
+            leftovers.append(Leftover(kind="unmerged", names=[self.base_branch]))
         if not self.exists:
-            return found + [Leftover(kind="off_branch", names=[self.branch])] * self._has_stray_files()
+            if self._has_stray_files():
+                leftovers.append(Leftover(kind="off_branch", names=[self.branch]))
+            return leftovers
         if Git(self.path).current_branch() != self.branch:
-            found.append(Leftover(kind="off_branch", names=[self.branch]))
-        return found + only_here(self.path, self._clone())
+            leftovers.append(Leftover(kind="off_branch", names=[self.branch]))
+        return leftovers + only_here(self.path, self._clone())
 
     def is_absorbed(self) -> bool:
         """Return whether the base, locally or on its remote, has every change that the branch's commits make."""
@@ -151,7 +159,7 @@ class Worktree:
         if not self.exists:
             git.attempt("worktree", "remove", self.path)
         elif Git(self.path).own_path("modules").exists() or submodules.pointers(Git(self.path)):
-            # Git refuses to remove submodules without --force. `leftovers` has checked them.
+            # Git refuses to remove submodules without --force. `leftovers` has checked that they hold nothing unique.
             git.run("worktree", "remove", "--force", self.path)
         else:
             git.run("worktree", "remove", self.path)
@@ -175,8 +183,12 @@ class Worktree:
     def base_tips(self) -> list[str]:
         """Return the base's local tip and its last fetched remote tip, or only one if it contains the other."""
         git, local = Git(self.repository), self.base_tip()
-        remote = (upstream := git.upstream_of(self.base_branch)) and git.commit_at(upstream[1])
-        return git.run("merge-base", "--independent", local, remote).split() if remote and remote != local else [local]
+        if upstream := git.upstream_of(self.base_branch):
+            _, tracking_ref = upstream
+            remote = git.commit_at(tracking_ref)
+            if remote and remote != local:
+                return git.run("merge-base", "--independent", local, remote).split()
+        return [local]
 
     def _clone(self) -> Path | None:
         """Return the user's own checkout. For a bare repository, that is wherever the base is checked out."""

@@ -1,4 +1,7 @@
-"""Run a project's check command on a work's files, or on the result of merging them."""
+"""Run a project's check command on a work's files, or on the result of merging them.
+
+A *work* is one task, and its *worklets* are the agents and shells that run for it.
+"""
 
 import shutil
 from collections.abc import Iterator
@@ -53,7 +56,10 @@ class Checker:
         if self._worktrees.is_incomplete(work):
             return None
         place, run = self.place_of(work), self._runs.latest(work, CHECKS)
-        return run if place and run and (run.command, run.tree) == (place[0], _tree_of(place[1])) else None
+        if not (place and run):
+            return None
+        command, folder = place
+        return run if (run.command, run.tree) == (command, _tree_of(folder)) else None
 
     def run(self, work: str, kind: RunKind = "check", *, by: Actor) -> Run:
         if (place := self.place_of(work)) is None:
@@ -75,14 +81,15 @@ class Checker:
         A pass in the worktree is not enough, because it may depend on ignored files, which are not merged.
         """
         worktree = self._worktrees.get_own(work)
-        command, tree = self.command_for(worktree), Git(worktree.repository).run("rev-parse", f"{commit}^{{tree}}")
-        known = self._runs.latest(work, CHECKS)
+        command = self.command_for(worktree)
+        tree = Git(worktree.repository).run("rev-parse", f"{commit}^{{tree}}")
+        latest = self._runs.latest(work, CHECKS)
         if (
-            known
+            latest
             and not rerun
-            and (known.kind, known.status, known.command, known.tree) == ("merge", "failed", command, tree)
+            and (latest.kind, latest.status, latest.command, latest.tree) == ("merge", "failed", command, tree)
         ):
-            return known
+            return latest
         with (
             self._runs.recording(work, "merge", command, tree=tree, stop=stop, by=by) as running,
             self._temporary_checkout(worktree, commit) as folder,
@@ -99,11 +106,12 @@ class Checker:
             shutil.rmtree(folder, ignore_errors=True)
             git.attempt("worktree", "remove", "--force", "--force", folder)
 
-        remove()  # A restart may have left one.
+        remove()  # A restart of the server may have left an earlier checkout here.
         try:
             git.without_hooks().run("worktree", "add", "--quiet", "--detach", folder, commit)
-            if like := worktree.path if worktree.exists else main_checkout(worktree.repository):
-                submodules.check_out_as_in(like, folder)
+            source = worktree.path if worktree.exists else main_checkout(worktree.repository)
+            if source:
+                submodules.check_out_as_in(source, folder)
             yield folder
         finally:
             remove()

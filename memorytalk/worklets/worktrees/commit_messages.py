@@ -1,4 +1,4 @@
-"""Write the messages of the commits and merges that we make for a work."""
+"""Write the messages of the commits and merges that we make for a work, which is one task."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,8 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.text import printable, shorten
 
 _SUBJECT_CHARACTERS = 72
-# Git or a forge would act on these lines: a trailer, the start of a patch, a scissors line, or a revert's marker.
+# Git, GitHub or GitLab would act on these lines: a trailer, the start of a patch, a scissors line, or a revert's
+# marker.
 _SPECIAL_LINE = re.compile(
     r"^(?=[ \t]*(?:(?:Work|\w+(?:-\w+)+)[ \t]*:|---|diff -|Index: |. -+ >8|This reverts commit))",
     re.MULTILINE | re.IGNORECASE,
@@ -21,7 +22,7 @@ def work_trailer(work: str) -> str:
 
 @dataclass(frozen=True)
 class WorkMessages:
-    """This class builds commit messages from a work's goal and summary.
+    """Build commit messages from a work's goal and summary.
 
     Both must already have been redacted, because text cannot be taken back out of git history.
     """
@@ -53,5 +54,5 @@ class WorkMessages:
 
 
 def _escaped(text: str) -> str:
-    """Quote with `> ` each line that git or a forge would act on."""
+    """Quote with `> ` each line that git, GitHub or GitLab would act on."""
     return _SPECIAL_LINE.sub("> ", "\n".join(printable(line) for line in text.splitlines()))

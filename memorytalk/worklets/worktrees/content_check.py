@@ -1,7 +1,7 @@
 """Scan commits for content that should not be merged or pushed, because git history is permanent.
 
 It looks for secrets, conflict markers, installed packages, and very large or very many files. For a push, it also looks
-for text from cards and private memories.
+for confidential text, which comes from the team's knowledge cards or from users' private memories.
 """
 
 import codecs
@@ -24,8 +24,8 @@ _NEW_FILES = 2000
 _BATCH_BYTES = 4 * MB
 # A long file is scanned in chunks of lines. The chunks overlap, because a secret may span several lines.
 _CHUNK_CHARACTERS, _REPEATED_LINES = 250_000, 10
-# A long text is searched for confidential passages in parts of this many characters.
-_PART, _OVERLAP = 50_000, 500
+# A long text is searched for confidential passages in overlapping parts.
+_PART_CHARACTERS, _OVERLAP_CHARACTERS = 50_000, 500
 # With -c, a merge commit shows what it adds to all of its parents.
 _EACH_COMMIT = ("--find-renames", "-c")
 _SECRET = Phrase("objection.secret", "what looks like a secret in")
@@ -62,46 +62,53 @@ def objections(git: Git, base: str, start: str, tip: str) -> list[Phrase]:
     history = git.changes_in_commits(tip, f"^{base}", options=_EACH_COMMIT)
     landing = {(change.path, change.new) for change in final}
     earlier = [change for change in history if (change.path, change.new) not in landing]
-    return _phrases(_findings(git, [*final, *earlier], landing, [start], lambda _: False))
+    return _phrases(_findings(git, [*final, *earlier], landing, [start], is_confidential=lambda _: False))
 
 
 def objections_to_push(
-    git: Git, tip: str, held: Sequence[str], confidential: Callable[[str], Iterable[str]]
+    git: Git, tip: str, remote_commits: Sequence[str], confidential: Callable[[str], Iterable[str]]
 ) -> list[Phrase]:
     """Return a phrase for each kind of unsafe content in the commits that a push would send.
 
-    Commit messages and file names are scanned too. The remote already has the commits in `held`. `confidential` returns
-    the passages of a text that must not leave the home.
+    Commit messages and file names are scanned too. The remote already has `remote_commits`. `confidential` returns the
+    passages of a text that must not leave this server.
     """
-    revisions = revisions_between(held, tip)
+    revisions = revisions_between(remote_commits, tip)
     listing = git.run("rev-list", "--boundary", "--stdin", feed=revisions).split()
     starts = [commit.removeprefix("-") for commit in listing if commit.startswith("-")]
 
     @cache
     def is_published(line: str) -> bool:
-        return bool(starts) and git.ask("grep", "-qiF", "-e", line[:_OVERLAP], *starts, "--") is not None
+        return bool(starts) and git.ask("grep", "-qiF", "-e", line[:_OVERLAP_CHARACTERS], *starts, "--") is not None
 
     def is_confidential(text: str) -> bool:
         """Return whether the text has a confidential line that the remote's files do not already contain.
 
-        They may contain it if, for example, a card was made from the repository's documents.
+        The remote's files may contain such a line if, for example, a card was made from the repository's documents.
         """
-        parts = (text[start : start + _PART + _OVERLAP] for start in range(0, len(text), _PART))
+        parts = (
+            text[start : start + _PART_CHARACTERS + _OVERLAP_CHARACTERS]
+            for start in range(0, len(text), _PART_CHARACTERS)
+        )
         lines = (line.strip() for part in parts for passage in confidential(part) for line in passage.splitlines())
         return any(line and not is_published(line) for line in lines)
 
     changes = git.changes_in_commits("--stdin", options=_EACH_COMMIT, feed=revisions)
     entries = (entry.split("\t", 1) for entry in git.entries("ls-tree", "-r", "--full-tree", tip))
-    found = _findings(git, changes, {(path, facts.split()[2]) for facts, path in entries}, starts, is_confidential)
+    # Each entry is "<mode> <type> <blob>\t<path>".
+    files_at_tip = {(path, facts.split()[2]) for facts, path in entries}
+    findings = _findings(git, changes, files_at_tip, starts, is_confidential)
     log = git.entries("log", "--stdin", "--no-show-signature", "--encoding=UTF-8", "--format=%h %B", feed=revisions)
-    # Ignore the work trailer. A private text may mention the same id, which gives nothing away.
-    messages = dict(WORK_TRAILER.sub("", entry).partition(" ")[::2] for entry in log)
+    # Ignore the `Work: <id>` trailer that we add to commits. A private text may mention the same id, which gives
+    # nothing away.
+    split_entries = (WORK_TRAILER.sub("", entry).partition(" ") for entry in log)
+    messages = {commit: message for commit, _, message in split_entries}
     names = {each.path for each in changes if each.status in "AR"}
-    found[_SECRET] |= {mask(name) for name in names if secret_lines(name)}
-    found[_CONFIDENTIAL] |= set(filter(is_confidential, names))
-    found[_SECRET_IN_MESSAGE] = {commit for commit, text in messages.items() if secret_lines(text)}
-    found[_CONFIDENTIAL_IN_MESSAGE] = {commit for commit, text in messages.items() if is_confidential(text)}
-    return _phrases(found)
+    findings[_SECRET] |= {mask(name) for name in names if secret_lines(name)}
+    findings[_CONFIDENTIAL] |= set(filter(is_confidential, names))
+    findings[_SECRET_IN_MESSAGE] = {commit for commit, text in messages.items() if secret_lines(text)}
+    findings[_CONFIDENTIAL_IN_MESSAGE] = {commit for commit, text in messages.items() if is_confidential(text)}
+    return _phrases(findings)
 
 
 def _phrases(found: dict[Phrase, set[str]]) -> list[Phrase]:
@@ -124,23 +131,26 @@ def _findings(
         return place if (change.path, change.new) in final else f"{place} (in an earlier commit)"
 
     installed = _installed_folders(git, starts, changes)
-    own = [change for change in changes if not change.path.startswith(installed)]
-    large = {f"{name(each)} ({sizes[each.new] // MB} MB)" for each in own if _became_large(each, sizes)}
-    bulk = set() if large else _bulk(own, sizes)
-    secrets = {name(each) for each in own if each.status == "A" and _is_secret_file(each.path)}
+    outside_packages = [change for change in changes if not change.path.startswith(installed)]
+    large = {f"{name(each)} ({sizes[each.new] // MB} MB)" for each in outside_packages if _became_large(each, sizes)}
+    bulk = set() if large else _bulk(outside_packages, sizes)
+    secrets = {name(each) for each in outside_packages if each.status == "A" and _is_secret_file(each.path)}
     markers, confidential = set(), set()
-    readable = [change for change in own if sizes[change.new] <= _FILE_BYTES and name(change) not in secrets]
+    readable = [
+        change for change in outside_packages if sizes[change.new] <= _FILE_BYTES and name(change) not in secrets
+    ]
     for change, chunks in _added_lines(git, readable, sizes):
-        secret = marker = None
+        secret_line = marker_line = None
         for skipped, lines in chunks:
-            if not secret and (line := _first_secret(change.path, lines)):
-                secrets.add(name(change, secret := skipped + line))
+            if not secret_line and (line := _first_secret(change.path, lines)):
+                secret_line = skipped + line
+                secrets.add(name(change, secret_line))
             # This search is slow, and a bulk change is refused anyway.
             if not bulk and is_confidential("\n".join(lines)):
                 confidential.add(name(change))
-            marked = (number for number, text in enumerate(lines, skipped + 1) if _MARKER.match(text))
-            if not marker and (change.path, change.new) in final and (marker := next(marked, None)):
-                markers.add(name(change, marker))
+            marker_lines = (number for number, text in enumerate(lines, skipped + 1) if _MARKER.match(text))
+            if not marker_line and (change.path, change.new) in final and (marker_line := next(marker_lines, None)):
+                markers.add(name(change, marker_line))
     return {
         _SECRET: secrets,
         _CONFIDENTIAL: confidential,
@@ -202,7 +212,8 @@ def _chunks(text: str, known: Set[str] = frozenset()) -> Iterator[tuple[int, lis
     """Yield overlapping chunks of lines, each with the number of lines before it. `known` lines are blanked."""
     start, skipped, repeated = 0, 0, list[str]()
     while start < len(text):
-        end = len(text) if (found := text.find("\n", start + _CHUNK_CHARACTERS)) < 0 else found
+        newline = text.find("\n", start + _CHUNK_CHARACTERS)
+        end = len(text) if newline < 0 else newline
         lines = repeated + ["" if line in known else line for line in text[start:end].split("\n")]
         yield skipped, lines
         repeated = lines[-_REPEATED_LINES:]
@@ -210,10 +221,12 @@ def _chunks(text: str, known: Set[str] = frozenset()) -> Iterator[tuple[int, lis
 
 
 def _texts(git: Git, blobs: set[str], sizes: dict[str, int]) -> dict[str, str]:
-    stream, texts = io.BytesIO(git.output("cat-file", "--batch", feed="".join(f"{blob}\n" for blob in blobs))), {}
+    stream = io.BytesIO(git.output("cat-file", "--batch", feed="".join(f"{blob}\n" for blob in blobs)))
+    texts = {}
     for header in stream:
         blob = header.split()[0].decode()
-        content, _ = stream.read(sizes[blob]), stream.readline()
+        content = stream.read(sizes[blob])
+        stream.readline()  # Git ends each blob with a newline of its own.
         is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         texts[blob] = content.decode("utf-16" if is_wide else "utf-8", errors="replace")
     return texts

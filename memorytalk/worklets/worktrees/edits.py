@@ -30,10 +30,10 @@ class Comparer:
         old, new, text = self._text(edit.old), self._text(edit.new), self._text(blob)
         if old is None or new is None or text is None or not (exists(blob) and exists(edit.new)):
             return False
-        before, after, found = (Counter(each.splitlines()) for each in (old, new, text))
-        if any(found[line] < after[line] for line in after - before):
+        old_lines, new_lines, blob_lines = (Counter(each.splitlines()) for each in (old, new, text))
+        if any(blob_lines[line] < new_lines[line] for line in new_lines - old_lines):
             return False
-        if any(found[line] >= before[line] for line in before - after):
+        if any(blob_lines[line] >= old_lines[line] for line in old_lines - new_lines):
             return False
         # A union merge tolerates lines that were added right beside the edit, as in a changelog.
         return self._merged(text, old, new, "--union") == text
@@ -65,7 +65,7 @@ class Comparer:
 
 
 class BaseEdits:
-    """This indexes the edits that a base branch's commits have made since another branch forked from it."""
+    """Index the edits that a base branch's commits have made since another branch forked from the base."""
 
     def __init__(self, comparer: Comparer, changes: Iterable[DiffEntry]) -> None:
         self._comparer = comparer

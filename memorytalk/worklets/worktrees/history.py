@@ -11,8 +11,11 @@ from memorytalk.base.history.written import fingerprint_of
 from memorytalk.base.text import printable
 from memorytalk.base.values.fallout import Commit
 
-# These match reflog messages for a new commit and for a copied one. Any other entry only moves a branch.
+# A reflog entry writes a new commit, copies a commit, or only moves a branch to an existing commit.
+ReflogAction = Literal["written", "copied", "moved"]
+# A reflog entry with this message records a newly written commit.
 _WRITTEN = re.compile(r"(commit( \((amend|merge|initial)\))?|revert|am): ")
+# A reflog entry with this message records a copy of another commit.
 _COPIED = re.compile(r"(cherry-pick|.*?\((cherry-pick|pick|reword|squash|fixup|edit|continue)\)): (?!fast-forward$)")
 
 
@@ -23,7 +26,7 @@ class LoggedCommit:
     committed_at: str
     # For a merge, these are only the files that it changes itself, for example to resolve a conflict.
     files: list[str]
-    # This is derived from the author date and the subject, which a rebase or a cherry-pick preserves.
+    # The fingerprint is derived from the author date and the subject, which a rebase or a cherry-pick preserves.
     fingerprint: str
 
     @property
@@ -47,7 +50,7 @@ class Originals:
 class ReflogEntry:
     ref: str
     commit: str
-    action: Literal["written", "copied", "moved"]
+    action: ReflogAction
 
 
 def reflog(git: Git, *refs: str) -> list[ReflogEntry]:
@@ -55,20 +58,21 @@ def reflog(git: Git, *refs: str) -> list[ReflogEntry]:
     log = git.run("log", "--walk-reflogs", "--no-show-signature", "--format=%gD %H %gs", *refs, "--") if refs else ""
     lines = (line.split(" ", 2) for line in reversed(log.split("\n")) if line)
     return [
-        ReflogEntry(
-            selector.partition("@{")[0],
-            commit,
-            "written" if _WRITTEN.match(message) else "copied" if _COPIED.match(message) else "moved",
-        )
-        for selector, commit, message in lines
+        ReflogEntry(selector.partition("@{")[0], commit, _action_of(message)) for selector, commit, message in lines
     ]
+
+
+def _action_of(message: str) -> ReflogAction:
+    if _WRITTEN.match(message):
+        return "written"
+    return "copied" if _COPIED.match(message) else "moved"
 
 
 def rev_list(git: Git, tips: Iterable[str], without: Iterable[str], *options: str) -> list[str]:
     """Return the lines of `git rev-list`, parents before children. Commits that git has pruned are skipped."""
     feed = "".join([*(f"{tip}\n" for tip in tips), *(f"^{tip}\n" for tip in without)])
-    found = git.run("rev-list", "--ignore-missing", "--topo-order", "--reverse", *options, "--stdin", "--", feed=feed)
-    return found.split("\n") if found else []
+    output = git.run("rev-list", "--ignore-missing", "--topo-order", "--reverse", *options, "--stdin", "--", feed=feed)
+    return output.split("\n") if output else []
 
 
 def read_commits(git: Git, ids: Iterable[str]) -> list[LoggedCommit]:

@@ -27,18 +27,19 @@ class Location:
 def locate(directory: Path) -> Location:
     require_usable_git()
     git = Git(directory)
-    found = git.attempt("rev-parse", "--show-toplevel")
-    if found.returncode:
+    result = git.attempt("rev-parse", "--show-toplevel")
+    if result.returncode:
         raise Invalid(
             Phrase(
                 "worktree.not_in_repository",
                 "{} is not in a git repository, so it cannot have a worktree ({}).",
                 printable(str(directory)),
-                printable(stderr_excerpt(found)),
+                printable(stderr_excerpt(result)),
             ),
             hint="Choose a directory in one, or leave out --worktree.",
         )
-    checkout, common = Path(os.fsdecode(found.stdout).removesuffix("\n")), common_directory(directory)
+    checkout = Path(os.fsdecode(result.stdout).removesuffix("\n"))
+    common = common_directory(directory)
     # With --separate-git-dir, git can identify the main working folder only when it is run inside it.
     mains = (folder for folder in (checkout, common.parent) if _is_main_folder(folder, common))
     return Location(next(mains, common), checkout, Path(git.run("rev-parse", "--show-prefix")))
@@ -74,16 +75,17 @@ def current_name(repository: Path, branch: str) -> str | None:
     if git.commit_at(branch_ref(branch)):
         return branch
     log = git.run("log", "--walk-reflogs", "--branches", "--grep-reflog=^Branch: renamed ", "--format=%gs", "--")
-    renames: dict[str, str] = dict(reversed(_RENAME.findall(log)))  # The log starts with the latest, which must win.
+    renames: dict[str, str] = dict(reversed(_RENAME.findall(log)))  # The latest rename is logged first, and must win.
     while branch in renames:
-        if git.commit_at(branch_ref(branch := renames.pop(branch))):
+        branch = renames.pop(branch)
+        if git.commit_at(branch_ref(branch)):
             return branch
     return None
 
 
 def main_checkout(repository: Path) -> Path | None:
-    found = Git(repository).attempt("rev-parse", "--show-toplevel")
-    return None if found.returncode else Path(os.fsdecode(found.stdout).removesuffix("\n"))
+    result = Git(repository).attempt("rev-parse", "--show-toplevel")
+    return None if result.returncode else Path(os.fsdecode(result.stdout).removesuffix("\n"))
 
 
 def checkout_of(repository: Path, branch: str) -> Path | None:
@@ -104,8 +106,8 @@ def checkout_of(repository: Path, branch: str) -> Path | None:
 
 def is_being_rebased(repository: Path, branch: str) -> bool:
     common = common_directory(repository)
-    notes = [*common.glob("rebase-*/head-name"), *common.glob("worktrees/*/rebase-*/head-name")]
-    return any(os.fsdecode(note.read_bytes()).strip() == branch_ref(branch) for note in notes)
+    head_name_files = [*common.glob("rebase-*/head-name"), *common.glob("worktrees/*/rebase-*/head-name")]
+    return any(os.fsdecode(file.read_bytes()).strip() == branch_ref(branch) for file in head_name_files)
 
 
 def hooks_folder(checkout: Path, repository: Path) -> Path:
@@ -118,5 +120,5 @@ def hooks_folder(checkout: Path, repository: Path) -> Path:
 
 
 def _is_main_folder(folder: Path, common: Path) -> bool:
-    found = Git(folder).attempt("rev-parse", "--absolute-git-dir", "--show-toplevel")
-    return os.fsdecode(found.stdout) == f"{common}\n{folder}\n"
+    result = Git(folder).attempt("rev-parse", "--absolute-git-dir", "--show-toplevel")
+    return os.fsdecode(result.stdout) == f"{common}\n{folder}\n"

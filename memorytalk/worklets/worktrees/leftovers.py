@@ -1,4 +1,7 @@
-"""Find what exists only in a worktree: changes that a merge would leave out, or that removing it would lose."""
+"""Find what exists only in a worktree: changes that a merge would leave out, or that removing it would lose.
+
+A function's `clone` argument is the user's own checkout of the repository, which may hold copies of the same files.
+"""
 
 import filecmp
 import os
@@ -17,7 +20,7 @@ _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_St
 _LEFT_DETACHED = re.compile(r"^checkout: moving from ([0-9a-f]{40,64}) to ", re.MULTILINE)
 _MAX_NAMES = 20
 
-_Found = Iterator[tuple[LeftoverKind, str]]
+_KindsAndNames = Iterator[tuple[LeftoverKind, str]]
 
 
 def grouped(found: Iterable[tuple[LeftoverKind, str]]) -> list[Leftover]:
@@ -69,8 +72,8 @@ def _hidden_edits(git: Git) -> Iterator[str]:
     entries = (entry.partition("\t") for entry in git.entries("ls-files", "--stage"))
     staged = {path: facts.split()[1] for facts, _, path in entries}
     quoted = (path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") for path in files)
-    now = git.run("hash-object", "--stdin-paths", feed="".join(f'"{path}"\n' for path in quoted)).split()
-    yield from (path for path, blob in zip(files, now, strict=True) if blob != staged[path])
+    blobs_on_disk = git.run("hash-object", "--stdin-paths", feed="".join(f'"{path}"\n' for path in quoted)).split()
+    yield from (path for path, blob in zip(files, blobs_on_disk, strict=True) if blob != staged[path])
 
 
 def _edits_in_submodules(git: Git) -> Iterator[str]:
@@ -83,13 +86,16 @@ def _edits_in_submodules(git: Git) -> Iterator[str]:
             yield from (str(file.relative_to(git.folder)) for file in _files_under(folder))
 
 
-def _files_only_here(git: Git, clone: Path | None, prefix: str = "") -> _Found:
-    made = {git.folder / name for name in spare_in(git.folder)}
+def _files_only_here(git: Git, clone: Path | None, prefix: str = "") -> _KindsAndNames:
+    made_by_setup = {git.folder / name for name in spare_in(git.folder)}
     for code, path in git.status("--ignored=matching", "--ignore-submodules=all"):
-        if code != "!!":
-            yield "submodule" if prefix else "repository" if path.endswith("/") else "uncommitted", prefix + path
+        if code != "!!":  # Git marks an ignored file with "!!".
+            if prefix:
+                yield "submodule", prefix + path
+            else:
+                yield ("repository" if path.endswith("/") else "uncommitted"), path
         elif not all(
-            file in made or _is_disposable(file, git.folder, clone) for file in _files_under(git.folder / path)
+            file in made_by_setup or _is_disposable(file, git.folder, clone) for file in _files_under(git.folder / path)
         ):
             yield "ignored", prefix + path
     yield from (("hidden", prefix + path) for path in _hidden_edits(git))
@@ -115,23 +121,25 @@ def _is_disposable(file: Path, folder: Path, clone: Path | None) -> bool:
     )
 
 
-def _repositories_only_here(git: Git, clone: Path | None) -> _Found:
-    submodules, seen = set(_submodules_of(git.folder)), set()
+def _repositories_only_here(git: Git, clone: Path | None) -> _KindsAndNames:
+    submodules = set(_submodules_of(git.folder))
+    checked_git_folders = set()
     # `git status` does not mention a repository in a folder that also has tracked files.
     for folder in _folders_with(git.folder, ".git"):
         relative = folder.relative_to(git.folder)
         if folder in submodules:
-            seen.add(Path(Git(folder).run("rev-parse", "--absolute-git-dir")))
+            checked_git_folders.add(Path(Git(folder).run("rev-parse", "--absolute-git-dir")))
             if _has_own_commits(Git(folder), clone and clone / relative):
                 yield "unpushed", str(relative)
         elif folder != git.folder:
             yield "repository", f"{relative}/"
     # A submodule that is no longer checked out still has its commits here.
     modules = git.own_path("modules")
-    for store in _folders_with(modules, "config"):
-        if store not in seen and (store / "HEAD").is_file():
-            name, bare = store.relative_to(modules), {"GIT_DIR": str(store), "GIT_WORK_TREE": str(store)}
-            if _has_own_commits(Git(store).with_variables(**bare), clone and clone / name):
+    for git_folder in _folders_with(modules, "config"):
+        if git_folder not in checked_git_folders and (git_folder / "HEAD").is_file():
+            name = git_folder.relative_to(modules)
+            variables = {"GIT_DIR": str(git_folder), "GIT_WORK_TREE": str(git_folder)}
+            if _has_own_commits(Git(git_folder).with_variables(**variables), clone and clone / name):
                 yield "unpushed", str(name)
 
 
@@ -143,10 +151,10 @@ def _has_own_commits(submodule: Git, counterpart: Path | None) -> bool:
     )
     if not unpushed or not (counterpart and is_checked_out(counterpart)):
         return bool(unpushed)
-    found = Git(counterpart).attempt(
+    missing_from_clone = Git(counterpart).attempt(
         "rev-list", "--max-count=1", "--stdin", "--not", "--all", "--", feed=unpushed + "\n"
     )
-    return bool(found.returncode or found.stdout)
+    return bool(missing_from_clone.returncode or missing_from_clone.stdout)
 
 
 def _abandoned_detached_heads(git: Git) -> list[str]:

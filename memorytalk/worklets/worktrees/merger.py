@@ -1,6 +1,10 @@
 """Merge a worktree's changes into its base branch.
 
-The merge is first tried in a temporary worktree, so a refusal changes neither the work nor the base.
+The worktree belongs to a *work*, which is one task. The merge is first tried in a temporary worktree, so a refusal
+changes neither the work nor the base.
+
+A change has *landed* once the base contains it. A `rev` is a short id of the work's diff, which changes whenever the
+diff does.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,8 +31,8 @@ from memorytalk.worklets.worktrees.snapshots import WorktreeSnapshot, staged
 
 
 @dataclass(frozen=True)
-class Rehearsal:
-    """A rehearsal is the result of a trial merge, with the base's tip and the diff's `rev` at that time."""
+class TrialMerge:
+    """A trial merge records its result, with the base's tip and the diff's `rev` at that time."""
 
     base: str
     rev: str
@@ -46,91 +50,98 @@ class Merger:
     # These people did the work. The first is the commit's author, and the others are co-authors.
     authors: Sequence[Actor]
     by: Actor
+    # A person may insist on merging despite objections to the content.
     insist: bool
     # If this is set, the merge is refused unless the work's diff still has this `rev`.
     rev: str | None
+    # These rules forbid adding certain content.
     rules: Sequence[Rule]
+    # For a push, the caller scans the content against the remote, so it is not scanned against the base here.
     is_push: bool
 
-    def rehearse(self) -> Rehearsal:
+    def try_merge(self) -> TrialMerge:
         """Try the merge without moving any branch, and raise the errors that the checks in `land` would."""
-        base, now, tip, files = self._examine()
+        base, snapshot, tip, files = self._examine()
         git = self._as_merger(Git(self.worktree.repository))
-        if now.tree != git.run("rev-parse", f"{now.head}^{{tree}}"):
+        if snapshot.tree != git.run("rev-parse", f"{snapshot.head}^{{tree}}"):
             with staged(Git(self.worktree.path)) as index:
-                now = replace(now, tree=index.run("write-tree"))
-            tip = git.run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
-        rev = self._rev_of(base, now)
+                snapshot = replace(snapshot, tree=index.run("write-tree"))
+            tip = git.run("commit-tree", snapshot.tree, "-p", snapshot.head, "-m", "Uncommitted")
+        rev = self._rev_of(base, snapshot)
         if files and not git.is_ancestor(base, tip):
-            tip = git.run("commit-tree", merges.merged_tree(git, base, tip)[0], "-p", base, "-p", tip, "-m", "Merged")
-        return Rehearsal(base, rev, tip if files else None)
+            tree, _ = merges.merged_tree(git, base, tip)
+            tip = git.run("commit-tree", tree, "-p", base, "-p", tip, "-m", "Merged")
+        return TrialMerge(base, rev, tip if files else None)
 
     def conflicts(self) -> list[str]:
         """Return the files that conflict with the base, or that a merge in the worktree has left unresolved."""
         if self.worktree.exists and (unresolved := merges.unmerged_files(Git(self.worktree.path))):
             return unresolved
-        with self.worktree.current_snapshot(base := self.worktree.base_tip()) as now:
-            if now.git.is_ancestor(tip := self._tip_of(now), base) or now.git.is_ancestor(base, tip):
+        with self.worktree.current_snapshot(base := self.worktree.base_tip()) as snapshot:
+            if snapshot.git.is_ancestor(tip := self._tip_of(snapshot), base) or snapshot.git.is_ancestor(base, tip):
                 return []
-            return merges.merged_tree(self._as_merger(now.git), base, tip)[1]
+            _, conflicts = merges.merged_tree(self._as_merger(snapshot.git), base, tip)
+            return conflicts
 
-    def _rev_of(self, base: str, now: WorktreeSnapshot) -> str:
-        return self.worktree.rev(self.worktree.fork_point(Git(self.worktree.repository), base, now.head), now.tree)
+    def _rev_of(self, base: str, snapshot: WorktreeSnapshot) -> str:
+        start = self.worktree.fork_point(Git(self.worktree.repository), base, snapshot.head)
+        return self.worktree.rev(start, snapshot.tree)
 
     def commit(self, *, vetted: bool) -> str:
         """Commit any uncommitted edits on the work's branch, and return its tip. `vetted` validates them first."""
         self._refuse_if_mid_operation()
-        with self.worktree.current_snapshot(base := self.worktree.base_tip()) as now:
-            tip = self._tip_of(now)
+        with self.worktree.current_snapshot(base := self.worktree.base_tip()) as snapshot:
+            tip = self._tip_of(snapshot)
             if vetted:
-                self._validate(now, base, tip)
-        return tip if tip == now.head else self._commit_then(now, base, lambda tip: tip, vetted=vetted)
+                self._validate(snapshot, base, tip)
+        return tip if tip == snapshot.head else self._commit_then(snapshot, base, lambda tip: tip, vetted=vetted)
 
-    def _tip_of(self, now: WorktreeSnapshot) -> str:
+    def _tip_of(self, snapshot: WorktreeSnapshot) -> str:
         """Return a commit that has the snapshot's files: HEAD, or a throwaway commit of the uncommitted edits."""
-        if not now.git.changes(now.head, now.tree):
-            return now.head
-        return self._as_merger(now.git).run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
+        if not snapshot.git.changes(snapshot.head, snapshot.tree):
+            return snapshot.head
+        return self._as_merger(snapshot.git).run("commit-tree", snapshot.tree, "-p", snapshot.head, "-m", "Uncommitted")
 
     def _examine(self) -> tuple[str, WorktreeSnapshot, str, list[str]]:
         """Validate the merge. Return the base's tip, the snapshot, its commit, and the files that would change."""
         require_usable_git()
         self._refuse_if_mid_operation()
-        with self.worktree.current_snapshot(base := self.worktree.base_tip()) as now:
-            self._validate(now, base, tip := self._tip_of(now))
-            files = self._files_to_land(now.git, base, tip)
+        with self.worktree.current_snapshot(base := self.worktree.base_tip()) as snapshot:
+            self._validate(snapshot, base, tip := self._tip_of(snapshot))
+            files = self._files_to_land(snapshot.git, base, tip)
         if files:
             merges.refuse_if_in_the_way(self.worktree.repository, self.worktree.base_branch, files)
-        return base, now, tip, files
+        return base, snapshot, tip, files
 
-    def land(self, *, rehearsed: Rehearsal | None = None, approve: Callable[[str], None] | None = None) -> WorkMerge:
-        """Merge into the base, unless either side has changed since the merge was `rehearsed`.
+    def land(self, *, rehearsed: TrialMerge | None = None, approve: Callable[[str], None] | None = None) -> WorkMerge:
+        """Merge into the base, unless either side has changed since the trial merge that is passed as `rehearsed`.
 
         `approve` is called with the final commit, after the repository's hooks have run, and may raise to refuse it.
         """
-        worktree, (base, now, tip, files) = self.worktree, self._examine()
+        worktree = self.worktree
+        base, snapshot, tip, files = self._examine()
         if rehearsed and rehearsed.base != base:
             raise Conflict(
                 Phrase("merge.base_moved", "{} moved during the check. Nothing was merged.", worktree.base_branch),
                 hint="Merge again.",
             )
-        if rehearsed and rehearsed.rev != self._rev_of(base, now):
+        if rehearsed and rehearsed.rev != self._rev_of(base, snapshot):
             raise Conflict(
                 Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
                 hint="Merge again.",
             )
         landed = None
         if files:
-            is_committed = tip == now.head
+            is_committed = tip == snapshot.head
             move = partial(self._move_base, base, approve, is_described=not is_committed or self._is_described(tip))
-            landed = move(tip) if is_committed else self._commit_then(now, base, move, vetted=True)
+            landed = move(tip) if is_committed else self._commit_then(snapshot, base, move, vetted=True)
             files = Git(worktree.repository).files_in_patch(base, landed)
         return WorkMerge(
             branch=worktree.branch,
             base_branch=worktree.base_branch,
             commit=landed,
             files=[printable(file) for file in files],
-            left_out=now.left_out,
+            left_out=snapshot.left_out,
         )
 
     def _refuse_if_mid_operation(self) -> None:
@@ -149,38 +160,40 @@ class Merger:
                 hint="Resolve and commit it, or abort it.",
             )
 
-    def _validate(self, now: WorktreeSnapshot, base: str, tip: str) -> None:
+    def _validate(self, snapshot: WorktreeSnapshot, base: str, tip: str) -> None:
         """Raise if the change must not be merged. Insisting overrides all but a stale `rev` and broken submodules."""
-        start = self.worktree.fork_point(now.git, base, tip)
-        if self.rev not in (None, self.worktree.rev(start, now.tree)):
+        start = self.worktree.fork_point(snapshot.git, base, tip)
+        if self.rev not in (None, self.worktree.rev(start, snapshot.tree)):
             raise Conflict(
                 Phrase("merge.diff_outdated", "The work's files have changed since that diff. Nothing was merged."),
                 hint="Look at the diff again, then merge.",
             )
-        self._refuse_broken_submodules(now.git, start, tip)
+        self._refuse_broken_submodules(snapshot.git, start, tip)
         if self.insist and may(self.by, Permission.INSIST):
             return
-        self._refuse_if_rewritten(now.git, tip)
+        self._refuse_if_rewritten(snapshot.git, tip)
         sentences = []
-        if not self.is_push and (found := objections(now.git, base, start, tip)):
+        if not self.is_push and (unsafe := objections(snapshot.git, base, start, tip)):
             sentences.append(
                 Phrase(
                     "merge.unsafe_content",
                     "Merging would put this on {} for good: {}.",
                     self.worktree.base_branch,
-                    joined("; ", found),
+                    joined("; ", unsafe),
                 )
             )
-        if broken := list(islice(breaches_since(now.git, self.rules, start, tip), 20)):
+        if breaches := list(islice(breaches_since(snapshot.git, self.rules, start, tip), 20)):
             sentences.append(
                 Phrase(
-                    "merge.forbidden_content", "It adds what the team has forbidden: {}.", "; ".join(map(str, broken))
+                    "merge.forbidden_content", "It adds what the team has forbidden: {}.", "; ".join(map(str, breaches))
                 )
             )
-        if now.left_out:
+        if snapshot.left_out:
             sentences.append(
                 Phrase(
-                    "merge.unsupported_change", "A merge cannot take {}.", "; ".join(each.text for each in now.left_out)
+                    "merge.unsupported_change",
+                    "A merge cannot take {}.",
+                    "; ".join(each.text for each in snapshot.left_out),
                 )
             )
         if sentences:
@@ -207,7 +220,7 @@ class Merger:
     def _refuse_broken_submodules(self, git: Git, start: str, tip: str) -> None:
         """Refuse submodule pointers that nobody could fetch.
 
-        Insisting cannot override this: it would break the base.
+        Insisting cannot override this refusal, because such a pointer would break the base for everyone.
         """
         if not (pointers := {change.path: change.new for change in git.changes(start, tip) if change.is_submodule}):
             return
@@ -258,13 +271,13 @@ class Merger:
             )
         return git.changed_files(base, tree)
 
-    def _commit_then(self, seen: WorktreeSnapshot, base: str, use: Callable[[str], str], *, vetted: bool) -> str:
+    def _commit_then(self, snapshot: WorktreeSnapshot, base: str, use: Callable[[str], str], *, vetted: bool) -> str:
         """Commit the worktree's edits and pass the commit to `use`. If that raises, take the commit back."""
         git, branch = Git(self.worktree.path), branch_ref(self.worktree.branch)
         hooks = {"core.hooksPath": str(hooks_folder(git.folder, self.worktree.repository))}
         author, *others = self.authors
         with staged(merges.acting(git.with_settings(hooks), author=author, committer=self.by)) as index:
-            if (index.commit_at("HEAD"), index.run("write-tree")) != (seen.head, seen.tree):
+            if (index.commit_at("HEAD"), index.run("write-tree")) != (snapshot.head, snapshot.tree):
                 raise Conflict(
                     Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
                     hint="Merge again.",
@@ -272,15 +285,16 @@ class Merger:
             merges.commit(index, self.messages.for_commit(others))
         tip, tree, parent = git.run("rev-parse", branch, f"{branch}^{{tree}}", f"{branch}^").split()
         try:
-            if vetted and (parent, tree) != (seen.head, seen.tree):  # A hook has rewritten files, as a formatter does.
-                self._validate(WorktreeSnapshot(git, tip, tree, seen.left_out), base, tip)
+            # A hook may have rewritten files, as a formatter does.
+            if vetted and (parent, tree) != (snapshot.head, snapshot.tree):
+                self._validate(WorktreeSnapshot(git, tip, tree, snapshot.left_out), base, tip)
             landed = use(tip)
         except BaseException:
             git.attempt("update-ref", "-m", "reset: the merge was refused", branch, parent, tip)
             raise
         if self.worktree.branch_tip() == tip:
-            # Update the real index last, so that a refusal leaves it as it was. If git has it locked, the files merely
-            # still show as edited.
+            # Update the real index last, so that a refusal leaves it as it was. If git has the index locked, the only
+            # harm is that the committed files still show as edited.
             git.attempt("reset", "--quiet", "--mixed")
         return landed
 
@@ -290,10 +304,11 @@ class Merger:
     def _move_base(self, base: str, approve: Callable[[str], None] | None, tip: str, *, is_described: bool) -> str:
         """Advance the base to include `tip`, and return the base's new tip.
 
-        The work's own commits are never reworded. If the last one lacks the work's summary and id, or the base has
-        moved on, a merge commit is made that carries them.
+        The work's own commits are never reworded. If the last commit lacks the work's summary and id, or the base has
+        moved on, a merge commit is made that carries the summary and id.
         """
-        worktree, git, landed = self.worktree, Git(self.worktree.repository), tip
+        worktree, git = self.worktree, Git(self.worktree.repository)
+        landed = tip
         if not (is_described and git.is_ancestor(base, tip)):
             landed = merges.merge_commit(
                 self._as_merger(git),

@@ -1,6 +1,6 @@
 """Provide the git operations behind a merge.
 
-They commit and merge as git itself would, with hooks and signing, and they move the base branch last.
+These functions commit and merge as git itself would, with hooks and signing, and they move the base branch last.
 """
 
 import os
@@ -50,13 +50,13 @@ def unmerged_files(git: Git) -> list[str]:
 
 def merged_tree(git: Git, base: str, tip: str) -> tuple[str, list[str]]:
     """Return the tree that merging would give and an empty list, or an empty string and the conflicting files."""
-    with _temporary_worktree(git, base, with_files=False) as spare:
-        result = spare.attempt(*_MERGE, "--no-commit", "--no-verify-signatures", tip)
+    with _temporary_worktree(git, base, with_files=False) as trial:
+        result = trial.attempt(*_MERGE, "--no-commit", "--no-verify-signatures", tip)
         if not result.returncode:
-            return spare.run("write-tree"), []
-        if conflicts := unmerged_files(spare):
+            return trial.run("write-tree"), []
+        if conflicts := unmerged_files(trial):
             return "", conflicts
-        if spare.commit_at("MERGE_HEAD"):  # Git names no file for a folder that was renamed in two ways.
+        if trial.commit_at("MERGE_HEAD"):  # Git names no file for a folder that was renamed in two ways.
             return "", ["a renamed folder"]
         raise git.refusal(result)
 
@@ -66,17 +66,20 @@ def merge_commit(git: Git, base: str, tip: str, message: str, *, hooks: Path, hi
 
     It is made in a temporary worktree, so a hook that refuses it leaves nobody in the middle of a merge.
     """
-    present = [hooks / name for name in _MERGE_HOOKS if os.access(hooks / name, os.X_OK)]
-    with _temporary_worktree(git, base, with_files=bool(present)) as spare, tempfile.TemporaryDirectory() as chosen:
-        for hook in present:
+    installed_hooks = [hooks / name for name in _MERGE_HOOKS if os.access(hooks / name, os.X_OK)]
+    with (
+        _temporary_worktree(git, base, with_files=bool(installed_hooks)) as trial,
+        tempfile.TemporaryDirectory() as wrapper_folder,
+    ):
+        for hook in installed_hooks:
             # Use a wrapper and not a symlink, because a hook may look for its helpers in its own folder.
-            Path(chosen, hook.name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(hook))} "$@"\n'))
-            Path(chosen, hook.name).chmod(0o700)
-        hooked = spare.with_settings({"core.hooksPath": chosen})
+            Path(wrapper_folder, hook.name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(hook))} "$@"\n'))
+            Path(wrapper_folder, hook.name).chmod(0o700)
+        hooked = trial.with_settings({"core.hooksPath": wrapper_folder})
         result = hooked.attempt(*_MERGE, "--commit", "--cleanup=whitespace", "--no-log", "-m", message, tip)
         if result.returncode:
             raise _refused("merge", result, hint)
-        return spare.run("rev-parse", "HEAD")
+        return trial.run("rev-parse", "HEAD")
 
 
 def refuse_if_in_the_way(repository: Path, branch: str, files: Sequence[str]) -> None:
@@ -108,7 +111,7 @@ def fast_forward(repository: Path, branch: str, old: str, new: str) -> None:
     try:
         Git(folder).run("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", new)
     except Conflict:
-        # Otherwise the merge succeeded, and only a post-merge hook timed out.
+        # If the branch did reach `new`, the merge succeeded and only a post-merge hook timed out.
         if not git.is_ancestor(new, branch_ref(branch)):
             raise
 
@@ -121,12 +124,17 @@ def has_absorbed(repository: Path, base: str, tip: str) -> bool:
     start = git.run("merge-base", base, tip)
     if not (changes := git.changes(start, tip)):
         return False  # Commits that undo each other may hold the only copy of something.
-    versions = {(each.path, each.mode, each.new) for each in git.changes_in_commits(base, f"^{start}")}
-    rest = [change.path for change in changes if (change.path, change.mode, change.new) not in versions]
-    if not rest or len(rest) > _FILES_REPLAYED or not {path for path, _, _ in versions}.issuperset(rest):
-        return not rest
-    # The base may have changed those files elsewhere too. If it has our changes, reapplying them alters nothing.
-    patch = git.run("diff-tree", "--patch", "--binary", start, tip, "--", *(f":(literal){path}" for path in rest))
+    base_versions = {(each.path, each.mode, each.new) for each in git.changes_in_commits(base, f"^{start}")}
+    differing_paths = [change.path for change in changes if (change.path, change.mode, change.new) not in base_versions]
+    if not differing_paths:
+        return True
+    if len(differing_paths) > _FILES_REPLAYED or not {path for path, _, _ in base_versions}.issuperset(differing_paths):
+        return False
+    # The base may have changed those files elsewhere too. If the base has the tip's changes, reapplying them alters
+    # nothing.
+    patch = git.run(
+        "diff-tree", "--patch", "--binary", start, tip, "--", *(f":(literal){path}" for path in differing_paths)
+    )
     with with_temporary_objects(git) as scratch, temporary_index(scratch) as index:
         index.run("read-tree", base)
         applied = index.attempt("apply", "--cached", "--3way", "--whitespace=nowarn", feed=patch + "\n")
@@ -141,9 +149,9 @@ def _temporary_worktree(git: Git, commit: str, *, with_files: bool) -> Iterator[
     with tempfile.TemporaryDirectory(prefix="memory.talk-merge-") as folder:
         git.run("worktree", "add", "--quiet", "--detach", "--no-checkout", folder, commit)
         try:
-            spare = replace(git, folder=Path(folder))
-            spare.run("read-tree", "--no-recurse-submodules", *(["-u", "--reset"] if with_files else []), commit)
-            yield spare
+            trial = replace(git, folder=Path(folder))
+            trial.run("read-tree", "--no-recurse-submodules", *(["-u", "--reset"] if with_files else []), commit)
+            yield trial
         finally:
             git.attempt("worktree", "remove", "--force", folder)
 

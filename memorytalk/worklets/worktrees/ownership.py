@@ -1,4 +1,8 @@
-"""Work out which commits a work made itself, as opposed to those that it took from its base or other works."""
+"""Work out which commits a work made itself, as opposed to those that it took from its base or other works.
+
+A *work* is one task with its own branch, and its *base* is the branch that it merges into. A child work's base is its
+parent's branch. A commit has *landed* once the base contains it.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields
@@ -19,9 +23,9 @@ _COMMITS = sa.select(*(work_commits.c[field.name] for field in fields(LoggedComm
 
 @dataclass(frozen=True)
 class OwnCommits:
-    """This class finds and stores each work's own commits.
+    """Find and store each work's own commits.
 
-    They include its children's commits, once those have reached its branch or its base.
+    A work's commits include those of its child works, once they have reached the work's branch or its base.
     """
 
     _db: Database
@@ -31,7 +35,9 @@ class OwnCommits:
 
         `counting_only` leaves out those that were amended or reset away without landing.
         """
-        query = _COMMITS.where(work_commits.c.work == work, *([work_commits.c.counts] if counting_only else []))
+        query = _COMMITS.where(work_commits.c.work == work)
+        if counting_only:
+            query = query.where(work_commits.c.counts)
         return [LoggedCommit(**row._mapping) for row in self._db.rows(query)]
 
     def record(self, work: str, commits: list[LoggedCommit], counting: Collection[str]) -> None:
@@ -53,40 +59,47 @@ class OwnCommits:
     def works_behind(self, written: Written) -> list[str]:
         """Return the works that made this commit or its original, and those that its trailers name."""
         paths = {file.path for file in written.files}
-        alike = self._db.rows(work_commits.select().filter_by(fingerprint=written.fingerprint))
-        made = {row.work for row in alike if row.id == written.commit or paths.intersection(row.files)}
-        rows = self._db.rows(worktrees.select().where(worktrees.c.work.in_([*made, *written.works])))
+        same_fingerprint = self._db.rows(work_commits.select().filter_by(fingerprint=written.fingerprint))
+        makers = {row.work for row in same_fingerprint if row.id == written.commit or paths.intersection(row.files)}
+        rows = self._db.rows(worktrees.select().where(worktrees.c.work.in_([*makers, *written.works])))
         # A parent has its children's commits too.
-        parents = {row.base_branch for row in rows if row.work in made}
-        found = [row.work for row in rows if row.work in written.works or row.branch not in parents]
+        parents = {row.base_branch for row in rows if row.work in makers}
+        candidates = [row.work for row in rows if row.work in written.works or row.branch not in parents]
         # A squash may name several works, of which only some changed these files.
-        touching = [work for work in found if any(paths.intersection(each.files) for each in self.recorded(work))]
-        return sorted(touching or found)
+        touching = [work for work in candidates if any(paths.intersection(each.files) for each in self.recorded(work))]
+        return sorted(touching or candidates)
 
     def find(self, work: str, worktree: Worktree, start: str | None) -> list[LoggedCommit]:
         """Return the recorded commits, followed by new ones that change a file."""
-        git, tip, known = Git(worktree.repository), worktree.branch_tip(), self.recorded(work)
+        git, tip = Git(worktree.repository), worktree.branch_tip()
+        known = self.recorded(work)
         family = self._family(work, worktree.branch)
-        here = reflog(Git(worktree.path), "HEAD") if worktree.exists else []
-        elsewhere: list[ReflogEntry] = []
+        own_entries = reflog(Git(worktree.path), "HEAD") if worktree.exists else []
+        other_entries: list[ReflogEntry] = []
         for entry in reflog(git, f"--branches={BRANCH_PREFIX}*") if tip else ():
-            (here if entry.ref.removeprefix(branch_ref("")) in family.values() else elsewhere).append(entry)
+            if entry.ref.removeprefix(branch_ref("")) in family.values():
+                own_entries.append(entry)
+            else:
+                other_entries.append(entry)
 
-        # The reflog still lists commits that the base has since taken. Others may have been pulled or merged in.
-        ids = [entry.commit for entry in here if entry.action != "moved"]
-        ids += rev_list(git, [tip], self._bases(git, worktree)) if tip else []
-        for row in self._db.rows(landings.select().filter_by(work=work)) if not known else ():
-            ids += rev_list(git, [row.after], [row.before])
-        seen = {commit.id for commit in known}
-        new = [commit for commit in read_commits(git, (each for each in ids if each not in seen)) if commit.files]
+        # Use both the reflog, which still lists commits that the base has since taken, and the branch's history, which
+        # has commits that were pulled or merged in.
+        ids = [entry.commit for entry in own_entries if entry.action != "moved"]
+        if tip:
+            ids += rev_list(git, [tip], self._bases(git, worktree))
+        if not known:
+            for row in self._db.rows(landings.select().filter_by(work=work)):
+                ids += rev_list(git, [row.after], [row.before])
+        known_ids = {commit.id for commit in known}
+        new = [commit for commit in read_commits(git, (each for each in ids if each not in known_ids)) if commit.files]
 
         # A commit that was not written here is the work's unless it is known to be somebody else's.
-        written = {entry.commit for entry in here if entry.action == "written"}
-        ours = Originals([*known, *(commit for commit in new if commit.id in written)])
+        written_ids = {entry.commit for entry in own_entries if entry.action == "written"}
+        ours = Originals([*known, *(commit for commit in new if commit.id in written_ids)])
         if not (doubtful := {commit.fingerprint for commit in new if commit not in ours}):
             return known + new
-        their_ids = [entry.commit for entry in elsewhere if entry.action == "written"]
-        if tip and any(entry.action == "copied" for entry in here):  # It may have picked one from the base.
+        their_ids = [entry.commit for entry in other_entries if entry.action == "written"]
+        if tip and any(entry.action == "copied" for entry in own_entries):  # A copy's original may be on the base.
             their_ids += rev_list(git, worktree.base_tips(), [tip])
         dropped = dropped_commits(git, worktree.base_branch, start)
         theirs = Originals([*read_commits(git, their_ids), *dropped, *self._recorded_outside(family, doubtful)])

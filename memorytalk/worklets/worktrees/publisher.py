@@ -1,4 +1,8 @@
-"""Push a work's branch, open its pull request, and report that request's comments and checks to an inbox."""
+"""Push a work's branch, open its pull request, and report that request's comments and checks to an inbox.
+
+A *work* is one task, and its *base* is the branch that it merges into. The news goes to the work's own inbox while the
+work is running, and afterwards to the inbox of the work that manages it.
+"""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -55,9 +59,9 @@ class Publisher:
         commits = set(git.run("rev-list", "--stdin", feed=revisions_between(held, tip)).split())
         tips = git.run("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").splitlines()
         branches = (branch for commit, branch in (line.split(" ", 1) for line in tips) if commit in commits)
-        made = self._db.rows(sa.select(work_commits.c.work, work_commits.c.id))
+        recorded = self._db.rows(sa.select(work_commits.c.work, work_commits.c.id))
         # A commit made a moment ago is not recorded yet, but is on its work's branch.
-        return {row.work for row in made if row.id in commits} | {
+        return {row.work for row in recorded if row.id in commits} | {
             work for branch in branches if (work := self._worktrees.work_on(branch))
         }
 
@@ -79,12 +83,13 @@ class Publisher:
         remotes = self.remotes_of(worktree := self._worktrees.get_own(work))
         if (source := remotes.repository(remotes.for_push, pushing=True)) is None:
             return pushed
-        head, (remote, base_name) = Branch(source, pushed.branch), self._target(worktree)
+        head = Branch(source, pushed.branch)
+        remote, base_name = self._target(worktree)
         base = Branch(remotes.repository(remote) or source, base_name)
         if (forge := forge_at(source.host, self._environment)) is None:
             return replace(pushed, url=address_to_open(head, base), state=None)
         if issue := self._works.get(work).issue:
-            # It goes first, where no markup in the body can hide it.
+            # The line that closes the issue goes first, where no markup in the body can hide it.
             body = f"{closing_line(issue, base.repository)}\n\n{body}"
         url = forge.open(head, base, title, body)
         with self._db.write():
@@ -107,17 +112,17 @@ class Publisher:
             log.warning("The pull request of %s could not be read: %s", work, type(error).__name__)
 
     def _poll(self, work: str) -> None:
-        row, worktree = self._db.row(pull_requests.select().filter_by(work=work)), self._worktrees.get_own(work)
-        seen = forge_of(row.url, self._environment).look(row.url)
-        news = seen.news | (
-            {seen.state: Phrase("news.pull_request_ended", "It was {}.", term("pull_request", seen.state))}
-            if seen.state in ("merged", "closed")
-            else {}
-        )
-        if (seen.state, seen.head) == (row.state, row.head) and news.keys() <= set(row.told):
+        row = self._db.row(pull_requests.select().filter_by(work=work))
+        worktree = self._worktrees.get_own(work)
+        status = forge_of(row.url, self._environment).pull_status(row.url)
+        news = dict(status.news)
+        if status.state in ("merged", "closed"):
+            news[status.state] = Phrase("news.pull_request_ended", "It was {}.", term("pull_request", status.state))
+        # The `told` column lists the keys of the news that has already been delivered.
+        if (status.state, status.head) == (row.state, row.head) and news.keys() <= set(row.told):
             return
         with self._db.write():
-            to = work if self._works.status_of(work) == "running" else self._works.manager(work)
+            recipient = work if self._works.status_of(work) == "running" else self._works.manager(work)
             for text in (text for key, text in news.items() if key not in row.told):
                 item = News(
                     layer="work",
@@ -128,14 +133,15 @@ class Publisher:
                     by=SYSTEM.name,
                     routed_by="pull request",
                 )
-                self._inbox.deliver(to, item)
+                self._inbox.deliver(recipient, item)
             told = sorted({*row.told, *news})
             self._db.execute(
-                pull_requests.update().filter_by(work=work).values(state=seen.state, head=seen.head, told=told)
+                pull_requests.update().filter_by(work=work).values(state=status.state, head=status.head, told=told)
             )
-        if seen.state == "merged":
+        if status.state == "merged":
             with suppress(Conflict):
-                self.remotes_of(worktree).fetch(self._target(worktree)[0])
+                remote, _ = self._target(worktree)
+                self.remotes_of(worktree).fetch(remote)
             self._worktrees.refresh(work)
             if self._works.status_of(work) == "archived":
                 self._worktrees.tidy(work)
@@ -155,4 +161,5 @@ class Publisher:
         for branch in parents:
             if pushed := self._db.value(sa.select(worktrees.c.remote_branch).filter_by(branch=branch)):
                 return remotes.for_push, pushed
-        return (remote := remotes.for_pull_request), remotes.name_on(remote, base)
+        remote = remotes.for_pull_request
+        return remote, remotes.name_on(remote, base)

@@ -11,7 +11,7 @@ from memorytalk.worklets.worktrees.layout import common_directory, locate
 
 
 def is_cut_off(repository: Path, folder: Path) -> bool:
-    """Return whether the worktree has lost its repository. This runs no git command, so every use can check it."""
+    """Return whether the worktree has lost its repository. This runs no git command, so it is cheap to call often."""
     with suppress(OSError):
         link = os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir: ").rstrip("\n")
         if not (folder / link).is_dir():
@@ -19,11 +19,11 @@ def is_cut_off(repository: Path, folder: Path) -> bool:
     return not repository.is_dir()
 
 
-def reconnect(repository: Path, folder: Path, mark: str, clones: Iterable[Path]) -> Path | None:
+def reconnect(repository: Path, folder: Path, known_ref: str, clones: Iterable[Path]) -> Path | None:
     """Find the repository among `clones` or beside its old path, repair the worktree, and return the new path.
 
-    The repository is recognized by `mark`, which is the work's branch, or its base's last tip if the branch has been
-    removed.
+    The repository is recognized by containing `known_ref`. That is the worktree's branch or, if the branch has been
+    removed, the last known tip of the branch that it merged into.
     """
     has_folder = (folder / ".git").is_file()
     with suppress(Conflict):
@@ -32,10 +32,10 @@ def reconnect(repository: Path, folder: Path, mark: str, clones: Iterable[Path])
     for candidate in dict.fromkeys([*clones, *_beside(repository)]):
         with suppress(Conflict):
             git = Git(candidate)
-            if not (candidate.is_dir() and git.commit_at(mark)):
+            if not (candidate.is_dir() and git.commit_at(known_ref)):
                 continue
             if has_folder:
-                if git.run("for-each-ref", "--format=%(worktreepath)", mark) != str(folder):
+                if git.run("for-each-ref", "--format=%(worktreepath)", known_ref) != str(folder):
                     continue
                 git.run("worktree", "repair", folder)
             # A bare repository with that commit may well be the remote instead.

@@ -1,4 +1,7 @@
-"""Detect commits that a rewrite removed from a base branch, and that merging a work would bring back."""
+"""Detect commits that a rewrite removed from a base branch, and that merging a work would bring back.
+
+A *work* is one task with its own branch, and its *base* is the branch that it merges into.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -14,13 +17,16 @@ class Lineage:
 
     # This was the base's tip when the branch was created.
     start: str | None
+    # These are the ids of the commits that the work made itself.
     own: Collection[str]
 
 
 def dropped_commits(git: Git, branch: str, start: str | None) -> list[LoggedCommit]:
     """Return the commits that the branch or its upstream once had, and no longer has. `start` was once its tip."""
     local, upstream = branch_ref(branch), git.upstream_of(branch)
-    dropped = rev_list(git, [*filter(None, [start]), *(each.commit for each in reflog(git, local))], [local])
+    former_tips = [start] if start else []
+    former_tips += [entry.commit for entry in reflog(git, local)]
+    dropped = rev_list(git, former_tips, [local])
     if upstream and git.commit_at(remote := upstream[1]):
         dropped += rev_list(git, (each.commit for each in reflog(git, remote)), [local, remote])
     return read_commits(git, dropped)
@@ -40,7 +46,7 @@ def brought_back(git: Git, branch: str, lineage: Lineage, tip: str) -> tuple[set
         return set(), ""
     base_edits = BaseEdits(Comparer(git), git.changes_in_commits(base, f"^{tip}"))
 
-    def lost(edits: list[DiffEntry]) -> set[str]:
+    def files_missing_from_base(edits: list[DiffEntry]) -> set[str]:
         last = {edit.path: edit for edit in edits}
         return {
             each.path
@@ -50,4 +56,7 @@ def brought_back(git: Git, branch: str, lineage: Lineage, tip: str) -> tuple[set
 
     ours = [edit for commit in returning if commit.id in own for edit in edits_of(git, commit)]
     theirs = [edit for commit in returning if commit.id not in own for edit in edits_of(git, commit)]
-    return lost(theirs) | (lost(ours) if any(map(base_edits.include, ours)) else set()), returning[-1].id
+    files = files_missing_from_base(theirs)
+    if any(map(base_edits.include, ours)):  # The base dropped only a part of the work, if any.
+        files |= files_missing_from_base(ours)
+    return files, returning[-1].id

@@ -1,7 +1,8 @@
 """Prepare a new worktree for use.
 
-This merges in the changes of the works that it depends on, copies the ignored files that it needs, and runs the
-project's set-up command.
+The worktree belongs to a *work*, which is one task. Set-up merges in the changes of the works that this work depends
+on, copies the ignored files that the worktree needs, and runs the project's set-up command. A work's *base* is the
+branch that it merges into, and its change has *landed* once the base contains it.
 """
 
 from contextlib import suppress
@@ -62,12 +63,10 @@ class WorktreeSetup:
             worktree = self._worktrees.find(work)
             if not (worktree and worktree.exists) or Git(worktree.path).own_path(_READY_MARKER).exists():
                 return
-            if (
-                (for_agent or not self.has_failed(work))
-                and (run := self.run(work, by=by))
-                and for_agent
-                and run.status == "failed"
-            ):
+            if not for_agent and self.has_failed(work):
+                return
+            run = self.run(work, by=by)
+            if for_agent and run and run.status == "failed":
                 raise SetUpFailed(
                     Phrase("worktree.setup_failed", "The set-up of its worktree failed:\n{}\n", output_tail(run)),
                     hint=f"Mend that in {worktree.path}, and run `memory.talk work setup {work}`.",
@@ -81,14 +80,17 @@ class WorktreeSetup:
                     Phrase("worktree.removed", "The worktree of {} has been removed.", work),
                     hint="Open a worklet with --worktree.",
                 )
-            source, run = main_checkout(worktree.repository), None
-            names, setup = spare_files.included(source) if source else [], self._setup_of(worktree)
-            earlier, behind = self._finished_dependencies(work, worktree.repository), _how_far_behind(worktree)
-            if names or setup or earlier or behind or self.has_failed(work):
+            source = main_checkout(worktree.repository)
+            files_to_copy = spare_files.included(source) if source else []
+            setup = self._setup_of(worktree)
+            dependencies = self._finished_dependencies(work, worktree.repository)
+            behind_warning = _how_far_behind(worktree)
+            run = None
+            if files_to_copy or setup or dependencies or behind_warning or self.has_failed(work):
                 with self._runs.recording(work, "setup", setup, by=by) as running:
-                    if behind:
-                        running.say(behind)
-                    for each in earlier:
+                    if behind_warning:
+                        running.say(behind_warning)
+                    for each in dependencies:
                         self._take_changes(each, worktree, running, by)
                     self.populate(worktree, worktree.path, running)
                 run = self._runs.get(running.id)
@@ -113,35 +115,41 @@ class WorktreeSetup:
 
     def _finished_dependencies(self, work: str, directory: Path) -> list[str]:
         done = (each for each in map(self._works.get, self._works.get(work).after) if each.status == "archived")
-        found = ((each.id, self._worktrees.find(each.id)) for each in done if each.outcome != "dropped")
-        return [each for each, its in found if its and common_directory(its.repository) == common_directory(directory)]
+        with_worktrees = ((each.id, self._worktrees.find(each.id)) for each in done if each.outcome != "dropped")
+        return [
+            each
+            for each, worktree in with_worktrees
+            if worktree and common_directory(worktree.repository) == common_directory(directory)
+        ]
 
-    def _take_changes(self, earlier: str, worktree: Worktree, running: ActiveRun, by: Actor) -> None:
+    def _take_changes(self, dependency: str, worktree: Worktree, running: ActiveRun, by: Actor) -> None:
         """Merge a dependency's changes into the worktree.
 
-        They are first committed on their own branch, or they would conflict with themselves when both works land.
+        The changes are first committed on the dependency's own branch, or they would conflict with themselves when both
+        works land.
         """
-        git, tip = Git(worktree.path), self._worktrees.landed_at(earlier) or self._worktrees.commit(earlier, by=by)
+        git = Git(worktree.path)
+        tip = self._worktrees.landed_at(dependency) or self._worktrees.commit(dependency, by=by)
         if git.is_ancestor(tip, "HEAD"):
             return
-        merged = merges.acting(git, author=by, committer=by).attempt(
-            "merge", "--quiet", "--no-edit", "-m", f"Build on {earlier}", tip
+        result = merges.acting(git, author=by, committer=by).attempt(
+            "merge", "--quiet", "--no-edit", "-m", f"Build on {dependency}", tip
         )
-        if merged.returncode:
+        if result.returncode:
             files = git.entries("diff", "--name-only", "--diff-filter=U")
             git.attempt("merge", "--abort")
             if not files:
-                raise git.refusal(merged)
+                raise git.refusal(result)
             raise Conflict(
                 Phrase(
                     "worktree.dependency_conflict",
                     "The changes of {} conflict with those that this work already has, in {}.",
-                    earlier,
+                    dependency,
                     listed(files),
                 ),
                 hint=f"In {worktree.path}: `git merge {tip[:12]}`, resolve, and commit.",
             )
-        running.say(f"Took the changes of {earlier}")
+        running.say(f"Took the changes of {dependency}")
 
 
 class SetUpFailed(Conflict):
@@ -156,16 +164,15 @@ def _how_far_behind(worktree: Worktree) -> str:
     git, base = Git(worktree.repository), worktree.base_branch
     if (upstream := git.upstream_of(base)) is None:
         return ""
+    remote, tracking_ref = upstream
     try:
-        replace(git, seconds=_FETCH_SECONDS).run(
-            "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", upstream[0]
-        )
+        replace(git, seconds=_FETCH_SECONDS).run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote)
     except Conflict:
-        return f"{upstream[0]} could not be fetched, so {base} may be behind it."
-    count = (
-        int(git.run("rev-list", "--count", f"{branch_ref(base)}..{upstream[1]}")) if git.commit_at(upstream[1]) else 0
-    )
-    return (
-        f"{base} is behind {upstream[0]} by {count:,} commit{'s' * (count > 1)}. Pull it, and merge it in here."
-        * bool(count)
-    )
+        return f"{remote} could not be fetched, so {base} may be behind it."
+    if not git.commit_at(tracking_ref):
+        return ""
+    count = int(git.run("rev-list", "--count", f"{branch_ref(base)}..{tracking_ref}"))
+    if not count:
+        return ""
+    commits = "commit" if count == 1 else "commits"
+    return f"{base} is behind {remote} by {count:,} {commits}. Pull it, and merge it in here."

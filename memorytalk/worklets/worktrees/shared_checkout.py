@@ -1,4 +1,7 @@
-"""Find the changes of works that have no worktree, and so share a checkout in which others commit too."""
+"""Find the changes of works that have no worktree, and so share a checkout in which others commit too.
+
+A *work* is one task. Its change has *landed* once the repository's default branch contains it.
+"""
 
 from collections import defaultdict
 from pathlib import Path
@@ -12,7 +15,7 @@ _MAX_COMMITS = 200
 
 
 class SharedCheckout:
-    """This class reads the history since `moment` once, for any number of works. `default` is where changes land."""
+    """Read the history since `moment` once, for any number of works. `default` is the default branch."""
 
     def __init__(self, folder: Path, default: str | None, moment: str) -> None:
         git = self._git = Git(folder)
@@ -36,6 +39,8 @@ class SharedCheckout:
     def _have_landed(self, commits: list[LoggedCommit]) -> bool:
         if self._unlanded.isdisjoint(commit.id for commit in commits):
             return True
-        # They are on another branch, which may have been squashed.
-        survey = self._default and Survey(self._git, commits, self._default, None)
-        return bool(survey and survey.find([commits[-1].id], None).state == "landed")
+        if not self._default:
+            return False
+        # The commits are on another branch, which may have been squashed into the default branch.
+        survey = Survey(self._git, commits, self._default, start=None)
+        return survey.find([commits[-1].id], accepted=None).state == "landed"

@@ -77,8 +77,8 @@ def staged(git: Git) -> Iterator[Git]:
             ) from None
         if git.ask("config", "--bool", "core.sparseCheckout") == "true":
             # Before 2.36, git overlooks a file that was written outside the sparse checkout.
-            written = "".join(f"{path}\0" for path in marked_files_on_disk(index, "S"))
-            index.run("update-index", "-z", "--no-skip-worktree", "--stdin", feed=written)
+            paths_on_disk = "".join(f"{path}\0" for path in marked_files_on_disk(index, "S"))
+            index.run("update-index", "-z", "--no-skip-worktree", "--stdin", feed=paths_on_disk)
         paths = [".", *(f":(exclude,literal){path}" for path in _unintended_gitlinks(index))]
         index.run("add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul", feed="\0".join(paths))
         yield index

@@ -17,12 +17,13 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Conflict
 
-_INCLUDE, _LIST = ".worktreeinclude", "memory-talk-spare.json"
+_PATTERNS_FILE = ".worktreeinclude"
+_RECORD_FILE = "memory-talk-spare.json"
 
 
 def included(source: Path) -> list[str]:
     """Return the ignored files that match a checkout's `.worktreeinclude`."""
-    if not (file := source / _INCLUDE).is_file():
+    if not (file := source / _PATTERNS_FILE).is_file():
         return []
     if (text := decode(file.read_bytes())) is None:
         raise Conflict(
@@ -56,20 +57,20 @@ def copy_in(names: list[str], source: Path, folder: Path) -> list[str]:
 
 @contextmanager
 def recorded_as_spare(folder: Path) -> Iterator[None]:
-    """Record the ignored files that the block creates as spare. Files that a user had made before are not."""
-    own = _ignored(folder).keys() - spare_in(folder)
+    """Record the ignored files that the block creates as spare. A user's earlier files are not recorded."""
+    users_files = _ignored(folder).keys() - spare_in(folder)
     try:
         yield
     finally:
-        made = {name: stamp for name, stamp in _ignored(folder).items() if name not in own}
-        write_atomically(Git(folder).own_path(_LIST), json.dumps(made), durable=False)
+        spare = {name: stamp for name, stamp in _ignored(folder).items() if name not in users_files}
+        write_atomically(Git(folder).own_path(_RECORD_FILE), json.dumps(spare), durable=False)
 
 
 def spare_in(folder: Path) -> set[str]:
     """Return the recorded spare files whose size and mtime have not changed."""
     with suppress(OSError, ValueError):
-        noted = json.loads(Git(folder).own_path(_LIST).read_bytes())
-        return {name for name, stamp in noted.items() if _stamp(folder / name) == stamp}
+        recorded = json.loads(Git(folder).own_path(_RECORD_FILE).read_bytes())
+        return {name for name, stamp in recorded.items() if _stamp(folder / name) == stamp}
     return set()
 
 

@@ -1,4 +1,9 @@
-"""Record which work has which git worktree, and create, merge and remove worktrees on behalf of works."""
+"""Record which work has which git worktree, and create, merge and remove worktrees on behalf of works.
+
+A *work* is one task, and its *worklets* are the agents and shells that run for it. Its *base* is the branch that it
+merges into, and its change has *landed* once the base contains it. The *home* is the folder that holds this server's
+data, including the worktrees.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -23,7 +28,7 @@ from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
 from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.commit_messages import WorkMessages
 from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
-from memorytalk.worklets.worktrees.merger import Merger, Rehearsal
+from memorytalk.worklets.worktrees.merger import Merger, TrialMerge
 from memorytalk.worklets.worktrees.relocation import is_cut_off, reconnect
 from memorytalk.worklets.worktrees.rewrites import Lineage
 from memorytalk.worklets.worktrees.tracker import ChangeTracker, is_removed
@@ -34,7 +39,7 @@ from memorytalk.works.tree import Works
 
 @dataclass(frozen=True)
 class Terms:
-    """These are the options of a merge, and the actor who asks for it."""
+    """The terms of a merge are its options and the actor who asks for it."""
 
     by: Actor
     insist: bool = False
@@ -54,11 +59,11 @@ class Worktrees:
         """Manage the worktrees in `folder`. `redacted(text, work)` masks everything that must not leave the home."""
         self._redacted = redacted
         self._db, self._works, self._folder, self._branch_suffix = db, works, folder.resolve(), branch_suffix
-        # There is a lock for each work, and for each other branch that is merged into. Take a child's before its
-        # parent's.
+        # There is a lock for each work, and for each base branch that is not a work's. Take a child work's lock before
+        # its parent's.
         self._lock = NamedLocks().held
-        # These works' folders are being created or removed. Readers check this and take no lock, so they never wait for
-        # a git hook.
+        # These works' folders are being created or removed. Readers check this set and take no lock, so they never wait
+        # for a git hook.
         self._incomplete: set[str] = set()
         self._tracker = ChangeTracker(db)
 
@@ -79,7 +84,7 @@ class Worktrees:
                 self._confirm_repository(work, worktree, location)
                 self._make(work, worktree, location.checkout)
             else:
-                # A child that is spawned in its parent's worktree builds on that.
+                # A child work that starts in its parent's worktree branches from the parent's branch, not from `base`.
                 chosen = "" if self._owner_of(directory) else base
                 worktree = self._add(work, location, chosen or branch_to_start_from(directory))
             # A subfolder that holds no tracked file is not checked out.
@@ -96,13 +101,18 @@ class Worktrees:
 
     def directory_in_repository(self, directory: Path) -> Path | None:
         """Return the repository's own copy of a directory whose worktree has been removed, and None for any other."""
-        if directory.exists() or not (owner := self._owner_of(directory)) or not (row := self._row(owner)):
+        if directory.exists() or not (owner := self._owner_of(directory)):
             return None
-        same = Path(row.repository, directory.resolve().relative_to(self._folder / owner))
-        return same if same.is_dir() else Path(row.repository)
+        if not (row := self._row(owner)):
+            return None
+        counterpart = Path(row.repository, directory.resolve().relative_to(self._folder / owner))
+        return counterpart if counterpart.is_dir() else Path(row.repository)
 
     def refuse_if_anothers(self, directory: Path) -> None:
-        """Raise if the directory is in another home's worktree. A copied home's records still name the original's."""
+        """Raise if the directory is in another home's worktree.
+
+        That happens in a copy of a home, whose records still name the original home's worktrees.
+        """
         folders = [str(folder) for folder in (directory, *directory.parents)]
         if row := self._db.row(worktrees.select().where(worktrees.c.path.in_(folders))):
             self._require_ours(Worktree(Path(row.repository), Path(row.path), row.branch, row.base_branch))
@@ -138,16 +148,16 @@ class Worktrees:
         with self._merger(work, Terms(by)) as merger:
             return merger.conflicts()
 
-    def rehearse_merge(self, ref: str, terms: Terms) -> Rehearsal:
+    def rehearse_merge(self, ref: str, terms: Terms) -> TrialMerge:
         with self._merger(ref, terms) as merger:
-            return merger.rehearse()
+            return merger.try_merge()
 
     def merge(
         self,
         ref: str,
         terms: Terms,
         *,
-        rehearsed: Rehearsal | None = None,
+        rehearsed: TrialMerge | None = None,
         approve: Callable[[str], None] | None = None,
     ) -> WorkMerge:
         """Merge the work's change into its base. See `Merger.land` for `rehearsed` and `approve`."""
@@ -228,8 +238,9 @@ class Worktrees:
             each for each in self._tracker.commits.recorded(work, counting_only=True) if each.committed_at >= moment
         ]
         files = {file for commit in commits for file in commit.files}
-        with suppress(Conflict):  # Its repository may be gone.
-            files |= {file for _, file in Git(Path(row.path)).status()} if Path(row.path, ".git").exists() else set()
+        with suppress(Conflict):  # The worktree's repository may be gone.
+            if Path(row.path, ".git").exists():
+                files |= {file for _, file in Git(Path(row.path)).status()}
         # A commit that was rebased may count under both of its ids.
         latest = {(each.fingerprint, *each.files): each.summary for each in commits}
         return Changes(
@@ -255,8 +266,8 @@ class Worktrees:
     def _why_retained(self, row: Any) -> KeptWorktree | None:
         if not self._is_ours(Path(row.path)):
             return _retained(row, [Leftover(kind="other_home", names=[])])
-        users = sorted({each.id for each in self._worklets_in(row.work) if not each.ended_at})
-        reasons = [Leftover(kind="in_use", names=users)] if users else []
+        running_worklets = sorted({each.id for each in self._worklets_in(row.work) if not each.ended_at})
+        reasons = [Leftover(kind="in_use", names=running_worklets)] if running_worklets else []
         try:
             reasons += self._get(row.work).leftovers()
         except (Conflict, PlatformFailure, OSError) as error:
@@ -283,7 +294,7 @@ class Worktrees:
                 Phrase("worktree.exists", "Work {} already has a worktree of {}.", work, worktree.repository),
                 hint="Give the other repository a work of its own.",
             )
-        # Until now we knew only the repository's git directory.
+        # If only the git directory was recorded, record the main working folder now that it is known.
         if location.repository == location.checkout != worktree.repository:
             self._db.execute(worktrees.update().filter_by(work=work).values(repository=str(location.repository)))
 
@@ -333,7 +344,7 @@ class Worktrees:
         repository, base = self._repository_of(row), row.base_branch
         if parent := self._db.row(worktrees.select().filter_by(branch=base)):
             self.find(parent.work)  # In a restored home, this recreates the base branch.
-        # A parent's branch is removed only after it is merged, so its own base then takes its place.
+        # A parent work's branch is removed only after it is merged, so the parent's base then becomes this work's base.
         while not (name := current_name(repository, base)):
             if (parent := self._db.row(worktrees.select().filter_by(branch=base))) is None:
                 break
@@ -350,9 +361,12 @@ class Worktrees:
         old, folder = Path(row.repository), Path(row.path)
         if not (self._is_ours(folder) and is_cut_off(old, folder)):
             return old
-        known = [Path(clone.directory) for clone in self._db.rows(clones.select()) if clone.directory.startswith("/")]
-        mark = row.surveyed.split()[0] if is_removed(row) else branch_ref(row.branch)
-        if new := reconnect(old, folder, mark, known):
+        known_clones = [
+            Path(clone.directory) for clone in self._db.rows(clones.select()) if clone.directory.startswith("/")
+        ]
+        # The `surveyed` column begins with the base's last known tip.
+        known_ref = row.surveyed.split()[0] if is_removed(row) else branch_ref(row.branch)
+        if new := reconnect(old, folder, known_ref, known_clones):
             self._db.execute(worktrees.update().filter_by(work=row.work).values(repository=str(new)))
             return new
         if not old.is_dir():
@@ -391,18 +405,19 @@ class Worktrees:
     def _worklets_in(self, work: str) -> list[Any]:
         """Return the worklets that ran in the work's worktree, oldest first. They may belong to a child work."""
         query = worklets.select().filter_by(host=None).order_by(worklets.c.created_at, worklets.c.id)
-        maybe = self._db.rows(
+        candidates = self._db.rows(
             query.where(worklets.c.cwd.contains(work, autoescape=True) | worklets.c.ended_at.is_(None))
         )
-        return [row for row in maybe if row.cwd and self._owner_of(Path(row.cwd)) == work]
+        return [row for row in candidates if row.cwd and self._owner_of(Path(row.cwd)) == work]
 
     def _authors(self, work: Work) -> list[str]:
         """Return the users who ran agents in the worktree.
 
         If nobody did, return whoever opened it first, because a later shell may be a reviewer's.
         """
-        ran = self._worklets_in(work.id)
-        names = [row.created_by for row in [row for row in ran if row.scheme in known_agents()] or ran[:1]]
+        all_worklets = self._worklets_in(work.id)
+        agents = [row for row in all_worklets if row.scheme in known_agents()]
+        names = [row.created_by for row in agents or all_worklets[:1]]
         return list(dict.fromkeys(names)) or [work.claimed_by or work.created_by]
 
 

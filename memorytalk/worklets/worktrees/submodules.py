@@ -18,8 +18,8 @@ def is_checked_out(folder: Path) -> bool:
 
 def registered(git: Git, tree: str) -> dict[str, str]:
     """Map each path in that tree's .gitmodules to its submodule's name."""
-    found = git.attempt("config", "-z", "--blob", f"{tree}:.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
-    entries = (entry.partition("\n") for entry in os.fsdecode(found.stdout).split("\0")[:-1])
+    result = git.attempt("config", "-z", "--blob", f"{tree}:.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+    entries = (entry.partition("\n") for entry in os.fsdecode(result.stdout).split("\0")[:-1])
     return {path: key.removeprefix("submodule.").removesuffix(".path") for key, _, path in entries}
 
 
@@ -30,25 +30,28 @@ def check_out_as_in(source: Path, folder: Path) -> None:
     """
     git = Git(folder)
     names = registered(git, "HEAD")
-    for path in names.keys() & pointers(git).keys() if names else ():
+    if not names:
+        return
+    for path in names.keys() & pointers(git).keys():
         if not (is_checked_out(source / path) and (folder / path).is_dir()):
             continue
         update = ["submodule", "--quiet", "update", "--checkout", "--", f":(literal){path}"]
         active = git.with_settings({f"submodule.{names[path]}.active": "true"})
-        url = f"submodule.{names[path]}.url"
-        copied = active.with_settings({url: str(source / path), "protocol.file.allow": "always"}).attempt(*update)
+        url_setting = f"submodule.{names[path]}.url"
+        from_source = active.with_settings({url_setting: str(source / path), "protocol.file.allow": "always"})
+        local_update = from_source.attempt(*update)
         if not is_checked_out(folder / path):
-            raise git.refusal(copied)
+            raise git.refusal(local_update)
         _copy_remotes(Git(source / path), Git(folder / path))
-        if copied.returncode:
+        if local_update.returncode:
             active.run(*update)
         check_out_as_in(source / path, folder / path)
 
 
 def is_published(folder: Path, commit: str) -> bool:
     """Return whether a remote had the commit when the repository last fetched from it."""
-    found = Git(folder).attempt("rev-list", "--max-count=1", commit, "--not", "--remotes", "--")
-    return not found.returncode and not found.stdout
+    result = Git(folder).attempt("rev-list", "--max-count=1", commit, "--not", "--remotes", "--")
+    return not result.returncode and not result.stdout
 
 
 def is_behind(folder: Path, pointer: str) -> bool:

@@ -1,4 +1,8 @@
-"""Decide whether a work's change has landed on its base, or has been reverted there. No other module does."""
+"""Decide whether a work's change has landed on its base, or has been reverted there. Only this module decides.
+
+A *work* is one task with its own branch, and its *base* is the branch that it merges into. A change has *arrived* once
+its content has reached the base, and has *landed* if the base has not reverted it since.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -78,16 +82,17 @@ class Survey:
 
     def _span(self, tip: str, since: str | None) -> _Span:
         """Return the work's own commits and edits from `since` to `tip`, without what it took from other branches."""
-        inside, taken = set[str](), dict[str, None]()
+        inside: set[str] = set()  # These are the work's own commits and their descendants.
+        outside_parents: dict[str, None] = {}  # These are their parents from other branches, in order.
         for line in rev_list(self._git, [tip], filter(None, [since]), "--parents"):
             commit, *parents = line.split()
             if commit in self._own or inside.intersection(parents):
                 inside.add(commit)
-                taken |= dict.fromkeys(parent for parent in parents if parent not in inside)
+                outside_parents |= dict.fromkeys(parent for parent in parents if parent not in inside)
         commits = inside & self._own.keys()
-        if not taken:
+        if not outside_parents:
             return _Span(tip, commits, [])
-        first, *others = self._git.run("merge-base", "--independent", *taken).split()
+        first, *others = self._git.run("merge-base", "--independent", *outside_parents).split()
         paths = {path for commit in commits for path in self._own[commit].files}
         paths = paths.intersection(*(self._git.changed_files(other, tip) for other in others))
         return _Span(tip, commits, [edit for edit in self._git.changes(first, tip) if edit.path in paths])
@@ -101,17 +106,21 @@ class Survey:
 
     def _is_reverted(self, span: _Span) -> bool:
         """Return whether the base has since undone the whole span, or the whole of one of the work's commits."""
-        later = {change.path: change for change in self._git.changes(span.tip, self._base)}
+        later_changes = {change.path: change for change in self._git.changes(span.tip, self._base)}
         files = {path for commit in self._own.values() for path in commit.files}
-        if any(path in later and not exists(later[path].new) for path in files):
+        if any(path in later_changes and not exists(later_changes[path].new) for path in files):
             renames = (each for each in self._git.changes("--find-renames", span.tip, self._base) if each.status == "R")
-            moved = {each.old for each in renames if each.path not in files}
-            later = {path: change for path, change in later.items() if exists(change.new) or change.old not in moved}
+            renamed_blobs = {each.old for each in renames if each.path not in files}
+            later_changes = {
+                path: change
+                for path, change in later_changes.items()
+                if exists(change.new) or change.old not in renamed_blobs
+            }
 
         def is_undone(edits: list[DiffEntry]) -> bool:
-            return all(edit.path in later and self._undoes(later[edit.path], edit) for edit in edits)
+            return all(edit.path in later_changes and self._undoes(later_changes[edit.path], edit) for edit in edits)
 
-        touched = (commit for commit in self._own.values() if later.keys() >= set(commit.files))
+        touched = (commit for commit in self._own.values() if later_changes.keys() >= set(commit.files))
         return is_undone(span.edits) or any(is_undone(edits_of(self._git, commit)) for commit in touched)
 
     def _undoes(self, later: DiffEntry, edit: DiffEntry) -> bool:

@@ -1,4 +1,8 @@
-"""Update the stored state of each work's change (none, unlanded, landed or reverted) from its repository."""
+"""Update the stored state of each work's change (none, unlanded, landed or reverted) from its repository.
+
+A *work* is one task with its own branch, and its *base* is the branch that it merges into. A change has *landed* once
+the base contains it. A *survey* compares the work's commits with the base to find the state.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -24,19 +28,19 @@ from memorytalk.worklets.worktrees.survey import ChangeState, Survey
 from memorytalk.works.tables import pull_requests, worktrees
 
 # The `surveyed` column describes the last survey's inputs: the base's tips, then this separator and the work's own tips
-# if it had any.
+# if the work had any.
 _SEPARATOR = " : "
 
 
 @dataclass(frozen=True)
 class _WorkTips:
-    """These are a work's current tips. Uncommitted edits appear as a temporary commit, which only `git` can read."""
+    """A work's tips are its newest commits. Uncommitted edits are a temporary commit that only `git` can read."""
 
     git: Git
     heads: list[str]
     uncommitted: list[str] = field(default_factory=list)
     # This is true if the work has edits that are not in `heads` and cannot be on the base.
-    has_more: bool = False
+    has_unlanded_edits: bool = False
 
 
 class ChangeTracker:
@@ -47,20 +51,24 @@ class ChangeTracker:
     def refresh(self, work: str, worktree: Worktree) -> None:
         """Survey the work again, unless neither it nor its base has moved."""
         with self._lock(work):
-            row, bases = self._db.row(worktrees.select().filter_by(work=work)), worktree.base_tips()
+            row = self._db.row(worktrees.select().filter_by(work=work))
+            bases = worktree.base_tips()
             accepted = self._db.value(sa.select(pull_requests.c.head).filter_by(work=work, state="merged"))
-            with _work_tips(worktree, bases) as held:
-                facts = f"{_SEPARATOR}{' '.join(held.heads)} {held.has_more} {accepted}" if held.heads else ""
-                if (surveyed := " ".join(bases) + facts) == row.surveyed:
+            with _work_tips(worktree, bases) as tips:
+                surveyed = " ".join(bases)
+                if tips.heads:
+                    surveyed += f"{_SEPARATOR}{' '.join(tips.heads)} {tips.has_unlanded_edits} {accepted}"
+                if surveyed == row.surveyed:
                     return
                 own = self.commits.find(work, worktree, row.start)
-                readable = read_commits(held.git, [*(commit.id for commit in own), *held.uncommitted])
-                findings = [Survey(held.git, readable, base, row.start).find(held.heads, accepted) for base in bases]
-                counting = set(rev_list(held.git, held.heads, bases)).union(*(each.arrived for each in findings))
-            # The change has landed if either the local base or the remote one has it.
+                readable = read_commits(tips.git, [*(commit.id for commit in own), *tips.uncommitted])
+                findings = [Survey(tips.git, readable, base, row.start).find(tips.heads, accepted) for base in bases]
+                counting = set(rev_list(tips.git, tips.heads, bases)).union(*(each.arrived for each in findings))
+            # The change has landed if either the local base or the remote one has it. `ChangeState` lists the states
+            # from least to most advanced.
             best = max((each.state for each in findings), key=get_args(ChangeState).index)
-            state = "unlanded" if held.has_more else best
-            if state == "none" and row.changes in ("landed", "reverted") and (row.surveyed or not held.heads):
+            state = "unlanded" if tips.has_unlanded_edits else best
+            if state == "none" and row.changes in ("landed", "reverted") and (row.surveyed or not tips.heads):
                 # The base was rewritten without the change, or git has pruned the commits that would identify it.
                 counting = {commit.id for commit in self.commits.recorded(work, counting_only=True)}
                 can_tell = counting and counting <= {commit.id for commit in readable}
@@ -75,24 +83,25 @@ class ChangeTracker:
         if not (remotes := [tip for tip in worktree.base_tips() if tip != local]):
             return local
         own = read_commits(git, (commit.id for commit in self.commits.recorded(work)))
-        return local if Survey(git, own, local, None).find([], None).state == "landed" else remotes[0]
+        return local if Survey(git, own, local, start=None).find([], accepted=None).state == "landed" else remotes[0]
 
     def due(self, find: Callable[[str], Worktree]) -> list[str]:
         """Return the works whose state may have changed.
 
         Thousands of works may have had their worktree and branch removed. For those, git is asked once for each base
-        which files have changed, because a commit can have been reverted only if all its files have.
+        which files have changed, because a commit can have been reverted only if all its files have changed.
         """
         rows = self._db.rows(worktrees.select().order_by(worktrees.c.work))
-        due, removed = [], dict[tuple[str, str], list[Any]]()
+        due = []
+        removed: dict[tuple[str, str], list[Any]] = {}
         for row in rows:
             if not is_removed(row):
                 due.append(row.work)
             elif row.changes != "none":
                 removed.setdefault((row.repository, row.base_branch), []).append(row)
-        for alike in removed.values():
+        for rows_of_one_base in removed.values():
             with suppress(Conflict, PlatformFailure):
-                due += self._possibly_reverted(alike, find(alike[0].work))
+                due += self._possibly_reverted(rows_of_one_base, find(rows_of_one_base[0].work))
         return due
 
     def _possibly_reverted(self, rows: Sequence[Any], worktree: Worktree) -> list[str]:
@@ -129,20 +138,23 @@ def is_removed(row: Any) -> bool:
 
 @contextmanager
 def _work_tips(worktree: Worktree, bases: list[str]) -> Iterator[_WorkTips]:
-    git, head = Git(worktree.repository), Git(worktree.path).commit_at("HEAD") if worktree.exists else None
+    git = Git(worktree.repository)
+    head = Git(worktree.path).commit_at("HEAD") if worktree.exists else None
     heads = list(dict.fromkeys(filter(None, [worktree.branch_tip(), head])))
     if not (head and (status := Git(worktree.path).status())):
         yield _WorkTips(git, heads)
         return
-    # Hashing the files is slow, and needless if one of them differs from HEAD where the base does not.
+    # Hashing the files is slow. It is needless if the work has edited a file that is the same in HEAD and in the base,
+    # because the base cannot have that edit.
     mentions = Counter(path for _, path in status)
     differing = {path for code, path in status if mentions[path] == 1 and (" " in code or code == "??")}
     if not any(differing.issubset(git.changed_files(head, base)) for base in bases):
-        yield _WorkTips(git, heads, has_more=True)
+        yield _WorkTips(git, heads, has_unlanded_edits=True)
         return
     with snapshot(worktree.path) as now:
         # With fixed dates, the same edits give the same commit.
         timeless = now.git.with_variables(GIT_AUTHOR_DATE="@1 +0000", GIT_COMMITTER_DATE="@1 +0000")
         committer = acting(timeless, author=SYSTEM, committer=SYSTEM)
         edits = committer.run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
-        yield _WorkTips(now.git, [edits, *(each for each in heads if each != head)], [edits], bool(now.left_out))
+        other_heads = [each for each in heads if each != head]
+        yield _WorkTips(now.git, [edits, *other_heads], uncommitted=[edits], has_unlanded_edits=bool(now.left_out))

@@ -11,7 +11,8 @@ from memorytalk.base.files import write_atomically
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.worklets.worktrees.checkouts import Worktree
 
-_MANIFEST, FILES = "unmerged.json", "files"
+_MANIFEST = "unmerged.json"
+FILES = "files"  # The saved files are in this subfolder.
 
 
 @dataclass(frozen=True)
@@ -22,22 +23,25 @@ class Unmerged:
     commits: list[str]
     # This maps each file that differs from either commit to whether it is executable.
     files: dict[str, bool] = field(default_factory=dict)
+    # This maps each symlink to its target.
     links: dict[str, str] = field(default_factory=dict)
     removed: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, worktree: Worktree) -> Self:
-        with worktree.current_snapshot(base := worktree.base_tip()) as now:
-            found = cls([now.head, now.git.run("merge-base", base, now.head)])
-            changed = {name for commit in found.commits for name in now.git.changed_files(commit, now.tree)}
+        with worktree.current_snapshot(base := worktree.base_tip()) as snapshot:
+            manifest = cls([snapshot.head, snapshot.git.run("merge-base", base, snapshot.head)])
+            changed = {
+                name for commit in manifest.commits for name in snapshot.git.changed_files(commit, snapshot.tree)
+            }
         for name in sorted(changed) if worktree.exists else ():
             if (file := worktree.path / name).is_symlink():
-                found.links[name] = str(file.readlink())
+                manifest.links[name] = str(file.readlink())
             elif file.is_file():
-                found.files[name] = os.access(file, os.X_OK)
+                manifest.files[name] = os.access(file, os.X_OK)
             elif not (file / ".git").exists():
-                found.removed.append(name)
-        return found
+                manifest.removed.append(name)
+        return manifest
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
@@ -67,7 +71,10 @@ class Unmerged:
 
 def _clear(top: Path, name: str) -> None:
     """Delete whatever is at `name`, or a file or symlink in the place of one of its folders. Follow no symlink."""
+    path = top
     for part in name.split("/"):
-        if (top := top / part).is_symlink() or top.is_file():
-            return top.unlink()
-    return shutil.rmtree(top, ignore_errors=True)
+        path /= part
+        if path.is_symlink() or path.is_file():
+            path.unlink()
+            return
+    shutil.rmtree(path, ignore_errors=True)

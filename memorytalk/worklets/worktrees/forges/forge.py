@@ -1,4 +1,7 @@
-"""Define the interface to a forge, and run its command-line program. `GitHub` and `GitLab` implement it."""
+"""Define the interface to a forge, and run its command-line program. `GitHub` and `GitLab` implement it.
+
+A *forge* is a site that hosts repositories.
+"""
 
 import json
 import shutil
@@ -28,12 +31,12 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class Seen:
-    """This is a pull request's state and head commit, as last read from the forge."""
+class PullStatus:
+    """A status holds a pull request's state and head commit, as last read from the forge."""
 
     state: PullState
     head: str
-    # This maps a stable key to the text of each comment and failed check, so that each is reported once.
+    # `news` maps a stable key to the text of each comment and failed check, so that each is reported once.
     news: dict[str, str]
 
 
@@ -53,7 +56,7 @@ class Forge(ABC):
         """Open a pull request, or update the description of the one that is open. Return its address."""
 
     @abstractmethod
-    def look(self, url: str) -> Seen: ...
+    def pull_status(self, url: str) -> PullStatus: ...
 
     @abstractmethod
     def issue(self, repository: str, number: int) -> tuple[str, str, str]:
@@ -78,13 +81,13 @@ class Forge(ABC):
 
     def _send(self, method: str, route: str, fields: Mapping[str, object]) -> Any:
         options = ["--method", method, "--header", "Content-Type: application/json", "--input", "input"]
-        return self._json("api", route, *options, given=json.dumps(fields))
+        return self._json("api", route, *options, request_body=json.dumps(fields))
 
     def _list(self, route: str) -> list[Any]:
         return [each for page in self._documents(self._run("api", route, "--paginate")) for each in page]
 
-    def _json(self, *arguments: str, given: str = "") -> Any:
-        return next(self._documents(self._run(*arguments, given=given)))
+    def _json(self, *arguments: str, request_body: str = "") -> Any:
+        return next(self._documents(self._run(*arguments, request_body=request_body)))
 
     def _documents(self, output: str) -> Iterator[Any]:
         """Parse one or more JSON documents. Some versions of the programs print each page as a separate document."""
@@ -99,30 +102,32 @@ class Forge(ABC):
             if not (rest := rest[end:].lstrip()):
                 return
 
-    def _run(self, *arguments: str, given: str = "", name_host: bool = True) -> str:
+    def _run(self, *arguments: str, request_body: str = "", name_host: bool = True) -> str:
         """Run the program in a temporary folder, so that it cannot guess a repository from a clone.
 
-        `given` is written to a file named `input` in that folder.
+        `request_body` is written to a file named `input` in that folder.
         """
-        environment = {**self.environment, **({self.host_variables[0]: self.host} if name_host else {})}
+        environment = dict(self.environment)
+        if name_host:
+            environment[self.host_variables[0]] = self.host
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "input").write_text(given, encoding="utf-8")
+            Path(folder, "input").write_text(request_body, encoding="utf-8")
             command = [self.program, *arguments]
-            ended = run_command(command, Path(folder), environment, seconds=_SECONDS, kept_bytes=_MAX_OUTPUT_BYTES)
-        if ended.code != 0:
-            reason = shorten(sanitized(ended.errors), 500) if ended.code else f"no answer in {_SECONDS} seconds"
+            result = run_command(command, Path(folder), environment, seconds=_SECONDS, kept_bytes=_MAX_OUTPUT_BYTES)
+        if result.code != 0:
+            reason = shorten(sanitized(result.errors), 500) if result.code else f"no answer in {_SECONDS} seconds"
             raise PlatformFailure(
                 Phrase("forge.failed", "`{}` failed: {}", self.program, reason),
                 hint=f"Try `{self.program} auth status` on the server.",
             )
-        return ended.output
+        return result.output
 
 
-def remark(name: str, action: str, text: str, *, is_of_team: bool) -> str:
-    """Describe a comment or a review for a work's inbox, leaving out its text if the author is not on the team.
+def remark(name: str, action: str, text: str, *, is_on_team: bool) -> str:
+    """Describe a comment or a review for a task's inbox, leaving out its text if the author is not on the team.
 
     Anyone can comment on a public repository, and the text would be given to an agent as a prompt.
     """
-    if not is_of_team:
+    if not is_on_team:
         return f"{name}, who is not of the repository's team, has commented. A person should read it there."
     return f"{name} {action}: {sanitized(text)[:_COMMENT_CHARACTERS]}" if text else f"{name} {action}."

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.delivery import PullState
 from memorytalk.errors import Invalid, PlatformFailure
-from memorytalk.worklets.worktrees.forges.forge import Branch, Forge, Seen, remark
+from memorytalk.worklets.worktrees.forges.forge import Branch, Forge, PullStatus, remark
 
 _FAILED = {"FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE", "ACTION_REQUIRED"}
 _TEAM = {"OWNER", "MEMBER", "COLLABORATOR"}
@@ -27,12 +27,16 @@ class GitHub(Forge):
         repository, owner = ["--repo", f"{self.host}/{base.repository.path}"], head.repository.owner
         is_fork = head.repository != base.repository
         fields = "url,isCrossRepository,headRepositoryOwner"
-        for found in self._json("pr", "list", *repository, "--head", head.name, "--state", "open", "--json", fields):
+        for pull in self._json("pr", "list", *repository, "--head", head.name, "--state", "open", "--json", fields):
             # Someone else's fork may have a branch of the same name.
-            if _login(found.get("headRepositoryOwner")).lower() == owner if is_fork else not found["isCrossRepository"]:
+            if is_fork:
+                is_ours = _login(pull.get("headRepositoryOwner")).lower() == owner
+            else:
+                is_ours = not pull["isCrossRepository"]
+            if is_ours:
                 # Before 2.82, `gh pr edit` asks for classic projects, which GitHub now refuses.
-                self._send("PATCH", _route(found["url"]), {"body": body})
-                return str(found["url"])
+                self._send("PATCH", _route(pull["url"]), {"body": body})
+                return str(pull["url"])
         branches = ["--head", f"{owner}:{head.name}" if is_fork else head.name, "--base", base.name]
         printed = self._run("pr", "create", *repository, *branches, "--title", title, "--body", body)
         if urls := re.findall(r"https?://\S+/\d+", printed):
@@ -42,25 +46,25 @@ class GitHub(Forge):
             hint="Look whether it was opened, and run this again.",
         )
 
-    def look(self, url: str) -> Seen:
-        found = self._json("pr", "view", url, "--json", _FIELDS)
+    def pull_status(self, url: str) -> PullStatus:
+        pull = self._json("pr", "view", url, "--json", _FIELDS)
         failed = {
-            f"{found['headRefOid']} {_name(check)} {_link(check)}": (
+            f"{pull['headRefOid']} {_name(check)} {_link(check)}": (
                 f"The check {_name(check)} failed: {_link(check) or url}"
             )
-            for check in self._failed_checks(found["statusCheckRollup"] or (), url)
+            for check in self._failed_checks(pull["statusCheckRollup"] or (), url)
         }
-        state = _ENDINGS.get(found["state"], "failing" if failed else "open")
-        return Seen(state, found["headRefOid"], failed | self._remarks(found, url))
+        state = _ENDINGS.get(pull["state"], "failing" if failed else "open")
+        return PullStatus(state, pull["headRefOid"], failed | self._remarks(pull, url))
 
     def issue(self, repository: str, number: int) -> tuple[str, str, str]:
-        found = self._json("api", f"repos/{repository}/issues/{number}")
-        if found.get("pull_request"):  # Pull requests share their numbers and this route with issues.
+        issue = self._json("api", f"repos/{repository}/issues/{number}")
+        if issue.get("pull_request"):  # Pull requests share their numbers and this route with issues.
             raise Invalid(
                 Phrase("forge.pull_request_not_issue", "That is a pull request, not an issue."),
                 hint="Give the address of an issue.",
             )
-        return found["title"] or "", found.get("body") or "", found.get("html_url") or ""
+        return issue["title"] or "", issue.get("body") or "", issue.get("html_url") or ""
 
     def _failed_checks(self, checks: Sequence[Record], url: str) -> Iterator[Record]:
         """Yield the checks whose latest run failed. GitHub lists the earlier runs too."""
@@ -79,8 +83,8 @@ class GitHub(Forge):
 
     def _remarks(self, pull: Record, url: str) -> dict[str, str]:
         reviews = [each for each in pull["reviews"] if each.get("state") != "PENDING"]
-        written = [*reviews, *pull["comments"], *self._list(f"{_route(url)}/comments?per_page=100")]
-        reportable = [each for each in written if each["body"] or each.get("state") in _VERDICTS]
+        comments = [*reviews, *pull["comments"], *self._list(f"{_route(url)}/comments?per_page=100")]
+        reportable = [each for each in comments if each["body"] or each.get("state") in _VERDICTS]
         account = self._account(pull) if reportable else None
         return {
             str(each["id"]): _remark(each)
@@ -129,5 +133,5 @@ def _remark(comment: Record) -> str:
     if path := comment.get("path"):
         line = comment.get("line") or comment.get("original_line")
         action = f"commented on {path}:{line}" if line else f"commented on {path}"
-    is_of_team = (comment.get("authorAssociation") or comment.get("author_association")) in _TEAM
-    return remark(_author(comment), action, comment["body"], is_of_team=is_of_team)
+    is_on_team = (comment.get("authorAssociation") or comment.get("author_association")) in _TEAM
+    return remark(_author(comment), action, comment["body"], is_on_team=is_on_team)

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from memorytalk.base.values.delivery import PullState
-from memorytalk.worklets.worktrees.forges.forge import Branch, Forge, Seen, remark
+from memorytalk.worklets.worktrees.forges.forge import Branch, Forge, PullStatus, remark
 
 # This is the lowest access level that counts as the team. Guests and planners have no part in the code.
 _REPORTER = 20
@@ -23,28 +23,30 @@ class GitLab(Forge):
     def open(self, head: Branch, base: Branch, title: str, body: str) -> str:
         source, target = (self._json("api", _project(each.repository.path))["id"] for each in (head, base))
         requests = f"projects/{target}/merge_requests"
-        for found in self._list(f"{requests}?state=opened&source_branch={quote(head.name, safe='')}"):
-            if found["source_project_id"] == source:
-                return str(self._send("PUT", f"{requests}/{found['iid']}", {"description": body})["web_url"])
+        for existing in self._list(f"{requests}?state=opened&source_branch={quote(head.name, safe='')}"):
+            if existing["source_project_id"] == source:
+                return str(self._send("PUT", f"{requests}/{existing['iid']}", {"description": body})["web_url"])
         branches = {"source_branch": head.name, "target_branch": base.name, "target_project_id": target}
         fields = {**branches, "title": title, "description": body}
         return str(self._send("POST", f"projects/{source}/merge_requests", fields)["web_url"])
 
-    def look(self, url: str) -> Seen:
+    def pull_status(self, url: str) -> PullStatus:
         path, _, number = urlsplit(url).path.rpartition("/merge_requests/")
         project = _project(path.removesuffix("/-").strip("/"))
-        found = self._json("api", request := f"{project}/merge_requests/{number}")
-        pipeline, failed = found.get("head_pipeline") or {}, {}
+        route = f"{project}/merge_requests/{number}"
+        merge_request = self._json("api", route)
+        pipeline = merge_request.get("head_pipeline") or {}
+        failed = {}
         if pipeline.get("status") == "failed":
             # A retried pipeline has the same id, so the key includes its finishing time.
             key = f"pipeline {pipeline['id']} {pipeline.get('finished_at')}"
             failed[key] = f"The pipeline failed: {pipeline['web_url']}"
-        state = _ENDINGS.get(found["state"], "failing" if failed else "open")
-        return Seen(state, found["sha"], failed | self._remarks(project, request))
+        state = _ENDINGS.get(merge_request["state"], "failing" if failed else "open")
+        return PullStatus(state, merge_request["sha"], failed | self._remarks(project, route))
 
     def issue(self, repository: str, number: int) -> tuple[str, str, str]:
-        found = self._json("api", f"{_project(repository)}/issues/{number}")
-        return found["title"] or "", found.get("description") or "", found.get("web_url") or ""
+        issue = self._json("api", f"{_project(repository)}/issues/{number}")
+        return issue["title"] or "", issue.get("description") or "", issue.get("web_url") or ""
 
     def _remarks(self, project: str, request: str) -> dict[str, str]:
         notes = self._list(f"{request}/notes?per_page=100&sort=asc")
@@ -63,5 +65,5 @@ def _project(path: str) -> str:
 def _remark(note: Mapping[str, Any], team: set[str]) -> str:
     name, path = note["author"]["username"], (note.get("position") or {}).get("new_path")
     if note["system"]:
-        return remark(name, _VERDICTS[note["body"]], "", is_of_team=name in team)
-    return remark(name, f"commented on {path}" if path else "commented", note["body"], is_of_team=name in team)
+        return remark(name, _VERDICTS[note["body"]], "", is_on_team=name in team)
+    return remark(name, f"commented on {path}" if path else "commented", note["body"], is_on_team=name in team)

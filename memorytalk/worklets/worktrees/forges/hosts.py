@@ -1,4 +1,7 @@
-"""Choose the forge that serves a hostname, or build the URL at which a person can open a pull request by hand."""
+"""Choose the forge that serves a hostname, or build the URL at which a person can open a pull request by hand.
+
+A *forge* is a site that hosts repositories, such as GitHub or GitLab.
+"""
 
 from collections.abc import Mapping
 from urllib.parse import quote, urlencode, urlsplit
@@ -11,14 +14,15 @@ from memorytalk.worklets.worktrees.forges.gitlab import GitLab
 def forge_at(host: str, environment: Mapping[str, str]) -> Forge | None:
     """Return the forge for a host, judging by its name, or else by which installed program is signed in to it."""
     forges = [GitLab(host, environment), GitHub(host, environment)]
-    named = [forge for forge in forges if forge.brand in host]
-    installed = [forge for forge in named or forges if forge.is_installed()]
-    return next((forge for forge in installed if len(named) == 1 or forge.knows_host()), None)
+    matching_name = [forge for forge in forges if forge.brand in host]
+    installed = [forge for forge in matching_name or forges if forge.is_installed()]
+    return next((forge for forge in installed if len(matching_name) == 1 or forge.knows_host()), None)
 
 
 def forge_of(pull_request: str, environment: Mapping[str, str]) -> Forge:
     address = urlsplit(pull_request)
-    return (GitLab if "/merge_requests/" in address.path else GitHub)(address.netloc, environment)
+    forge_class = GitLab if "/merge_requests/" in address.path else GitHub
+    return forge_class(address.netloc, environment)
 
 
 def address_to_open(head: Branch, base: Branch) -> str:

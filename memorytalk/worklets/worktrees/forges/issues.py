@@ -53,12 +53,12 @@ def read_issue(url: str, environment: Mapping[str, str]) -> ForgeIssue:
         )
     forge = _forge_for(address, environment)
     try:
-        title, text, its_url = forge.issue(address.repository.path, address.number)
+        title, text, current_url = forge.issue(address.repository.path, address.number)
     except (LookupError, TypeError, AttributeError) as error:
         raise PlatformFailure(
             Phrase("forge.no_issue", "`{}` did not answer with an issue.", forge.program), hint="Check the address."
         ) from error
-    moved_to = _Address.of(its_url)  # An issue may have been transferred, or its repository renamed.
+    moved_to = _Address.of(current_url)  # An issue may have been transferred, or its repository renamed.
     text = _cleaned(text)
     return ForgeIssue(
         url=(moved_to or address).url,
@@ -83,12 +83,13 @@ def closing_line(issue: ForgeIssue, target: ForgeRepository) -> str:
 def _forge_for(address: _Address, environment: Mapping[str, str]) -> Forge:
     """Return the forge for an issue's address, which must be github.com, gitlab.com or a host that the user set up.
 
-    A name that merely contains a brand is not enough: the address may be a stranger's, and the program would send it a
-    token.
+    A hostname that merely contains "github" or "gitlab" is not enough: the host may be a stranger's, and `gh` or `glab`
+    would send it a token.
     """
     host = address.repository.host
     gitlab, github = GitLab(host, environment), GitHub(host, environment)
-    for forge in [gitlab] if address.is_gitlab or host == "gitlab.com" else [github, gitlab]:
+    candidates = [gitlab] if address.is_gitlab or host == "gitlab.com" else [github, gitlab]
+    for forge in candidates:
         if forge.is_installed() and (host == f"{forge.brand}.com" or forge.knows_host()):
             return forge
     raise Conflict(

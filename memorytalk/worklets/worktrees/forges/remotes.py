@@ -1,4 +1,8 @@
-"""Choose the remotes for a work's push and pull request, and find out which commits a remote already has."""
+"""Choose the remotes for a work's push and pull request, and find out which commits a remote already has.
+
+A *work* is one task with its own branch, and its *base* is the branch that it merges into. A *forge* is a site that
+hosts repositories, such as GitHub.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -15,7 +19,7 @@ _NETWORK_SECONDS = 300
 
 @dataclass(frozen=True)
 class ForgeRepository:
-    """This identifies a repository on a forge."""
+    """A repository on a forge is identified by the parts of its web address."""
 
     scheme: str
     # The host includes a port if the remote's HTTP URL has one.
@@ -43,7 +47,7 @@ class ForgeRepository:
 
 @dataclass(frozen=True)
 class Holdings:
-    """These are the branches and commits that a remote has at this moment."""
+    """A remote has these branches and commits at the moment when it is asked."""
 
     branches: Collection[str]
     # These are the tips of its branches and tags, limited to commits that this clone also has.
@@ -55,7 +59,8 @@ class Remotes:
         """Read the repository's remotes. `branches` lists the work's branch, its base, the base of that, and so on."""
         self._git, self._branches = Git(repository, seconds=_NETWORK_SECONDS), branches
         self._names = self._git.run("remote").splitlines()
-        self._settings = dict(entry.partition("\n")[::2] for entry in self._git.entries("config", "--list"))
+        entries = (entry.partition("\n") for entry in self._git.entries("config", "--list"))
+        self._settings = {name: value for name, _, value in entries}
         if not self._names:
             raise Conflict(
                 Phrase("push.no_remote", "{} has no remote.", repository),
@@ -87,9 +92,8 @@ class Remotes:
 
     def name_on(self, remote: str, branch: str) -> str:
         """Return what the remote calls a local branch, which may track one of another name."""
-        tracked = self._settings.get(f"branch.{branch}.remote") == remote and self._settings.get(
-            f"branch.{branch}.merge"
-        )
+        tracks_remote = self._settings.get(f"branch.{branch}.remote") == remote
+        tracked = self._settings.get(f"branch.{branch}.merge") if tracks_remote else None
         return (tracked or branch).removeprefix(branch_ref(""))
 
     def repository(self, remote: str, *, pushing: bool = False) -> ForgeRepository | None:
@@ -98,17 +102,18 @@ class Remotes:
         Both the effective URL and the configured one are tried, because `insteadOf` may expand a short name into the
         forge's address, or replace that address with a folder.
         """
-        written = (pushing and self._settings.get(f"remote.{remote}.pushurl")) or self._settings.get(
-            f"remote.{remote}.url"
-        )
-        return ForgeRepository.at(self._urls(remote, pushing=pushing)[0]) or ForgeRepository.at(written or remote)
+        push_url = self._settings.get(f"remote.{remote}.pushurl") if pushing else None
+        configured_url = push_url or self._settings.get(f"remote.{remote}.url") or remote
+        effective_url = self._urls(remote, pushing=pushing)[0]
+        return ForgeRepository.at(effective_url) or ForgeRepository.at(configured_url)
 
     def holdings(self) -> list[Holdings]:
         """Ask each URL that a push goes to what it has. Tracking branches may be stale, or may follow another URL."""
         remote = self.for_push
         urls = self._urls(remote, pushing=True)
         # Prefer the remote's name to its URL, so that its other settings, such as a proxy, apply.
-        return [self._holdings_of(place) for place in ([remote] if urls == self._urls(remote)[:1] else urls)]
+        places = [remote] if urls == self._urls(remote)[:1] else urls
+        return [self._holdings_of(place) for place in places]
 
     def push(self, commit: str, branch: str) -> None:
         """Push one commit to a branch. Tags and submodules are never sent, since their content has not been checked."""
@@ -121,16 +126,17 @@ class Remotes:
     def _holdings_of(self, place: str) -> Holdings:
         listing = self._git.run("ls-remote", "--heads", "--tags", "--", place).splitlines()
         tips = {ref: commit for commit, ref in (line.split("\t") for line in listing)}
-        here = self._commits_among(tips.values())
-        # If a remote branch has commits that we lack, fetch them: only they show which of our commits it has.
-        followed = self._git.run("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").splitlines()
-        wanted = {branch_ref(name) for name in (*followed, *self._branches)}
-        if moved := [ref for ref, commit in tips.items() if ref in wanted and commit not in here]:
+        known_tips = self._commits_among(tips.values())
+        # If a remote branch has commits that we lack, fetch them: only their ancestry shows which of our commits the
+        # remote has.
+        tracked_branches = self._git.run("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").splitlines()
+        wanted = {branch_ref(name) for name in (*tracked_branches, *self._branches)}
+        if refs_to_fetch := [ref for ref, commit in tips.items() if ref in wanted and commit not in known_tips]:
             options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap="]
-            self._git.run("fetch", *options, "--stdin", "--", place, feed="".join(f"{ref}\n" for ref in moved))
-            here = self._commits_among(tips.values())
+            self._git.run("fetch", *options, "--stdin", "--", place, feed="".join(f"{ref}\n" for ref in refs_to_fetch))
+            known_tips = self._commits_among(tips.values())
         branches = {ref.removeprefix(branch_ref("")) for ref in tips if ref.startswith(branch_ref(""))}
-        return Holdings(branches, sorted(here))
+        return Holdings(branches, sorted(known_tips))
 
     def _commits_among(self, objects: Collection[str]) -> set[str]:
         lines = self._git.run("cat-file", "--batch-check", feed="".join(f"{each}\n" for each in objects)).splitlines()
@@ -139,7 +145,8 @@ class Remotes:
     def _urls(self, remote: str, *, pushing: bool = False) -> list[str]:
         if remote not in self._names:  # A setting may give an address in place of a name.
             return [remote]
-        return self._git.run("remote", "get-url", "--all", *["--push"] * pushing, "--", remote).splitlines()
+        options = ["--all", "--push"] if pushing else ["--all"]
+        return self._git.run("remote", "get-url", *options, "--", remote).splitlines()
 
     def _of_branch(self, setting: str) -> str:
         values = (self._settings.get(f"branch.{branch}.{setting}") for branch in self._branches)
