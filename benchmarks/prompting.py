@@ -106,7 +106,7 @@ def trial_in(folder: Path) -> Iterator[Trial]:
     with settings.home.locked():
         settings.home.claim(settings.store)
         with Workbench(settings, "") as bench:
-            bench.embedder.tend()
+            bench.embedder.maintain()
             if bench.embedder.state == "ready":
                 bench.embedder.documents(["Wake up."])
             yield Trial(bench)

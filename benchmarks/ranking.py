@@ -33,7 +33,7 @@ def opened(*, model: bool) -> Iterator[Workbench]:
         variables = {"MEMORY_TALK_HOME": folder} | ({} if model else {"MEMORY_TALK_EMBEDDINGS": "off"})
         settings = Settings({**os.environ, **variables})
         with settings.home.locked(), Workbench(settings, "") as bench:
-            bench.embedder.tend()
+            bench.embedder.maintain()
             if model and bench.embedder.state != "ready":
                 raise SystemExit(bench.embedder.detail)
             yield bench

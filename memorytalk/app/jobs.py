@@ -59,7 +59,7 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("mending the trace", bench.works.spans.mend, bench.works.spans.postponed),
         Job("retention", bench.retention.step, bench.retention.unfinished, every=600),
         Job("expiry", bench.memories.erase_expired, every=5),
-        Job("embedding model", bench.embedder.tend, every=10),
+        Job("embedding model", bench.embedder.maintain, every=10),
         Job("anchors", bench.anchors.check, committed, branches.moved, copy_reported, lag=0.1, every=60),
         Job("corrections", bench.corrections.catch_up, committed, bench.anchors.changed, lag=0.1),
         Job("overtaken instructions", bench.precedence.recover),

@@ -19,7 +19,7 @@ def instant(moment: datetime | None = None) -> str:
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def comes_true(condition: Callable[[], object], seconds: float) -> bool:
+def poll_until(condition: Callable[[], object], seconds: float) -> bool:
     """Poll a condition until it is true. Return False if the time runs out first."""
     deadline = time.monotonic() + seconds
     while not condition():

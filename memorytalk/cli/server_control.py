@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 
-from memorytalk.base.clock import comes_true
+from memorytalk.base.clock import poll_until
 from memorytalk.base.home import Home
 from memorytalk.base.server_start.last_start import LastStart, last_start, prevent_restart, remember_start
 from memorytalk.base.server_start.process import start_server
@@ -75,7 +75,7 @@ def stop_server(home: Home) -> bool:
     for stop_signal in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError):
             os.kill(pid, stop_signal)
-        if comes_true(lambda: not home.in_use(), _STOP_SECONDS):
+        if poll_until(lambda: not home.in_use(), _STOP_SECONDS):
             return True
     raise PlatformFailure(f"Process {pid} does not stop.", hint="See `memory.talk server logs`.")
 

@@ -8,7 +8,7 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
-from memorytalk.base.clock import comes_true
+from memorytalk.base.clock import poll_until
 
 _GRACE_SECONDS = 2
 
@@ -19,7 +19,7 @@ def end_descendants() -> None:
         for pid in descendants(os.getpid()):
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(pid, stop_signal)
-        if comes_true(lambda: not descendants(os.getpid()), _GRACE_SECONDS):
+        if poll_until(lambda: not descendants(os.getpid()), _GRACE_SECONDS):
             return
 
 

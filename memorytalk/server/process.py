@@ -54,7 +54,7 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
 
             # The model loads in its own process while the rest is imported, so it is ready for the first prompt.
             embedder = Embedder(settings)
-            in_background("embedding model", embedder.tend)
+            in_background("embedding model", embedder.maintain)
 
             gc.disable()  # Objects made during the start live until the end, so collecting now would waste time.
             # These slow imports come late, so that a locked home or a port in use is reported at once.

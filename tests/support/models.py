@@ -19,5 +19,5 @@ def network_variables():
 
 
 def model_variables(model=SMALL_MODEL):
-    """For `make_instance(**model_variables())`, in a test marked `installs`. With no server, call `embedder.tend()`."""
+    """For `make_instance(**model_variables())`, in a test marked `installs`. In-process, call `embedder.maintain()`."""
     return {"MEMORY_TALK_EMBEDDINGS": model, "MEMORY_TALK_MODELS": str(MODELS), **network_variables()}

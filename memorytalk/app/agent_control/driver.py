@@ -13,7 +13,7 @@ from memorytalk.agents import known_agents
 from memorytalk.agents.events import Event
 from memorytalk.app.agent_control.wakeups import Wakeups
 from memorytalk.base.actor import SYSTEM, Actor
-from memorytalk.base.clock import comes_true
+from memorytalk.base.clock import poll_until
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.prompts import as_relayed
 from memorytalk.base.text import typeable
@@ -112,12 +112,12 @@ class Driver:
 
     def _await_confirmation(self, record: WorkletRecord, pulse: Pulse, prompts_before: int) -> None:
         """Wait for the agent's prompt hook to fire, pressing Enter a second time if the hook is late."""
-        if comes_true(lambda: pulse.prompts > prompts_before, _SECOND_ENTER_SECONDS):
+        if poll_until(lambda: pulse.prompts > prompts_before, _SECOND_ENTER_SECONDS):
             return
         with pulse.keyboard:  # On a loaded machine the first Enter can still be taken for part of the paste.
             if self._state(record) == "idle":
                 self._press_enter(record)
-        if not comes_true(lambda: pulse.prompts > prompts_before, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
+        if not poll_until(lambda: pulse.prompts > prompts_before, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
             raise PlatformFailure(
                 Phrase(
                     "input.unconfirmed", "{} did not confirm the text, which may still be in its input box.", record.id

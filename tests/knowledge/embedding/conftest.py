@@ -25,7 +25,7 @@ def make_embedder(tmp_path):
 def embedder(make_embedder):
     """The small model, ready."""
     embedder = make_embedder()
-    embedder.tend()
+    embedder.maintain()
     assert embedder.state == "ready", embedder.detail
     return embedder
 

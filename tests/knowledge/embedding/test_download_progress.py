@@ -35,7 +35,7 @@ def hub():
 def test_the_start_of_a_download_is_reported_in_a_phrase_that_the_page_translates(make_embedder, hub, tmp_path):
     embedder = make_embedder("example/model", MEMORY_TALK_MODELS=str(tmp_path / "models"), **hub)
     with ThreadPoolExecutor() as pool:
-        pool.submit(embedder.tend)
+        pool.submit(embedder.maintain)
         wait_until(lambda: embedder.detail.startswith("downloading example/model"))
         wording = wording_of(embedder.detail)
         embedder.close()

@@ -39,7 +39,7 @@ def own_cache(tmp_path):
 
 def test_switched_off_it_says_so_and_embeds_nothing(make_embedder):
     embedder = make_embedder("off")
-    embedder.tend()
+    embedder.maintain()
     assert (embedder.state, embedder.model, embedder.query("retries")) == ("off", None, None)
     assert "MEMORY_TALK_EMBEDDINGS" in embedder.detail
     with pytest.raises(PlatformFailure, match="not ready"):
@@ -49,12 +49,12 @@ def test_switched_off_it_says_so_and_embeds_nothing(make_embedder):
 def test_offline_it_names_the_next_step_and_pauses_before_trying_again(make_embedder, offline, own_cache, port):
     embedder, states = make_embedder(**offline, **own_cache), []
     embedder.changed.connect(lambda: states.append(embedder.state))
-    embedder.tend()
+    embedder.maintain()
     assert states == ["off"]
     assert "could not be downloaded" in embedder.detail and "folder" in embedder.detail
     port.listen()
     port.setblocking(False)
-    embedder.tend()
+    embedder.maintain()
     with pytest.raises(BlockingIOError):
         port.accept()
 
@@ -63,7 +63,7 @@ def test_a_stalled_download_holds_up_neither_a_query_nor_closing(make_embedder, 
     port.listen()
     embedder = make_embedder(**offline, **own_cache)
     with ThreadPoolExecutor() as pool:
-        tending = pool.submit(embedder.tend)
+        tending = pool.submit(embedder.maintain)
         with port.accept()[0]:
             assert (embedder.state, embedder.query("retries")) == ("loading", None)
             embedder.close()
@@ -82,7 +82,7 @@ def test_a_stalled_download_holds_up_neither_a_query_nor_closing(make_embedder, 
 )
 def test_a_folder_without_a_usable_model_is_explained(make_embedder, own_cache, tmp_path, files, complaint):
     embedder = make_embedder(write_files(tmp_path / "model", files), **own_cache)
-    embedder.tend()
+    embedder.maintain()
     assert embedder.state == "off"
     assert complaint in embedder.detail and "MEMORY_TALK_EMBEDDINGS" in embedder.detail
 
@@ -90,7 +90,7 @@ def test_a_folder_without_a_usable_model_is_explained(make_embedder, own_cache, 
 @pytest.mark.installs
 def test_a_cached_model_needs_no_network(embedder, make_embedder, offline):
     again = make_embedder(**offline)
-    again.tend()
+    again.maintain()
     assert (again.state, again.model) == ("ready", embedder.model)
 
 
@@ -101,7 +101,7 @@ def test_two_servers_prepare_a_folder_at_once_over_a_killed_one_s_draft(
     cached = cache_folder(Settings(own_cache), folder.resolve())
     draft = write_files(cached.with_name(f".{cached.name}.draft"), {WEIGHTS: "half"})
     both = [make_embedder(folder, **offline, **own_cache) for _ in range(2)]
-    all_at_once(2, lambda number: both[number].tend())
+    all_at_once(2, lambda number: both[number].maintain())
     assert [each.state for each in both] == ["ready", "ready"]
     assert both[0].model == both[1].model
     assert both[0].documents(TEXTS) == embedder.documents(TEXTS)
@@ -112,7 +112,7 @@ def test_two_servers_prepare_a_folder_at_once_over_a_killed_one_s_draft(
 def test_a_damaged_cache_is_rebuilt_and_a_changed_model_gets_a_new_identity(make_embedder, folder, own_cache):
     def prepared():
         embedder = make_embedder(folder, **own_cache)
-        embedder.tend()
+        embedder.maintain()
         return embedder
 
     first = prepared()
@@ -128,14 +128,14 @@ def test_a_damaged_cache_is_rebuilt_and_a_changed_model_gets_a_new_identity(make
 
 @pytest.mark.installs
 def test_a_cached_model_that_does_not_load_is_reported(make_embedder, folder, own_cache):
-    make_embedder(folder, **own_cache).tend()
+    make_embedder(folder, **own_cache).maintain()
     graph = cache_folder(Settings(own_cache), folder.resolve()) / GRAPH
     graph.write_bytes(bytes(graph.stat().st_size))
     embedder = make_embedder(folder, **own_cache)
-    embedder.tend()
+    embedder.maintain()
     with pytest.raises(PlatformFailure):
         embedder.documents(TEXTS)
-    embedder.tend()
+    embedder.maintain()
     assert embedder.state == "off"
     assert f"Delete {graph.parent}" in embedder.detail
 
@@ -143,7 +143,7 @@ def test_a_cached_model_that_does_not_load_is_reported(make_embedder, folder, ow
 @pytest.mark.installs
 def test_a_converted_model_agrees_with_a_published_onnx_export(embedder, make_embedder):
     converted = make_embedder("sentence-transformers/all-MiniLM-L6-v2")
-    converted.tend()
+    converted.maintain()
     assert (converted.state, converted.window) == ("ready", 256)
     agreement = (matrix(converted.documents(TEXTS)) * matrix(embedder.documents(TEXTS))).sum(axis=1)
     assert agreement.min() > 0.97

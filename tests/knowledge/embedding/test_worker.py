@@ -78,16 +78,16 @@ def test_the_first_query_after_a_quiet_hour_gets_the_usual_answer(embedder, monk
     usual = wait_until(lambda: embedder.query("retries"))
     worker, clock = worker_of(os.getpid()), time.monotonic
     monkeypatch.setattr(time, "monotonic", lambda: clock() + 3600)
-    embedder.tend()
+    embedder.maintain()
     assert worker_of(os.getpid()) == worker
     assert embedder.query("retries") == usual
 
 
 def test_a_query_waits_for_a_worker_that_was_set_to_sleep(make_embedder, monkeypatch):
     embedder = make_embedder(MEMORY_TALK_EMBEDDINGS_IDLE="1")
-    embedder.tend()
+    embedder.maintain()
     usual = wait_until(lambda: embedder.query("retries"))
-    wait_until(lambda: embedder.tend() or not worker_of(os.getpid()), "the worker to end")
+    wait_until(lambda: embedder.maintain() or not worker_of(os.getpid()), "the worker to end")
     for limit in ("_LOAD_SECONDS", "_QUERY_SECONDS"):  # However busy this machine is.
         monkeypatch.setattr(f"memorytalk.knowledge.recall.embedding.worker.{limit}", 60)
     assert embedder.query("retries") == usual
@@ -95,9 +95,9 @@ def test_a_query_waits_for_a_worker_that_was_set_to_sleep(make_embedder, monkeyp
 
 def test_an_idle_worker_ends_and_wakes_again(make_embedder):
     embedder = make_embedder(MEMORY_TALK_EMBEDDINGS_IDLE="1")
-    embedder.tend()
+    embedder.maintain()
     before = embedder.documents(["retries"])
-    wait_until(lambda: embedder.tend() or not worker_of(os.getpid()), "the worker to end")
+    wait_until(lambda: embedder.maintain() or not worker_of(os.getpid()), "the worker to end")
     assert (embedder.state, embedder.is_awake) == ("ready", False)
     assert embedder.documents(["retries"]) == before
 
@@ -108,7 +108,7 @@ def test_the_server_loads_no_model_library_and_its_worker_dies_with_it():
         from memorytalk.knowledge.recall.embedding import Embedder
         from memorytalk.base.settings import Settings
         embedder = Embedder(Settings())
-        embedder.tend()
+        embedder.maintain()
         embedder.documents(["retries"])
         print(*sys.modules, flush=True)
         input()

@@ -13,7 +13,7 @@ FILLER = "The quarterly budget is reviewed by finance. " * 60
 
 
 def settle(bench):
-    bench.embedder.tend()
+    bench.embedder.maintain()
     assert bench.status.info().index.pending > 0
     bench.vectors.catch_up()
     assert bench.status.info().index.pending == 0
@@ -58,7 +58,7 @@ def test_chunks_lose_nothing_and_fit_the_window(text):
 def test_the_vectors_are_in_memory_before_the_first_prompt(make_instance):
     with make_instance(**model_variables()).workbench() as bench:
         bench.memories.add(Draft(content="Taxes are due"), by=bench.accounts.owner(None))
-        bench.embedder.tend()
+        bench.embedder.maintain()
         bench.vectors.catch_up()
         bench.vectors.follow_model()
         query, statements = bench.embedder.documents(["tax"])[0], []

@@ -43,7 +43,7 @@ class Embedder:
         self._prepared: Prepared | None = None
         self._preparer: Child | None = None
         self._worker: Worker | None = None
-        self._children_lock, self._tending = threading.Lock(), threading.Lock()
+        self._children_lock, self._maintenance_lock = threading.Lock(), threading.Lock()
         self._retry_at = 0.0
         self._pause = _FIRST_PAUSE
         self._stopped = self._choice.lower() == "off"
@@ -81,13 +81,13 @@ class Embedder:
         worker = self._worker
         return worker is not None and worker.is_awake
 
-    def tend(self) -> None:
+    def maintain(self) -> None:
         """Stop a worker that is idle or has failed.
 
         If the model is not ready, prepare it and start a worker. Preparing may take minutes, so a background job calls
         this.
         """
-        with self._tending:
+        with self._maintenance_lock:
             self._stop_idle_worker()
             if self._stopped or self._state == "ready" or time.monotonic() < self._retry_at:
                 return
@@ -160,7 +160,7 @@ class Embedder:
         with self._children_lock:
             if self._state != "ready" or not self._prepared:
                 raise PlatformFailure("The embedding model is not ready.", hint=self._detail)
-            # A worker that failed to load stays until `tend` has reported why, or each query would start another.
+            # A worker that failed to load stays until `maintain` has reported why, or each query would start another.
             if not self._worker or not (self._worker.is_running or self._worker.load_failure):
                 if self._worker:
                     self._worker.end()
