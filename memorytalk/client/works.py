@@ -1,4 +1,7 @@
-"""`Client.works` manages works, with their changes, inboxes, traces and columns."""
+"""`Client.works` manages works, with their changes, inboxes, traces and columns.
+
+A work is one task, with a goal, and works form a tree. A work's trace is the record of what happened in it.
+"""
 
 from collections.abc import Sequence
 from copy import copy
@@ -25,7 +28,7 @@ from memorytalk.client.connection import Connection, encoded_id
 if TYPE_CHECKING:
     from memorytalk.base.values.recall import Brief
 
-LONG_SECONDS = 3600  # The repository's hooks may run its tests.
+LONG_SECONDS = 3600  # A merge can take this long, because the repository's git hooks may run its tests.
 
 
 def work_route(work: str, rest: str = "") -> str:
@@ -40,9 +43,9 @@ class WorksClient:
         self, goal: str = "", *, parent: str | None = None, after: Sequence[str] = (), issue: str | None = None
     ) -> Work:
         """Create a work. Given the URL of a GitHub or GitLab `issue` and no goal, it takes the issue's title."""
-        patient = copy(self._api)
-        patient.timeout = LONG_SECONDS  # The forge may be slow.
-        api = self._api if issue is None else patient
+        long_timeout_api = copy(self._api)
+        long_timeout_api.timeout = LONG_SECONDS  # GitHub or GitLab may be slow to return the issue.
+        api = self._api if issue is None else long_timeout_api
         return api.send(Work, "POST", "/works", goal=goal, parent=parent, after=after, issue=issue)
 
     def forest(
@@ -99,9 +102,9 @@ class WorksClient:
 
         Given a diff's `rev`, it merges exactly that diff or raises `Conflict`. After `Unsafe`, a person may `insist`.
         """
-        patient = copy(self._api)
-        patient.timeout = LONG_SECONDS
-        return patient.send(WorkMerge, "POST", work_route(work, "/merge"), rev=rev, insist=insist)
+        long_timeout_api = copy(self._api)
+        long_timeout_api.timeout = LONG_SECONDS
+        return long_timeout_api.send(WorkMerge, "POST", work_route(work, "/merge"), rev=rev, insist=insist)
 
     def cancel_merge(self, work: str) -> bool:
         """Stop a merge that is under way. Return False if there is none, or if it is too late."""

@@ -1,4 +1,8 @@
-"""Routes for works, and for each work's diff, trace, inbox, viewers and columns."""
+"""Routes for works, and for each work's diff, trace, inbox, viewers and columns.
+
+A work is one task, with a goal, and works form a tree. A worklet is an agent, a shell or a web page that is open in a
+work. The trace records what happened in a work, and the inbox receives its messages and its children's results.
+"""
 
 from typing import Annotated, Literal
 
