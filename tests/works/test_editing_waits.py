@@ -15,7 +15,9 @@ def test_edits_that_arrive_together_are_all_applied(server):
     with ThreadPoolExecutor(len(edits)) as pool:
         list(pool.map(lambda edit: api.works.update(work, **edit), edits))
     assert api.works.get(work).after == sorted(new)
-    assert api.works.update(work, add_after=new[:1], remove_after=[old]).after == sorted(new)
+    server.cli("work", "set", work, "--add-after", old, "--add-after", new[1], "--remove-after", new[0])
+    assert api.works.get(work).after == sorted([old, *new[1:]])
+    assert "at least one option" in server.run("work", "set", work).stderr
 
 
 def test_a_refused_addition_removes_nothing(server):

@@ -93,11 +93,13 @@ def show_work(work_id: str) -> None:
 @reason_option
 @click.option("--answer", type=TEXT, help="What its manager is told on archiving; by default its agent's last answer.")
 @click.option("--after", metavar="ID...", multiple=True, help="Wait on these works instead; '' for none.")
+@click.option("--add-after", metavar="ID", multiple=True, help="Also wait on this work. May be repeated.")
+@click.option("--remove-after", metavar="ID", multiple=True, help="Stop waiting on this work. May be repeated.")
 @click.option("--wake/--no-wake", default=None, help="Whether news in its inbox wakes its idle agent.")
 def set_work(work_id: str, after: Sequence[str], **changes: Any) -> None:
     """Change, archive or reopen a work."""
     changes["after"] = _earlier_works(after)
-    if all(value is None for value in changes.values()):
+    if all(value in (None, ()) for value in changes.values()):
         raise click.UsageError("Give at least one option, such as --status archived.")
     updated = client().works.update(work_id, **changes)
     show(updated, "\n".join([_facts(updated), *_why_worktree_remains(updated.kept)]))
