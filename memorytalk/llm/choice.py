@@ -10,7 +10,8 @@ from memorytalk.errors import Invalid, NoModel
 # An SDK is always given a URL. Otherwise it would follow environment variables that are meant for the user's agents.
 OFFICIAL_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 _DEFAULT_MODELS = {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna"}
-PROGRAMS = ("claude", "codex")
+PROGRAMS = ("claude", "codex")  # These providers are programs that the user has signed in to, so they need no key.
+# `OMP_AI_API_KEY`, or a key in a request, is taken to be this provider's when no API provider is named.
 _OMP_DEFAULT_PROVIDER = "anthropic"
 _SET_PROVIDER = Phrase(
     "model.set_provider", "Set {}LLM_PROVIDER to claude, codex, anthropic or openai, and restart the server.", PREFIX
@@ -73,11 +74,14 @@ def _provider(settings: Settings) -> str:
 def _omp_provider_and_key(settings: Settings) -> tuple[str, str]:
     """Read `OMP_AI_PROVIDER` and `OMP_AI_API_KEY`, which serve as defaults for our own settings."""
     provider, key = (settings.environment.get(f"OMP_AI_{name}", "").strip() for name in ("PROVIDER", "API_KEY"))
-    return provider.lower() or (_OMP_DEFAULT_PROVIDER if key else ""), key
+    if key and not provider:
+        return _OMP_DEFAULT_PROVIDER, key
+    return provider.lower(), key
 
 
 def _configured(settings: Settings) -> ModelChoice:
-    provider, (omp_provider, omp_key) = _provider(settings), _omp_provider_and_key(settings)
+    provider = _provider(settings)
+    omp_provider, omp_key = _omp_provider_and_key(settings)
     return ModelChoice(
         provider=provider,
         model=settings.text("LLM_MODEL"),

@@ -63,7 +63,7 @@ class Exits:
     def notice(self, work: str | None = None, worklet: str | None = None) -> dict[str, Pane]:
         """Record the local programs that have ended, and return the live panes by worklet id.
 
-        This never waits for a host, whose panes are those that `look_at` last saw. It waits for a worklet's lock only
+        This never waits for a host, whose panes are those that `poll_host` last saw. It waits for a worklet's lock only
         if `work` is given.
         """
         records = [record for record in self.running_on(None, work) if worklet in (None, record.id)]
@@ -74,7 +74,7 @@ class Exits:
         elsewhere = {name: pane for remote in self._hosts.remotes() for name, pane in (remote.panes or {}).items()}
         return elsewhere | _live(panes)
 
-    def look_at(self, remote: RemoteHost, worklet: str | None = None) -> dict[str, Pane]:
+    def poll_host(self, remote: RemoteHost, worklet: str | None = None) -> dict[str, Pane]:
         """Record the programs that have ended on a host, and return its live panes.
 
         While the host is unreachable, none of its programs counts as having exited.

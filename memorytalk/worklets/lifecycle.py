@@ -58,7 +58,7 @@ class Worklets:
         self.hosts, self.schemes = launches.hosts, launches.hosts.local.schemes
         self._views = WorkletViews(self.hosts, states, launches.worktrees, page_url)
         self._exits = exits = Exits(db, works, trace, launches, states)
-        self.notice_exits, self.look_at = exits.notice, exits.look_at
+        self.notice_exits, self.poll_host = exits.notice, exits.poll_host
         self.running, self.running_on, self.fetch_commands = exits.running, exits.running_on, exits.fetch_commands
 
     def record(self, work: str, ref: str, *, closed_too: bool = False) -> WorkletRecord:
@@ -204,7 +204,7 @@ class Worklets:
         if record.host is None:
             return self.notice_exits(record.work, record.id)
         remote = self.hosts.remote(record.host)
-        panes = self.look_at(remote, record.id)
+        panes = self.poll_host(remote, record.id)
         remote.launcher()  # This raises if the host is unreachable.
         return panes
 
@@ -213,7 +213,7 @@ class Worklets:
 
     def _refresh_host(self, record: WorkletRecord) -> None:
         if remote := self.hosts.find(record.host):
-            self.look_at(remote)
+            self.poll_host(remote)
 
     def _location_fields(self, plan: Program | Page, host: str | None) -> dict[str, Any]:
         if isinstance(plan, Page):

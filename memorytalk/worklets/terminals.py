@@ -91,5 +91,5 @@ class Terminals:
             by=by.name,
         )
         if remote := self._worklets.hosts.find(record.host):
-            self._worklets.look_at(remote)  # Refresh, so that a later wait does not see the state before this input.
+            self._worklets.poll_host(remote)  # Refresh, so that a later wait does not see the state before this input.
         return Delivery(input_id=input_id, state=state)

@@ -48,7 +48,7 @@ class HostWatcher:
         if not remote.is_reachable:
             for record in self._worklets.running_on(remote.name):
                 self._states.reset_observed_state(record.id)
-            self._worklets.look_at(remote)  # This revokes archived works' keys even while the link is down.
+            self._worklets.poll_host(remote)  # This revokes archived works' keys even while the link is down.
             remote.reconnect_if_due()
             if remote.is_reachable:
                 self._hosts.changed.fire()
@@ -61,7 +61,7 @@ class HostWatcher:
     def _poll(self, remote: RemoteHost) -> None:
         for saved_call, written_ns in remote.missed_hooks():
             self._registry.replay(saved_call, host=remote.name, at_ns=written_ns)
-        panes = self._worklets.look_at(remote)
+        panes = self._worklets.poll_host(remote)
         for record in self._worklets.running_on(remote.name):
             if pane := panes.get(record.id):
                 # Fetch the transcript first, since a caller who sees the agent idle will ask for its answer next.

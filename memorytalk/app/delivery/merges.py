@@ -1,7 +1,7 @@
 """Run the project's check before a work is finished or merged, and merge the work's change.
 
-A work is one task, with its own git worktree. The check is the project's test command. To rehearse a merge is to build
-the merged commit without moving the base branch, and to insist is to merge despite an objection such as a failed check.
+A work is one task, with its own git worktree. The check is the project's test command. A trial merge builds the merged
+commit without moving the base branch. To insist is to merge despite an objection such as a failed check.
 """
 
 from dataclasses import dataclass, field, replace
@@ -154,14 +154,14 @@ class WorkDelivery:
                 )
 
         def approve(commit: str) -> None:
-            check(commit)  # A git hook may have rewritten files since the rehearsal.
+            check(commit)  # A git hook may have rewritten files since the trial.
             self._end_cancellation_window(cancelled)
 
         with self._merge_queues.held(str(common_directory(worktree.repository))):
             # The work stays unlocked during this check, which may take long.
-            if (rehearsal := self._worktrees.rehearse_merge(work, terms)).commit:
-                check(rehearsal.commit)
-            merged = self._worktrees.merge(work, terms, rehearsed=rehearsal, approve=approve)
+            if (trial := self._worktrees.try_merge(work, terms)).commit:
+                check(trial.commit)
+            merged = self._worktrees.merge(work, terms, trial=trial, approve=approve)
         if not check_runs:
             return merged
         run = check_runs[-1] if check_runs[-1].status == "passed" else self._runs.override(check_runs[-1], by=by)

@@ -1,7 +1,7 @@
 """Push a work's change, and open a pull request that describes it. Everything sent passes the outbound check.
 
 A work is one task, with its own git worktree. The outbound check looks for secrets and private text. A remote's
-holdings are the commits and branches that it already has. A card is a statement that the team has agreed on.
+contents are the commits and branches that it already has. A card is a statement that the team has agreed on.
 """
 
 import re
@@ -26,7 +26,7 @@ from memorytalk.knowledge.metas.paths import Address, name_of
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.worklets.worktrees.checks import Checker
 from memorytalk.worklets.worktrees.commit_messages import work_trailer
-from memorytalk.worklets.worktrees.forges.remotes import Holdings
+from memorytalk.worklets.worktrees.forges.remotes import RemoteContents
 from memorytalk.worklets.worktrees.merges import acting
 from memorytalk.worklets.worktrees.publisher import Publisher
 from memorytalk.worklets.worktrees.store import Worktrees
@@ -52,8 +52,8 @@ class PullRequests:
     def push(self, ref: str, *, insist: bool = False, by: Actor) -> Published:
         work = self._works.get(ref)
         worktree = self._worktrees.get_own(work.id)
-        holdings = self._publisher.remotes_of(worktree).holdings()
-        to_check = [] if insist and may(by, Permission.INSIST) else holdings
+        remote_contents = self._publisher.remotes_of(worktree).contents()
+        to_check = [] if insist and may(by, Permission.INSIST) else remote_contents
         # Check before committing, so that a refused file does not get into the branch's history.
         with worktree.current_snapshot(worktree.base_tip()) as snapshot:
             draft = acting(snapshot.git, author=by, committer=by).run(
@@ -65,7 +65,7 @@ class PullRequests:
         # Check again, since a git hook may have changed the commit, or an agent may have added another.
         self._check_outbound(work, Git(worktree.repository), tip, to_check, since=[snapshot.head], by=by)
         earlier = self._publisher.of(work.id)
-        is_on_every_remote = earlier and all(earlier.branch in each.branches for each in holdings)
+        is_on_every_remote = earlier and all(earlier.branch in each.branches for each in remote_contents)
         return self._publisher.push(
             work.id, tip, earlier.branch if earlier and is_on_every_remote else self._branch_name(work)
         )
@@ -77,11 +77,18 @@ class PullRequests:
         return self._publisher.open(work.id, pushed, title, "\n\n".join(self._description(work)))
 
     def _check_outbound(
-        self, work: Work, git: Git, tip: str, holdings: Sequence[Holdings], *, since: Sequence[str] = (), by: Actor
+        self,
+        work: Work,
+        git: Git,
+        tip: str,
+        remote_contents: Sequence[RemoteContents],
+        *,
+        since: Sequence[str] = (),
+        by: Actor,
     ) -> None:
         """Raise `Unsafe` if the commits up to `tip` that a remote lacks contain anything that must not be published."""
         git = git.with_variables(GIT_NO_REPLACE_OBJECTS="1")  # A push sends the commits as they really are.
-        for known_commits in ([*each.commits, *since] for each in holdings):
+        for known_commits in ([*each.commits, *since] for each in remote_contents):
             works = {work.id, *self._publisher.works_behind(git, tip, known_commits)}
             if objections := self._outbound.objections(git, tip, known_commits, works):
                 may_insist = may(by, Permission.INSIST)

@@ -113,19 +113,19 @@ class Merger:
             merges.refuse_if_in_the_way(self.worktree.repository, self.worktree.base_branch, files)
         return base, snapshot, tip, files
 
-    def land(self, *, rehearsed: TrialMerge | None = None, approve: Callable[[str], None] | None = None) -> WorkMerge:
-        """Merge into the base, unless either side has changed since the trial merge that is passed as `rehearsed`.
+    def land(self, *, trial: TrialMerge | None = None, approve: Callable[[str], None] | None = None) -> WorkMerge:
+        """Merge into the base, unless either side has changed since the `trial` merge.
 
         `approve` is called with the final commit, after the repository's hooks have run, and may raise to refuse it.
         """
         worktree = self.worktree
         base, snapshot, tip, files = self._examine()
-        if rehearsed and rehearsed.base != base:
+        if trial and trial.base != base:
             raise Conflict(
                 Phrase("merge.base_moved", "{} moved during the check. Nothing was merged.", worktree.base_branch),
                 hint="Merge again.",
             )
-        if rehearsed and rehearsed.rev != self._rev_of(base, snapshot):
+        if trial and trial.rev != self._rev_of(base, snapshot):
             raise Conflict(
                 Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
                 hint="Merge again.",

@@ -1,4 +1,7 @@
-"""Run a project's set-up and check commands, and record each run's status and output."""
+"""Run a project's set-up and check commands, and record each run's status and output.
+
+Each run belongs to a *work*, which is one task.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -32,24 +35,26 @@ class ActiveRun:
 
     def __init__(self, run_id: int, environment: Mapping[str, str], seconds: float, stop: Event) -> None:
         self.id, self._environment, self._seconds, self._stop = run_id, environment, seconds, stop
-        self._finished = self._live = ""
+        self._finished_output = self._current_output = ""
 
     @property
     def output(self) -> str:
-        return sanitized(self._finished + self._live)
+        return sanitized(self._finished_output + self._current_output)
 
     def say(self, line: str) -> None:
-        self._finished += f"{line}\n"
+        self._finished_output += f"{line}\n"
 
     def shell(self, command: str, folder: Path) -> None:
         """Run a shell command in `folder`, and raise `StepFailed` unless it succeeds."""
 
         def watch(text: str) -> None:
             # Drop the first line of truncated output: it may hold the end of a secret that masking cannot recognize.
-            self._live = "…\n" + text.partition("\n")[2] if len(text.encode()) >= _MAX_OUTPUT_BYTES else text
+            if len(text.encode()) >= _MAX_OUTPUT_BYTES:
+                text = "…\n" + text.partition("\n")[2]
+            self._current_output = text
 
         self.say(f"$ {command}")
-        ended = run_command(
+        result = run_command(
             ["/bin/sh", "-c", command],
             folder,
             self._environment,
@@ -58,12 +63,12 @@ class ActiveRun:
             watch=watch,
             stop=self._stop,
         )
-        self._finished, self._live = f"{self._finished}{self._live.rstrip()}\n", ""
+        self._finished_output, self._current_output = f"{self._finished_output}{self._current_output.rstrip()}\n", ""
         if self._stop.is_set():
             self.say(_cancelled())
             raise StepFailed
-        if ended.code != 0:
-            self.say(_timed_out(f"{self._seconds:g}") if ended.code is None else _exited(str(ended.code)))
+        if result.code != 0:
+            self.say(_timed_out(f"{self._seconds:g}") if result.code is None else _exited(str(result.code)))
             raise StepFailed
 
 
@@ -73,10 +78,9 @@ class Runs:
         self._db, self._environment, self._seconds = db, {**environment, OUR_MARKER: "agent"}, seconds
         self._running: dict[int, ActiveRun] = {}
         self.changed = db.written(runs)
-        if db.row(cut := runs.select().filter_by(status="running")):
-            db.execute(
-                runs.update().where(runs.c.id.in_(cut.with_only_columns(runs.c.id))).values(status="interrupted")
-            )
+        # A run that is still recorded as running was cut short when the server last stopped.
+        if db.row(runs.select().filter_by(status="running")):
+            db.execute(runs.update().filter_by(status="running").values(status="interrupted"))
 
     @contextmanager
     def recording(
@@ -96,7 +100,8 @@ class Runs:
             yield running
             status = "passed"
         except StepFailed:
-            status = "interrupted" if stop.is_set() else status
+            if stop.is_set():
+                status = "interrupted"
         except MemoryTalkError as error:
             running.say(f"{error.message} {error.hint}")
         except OSError as error:

@@ -148,7 +148,7 @@ class Worktrees:
         with self._merger(work, Terms(by)) as merger:
             return merger.conflicts()
 
-    def rehearse_merge(self, ref: str, terms: Terms) -> TrialMerge:
+    def try_merge(self, ref: str, terms: Terms) -> TrialMerge:
         with self._merger(ref, terms) as merger:
             return merger.try_merge()
 
@@ -157,10 +157,10 @@ class Worktrees:
         ref: str,
         terms: Terms,
         *,
-        rehearsed: TrialMerge | None = None,
+        trial: TrialMerge | None = None,
         approve: Callable[[str], None] | None = None,
     ) -> WorkMerge:
-        """Merge the work's change into its base. See `Merger.land` for `rehearsed` and `approve`."""
+        """Merge the work's change into its base. See `Merger.land` for `trial` and `approve`."""
         work = self._works.get(ref).id
         with self._lock(work):
             worktree = self.get_own(work)
@@ -168,7 +168,7 @@ class Worktrees:
             queue = self.work_on(worktree.base_branch) or f"{worktree.repository} {worktree.base_branch}"
             # The merger looks up the worktree again, because the parent's branch may have gone while we waited.
             with self._lock(queue), self._merger(work, terms) as merger:
-                merged = merger.land(rehearsed=rehearsed, approve=approve)
+                merged = merger.land(trial=trial, approve=approve)
             if self.refresh(work) == "reverted" and not merged.commit:
                 raise Conflict(
                     Phrase(

@@ -46,7 +46,7 @@ class ForgeRepository:
 
 
 @dataclass(frozen=True)
-class Holdings:
+class RemoteContents:
     """A remote has these branches and commits at the moment when it is asked."""
 
     branches: Collection[str]
@@ -107,13 +107,13 @@ class Remotes:
         effective_url = self._urls(remote, pushing=pushing)[0]
         return ForgeRepository.at(effective_url) or ForgeRepository.at(configured_url)
 
-    def holdings(self) -> list[Holdings]:
+    def contents(self) -> list[RemoteContents]:
         """Ask each URL that a push goes to what it has. Tracking branches may be stale, or may follow another URL."""
         remote = self.for_push
         urls = self._urls(remote, pushing=True)
         # Prefer the remote's name to its URL, so that its other settings, such as a proxy, apply.
         places = [remote] if urls == self._urls(remote)[:1] else urls
-        return [self._holdings_of(place) for place in places]
+        return [self._contents_of(place) for place in places]
 
     def push(self, commit: str, branch: str) -> None:
         """Push one commit to a branch. Tags and submodules are never sent, since their content has not been checked."""
@@ -123,7 +123,7 @@ class Remotes:
     def fetch(self, remote: str) -> None:
         self._git.run("fetch", "--quiet", "--", remote)
 
-    def _holdings_of(self, place: str) -> Holdings:
+    def _contents_of(self, place: str) -> RemoteContents:
         listing = self._git.run("ls-remote", "--heads", "--tags", "--", place).splitlines()
         tips = {ref: commit for commit, ref in (line.split("\t") for line in listing)}
         known_tips = self._commits_among(tips.values())
@@ -136,7 +136,7 @@ class Remotes:
             self._git.run("fetch", *options, "--stdin", "--", place, feed="".join(f"{ref}\n" for ref in refs_to_fetch))
             known_tips = self._commits_among(tips.values())
         branches = {ref.removeprefix(branch_ref("")) for ref in tips if ref.startswith(branch_ref(""))}
-        return Holdings(branches, sorted(known_tips))
+        return RemoteContents(branches, sorted(known_tips))
 
     def _commits_among(self, objects: Collection[str]) -> set[str]:
         lines = self._git.run("cat-file", "--batch-check", feed="".join(f"{each}\n" for each in objects)).splitlines()
