@@ -1,4 +1,8 @@
-"""Have a language model extract memories from the backlog, within a daily token budget, and back off when it fails."""
+"""Have a language model extract memories from the backlog, within a daily token budget, and back off when it fails.
+
+The backlog is a list of stretches, each a range of one conversation's unread messages (rounds). One request to the
+model covers a window, which is the first part of a stretch.
+"""
 
 import logging
 import time
@@ -21,7 +25,10 @@ from memorytalk.llm.model import Model
 log = logging.getLogger(__name__)
 
 JOB = "extraction"
-_LONGEST_WAIT, _LONGEST_WAIT_ASIDE = 300, 6 * 3600
+# After a failure, all extraction pauses for at most this many seconds.
+_LONGEST_WAIT = 300
+# A stretch that has failed repeatedly is set aside, and is retried by itself after at most this many seconds.
+_LONGEST_WAIT_ASIDE = 6 * 3600
 _BYTES_PER_TOKEN = 3
 
 
@@ -39,6 +46,7 @@ class Extraction:
         self._resume_at = 0.0
         # This has the retry time of each stretch that is set aside, by its first round.
         self._retry_at: dict[int, float] = {}
+        # This is the day on which the budget last ran out.
         self._capped_on: str | None = None
 
     def catch_up(self) -> None:
@@ -62,7 +70,9 @@ class Extraction:
                 raise
 
     def info(self) -> ExtractionInfo:
-        spent, waiting, failure = spent_today(self._db), self._backlog.waiting(), self._failure
+        spent = spent_today(self._db)
+        waiting = self._backlog.waiting()
+        failure = self._failure
         info = ExtractionInfo(
             state="on",
             waiting=len(waiting),
@@ -84,7 +94,8 @@ class Extraction:
         return info
 
     def _next(self) -> Stretch | None:
-        due, now = self._backlog.due(), time.monotonic()
+        due = self._backlog.due()
+        now = time.monotonic()
         if not due or now < self._resume_at or self._capped_on == spent_today(self._db).day:
             return None
         return next((stretch for stretch in due if self._retry_at.get(stretch.first, 0) <= now), None)
