@@ -117,7 +117,7 @@ class Hooks:
             self._states.hear(record.id, Event.TURN_START)
         return agent.hook_output(call.name, f"{_BEFORE_STOPPING}\n{reply.text}")
 
-    def refuse_if_unheard(self, by: Actor) -> None:
+    def refuse_finish_if_uninformed(self, by: Actor) -> None:
         """Refuse to let an agent finish its work while it has corrections or messages that it has not been given.
 
         The error contains those corrections and messages. An agent is refused at most once in a turn.

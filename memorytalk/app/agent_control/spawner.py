@@ -1,4 +1,7 @@
-"""Create a child work and start its agent, either at once or when the works that it waits on are done."""
+"""Create a child work and start its agent, either at once or when the works that it waits on are done.
+
+A work is one task in a tree of tasks. Its agent runs in a worklet, which is a terminal that the server manages.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -55,17 +58,18 @@ class Spawner:
         worktree's set-up failed: then the start stays queued.
         """
         directory = self._worklets.rehearse(uri, worktree=worktree, host=host)
-        # An agent's tool call would give up before a set-up ends.
+        # A start with a slow worktree set-up is queued, because an agent's tool call would time out while waiting.
         is_slow = worktree and directory is not None and self._worktree_setup.takes_long(directory)
         with self._works.changing():
             work = self._works.create(goal, parent=parent, by=by)
             prompt = _first_prompt(uri, work, prompt)
             prompt = prompt and self._worklets.relayed(work.id, prompt, by=by)
             self._dependencies.replace(work.id, after)
-            if waits := bool(self._works.get(work.id).waiting_on) or is_slow:
+            is_queued = bool(self._works.get(work.id).waiting_on) or is_slow
+            if is_queued:
                 self._queue(work.id, uri, prompt, worktree, host, by)
         try:
-            worklet = None if waits else self._open(work.id, uri, prompt, worktree, host, by)
+            worklet = None if is_queued else self._open(work.id, uri, prompt, worktree, host, by)
         except SetUpFailed as error:
             self._queue(work.id, uri, prompt, True, host, by)
             self._works.alert(
@@ -122,7 +126,7 @@ class Spawner:
         self._db.execute(launches.insert().values(prompt=self._store_prompt(work, prompt), **values))
 
     def _open(self, work: str, uri: str, prompt: str | None, worktree: bool, host: str | None, by: Actor) -> Worklet:
-        """Open the worklet. It gets a worktree even unasked if it must build on changes that have not landed."""
+        """Open the worklet. The work always gets a worktree if it builds on other works' unmerged changes."""
         if (
             not worktree
             and self._works.get(work).after
@@ -132,7 +136,7 @@ class Spawner:
         return self._worklets.open(work, uri, prompt=prompt, worktree=worktree, host=host, by=by)
 
     def _start_once(self, work: str) -> None:
-        # It stays queued until the host is back.
+        # If the host is unreachable, the work stays queued until the host is back.
         with self._starting.held(work, wait=False) as is_ours, suppress(HostUnreachable):
             if is_ours and (launch := self._db.row(launches.select().filter_by(work=work))):
                 self._start(launch)
@@ -188,7 +192,7 @@ class Spawner:
         return self._worklets.hosts.local.folder_of("launches") / work
 
 
-def _first_prompt(uri: str, work: Work, given: str | None) -> str | None:
+def _first_prompt(uri: str, work: Work, prompt: str | None) -> str | None:
     if Uri.parse(uri).scheme in known_agents():
-        return typeable(f"{(given or '').strip() or work.goal}\n\n{HOW_TO_END}")
-    return given and typeable(given)
+        return typeable(f"{(prompt or '').strip() or work.goal}\n\n{HOW_TO_END}")
+    return typeable(prompt) if prompt else prompt

@@ -50,7 +50,7 @@ class ProjectRenamer:
         return self._move(self._projects.get_listed(name), self._projects.get_listed(into).name, by)
 
     def _move(self, old: Project, name: str, by: Actor) -> Project:
-        """Move everything to the project `name`. Its own record moves last, so that a rerun finishes after a crash."""
+        """Move everything to the project `name`. The project's row moves last, so a rerun finishes after a crash."""
         require(by, Permission.CHANGE_PROJECTS)
         if old.name == name:
             raise Invalid(
@@ -85,14 +85,18 @@ class ProjectRenamer:
                     continue
                 fields = change.document(card).fields
                 owners = self._projects.owners_of(path) if fields.get("forbid") else []
-                now = {
+                new_fields = {
                     "project": renamed(fields.get("project", "")),
                     "forbid_in": list(dict.fromkeys(map(renamed, owners or fields.get("forbid_in", ())))),
                     "anchored": [each | {"project": renamed(each["project"])} for each in fields.get("anchored", ())],
                     "sources": list(map(cited, fields.get("sources", ()))),
                 }
-                now["former_names"] = former_names_for(fields | now, former_names)
-                if changed := {
-                    key: value or None for key, value in now.items() if (value or None) != (fields.get(key) or None)
-                }:
+                new_fields["former_names"] = former_names_for(fields | new_fields, former_names)
+                # An empty value is the same as an absent field.
+                changed = {
+                    key: value or None
+                    for key, value in new_fields.items()
+                    if (value or None) != (fields.get(key) or None)
+                }
+                if changed:
                     change.revise(card, "relink", changed)

@@ -1,4 +1,8 @@
-"""Report a card's fallout: the works and conversations that were given an outdated version, and what they changed."""
+"""Report a card's fallout: the works and conversations that were given an outdated version, and what they changed.
+
+A card is a statement in the team's knowledge, and a work is one task. A receipt records that an agent was given a
+version of the card, and a correction tells the agent that the card has changed since.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -42,10 +46,11 @@ _Checkouts = Callable[[str], SharedCheckout]
 
 @dataclass(frozen=True)
 class _OutdatedBrief:
-    """This is the first outdated text that a work or conversation was given, and when the last one was corrected."""
+    """A work or a conversation may be given several outdated texts, and `receipt` and `text` describe the first."""
 
     receipt: Receipt
     text: str
+    # This is when the last of the outdated texts was corrected, if it has been.
     corrected_at: str | None
 
 
@@ -61,7 +66,7 @@ class Fallouts:
 
     def of(self, path: str, *, by: Actor | None) -> Fallout:
         """Return a card's fallout as `by` may see it. With no actor, return only what the whole team may read."""
-        card, now, uses = self._uses(path)
+        card, current_text, uses = self._uses(path)
         by_work, by_conversation = defaultdict[str, list[_Use]](list), defaultdict[str, list[_Use]](list)
         hidden = []
         for receipt, text in uses:
@@ -73,38 +78,38 @@ class Fallouts:
                 by_conversation[receipt.main_conversation].append((receipt, text))
             elif text is not None:
                 hidden.append((receipt.user, receipt.project, receipt.main_conversation))
-        works, own = _outdated_briefs(by_work), _outdated_briefs(by_conversation)
-        earliest = min((each.receipt.ts for each in (*works.values(), *own.values())), default="")
+        works, own_briefs = _outdated_briefs(by_work), _outdated_briefs(by_conversation)
+        earliest = min((each.receipt.ts for each in (*works.values(), *own_briefs.values())), default="")
 
         @cache
         def checkout(directory: str) -> SharedCheckout:
             return SharedCheckout(Path(directory), DefaultBranch(Path(directory)).commit, earliest)
 
-        found = Fallout(
+        fallout = Fallout(
             card=card,
-            now=now,
+            now=current_text,
             works=list(self._told_works(works, checkout)),
-            conversations=list(self._told_conversations(own, checkout, by)) if by and own else [],
+            conversations=list(self._told_conversations(own_briefs, checkout, by)) if by and own_briefs else [],
             other_conversations=count_conversations(hidden),
         )
-        return replace(found, text=joined("\n", list(_lines(found))))
+        return replace(fallout, text=joined("\n", list(_lines(fallout))))
 
     def revisit(self, path: str, *, by: Actor) -> Work:
         """Create a work to revisit a card's fallout, with the report in its inbox.
 
         The whole team can read that inbox, so even the caller's own conversations are only counted there.
         """
-        if (found := self.of(path, by=None)).is_empty:
+        if (fallout := self.of(path, by=None)).is_empty:
             raise Conflict(
                 Phrase("recall.no_outdated_version", "No work was told a version that no longer holds."),
                 hint="There is nothing to revisit.",
             )
         with self._works.changing():
-            is_chinese = is_mostly_unspaced(found.now or found.card)
+            is_chinese = is_mostly_unspaced(fallout.now or fallout.card)
             goal = "复查 {} 改动之前完成的内容" if is_chinese else "Revisit what was built before {} changed"
-            work = self._works.create(goal.format(found.card), by=by)
-            fits = len(found.text) <= limits.TEXT_CHARACTERS  # A slice of a phrase cannot be translated.
-            self._works.tell(work.id, found.text if fits else found.text[: limits.TEXT_CHARACTERS], by=by)
+            work = self._works.create(goal.format(fallout.card), by=by)
+            fits = len(fallout.text) <= limits.TEXT_CHARACTERS  # A slice of a phrase cannot be translated.
+            self._works.tell(work.id, fallout.text if fits else fallout.text[: limits.TEXT_CHARACTERS], by=by)
         return work
 
     def _uses(self, path: str) -> tuple[str, str, list[_Use]]:
@@ -114,20 +119,21 @@ class Fallouts:
         if not (history := metas.catalog.history(card)):
             raise not_found(card)
         successor = metas.trust().successors.get(card.path)
-        now = wording(metas, repository.head, successor or card.path)
+        current_wording = wording(metas, repository.head, successor or card.path)
         versions = {(row["path"], row["sha"]): row["stack"] for row in history}
 
         @cache
         def outdated_text(path: str, stack: str) -> str | None:
-            then = wording(metas, repository.snapshot(repository.resolve(stack)), path)
-            return then[1] if then and then != now else None
+            old_wording = wording(metas, repository.snapshot(repository.resolve(stack)), path)
+            return old_wording[1] if old_wording and old_wording != current_wording else None
 
         uses = []
         receipts = (use for former in {path for path, _ in versions} for use in self._receipts.uses(former))
         for receipt in sorted(receipts, key=lambda receipt: receipt.id):
-            if stack := versions.get(((item := receipt.items[0]).path, item.rev)):
+            item = receipt.items[0]
+            if stack := versions.get((item.path, item.rev)):
                 uses.append((receipt, None if item.standing == "superseded" else outdated_text(item.path, stack)))
-        return card.path, now[1] if now else "", uses
+        return card.path, current_wording[1] if current_wording else "", uses
 
     def _told_works(self, briefs: dict[str, _OutdatedBrief], checkout: _Checkouts) -> Iterator[ToldWork]:
         self._worktrees.refresh_all(among=briefs)
@@ -180,7 +186,8 @@ def _outdated_briefs(uses_by_holder: dict[str, list[_Use]]) -> dict[str, _Outdat
     briefs = {}
     for holder, uses in uses_by_holder.items():
         if outdated := [(receipt, text) for receipt, text in uses if text is not None]:
-            corrected_at = next((receipt.ts for receipt, _ in uses if receipt.id > outdated[-1][0].id), None)
+            last_outdated, _ = outdated[-1]
+            corrected_at = next((receipt.ts for receipt, _ in uses if receipt.id > last_outdated.id), None)
             briefs[holder] = _OutdatedBrief(*outdated[0], corrected_at)
     return briefs
 
@@ -193,30 +200,30 @@ def _changes(files: list[str], moment: str, clones: Sequence[str], checkout: _Ch
     return Changes(files=files)
 
 
-def _lines(found: Fallout) -> Iterator[str]:
-    yield Phrase("fallout.title", "# Fallout of {}\n", inline(found.card))
-    if found.now:
-        yield Phrase("fallout.now", "What holds now:\n\n{}", quoted(shorten(found.now, 600)))
+def _lines(fallout: Fallout) -> Iterator[str]:
+    yield Phrase("fallout.title", "# Fallout of {}\n", inline(fallout.card))
+    if fallout.now:
+        yield Phrase("fallout.now", "What holds now:\n\n{}", quoted(shorten(fallout.now, 600)))
     else:
         yield Phrase("fallout.deleted", "The card has been deleted.")
-    if found.is_empty:
+    if fallout.is_empty:
         yield Phrase("fallout.none", "\nNo agent was told a version that no longer holds.")
-    if found.other_conversations:
+    if fallout.other_conversations:
         yield Phrase("fallout.private", "\n## Private conversations that were told an earlier version\n")
-        yield from map(_count_line, found.other_conversations)
+        yield from map(_count_line, fallout.other_conversations)
         yield Phrase(
             "fallout.see_own", "\nEach of these people sees their own by running `memory.talk fallout` outside a work."
         )
     landed = Phrase("fallout.landed", "have landed")
-    for work in found.works:
+    for work in fallout.works:
         yield f"\n## {inline(shorten(work.goal, 100))} ({work.work})\n"
         yield from _told_lines(work, landed if work.changes.landed else Phrase("fallout.unlanded", "have not landed"))
-    for own in found.conversations:
-        about = ", ".join(filter(None, [own.agent, own.project, own.conversation]))
-        title = f": {inline(shorten(own.title, 100))}" if own.title else ""
+    for conversation in fallout.conversations:
+        about = ", ".join(filter(None, [conversation.agent, conversation.project, conversation.conversation]))
+        title = f": {inline(shorten(conversation.title, 100))}" if conversation.title else ""
         yield Phrase("fallout.own", "\n## Your conversation{} ({})\n", title, inline(about))
         unknown = Phrase("fallout.maybe_landed", "are not known to have landed")
-        yield from _told_lines(own, landed if own.changes.landed else unknown)
+        yield from _told_lines(conversation, landed if conversation.changes.landed else unknown)
 
 
 def _count_line(count: ConversationCount) -> str:

@@ -1,4 +1,8 @@
-"""List the items that wait for review, and carry out the action that a person chooses for one."""
+"""List the items that wait for review, and carry out the action that a person chooses for one.
+
+The items are what agents wrote: cards (statements in the team's knowledge), decisions, proposed changes and memories.
+To keep an item is to approve it, and a ruling is either to keep or to discard. A work is one task.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -39,7 +43,7 @@ from memorytalk.works.trace.conversations import Conversations
 CHANGES: tuple[ItemKind, ...] = ("card", "decision", "proposal")
 _MOST_MEMORIES = 10_000
 _REFUSALS = (Conflict, Invalid, NotFound)
-_TAKEN = "Someone may have reviewed it just now."
+_MISSING_HINT = "Someone may have reviewed it just now."
 
 
 @dataclass(frozen=True)
@@ -151,7 +155,7 @@ class Queue:
             entries += map(self._memory_entries.entry, pending.memories)
             total += pending.total
         entries.sort(key=_date)
-        if "instruction" in kinds:  # They already apply, so they come last.
+        if "instruction" in kinds:  # Instructions apply without review, so they come last.
             offered = [each for each in self._memories.with_offers(by=by) if work in (None, each.work)]
             entries += map(self._instructions.entry, offered[:most])
             total += len(offered)
@@ -165,12 +169,14 @@ class Queue:
         ids = [*self._cards.addresses(), *proposals, *self._memories.visible_ids(by)]
         # The page names an item by its whole id, which means nothing to a reader once the item is gone.
         if ref.startswith(("prop_", "mem_")) and not any(each.startswith(ref) for each in ids):
-            raise NotFound(Phrase("review.item_gone", "That item is not waiting for review."), hint=_TAKEN)
-        if entry := self._find(resolve_id(ref, ids, Phrase("noun.review_item", "item to review"), hint=_TAKEN), by):
+            raise NotFound(Phrase("review.item_gone", "That item is not waiting for review."), hint=_MISSING_HINT)
+        if entry := self._find(
+            resolve_id(ref, ids, Phrase("noun.review_item", "item to review"), hint=_MISSING_HINT), by
+        ):
             return entry
         raise NotFound(
             Phrase("id.not_found", "There is no {} {!r}.", Phrase("noun.review_item", "item to review"), ref),
-            hint=_TAKEN,
+            hint=_MISSING_HINT,
         )
 
     def _find(self, item: str, by: Actor) -> Entry | None:

@@ -1,4 +1,8 @@
-"""Create, update and archive works, together with their dependencies, worklets, worktrees and notes."""
+"""Create, update and archive works, together with their dependencies, worklets, worktrees and notes.
+
+A work is one task in a tree of tasks, and a worklet is an agent or a shell that runs in it. A work's manager is the
+work that gets news about it, by default its parent.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -46,9 +50,9 @@ class WorkActions:
         by: Actor,
     ) -> Work:
         """Create a work. Given the URL of an `issue` and no goal, it takes the issue's title as its goal."""
-        found = None if issue is None else read_issue(issue, self._environment)
+        fetched_issue = None if issue is None else read_issue(issue, self._environment)
         with self._works.changing():
-            work = self._works.create(goal, parent=parent, issue=found, by=by)
+            work = self._works.create(goal, parent=parent, issue=fetched_issue, by=by)
             self._dependencies.replace(work.id, after)
         return self._works.get(work.id)
 
@@ -70,7 +74,7 @@ class WorkActions:
         self._inboxes.deliver()  # Deliver now, so that the work still gets the news of commits made while it ran.
         archiving = bool(changes.get("outcome")) or changes.get("status") == "archived"
         if archiving and by.work == self._works.get(ref).id:
-            self._hooks.refuse_if_unheard(by)
+            self._hooks.refuse_finish_if_uninformed(by)
         if (
             archiving
             and not may(by, Permission.FINISH_UNCHECKED)
