@@ -34,7 +34,7 @@ def _jobs(bench: Workbench) -> list[Job]:
     works_db = bench.stores.databases["works"]
     branches = BranchWatcher(works_db)
     copy_reported = works_db.written(tables.reported_copies)
-    agent_activity = (bench.states.stirred, bench.conversations.ran_command, branches.moved)
+    agent_activity = (bench.states.hook_fired, bench.conversations.ran_command, branches.moved)
     return [
         Job("routing", bench.router.catch_up, committed, lag=0.1),
         Job(
@@ -54,7 +54,7 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("repacking", bench.metas.repository.repack, committed, lag=60),
         Job("vectors in memory", bench.vectors.follow_model, rest=0, every=5),
         Job("documents' vectors in memory", bench.source_vectors.follow_model, rest=0, every=5),
-        Job("watching", bench.watcher.poll, bench.states.stirred, every=1),
+        Job("watching", bench.watcher.poll, bench.states.hook_fired, every=1),
         Job("transcripts", bench.conversations.read_backlog, bench.conversations.fell_behind, rest=0),
         Job("mending the trace", bench.works.spans.mend, bench.works.spans.postponed),
         Job("retention", bench.retention.step, bench.retention.unfinished, every=600),
@@ -85,13 +85,13 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("notes", bench.capture.take_notes, bench.trace.changed, every=5),
         Job("extraction", bench.capture.extract, bench.trace.changed, rest=0, every=5),
         Job("spawning", bench.spawner.start_ready, bench.works.changed, bench.hosts.changed, bench.runs.changed),
-        Job("branches", branches.look, every=2),
+        Job("branches", branches.poll, every=2),
         Job("landed changes", bench.worktrees.refresh_all, *agent_activity, rest=100, lag=2, every=300),
         Job("pull requests", bench.publisher.follow, every=bench.settings.number("PULL_REQUEST_SECONDS", 60, least=1)),
         Job("blocked agents", bench.notices.watch_agents, every=3),
         Job("notifying", bench.endpoints.catch_up, every=2),
         Job("hosts", bench.host_watcher.assign, bench.hosts.changed),
         Job("record changes", partial(gather, *detectors.records), detectors.stirred, rest=1, every=1),
-        Job("state changes", partial(gather, detectors.states), bench.states.stirred, rest=1, every=1),
+        Job("state changes", partial(gather, detectors.states), bench.states.hook_fired, rest=1, every=1),
         Job("index changes", partial(gather, detectors.index), bench.embedder.changed, every=2),
     ]

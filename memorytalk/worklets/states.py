@@ -74,7 +74,7 @@ class States:
     def __init__(self, hosts: Hosts, conversations: Conversations) -> None:
         self._hosts, self._conversations = hosts, conversations
         self._pulses: dict[str, Pulse] = {}
-        self.stirred = Signal()
+        self.hook_fired = Signal()
 
     def pulse(self, worklet: str) -> Pulse:
         return self._pulses.setdefault(worklet, Pulse())
@@ -108,7 +108,7 @@ class States:
         return record.conversation if self._conversations.latest_turn(record.conversation) else None
 
     def hear(self, worklet: str, event: Event) -> None:
-        """Record a hook event from the worklet's agent, and wake the jobs that wait on `stirred`."""
+        """Record a hook event from the worklet's agent, and wake the jobs that wait on `hook_fired`."""
         pulse = self.pulse(worklet)
         if event == Event.PERMISSION:
             with pulse.keyboard:
@@ -119,7 +119,7 @@ class States:
             pulse.observed = "blocked" if event == Event.PERMISSION else "busy"
         if event == Event.PROMPT:
             pulse.prompts += 1
-        self.stirred.fire()
+        self.hook_fired.fire()
 
     def of(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         """Return the state that users are shown. An idle worklet whose first prompt is pending counts as starting."""

@@ -77,9 +77,9 @@ def test_moved_branches_are_noticed_without_running_git(bench, alice, work, star
     repository, moves = make_repository(tmp_path / "shop"), []
     bench.worklets.open(work, f"cat://{repository}", worktree=True, by=alice)
     branches = BranchWatcher(bench.stores.databases["works"])
-    branches.look()
+    branches.poll()
     branches.moved.connect(lambda: moves.append("moved"))
-    assert started(branches.look) == moves == []
+    assert started(branches.poll) == moves == []
     for change in (
         ("commit", "--allow-empty", "-m", "Move the base"),
         ("update-ref", "refs/remotes/origin/team/topic", "HEAD~"),
@@ -88,5 +88,5 @@ def test_moved_branches_are_noticed_without_running_git(bench, alice, work, star
         ("update-ref", "-d", "refs/remotes/origin/team/topic"),
     ):
         git(repository, *change)
-        branches.look()
+        branches.poll()
         assert moves.pop() == "moved"

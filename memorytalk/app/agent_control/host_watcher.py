@@ -35,7 +35,7 @@ class HostWatcher:
             self._jobs.pop(remote).stop()
         for remote in present - self._jobs.keys():
             job = partial(self.check_host, remote)
-            self._jobs[remote] = Job(f"host {remote.name}", job, self._states.stirred, rest=1, every=_POLL_SECONDS)
+            self._jobs[remote] = Job(f"host {remote.name}", job, self._states.hook_fired, rest=1, every=_POLL_SECONDS)
             self._jobs[remote].start()
 
     def stop(self) -> None:

@@ -78,7 +78,7 @@ class Detectors:
             ),
             _comparing_value("system", hosts.all),
         ]
-        signals = (worklets.states.stirred, hosts.changed, works_db.written(tables.worklets, tables.works))
+        signals = (worklets.states.hook_fired, hosts.changed, works_db.written(tables.worklets, tables.works))
         self.states = _comparing(_WorkletPoll(worklets, signals).read, _worklet_change)
         self.index = _comparing_value("system", index_state)
 

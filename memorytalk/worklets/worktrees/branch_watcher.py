@@ -28,7 +28,7 @@ class BranchWatcher:
         self._mtimes_by_folder: dict[str, list[int]] = {}
         self.moved = Signal()
 
-    def look(self) -> None:
+    def poll(self) -> None:
         local = [folder for (folder,) in self._folders() if folder.startswith("/")]
         known = self._git_folders
         self._git_folders = {folder: known[folder] if folder in known else _git_folder(folder) for folder in local}
