@@ -3,7 +3,7 @@
 A work is a task that the whole team can watch, and its trace records what happened in it. A round is one entry of a
 conversation, and a receipt records what an agent was given.
 
-When private text is read from inside a work, `withheld.overheard` has it masked in that work's trace.
+When private text is read from inside a work, `withheld.add_for_reader` has it masked in that work's trace.
 """
 
 from collections.abc import Iterable
@@ -45,13 +45,13 @@ class OwnConversations:
         found = self._conversations.private_turns.conversations_of(
             owner, project=project and self._projects.get(project).name, since_ns=since_ns, limit=limit, offset=offset
         )
-        self._conversations.withheld.overheard(by, (each.title for each in found))
+        self._conversations.withheld.add_for_reader(by, (each.title for each in found))
         return found
 
     def titles(self, ids: Iterable[str], *, by: Actor) -> dict[str, str]:
         """Return the first prompt of each of these conversations that is the caller's own."""
         found = self._conversations.private_turns.summaries(by.private_owner, ids) if by.private_owner else {}
-        self._conversations.withheld.overheard(by, (each.title for each in found.values()))
+        self._conversations.withheld.add_for_reader(by, (each.title for each in found.values()))
         return {id: each.title for id, each in found.items()}
 
     def rounds(
@@ -63,7 +63,7 @@ class OwnConversations:
         found, private = self._conversations.stored.page_of_conversation(
             conversation, by.private_owner, limit=limit, after=after, before=before
         )
-        self._conversations.withheld.overheard(by, private)
+        self._conversations.withheld.add_for_reader(by, private)
         return found
 
     def receipts(self, conversation: str, *, limit: int, before: int | None = None, by: Actor) -> list[Receipt]:
@@ -72,7 +72,9 @@ class OwnConversations:
             self._resolve(conversation, by), by.private_owner, limit=limit, before=before
         )
         # A reason quotes the words of the prompt that matched.
-        self._conversations.withheld.overheard(by, (item.why for each in found if not each.work for item in each.items))
+        self._conversations.withheld.add_for_reader(
+            by, (item.why for each in found if not each.work for item in each.items)
+        )
         return found
 
     def _resolve(self, ref: str, by: Actor) -> str:

@@ -48,7 +48,7 @@ class Citations:
                 hint="Search for its words.",
             )
         rounds = self._conversations.stored.around(row, around)
-        self._trace.withheld.overheard(by, [] if row.work else [each.text for each in rounds])
+        self._trace.withheld.add_for_reader(by, [] if row.work else [each.text for each in rounds])
         return Exchange(
             round=str(row.id), work=row.work, worklet=row.worklet, conversation=row.conversation, rounds=rounds
         )
@@ -87,7 +87,7 @@ class Citations:
             return CitedSource(kind="round", ref=ref, state="private")
         if row is None or row.text == ERASED:
             return CitedSource(kind="round", ref=ref, state="erased" if row else "missing")
-        self._trace.withheld.overheard(by, [] if row.work else [row.text])
+        self._trace.withheld.add_for_reader(by, [] if row.work else [row.text])
         return CitedSource(
             kind="round",
             ref=ref,

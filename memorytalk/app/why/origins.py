@@ -119,7 +119,7 @@ class Origins:
         """Return a prompt if the reader may see it. It may be private, if the conversation entered its work later."""
         if row is None or row.text == ERASED or not is_visible_to(row, by):
             return None
-        self._conversations.withheld.overheard(by, [] if row.work else [row.text])
+        self._conversations.withheld.add_for_reader(by, [] if row.work else [row.text])
         return Prompt(round=str(row.id), text=shorten(row.text.replace(HOW_TO_END, ""), _PROMPT_CHARACTERS))
 
     def _items_given(self, row: Any, by: Actor) -> list[Told]:

@@ -99,7 +99,7 @@ class Chats:
 
         If the caller is in a work, record the chats' text, so that it is masked if the work's conversation repeats it.
         """
-        self._withheld.overheard(
+        self._withheld.add_for_reader(
             by, (text for row in rows for text in (row.topic, *(m["content"] for m in row.messages)))
         )
         return [_chat(row) for row in rows]

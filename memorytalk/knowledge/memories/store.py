@@ -365,7 +365,7 @@ class Memories:
         If the caller is in a work, record any private text, so that it is masked if the work's conversation repeats it.
         """
         found = [memory_in(row) for row in rows]
-        self._withheld.overheard(by, (text for each in found if not each.shared for text in texts_of(each)))
+        self._withheld.add_for_reader(by, (text for each in found if not each.shared for text in texts_of(each)))
         return found
 
     def _get_for_edit(self, ref: str, by: Actor, base_rev: str | None) -> Memory:

@@ -94,7 +94,7 @@ class Search:
         hits, rounds = self._retriever.query(find, with_rounds=is_behind)
         passages = [] if layer or tags else as_hits(self._in_sources(question, scope.viewer, limit))
         if by:
-            self._withheld.overheard(by, private_texts)
+            self._withheld.add_for_reader(by, private_texts)
         if not knowledge_only:
             hits += self._people(query)
         hits = _page([sorted(hits, key=_best_first), passages, rounds], limit)

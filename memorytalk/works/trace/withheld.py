@@ -49,7 +49,7 @@ class Withheld:
                 connection.execute(withheld.insert(), [{"name": name, "words": n, "digest": d} for n, d in new])
                 self._db.after_commit(self._changed)
 
-    def overheard(self, by: Actor, private: Iterable[str]) -> None:
+    def add_for_reader(self, by: Actor, private: Iterable[str]) -> None:
         """Withhold private texts from the place where the actor's output is recorded. Call this before showing them."""
         if by.visible_in_work:
             self.add(by.visible_in_work, private)
