@@ -192,7 +192,7 @@ class Exits:
         work = self._works.get(ref)
         for each in (work, *self._works.ancestors(work)):
             if each.status == "archived":
-                self._launches.worktrees.tidy(each.id)
+                self._launches.worktrees.remove_if_safe(each.id)
 
 
 def _ends_with_its_work(record: Any) -> bool:

@@ -30,7 +30,7 @@ class Launches:
         self.worktree_setup, self._projects = worktree_setup, projects
         self.hosts, self._keys, self.worktrees = hosts, keys, worktrees
 
-    def rehearse(self, uri: Uri, host: str | None, *, needs_terminal: bool, worktree: bool) -> Path | None:
+    def validate_uri(self, uri: Uri, host: str | None, *, needs_terminal: bool, worktree: bool) -> Path | None:
         """Raise any error that opening the URI would, leaving nothing behind.
 
         Return the directory that the program would run in, or None for a web page or a program on a host.
@@ -40,7 +40,7 @@ class Launches:
                 Phrase("worklet.no_worktree_on_host", "A worklet on a host cannot have a worktree made for it."),
                 hint="Make one there with `git worktree add`, and open that directory.",
             )
-        launcher, temporary_id = self.hosts.launcher(host), f"rehearsal-{secrets.token_hex(8)}"
+        launcher, temporary_id = self.hosts.launcher(host), f"validation-{secrets.token_hex(8)}"
         try:
             plan = launcher.plan(uri, temporary_id)
         finally:

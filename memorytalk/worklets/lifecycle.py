@@ -110,9 +110,9 @@ class Worklets:
     def tmux_of(self, record: WorkletRecord) -> Tmux:
         return self.hosts.launcher(record.host).machine.tmux
 
-    def rehearse(self, uri: str, *, worktree: bool, host: str | None = None) -> Path | None:
+    def validate_uri(self, uri: str, *, worktree: bool, host: str | None = None) -> Path | None:
         """Raise any error that opening this URI in a terminal would. Return its directory, if that is local."""
-        return self._launches.rehearse(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
+        return self._launches.validate_uri(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
 
     def relayed(self, work: str, prompt: str, *, by: Actor) -> str:
         """Return a first prompt as it will be typed.
@@ -136,7 +136,7 @@ class Worklets:
     ) -> Worklet:
         """Create a worklet and start its program. A `prompt` is saved, and typed once the program is ready for it."""
         parsed = Uri.parse(uri)
-        self._launches.rehearse(parsed, host, needs_terminal=bool(typeable(prompt or "")), worktree=worktree)
+        self._launches.validate_uri(parsed, host, needs_terminal=bool(typeable(prompt or "")), worktree=worktree)
         self._works.running(work)  # This raises if the work is archived.
         prompt = typeable(self.relayed(work, prompt or "", by=by))
         self._columns.get(work, column)  # This raises if the work's board has no such column.

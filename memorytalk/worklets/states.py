@@ -41,7 +41,7 @@ class _CachedScreen:
 
 
 @dataclass
-class Pulse:
+class AgentRuntime:
     """The hook events and timings of one launch of an agent are tracked here, in memory only.
 
     After a restart of the server, the agent's state comes from its screen and transcript until the next hook fires.
@@ -73,33 +73,33 @@ class Pulse:
 class States:
     def __init__(self, hosts: Hosts, conversations: Conversations) -> None:
         self._hosts, self._conversations = hosts, conversations
-        self._pulses: dict[str, Pulse] = {}
+        self._runtimes: dict[str, AgentRuntime] = {}
         self.hook_fired = Signal()
 
-    def pulse(self, worklet: str) -> Pulse:
-        return self._pulses.setdefault(worklet, Pulse())
+    def runtime_of(self, worklet: str) -> AgentRuntime:
+        return self._runtimes.setdefault(worklet, AgentRuntime())
 
     def expect(self, worklet: str) -> None:
-        """Start a new pulse for a program that is about to be launched."""
-        self._pulses[worklet] = Pulse(launched=True)
+        """Start a new runtime record for a program that is about to be launched."""
+        self._runtimes[worklet] = AgentRuntime(launched=True)
 
     def tools_listed(self, worklet: str) -> None:
         """Record that the agent has fetched the list of our MCP tools."""
-        pulse = self.pulse(worklet)
-        pulse.tools_listed_at = pulse.tools_listed_at or time.time()
+        runtime = self.runtime_of(worklet)
+        runtime.tools_listed_at = runtime.tools_listed_at or time.time()
 
     def forget(self, worklet: str, *, found_dead: bool = False, died_at: float | None = None) -> None:
-        """Drop the worklet's pulse, and record when it left its conversation.
+        """Drop the worklet's runtime record, and record when it left its conversation.
 
         Call this after the program has ended and before its trace span is ended. A program that is `found_dead` may
         have exited long ago, while the server was down. Its end is then dated by `died_at` if tmux knows that, or else,
         as after a reboot, by its last hook.
         """
-        pulse, ended_at = self.pulse(worklet), time.time()
-        if found_dead and not pulse.launched:
-            ended_at = (died_at or pulse.heard_at) + _FINAL_WRITE_LAG
+        runtime, ended_at = self.runtime_of(worklet), time.time()
+        if found_dead and not runtime.launched:
+            ended_at = (died_at or runtime.heard_at) + _FINAL_WRITE_LAG
         self._conversations.leave(worklet, at=ended_at)
-        self._pulses.pop(worklet, None)
+        self._runtimes.pop(worklet, None)
 
     def resumable(self, record: WorkletRecord) -> str | None:
         """Return the conversation to resume, if any. An agent refuses to resume one that never had a turn."""
@@ -109,16 +109,16 @@ class States:
 
     def hear(self, worklet: str, event: Event) -> None:
         """Record a hook event from the worklet's agent, and wake the jobs that wait on `hook_fired`."""
-        pulse = self.pulse(worklet)
+        runtime = self.runtime_of(worklet)
         if event == Event.PERMISSION:
-            with pulse.keyboard:
-                pulse.event, pulse.heard_at = event, time.time()
+            with runtime.keyboard:
+                runtime.event, runtime.heard_at = event, time.time()
         else:
-            pulse.event, pulse.heard_at = event, time.time()
+            runtime.event, runtime.heard_at = event, time.time()
         if event.opens_turn or event in (Event.COMMAND, Event.PERMISSION):
-            pulse.observed = "blocked" if event == Event.PERMISSION else "busy"
+            runtime.observed = "blocked" if event == Event.PERMISSION else "busy"
         if event == Event.PROMPT:
-            pulse.prompts += 1
+            runtime.prompts += 1
         self.hook_fired.fire()
 
     def of(self, record: WorkletRecord, pane: Pane) -> WorkletState:
@@ -129,17 +129,17 @@ class States:
     def last_known(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         """Return the state without waiting for a host. For an agent on a host, that is the last observed state."""
         if record.host and record.scheme in known_agents():
-            return self.pulse(record.id).observed
+            return self.runtime_of(record.id).observed
         return self.now(record, pane)
 
     @contextmanager
     def observing(self, record: WorkletRecord, pane: Pane) -> Iterator[None]:
         """Read the state now, and publish it to `last_known` after the block, unless a hook has fired since."""
-        pulse = self.pulse(record.id)
-        heard_at, state = pulse.heard_at, self.now(record, pane)
+        runtime = self.runtime_of(record.id)
+        heard_at, state = runtime.heard_at, self.now(record, pane)
         yield
-        if pulse.heard_at == heard_at:
-            pulse.observed = state
+        if runtime.heard_at == heard_at:
+            runtime.observed = state
 
     def may_be_asking(self, record: WorkletRecord) -> bool:
         """Return whether the worklet may be showing a dialog.
@@ -148,45 +148,45 @@ class States:
         """
         if record.scheme not in known_agents():
             return False
-        pulse = self.pulse(record.id)
-        if pulse.event in (None, Event.SESSION_START):  # An agent's start-up dialogs fire no hook.
-            return pulse.launched and (pulse.ready_at is None or time.time() - pulse.began_at < _SLOWEST_START)
-        return pulse.event not in (Event.STOP, Event.FAILURE, Event.INTERRUPT)
+        runtime = self.runtime_of(record.id)
+        if runtime.event in (None, Event.SESSION_START):  # An agent's start-up dialogs fire no hook.
+            return runtime.launched and (runtime.ready_at is None or time.time() - runtime.began_at < _SLOWEST_START)
+        return runtime.event not in (Event.STOP, Event.FAILURE, Event.INTERRUPT)
 
     def reset_observed_state(self, worklet: str) -> None:
         """Discard the last observed state of an agent on a host."""
-        self.pulse(worklet).observed = "starting"
+        self.runtime_of(worklet).observed = "starting"
 
     def now(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         """Work out the current state. `pane` must be fresh, because it tells whether the screen has changed."""
         if (agent := known_agents().get(record.scheme)) is None:
             return self._of_a_shell(record, pane) if record.scheme == "bash" else "idle"
-        pulse, now = self.pulse(record.id), time.time()
-        if pulse.had_recent_event(Event.PERMISSION):
+        runtime, now = self.runtime_of(record.id), time.time()
+        if runtime.had_recent_event(Event.PERMISSION):
             return "blocked"
-        activity = self._activity_of(agent, record, pane, pulse)
+        activity = self._activity_of(agent, record, pane, runtime)
         if activity != "idle":
-            pulse.unready_at = now
+            runtime.unready_at = now
         if activity is None:
-            return _state_of_unknown_screen(pulse, pane)
-        pulse.unrecognized_since = None
+            return _state_of_unknown_screen(runtime, pane)
+        runtime.unrecognized_since = None
         if activity == "blocked":
-            if not pulse.prompts:
-                pulse.ready_at = None
+            if not runtime.prompts:
+                runtime.ready_at = None
             return activity
-        is_new = not pulse.prompts and pulse.launched and now - pane.started_at < _SLOWEST_START
+        is_new = not runtime.prompts and runtime.launched and now - pane.started_at < _SLOWEST_START
         if activity == "busy" and is_new:
-            pulse.ready_at = None
+            runtime.ready_at = None
             return "starting"  # For example, Codex looks busy while it connects to its MCP servers.
         # An idle agent is not polled, so it may have become ready long ago. Estimate when that was.
-        pulse.ready_at = pulse.ready_at or min(now, max(pulse.unready_at, pane.started_at) + _SLOWEST_TOOLS)
-        if activity == "busy" or pulse.had_recent_event(Event.TURN_START, Event.PROMPT, Event.COMMAND):
+        runtime.ready_at = runtime.ready_at or min(now, max(runtime.unready_at, pane.started_at) + _SLOWEST_TOOLS)
+        if activity == "busy" or runtime.had_recent_event(Event.TURN_START, Event.PROMPT, Event.COMMAND):
             return "busy"
-        if pulse.prompts or not pulse.launched:
+        if runtime.prompts or not runtime.launched:
             return "idle"
-        usable_at = pulse.ready_at
+        usable_at = runtime.ready_at
         if agent.starts_before_its_tools:
-            usable_at = max(usable_at, pulse.tools_listed_at or pulse.ready_at + _SLOWEST_TOOLS)
+            usable_at = max(usable_at, runtime.tools_listed_at or runtime.ready_at + _SLOWEST_TOOLS)
         return "idle" if now >= usable_at + _INPUT_LAG else "starting"
 
     def _of_a_shell(self, record: WorkletRecord, pane: Pane) -> WorkletState:
@@ -194,18 +194,18 @@ class States:
             return "idle"
         # An agent that was started by hand in this shell is blocked if its last hook asked for permission and a dialog
         # is still showing.
-        has_asked = self.pulse(record.id).event == Event.PERMISSION and not record.host
+        has_asked = self.runtime_of(record.id).event == Event.PERMISSION and not record.host
         screen = self._hosts.local.machine.tmux.screen(pane) if has_asked else ""
         return "blocked" if shows_dialog(last_lines(screen, 8)) else "busy"
 
-    def _activity_of(self, agent: Agent, record: WorkletRecord, pane: Pane, pulse: Pulse) -> Activity | None:
+    def _activity_of(self, agent: Agent, record: WorkletRecord, pane: Pane, runtime: AgentRuntime) -> Activity | None:
         def in_turn() -> bool:
             turn = self._conversations.latest_turn(record.conversation) if record.conversation else None
             # A turn from before this launch was cut short by a crash, and will never end.
             if turn and turn.ended_ns is None and turn.started_ns / 1e9 >= pane.started_at:
                 return True
-            ended_since = turn is not None and (turn.ended_ns or 0) / 1e9 >= pulse.heard_at
-            return pulse.had_recent_event(Event.PROMPT, Event.TURN_START, within=_TRANSCRIPT_LAG) and not ended_since
+            ended_since = turn is not None and (turn.ended_ns or 0) / 1e9 >= runtime.heard_at
+            return runtime.had_recent_event(Event.PROMPT, Event.TURN_START, within=_TRANSCRIPT_LAG) and not ended_since
 
         machine = self._hosts.launcher(record.host).machine
         sight = Sight(
@@ -213,16 +213,16 @@ class States:
             system=machine.system,
             pid=pane.pid,
             title=pane.title,
-            screen=lambda: _screen_of(pane, machine.tmux, pulse),
+            screen=lambda: _screen_of(pane, machine.tmux, runtime),
             in_turn=in_turn,
         )
         return agent.activity(sight)
 
 
-def _screen_of(pane: Pane, tmux: Tmux, pulse: Pulse) -> str:
-    screen = pulse.screen
+def _screen_of(pane: Pane, tmux: Tmux, runtime: AgentRuntime) -> str:
+    screen = runtime.screen
     if screen is None or screen.printed_at != pane.printed_at:
-        screen = pulse.screen = _CachedScreen(pane.printed_at)
+        screen = runtime.screen = _CachedScreen(pane.printed_at)
     # tmux reports output times in whole seconds, so more output may have come within the same second.
     if time.monotonic() - screen.noticed_at < 1:
         return tmux.screen(pane)
@@ -231,18 +231,18 @@ def _screen_of(pane: Pane, tmux: Tmux, pulse: Pulse) -> str:
     return screen.text
 
 
-def _state_of_unknown_screen(pulse: Pulse, pane: Pane) -> WorkletState:
+def _state_of_unknown_screen(runtime: AgentRuntime, pane: Pane) -> WorkletState:
     now = time.time()
-    if pulse.ready_at is not None:  # An unknown screen has covered the agent's input box.
-        pulse.unrecognized_since = pulse.unrecognized_since or now
-        if now - pulse.unrecognized_since > _SCREEN_LAG:
+    if runtime.ready_at is not None:  # An unknown screen has covered the agent's input box.
+        runtime.unrecognized_since = runtime.unrecognized_since or now
+        if now - runtime.unrecognized_since > _SCREEN_LAG:
             return "blocked"
         # An agent that has had no prompt is only redrawing its screen, and the first prompt should wait for that.
-        return "starting" if pulse.launched and pulse.event in (None, Event.SESSION_START) else "busy"
-    if pulse.had_recent_event(Event.SESSION_START, within=2 * _SCREEN_LAG) and not pulse.prompts:
+        return "starting" if runtime.launched and runtime.event in (None, Event.SESSION_START) else "busy"
+    if runtime.had_recent_event(Event.SESSION_START, within=2 * _SCREEN_LAG) and not runtime.prompts:
         return "starting"
-    if pulse.event:  # We do not recognize this version's screen, so rely on its hooks alone.
-        if pulse.event == Event.PERMISSION:
+    if runtime.event:  # We do not recognize this version's screen, so rely on its hooks alone.
+        if runtime.event == Event.PERMISSION:
             return "blocked"
-        return "busy" if pulse.event.opens_turn else "idle"
+        return "busy" if runtime.event.opens_turn else "idle"
     return "starting" if now - pane.started_at < _SLOWEST_START else "blocked"

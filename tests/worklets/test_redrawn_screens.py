@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from memorytalk.agents.events import Event
-from memorytalk.worklets.states import Pulse, _state_of_unknown_screen
+from memorytalk.worklets.states import AgentRuntime, _state_of_unknown_screen
 
 
 @pytest.mark.parametrize(
@@ -15,5 +15,5 @@ from memorytalk.worklets.states import Pulse, _state_of_unknown_screen
 )
 def test_an_agent_that_was_asked_nothing_is_not_busy(event, lost_for, state):
     now = time.time()
-    pulse = Pulse(launched=True, event=event, ready_at=now, unrecognized_since=now - lost_for)
-    assert _state_of_unknown_screen(pulse, SimpleNamespace(started_at=now)) == state
+    runtime = AgentRuntime(launched=True, event=event, ready_at=now, unrecognized_since=now - lost_for)
+    assert _state_of_unknown_screen(runtime, SimpleNamespace(started_at=now)) == state

@@ -1,7 +1,7 @@
 """Type text into a worklet's terminal for a user, another agent or the server.
 
 A worklet is an agent or a shell that runs in tmux. An agent is sent text only when that is safe, and its prompt hook
-confirms that the text arrived. A worklet's `Pulse` counts those hooks, and has the locks that typing must take.
+confirms that the text arrived. A worklet's `AgentRuntime` counts those hooks, and has the locks that typing must take.
 """
 
 import re
@@ -20,7 +20,7 @@ from memorytalk.base.text import typeable
 from memorytalk.base.values.agents import Sent
 from memorytalk.base.values.works import WorkletState
 from memorytalk.errors import Blocked, Busy, CutOff, HostUnreachable, Invalid, PlatformFailure
-from memorytalk.worklets.states import Pulse, States
+from memorytalk.worklets.states import AgentRuntime, States
 from memorytalk.worklets.terminals import Terminals
 from memorytalk.works.tables import WorkletRecord
 
@@ -61,12 +61,12 @@ class Driver:
             )
         is_command = text.lstrip().startswith(("/", "!")) and (paste or _SLASH_COMMAND.fullmatch(text.strip()))
         typed = text if is_command or not submit else _as_prompt(text)
-        pulse = self._states.pulse(record.id)
+        runtime = self._states.runtime_of(record.id)
         start_deadline = time.monotonic() + (0 if force else _START_SECONDS)
-        with pulse.delivery:
-            with self._keyboard_once_started(record, pulse, start_deadline) as state:
+        with runtime.delivery:
+            with self._keyboard_once_started(record, runtime, start_deadline) as state:
                 _require_ready(record, state, force)
-                prompts_before = pulse.prompts
+                prompts_before = runtime.prompts
                 with _typing_into(record):
                     delivery = self._terminals.send(work, record.id, typed, submit=False, paste=True, by=by)
                     if submit:
@@ -78,26 +78,28 @@ class Driver:
             expects_hook = submit and not is_command and state == "idle"
             if expects_hook:
                 with _typing_into(record):
-                    self._await_confirmation(record, pulse, prompts_before)
+                    self._await_confirmation(record, runtime, prompts_before)
         if not by.is_agent and by != SYSTEM:
             self._wakeups.reset(work)
         return Sent(
             input_id=delivery.input_id,
             state="busy" if expects_hook else state,
-            confirmed=pulse.prompts > prompts_before,
+            confirmed=runtime.prompts > prompts_before,
         )
 
     def _state(self, record: WorkletRecord) -> WorkletState:
         return self._states.now(*self._terminals.live(record.work, record.id))
 
     @contextmanager
-    def _keyboard_once_started(self, record: WorkletRecord, pulse: Pulse, deadline: float) -> Iterator[WorkletState]:
+    def _keyboard_once_started(
+        self, record: WorkletRecord, runtime: AgentRuntime, deadline: float
+    ) -> Iterator[WorkletState]:
         """Wait until the agent has started or the deadline has passed, then yield its state with the keyboard locked.
 
         The caller must use that state and not read it again: a slow agent can seem idle, and then be starting again.
         """
         while True:
-            with pulse.keyboard:
+            with runtime.keyboard:
                 if (state := self._state(record)) != "starting" or time.monotonic() >= deadline:
                     yield state
                     return
@@ -110,14 +112,14 @@ class Driver:
             raise _blocked(record, "The text was not submitted", CutOff)
         self._terminals.tmux_of(record).press(pane, ["Enter"])
 
-    def _await_confirmation(self, record: WorkletRecord, pulse: Pulse, prompts_before: int) -> None:
+    def _await_confirmation(self, record: WorkletRecord, runtime: AgentRuntime, prompts_before: int) -> None:
         """Wait for the agent's prompt hook to fire, pressing Enter a second time if the hook is late."""
-        if poll_until(lambda: pulse.prompts > prompts_before, _SECOND_ENTER_SECONDS):
+        if poll_until(lambda: runtime.prompts > prompts_before, _SECOND_ENTER_SECONDS):
             return
-        with pulse.keyboard:  # On a loaded machine the first Enter can still be taken for part of the paste.
+        with runtime.keyboard:  # On a loaded machine the first Enter can still be taken for part of the paste.
             if self._state(record) == "idle":
                 self._press_enter(record)
-        if not poll_until(lambda: pulse.prompts > prompts_before, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
+        if not poll_until(lambda: runtime.prompts > prompts_before, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
             raise PlatformFailure(
                 Phrase(
                     "input.unconfirmed", "{} did not confirm the text, which may still be in its input box.", record.id

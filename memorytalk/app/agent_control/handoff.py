@@ -61,7 +61,7 @@ class Handoffs:
         if last_agent and last_agent.cwd and not target.rest.removeprefix("//"):
             self._worktrees.restore(work.id)
             uri, host = f"{target.scheme}://{quote(last_agent.cwd)}", last_agent.host
-        self._worklets.rehearse(uri, worktree=False, host=host)
+        self._worklets.validate_uri(uri, worktree=False, host=host)
         worklet = self._worklets.open(work.id, uri, prompt=self._first_prompt(work, last_agent, by), host=host, by=by)
         return HandedOff(worklet=worklet, previous=last_agent)
 

@@ -136,7 +136,7 @@ class Hooks:
 
     def _update_worklet(self, call: HookCall, record: WorkletRecord) -> None:
         """Update a worklet's state from an event, and reset its count of wake-ups if a person typed the prompt."""
-        if _is_from_a_person(call) and not self._states.pulse(record.id).delivery.locked():
+        if _is_from_a_person(call) and not self._states.runtime_of(record.id).delivery.locked():
             self._wakeups.reset(record.work)
         if call.event == Event.PROMPT:
             self._wakeups.confirm(record.work, call.prompt)

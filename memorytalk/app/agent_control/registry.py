@@ -106,8 +106,8 @@ class Registry:
             worklet = self._worklet_of(by)
             if (worklet.host if worklet else None) == host:
                 if worklet and not worklet.ended_at:
-                    pulse = self._states.pulse(worklet.id)
-                    pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at_ns / 1e9)
+                    runtime = self._states.runtime_of(worklet.id)
+                    runtime.heard_at = runtime.heard_at if runtime.event else max(runtime.heard_at, at_ns / 1e9)
                 self.register(agent, agent.translated(saved["payload"]), by, missed_at_ns=at_ns)
         except (DatabaseDown, HostUnreachable):
             raise  # The saved call is not at fault, so it must remain for another try.

@@ -57,7 +57,7 @@ class Spawner:
         An invalid request creates no work. If the start fails, the child is archived as dropped, unless only its
         worktree's set-up failed: then the start stays queued.
         """
-        directory = self._worklets.rehearse(uri, worktree=worktree, host=host)
+        directory = self._worklets.validate_uri(uri, worktree=worktree, host=host)
         # A start with a slow worktree set-up is queued, because an agent's tool call would time out while waiting.
         is_slow = worktree and directory is not None and self._worktree_setup.takes_long(directory)
         with self._works.changing():
@@ -130,7 +130,7 @@ class Spawner:
         if (
             not worktree
             and self._works.get(work).after
-            and (directory := self._worklets.rehearse(uri, worktree=False, host=host))
+            and (directory := self._worklets.validate_uri(uri, worktree=False, host=host))
         ):
             worktree = self._worktree_setup.builds_on_others(work, directory)
         return self._worklets.open(work, uri, prompt=prompt, worktree=worktree, host=host, by=by)

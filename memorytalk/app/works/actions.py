@@ -102,11 +102,11 @@ class WorkActions:
         if summary:
             self._conversations.catch_up()
             self._capture.conclude(work.id, summary)
-        kept = self._worktrees.tidy(work.id)
+        kept = self._worktrees.remove_if_safe(work.id)
         # An archived ancestor's worktree may have remained only because this work ran in it.
         for ancestor in self._works.ancestors(work):
             if ancestor.status == "archived":
-                self._worktrees.tidy(ancestor.id)
+                self._worktrees.remove_if_safe(ancestor.id)
         return UpdatedWork(**vars(work), kept=kept)
 
     def read_trace(self, ref: str, *, subtree: bool, worklet: str | None, after: int, limit: int) -> WorkTrace:

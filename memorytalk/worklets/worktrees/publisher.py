@@ -144,7 +144,7 @@ class Publisher:
                 self.remotes_of(worktree).fetch(remote)
             self._worktrees.refresh(work)
             if self._works.status_of(work) == "archived":
-                self._worktrees.tidy(work)
+                self._worktrees.remove_if_safe(work)
 
     def _bases_of(self, worktree: Worktree) -> list[str]:
         """Return the worktree's base branch and, if that belongs to a parent work, the parent's bases too."""

@@ -180,7 +180,9 @@ class Worktrees:
                 )
             if parent := self.work_on(worktree.base_branch):
                 self.refresh(parent)
-            return replace(merged, kept=self.tidy(work)) if self._works.status_of(work) == "archived" else merged
+            if self._works.status_of(work) == "archived":
+                return replace(merged, kept=self.remove_if_safe(work))
+            return merged
 
     def commit(self, work: str, *, by: Actor, vetted: Terms | None = None) -> str:
         """Commit the work's edits and return its branch's tip, or the base's tip if the branch has been removed.
@@ -247,7 +249,7 @@ class Worktrees:
             files=sorted(map(printable, files)), commits=list(latest.values()), landed=row.changes == "landed"
         )
 
-    def tidy(self, work: str) -> KeptWorktree | None:
+    def remove_if_safe(self, work: str) -> KeptWorktree | None:
         """Remove the worktree and its branch if nothing would be lost. In any doubt, leave them and return why."""
         with self._lock(work):
             if (row := self._row(work)) is None or not (Path(row.path).exists() or Path(row.repository).exists()):

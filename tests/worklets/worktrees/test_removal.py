@@ -100,7 +100,7 @@ def test_a_squashed_change_and_a_copy_of_the_clones_file_do_not_keep_it(bench, a
 
 def test_a_copy_of_the_home_leaves_the_originals_worktree_alone(bench, alice, work, repository, tree, tmp_path):
     copy = Worktrees(bench.works._db, bench.works, tmp_path / "copy", "-copy", bench.outbound.redacted)
-    assert reasons(copy.tidy(work)) == {"other_home": []}
+    assert reasons(copy.remove_if_safe(work)) == {"other_home": []}
     write(tree, {"new": "1\n"})
     before = state(repository, tree)
     for use in (
