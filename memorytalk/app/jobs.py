@@ -33,7 +33,7 @@ def _jobs(bench: Workbench) -> list[Job]:
     detectors = bench.detectors
     works_db = bench.stores.databases["works"]
     branches = BranchWatcher(works_db)
-    copy_reported = works_db.written(tables.reported_copies)
+    copy_reported = works_db.signal_on_write(tables.reported_copies)
     agent_activity = (bench.states.hook_fired, bench.conversations.ran_command, branches.moved)
     return [
         Job("routing", bench.router.catch_up, committed, lag=0.1),

@@ -36,7 +36,7 @@ _LINKS = project_folders.select().order_by(project_folders.c.folder)
 class Projects:
     def __init__(self, db: Database) -> None:
         self._db, self._recogniser = db, Recogniser(db)
-        self.changed = db.written(clones)
+        self.changed = db.signal_on_write(clones)
         # These are memoized because every hook needs them, some several times.
         tables = projects, project_folders, project_marks, clones
         self._all, self._present_name = db.memoized(self._read_all, *tables), db.memoized(self._follow_name, *tables)

@@ -59,7 +59,9 @@ class Detectors:
         self.records = [
             self._after(repository.moved, _commits(repository)),
             self._after(anchors.changed, _comparing(anchors.stale, _card_change)),
-            self._after(works_db.written(tables.inbox, tables.inbox_seen), _comparing(inbox.tallies, _inbox_change)),
+            self._after(
+                works_db.signal_on_write(tables.inbox, tables.inbox_seen), _comparing(inbox.tallies, _inbox_change)
+            ),
             self._writes("works", works_db, tables.works, tables.columns, tables.dependencies, tables.worktrees),
             self._writes("works", works_db, tables.runs, tables.pull_requests, tables.launches),
             self._writes("worklets", works_db, tables.worklets),
@@ -78,7 +80,7 @@ class Detectors:
             ),
             _comparing_value("system", hosts.all),
         ]
-        signals = (worklets.states.hook_fired, hosts.changed, works_db.written(tables.worklets, tables.works))
+        signals = (worklets.states.hook_fired, hosts.changed, works_db.signal_on_write(tables.worklets, tables.works))
         self.states = _comparing(_WorkletPoll(worklets, signals).read, _worklet_change)
         self.index = _comparing_value("system", index_state)
 
@@ -87,7 +89,7 @@ class Detectors:
         feed.gather(*self.records, self.states)
 
     def _writes(self, topic: Topic, db: Database, *watched: sa.Table) -> Detector:
-        return self._after(db.written(*watched), lambda: [Change(topic=topic)])
+        return self._after(db.signal_on_write(*watched), lambda: [Change(topic=topic)])
 
     def _new_rows(self, db: Database, counter: sa.Column[Any]) -> Detector:
         """Return a detector that reports the works which have new rows in a table, judging by its growing `counter`."""
@@ -101,7 +103,7 @@ class Detectors:
             seen = newest
             return [Change(topic="trace", work=row.work) for row in rows] or [Change(topic="trace")]
 
-        return self._after(db.written(counter.table), detect)
+        return self._after(db.signal_on_write(counter.table), detect)
 
     def _after(self, signal: Signal, detector: Detector) -> Detector:
         """Wrap a detector so that it runs only at the first call, after a failure, and when `signal` has fired."""

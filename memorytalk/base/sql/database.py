@@ -118,7 +118,7 @@ class Database:
         """Call a function once after the outermost transaction commits. Use this only inside `write`."""
         self._current.callbacks[callback] = None
 
-    def written(self, *tables: sa.Table) -> Signal:
+    def signal_on_write(self, *tables: sa.Table) -> Signal:
         """Return a signal that fires after each commit that changed one of these tables."""
         signal = Signal()
         for table in tables:

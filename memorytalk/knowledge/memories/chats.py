@@ -30,7 +30,7 @@ Messages = Sequence[Mapping[str, str]]
 class Chats:
     def __init__(self, db: Database, withheld: Withheld) -> None:
         self._db, self._withheld = db, withheld
-        self.changed = db.written(chats)
+        self.changed = db.signal_on_write(chats)
         self.deleted = Signal()
 
     def save(

@@ -33,7 +33,7 @@ class SourceChoice:
 class Choices:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self.changed = db.written(conversation_shares)
+        self.changed = db.signal_on_write(conversation_shares)
         self._by_project = db.memoized(self._read, source_choices)
 
     def of(self, project: str) -> SourceChoice:

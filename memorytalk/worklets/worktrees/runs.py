@@ -77,7 +77,7 @@ class Runs:
         # These commands run code that agents wrote, so they get only an agent's permissions.
         self._db, self._environment, self._seconds = db, {**environment, OUR_MARKER: "agent"}, seconds
         self._running: dict[int, ActiveRun] = {}
-        self.changed = db.written(runs)
+        self.changed = db.signal_on_write(runs)
         # A run that is still recorded as running was cut short when the server last stopped.
         if db.row(runs.select().filter_by(status="running")):
             db.execute(runs.update().filter_by(status="running").values(status="interrupted"))
