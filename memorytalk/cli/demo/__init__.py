@@ -1,1 +1,4 @@
-"""An example project, written through the API. `scripts/start --demo` puts it in a throwaway home."""
+"""Create an example project through the API, so that a new user has something to look at.
+
+`scripts/start --demo` puts the example in a throwaway home, which is the folder that holds all of a server's data.
+"""

@@ -1,4 +1,8 @@
-"""`python -m memorytalk.cli.demo` fills the running server of MEMORY_TALK_HOME."""
+"""Fill a running server with the example project.
+
+`python -m memorytalk.cli.demo` fills the server whose data folder, or home, is MEMORY_TALK_HOME. A work is one of the
+team's tasks, and the metas are the git repository of the team's cards (short notes) and issues.
+"""
 
 import subprocess
 import sys
@@ -20,7 +24,7 @@ The example project is ready. Its people and its conversations are made up. On t
 
 
 def fill(settings: Settings) -> None:
-    # What reaches the metas stays in their history, so the example must never land among real work.
+    # Nothing can be removed from the metas' git history, so the example must never be mixed with real data.
     if not settings.text("HOME"):
         raise Invalid("MEMORY_TALK_HOME does not name a home for the example.", hint=_USE_A_NEW_HOME)
     home = settings.home.path
@@ -35,16 +39,16 @@ def fill(settings: Settings) -> None:
     you.set_project(shop.NAME, check="python3 -m unittest")
     plan = works.plan(team)
     knowledge.write(team, manager=plan.release)
-    you.works.acknowledge(plan.release)  # Leave only what follows unread.
+    you.works.acknowledge(plan.release)  # Mark the news so far as read, so that only later news is unread.
     shop.shorten_the_timeout(repository)
     wait_until(lambda: you.metas.read("card", knowledge.TIMEOUT_CARD).standing == "stale", "a card to go stale")
     _use_your_own_terminal(you, repository)
-    works.get_going(team, plan, repository)
+    works.start(team, plan, repository)
     memories.write(team)
 
 
 def _use_your_own_terminal(you: Client, repository: Path) -> None:
-    """Give an instruction outside any work, and share it so that the agents in the works are given it too."""
+    """Correct an agent outside any work, and share the resulting instruction with the team's agents."""
     script = [sys.executable, "-P", "-m", own_terminal.__name__]
     subprocess.run(script, cwd=repository, check=True, stdout=subprocess.DEVNULL)
     shop.commit_refunds(repository)

@@ -1,4 +1,9 @@
-"""The example's origin files, cards and issues, and an object of a custom layer."""
+"""Write the example's origin files, cards and issues.
+
+An origin file is source material, a card is a short note for agents, and an issue is a question with competing
+positions. Each of these kinds is a layer of the metas, the team's git repository of knowledge. The example also adds a
+custom layer, for incidents.
+"""
 
 from memorytalk.base.shipped import SHIPPED_LAYERS
 from memorytalk.cli.demo.shop import NAME
@@ -34,19 +39,20 @@ Retry a timeout, with the same order id.
 
 
 def write(team: Team, *, manager: str) -> None:
-    # Before the folder has a manager, so that some changes are left unmanaged.
+    """Write everything. `manager` is the id of the work (task) whose inbox gets news of the payments folder."""
+    # These changes are made before the folder has a manager, so that the list of unmanaged news is not empty.
     team.dev.metas.write("origin", _PROVIDER_NOTES, content=_NOTES)
     team.reviewer.metas.write(
         "origin", f"{NAME}/support/客服反馈.md", content="# 客服反馈（示例）\n\n顾客看到“支付失败”后常会再付一次。\n"
     )
-    _cards(team)
+    _write_cards(team)
     team.you.metas.set_manager(f"{NAME}/payments", manager)
-    _decided_issue(team)
-    _open_issue(team)
-    _incident(team)
+    _write_decided_issue(team)
+    _write_open_issue(team)
+    _write_incident(team)
 
 
-def _cards(team: Team) -> None:
+def _write_cards(team: Team) -> None:
     team.dev.metas.write(
         "card",
         f"{NAME}/Money is counted in cents",
@@ -73,13 +79,13 @@ def _cards(team: Team) -> None:
     team.dev.metas.act("card", "dispute", releases, dispute)
 
 
-def _decided_issue(team: Team) -> None:
+def _write_decided_issue(team: Team) -> None:
     issue = f"{NAME}/payments/How often to retry"
     question = {"question": "How often do we retry a charge that timed out?"}
     team.dev.metas.write("issue", issue, fields=question, body="Today the first timeout fails the checkout.")
-    twice = _position(team.dev, issue, "Twice, then page the on-call", "Each try sends the same order id.")
+    twice = _add_position(team.dev, issue, "Twice, then page the on-call", "Each try sends the same order id.")
     _argue(team.reviewer, issue, twice, "for", "Nearly every timeout passes on the next try.", _PROVIDER_NOTES)
-    forever = _position(team.reviewer, issue, "Until it succeeds", "No order is ever lost.")
+    forever = _add_position(team.reviewer, issue, "Until it succeeds", "No order is ever lost.")
     _argue(team.dev, issue, forever, "against", "In an outage, the retries would pile up and prolong it.")
     body = "Retry a charge that timed out twice, then page the on-call."
     decision = {"position": twice, "card": _RETRY_CARD, "body": body, "verdict": "It covers blips and shows outages."}
@@ -98,7 +104,7 @@ def _decided_issue(team: Team) -> None:
     )
 
 
-def _open_issue(team: Team) -> None:
+def _write_open_issue(team: Team) -> None:
     issue = f"{NAME}/payments/When the provider is down"
     question = {"question": "What should checkout do while the provider is down?"}
     team.reviewer.metas.write("issue", issue, fields=question, body="Retries cover a blip, but not a longer outage.")
@@ -106,15 +112,19 @@ def _open_issue(team: Team) -> None:
         "issue", "link", issue, {"type": "suggested_by", "target": f"{NAME}/payments/How often to retry"}
     )
 
-    queue = _position(team.dev, issue, "Take the order and charge later", "Charges wait in a queue for up to an hour.")
+    queue = _add_position(
+        team.dev, issue, "Take the order and charge later", "Charges wait in a queue for up to an hour."
+    )
     _argue(team.dev, issue, queue, "for", "Customers finish checkout as usual.")
     _argue(team.reviewer, issue, queue, "for", "顾客不会因为看到“支付失败”而重复付款。", f"{NAME}/support/客服反馈.md")
     _argue(team.reviewer, issue, queue, "against", "A card may be declined after we have promised the goods.")
-    second = _position(team.reviewer, issue, "Switch to a second provider", "Fail over after three timeouts in a row.")
+    second = _add_position(
+        team.reviewer, issue, "Switch to a second provider", "Fail over after three timeouts in a row."
+    )
     _argue(team.reviewer, issue, second, "for", "Payment is still confirmed on the spot.")
     _argue(team.dev, issue, second, "against", "Saved cards do not carry over between providers.")
     _argue(team.dev, issue, second, "against", "Two sets of refunds and reports to keep right.")
-    pause = _position(
+    pause = _add_position(
         team.you, issue, "Pause checkout and say why", "Keep the basket, and send a mail when it is back."
     )
     _argue(team.you, issue, pause, "for", "It is a day's work, and cannot charge anyone wrongly.")
@@ -122,13 +132,14 @@ def _open_issue(team: Team) -> None:
     team.you.metas.act("issue", "rank", issue, {"position": queue, "rank": 1, "verdict": "Best, if declines are rare."})
 
 
-def _incident(team: Team) -> None:
+def _write_incident(team: Team) -> None:
     team.you.metas.add_layer((SHIPPED_LAYERS / "examples/incident.yaml").read_text(encoding="utf-8"))
     fields = {"severity": "high", "minutes": 38, "lessons": [_RETRY_CARD]}
     team.reviewer.metas.write("incident", f"{NAME}/Checkout failed during the sale", fields=fields, body=_INCIDENT)
 
 
-def _position(author: Client, issue: str, claim: str, body: str) -> str:
+def _add_position(author: Client, issue: str, claim: str, body: str) -> str:
+    """Add a position to an issue, and return the name by which later actions refer to the position."""
     return author.metas.act("issue", "position", issue, {"claim": claim, "body": body}).position or claim
 
 

@@ -1,4 +1,8 @@
-"""The example's memories and its saved conversation. Those that wait for review come from the scripted agent."""
+"""Write the example's memories, and a conversation that a chat tool has saved.
+
+A memory is a short fact or preference that agents can recall. The memories that wait for review are not written here,
+but by `scripted_agent`.
+"""
 
 import json
 from urllib.request import ProxyHandler, Request, build_opener
@@ -16,10 +20,11 @@ _CONVERSATION = [
 
 
 def write(team: Team) -> None:
-    you, tags = team.you.memories, ["example"]
-    you.add("I like small commits, each with its test.", type="procedural", tags=[*tags, "style"], project="")
-    you.add("回复客服同事时请用中文，并附上订单号。", type="procedural", tags=[*tags, "客服"], project="")
-    you.add("The provider's sandbox is slow this week, while they move it.", type="episodic", tags=tags, ttl="7d")
+    yours = team.you.memories
+    tags = ["example"]
+    yours.add("I like small commits, each with its test.", type="procedural", tags=[*tags, "style"], project="")
+    yours.add("回复客服同事时请用中文，并附上订单号。", type="procedural", tags=[*tags, "客服"], project="")
+    yours.add("The provider's sandbox is slow this week, while they move it.", type="episodic", tags=tags, ttl="7d")
     team.dev.memories.add(
         "In the sandbox, a charge of 408 cents always times out.", tags=tags, project=NAME, shared=True
     )
@@ -28,7 +33,7 @@ def write(team: Team) -> None:
 
 
 def _save_conversation(you: Client) -> None:
-    """As a chat tool would: over the Open Memory Protocol, with a key of its own."""
+    """Save the conversation as a chat tool would: over the Open Memory Protocol, with an API key for that tool."""
     key = you.auth.create_key(tool="example-chat")
     messages = [{"role": role, "content": content} for role, content in _CONVERSATION]
     body = {"model": "example-chat", "topic": "Example: wording for a slow payment", "messages": messages}

@@ -1,7 +1,8 @@
-"""Play two scripted conversations outside any work, as if the demo's user had them in their own terminal.
+"""Play two scripted conversations as if the demo's user had them in their own terminal, outside any work (task).
 
-In the first, the user corrects the agent, which stores an instruction. In the second, a new agent is given that
-instruction and writes a file. `fill` runs this module in the example's repository, and then commits the file.
+In the first, the user corrects the agent, and the correction is stored as an instruction for later agents. In the
+second, a new agent receives that instruction and writes a file. `fill` in `__main__` runs this module in the example's
+repository, and then commits the file.
 """
 
 import os
@@ -12,7 +13,7 @@ from memorytalk.cli.demo.scripted_agent import AGENT, DISCLAIMER, ScriptedConver
 from memorytalk.client import Client
 
 FILE = "refunds.py"
-# The line that follows the instruction.
+# This line of `_REFUNDS` obeys the instruction. The demo suggests that the user look up why it was written.
 LINE = f"{FILE}:9"
 
 _CORRECTION = "No. Never log a card number here. Log the order id instead."

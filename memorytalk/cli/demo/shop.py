@@ -1,4 +1,4 @@
-"""The example's git repository."""
+"""Create the example's git repository, a tiny checkout service, and make its later commits."""
 
 import os
 from pathlib import Path
@@ -55,7 +55,7 @@ def create(folder: Path) -> Path:
 
 
 def shorten_the_timeout(folder: Path) -> None:
-    """A commit that the card on timeouts has not caught up with."""
+    """Commit a shorter timeout, so that the example's card (a note for agents) about the timeout goes stale."""
     (folder / "config.py").write_text(_FILES["config.py"].replace("10", "4"))
     _git(folder, "commit", "-am", "Give up on the provider sooner")
 
@@ -76,7 +76,7 @@ def commit_refunds(folder: Path) -> None:
 
 
 def _git(folder: Path, *arguments: str) -> None:
-    # Free of the user's own settings, which may sign commits or run hooks.
+    # Ignore the user's own git settings, which may sign commits or run hooks.
     environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     Git(folder, {"user.name": "example-dev", "user.email": "example-dev@example.com"}, environment=environment).run(
         *arguments

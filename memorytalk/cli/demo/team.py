@@ -1,4 +1,4 @@
-"""Who writes the example."""
+"""Create the made-up users who write the example, and wait for the server's background jobs."""
 
 import time
 from collections.abc import Callable
@@ -7,18 +7,22 @@ from dataclasses import dataclass
 from memorytalk.client import Client
 from memorytalk.errors import PlatformFailure
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 
 @dataclass(frozen=True)
 class Team:
-    # Whoever runs the demo. What is private must be theirs, or they would not see it.
+    """A team has an API client for each of the example's three users."""
+
+    # The person who runs the demo. Private examples must be written as this user, or the person would not see them.
     you: Client
     dev: Client
     reviewer: Client
 
     @classmethod
     def around(cls, you: Client) -> "Team":
+        """Add the two made-up users, and return the team that they form with `you`."""
+
         def add(name: str, display_name: str) -> Client:
             you.users.add(name, display_name=display_name, email=f"{name}@example.com")
             return Client(home=you.connection.home.path, user=name)
@@ -27,8 +31,8 @@ class Team:
 
 
 def wait_until(condition: Callable[[], object], what: str) -> None:
-    """For what the server does in the background."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    """Poll until the condition is true. `what` names the awaited event in the error that a timeout raises."""
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     while not condition():
         if time.monotonic() > deadline:
             raise PlatformFailure(f"The example gave up waiting for {what}.", hint="See `memory.talk server logs`.")

@@ -1,4 +1,7 @@
-"""The example's tree of works, and what runs in it."""
+"""Create the example's tree of works, and run shells and scripted agents in them.
+
+A work is one of the team's tasks, and a worklet is a terminal that is open in a work.
+"""
 
 import shlex
 import sys
@@ -11,6 +14,8 @@ from memorytalk.cli.demo.team import Team, wait_until
 
 @dataclass(frozen=True)
 class Plan:
+    """A plan has the ids of the works that later steps of the example use."""
+
     release: str
     retries: str
     receipts: str
@@ -28,7 +33,8 @@ def plan(team: Team) -> Plan:
     return Plan(release, retries, receipts)
 
 
-def get_going(team: Team, plan: Plan, repository: Path) -> None:
+def start(team: Team, plan: Plan, repository: Path) -> None:
+    """Open the worklets, let the scripted agent add retries, check its change, and send messages between works."""
     shell = f"bash://{quote(str(repository))}"
     _run(team, plan.release, team.you.worklets.attach(plan.release, shell).id, "git --no-pager log --oneline")
 
@@ -49,7 +55,7 @@ def get_going(team: Team, plan: Plan, repository: Path) -> None:
 
 
 def _leave_things_waiting(team: Team, plan: Plan, shell: str) -> None:
-    """An agent that asks a question, a check that fails, and a change that has not landed."""
+    """Create what needs a person's attention: an agent's question, a failed check, and an unmerged change."""
     asking = team.reviewer.worklets.attach(plan.receipts, shell, worktree=True).id
     _run(team, plan.receipts, asking, "example-agent ask")
     team.reviewer.delivery.check(plan.receipts)
@@ -62,7 +68,7 @@ def _leave_things_waiting(team: Team, plan: Plan, shell: str) -> None:
 
 
 def _install_the_script(program: Path) -> None:
-    """The home's `bin` is on every worklet's PATH."""
+    """Write the `example-agent` command. It goes in the server's `bin` folder, which is on every worklet's PATH."""
     program.parent.mkdir(exist_ok=True)
     program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m memorytalk.cli.demo.scripted_agent "$@"\n')
     program.chmod(0o700)
