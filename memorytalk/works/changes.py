@@ -1,4 +1,7 @@
-"""Work out which fields a change of a work's status sets, and describe a change for the work's manager."""
+"""Work out which fields a change of a work's status sets, and describe a change for the work's manager.
+
+A work is one of the team's tasks. Its manager is the work that receives news of it, which by default is its parent.
+"""
 
 from typing import Any
 
@@ -14,7 +17,10 @@ _ANSWER_CHARACTERS = 4000
 
 
 def status_values(old: Work, status: WorkStatus | None, outcome: Outcome | None, reason: str | None) -> dict[str, Any]:
-    """Return the column values for a new status. An outcome alone archives a work, and reopening frees its claim."""
+    """Return the column values for a new status.
+
+    An outcome with no status archives the work. Reopening an archived work releases any claim on it.
+    """
     status = status or ("archived" if outcome else old.status)
     if status == "running":
         if outcome or reason:
@@ -48,7 +54,8 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
             "news.status_changed", "status {} -> {}", term("status", old.status), term("status", new.status)
         )
         ending = [term("outcome", new.outcome)] if new.outcome else []
-        ending += [combined("{}", new.reason)] if new.reason else []
+        if new.reason:
+            ending.append(combined("{}", new.reason))
         lines.append(combined("{} ({})", status, joined(": ", ending)) if ending else status)
     if new.goal != old.goal:
         lines.append(Phrase("news.goal_changed", "goal: {}", shorten(new.goal, 200)))
@@ -59,9 +66,10 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
             else Phrase("news.to_the_top", "to the top")
         )
         lines.append(Phrase("news.moved", "moved {}: {}", place, shorten(stated_goal(new), 200)))
-    if (old.status, new.status) == ("running", "archived") and (quoted := quote(answer or "")):
+    was_just_archived = old.status == "running" and new.status == "archived"
+    if was_just_archived and (quoted := quote(answer or "")):
         lines.append(Phrase("news.last_answer", "Last answer: {}", quoted))
-    if (old.status, new.status) == ("running", "archived") and (delivery := new.delivery):
+    if was_just_archived and (delivery := new.delivery):
         lines.append(Phrase("news.stage", "Its change: {}.", delivery))
     return joined("\n", lines)
 

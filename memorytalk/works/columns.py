@@ -1,4 +1,7 @@
-"""Manage a work's columns, which group its worklets on the web page, and the order of the worklets in each."""
+"""Manage a work's columns, which group its worklets on the web page, and the order of the worklets in each.
+
+A work is one of the team's tasks, and a worklet is a terminal or web page that is open in a work.
+"""
 
 from typing import Any, Literal
 
@@ -28,8 +31,9 @@ class Columns:
         known = self.all(work)
         if not name:
             return known[0]
-        if found := [c for c in known if c.id in (name, f"c{name}")] or [c for c in known if c.alias == name]:
-            return found[0]
+        by_id = [column for column in known if column.id in (name, f"c{name}")]
+        if matches := by_id or [column for column in known if column.alias == name]:
+            return matches[0]
         raise NotFound(
             Phrase("column.not_found", "There is no column {!r}.", shorten(name)),
             hint=f"The columns are {', '.join(c.id for c in known)}.",
@@ -44,7 +48,10 @@ class Columns:
                     Phrase("column.too_many", "A work has at most {} columns.", limits.COLUMNS),
                     hint="Remove one first.",
                 )
-            at = self.get(work, beside).position + (side == "right") if beside else len(order)
+            at = len(order)
+            if beside:
+                neighbour = self.get(work, beside)
+                at = neighbour.position + 1 if side == "right" else neighbour.position
             column = f"c{count_one_more(self._db, work, works.c.columns_made)}"
             self._db.execute(columns.insert().values(work=work, id=column, alias=alias, collapsed=False, position=at))
             self._renumber(columns, work, [*order[:at], column, *order[at:]])
@@ -92,7 +99,7 @@ class Columns:
         )
 
     def close_gaps(self, work: str, column: str) -> None:
-        """Renumber a column's worklets from zero, after one has left it."""
+        """Renumber a column's worklets from zero, after a worklet has left the column."""
         self._renumber(worklets, work, self.worklets_in(work, column))
 
     def _renumber(self, table: sa.Table, work: str, order: list[str]) -> None:

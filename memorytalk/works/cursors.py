@@ -9,8 +9,8 @@ from memorytalk.works.tables import cursors
 class Cursor:
     """A cursor is one job's saved position.
 
-    Move it in the same transaction that stores what was read. Otherwise a crash between the two would lose or repeat
-    those entries.
+    Move the cursor in the transaction that stores the entries read. Otherwise a crash between the two would lose or
+    repeat those entries.
     """
 
     def __init__(self, db: Database, follower: str) -> None:

@@ -1,4 +1,4 @@
-"""Record which works must be done before another work can start."""
+"""Record which works (the team's tasks) must be done before another work can start."""
 
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -44,7 +44,10 @@ class Dependencies:
             self.replace(ref, [*(each for each in self._works.get(ref).after if each not in removed), *add])
 
     def report_dropped(self, dropped: str, *, by: Actor) -> None:
-        """Alert the managers of the running works that wait for a dropped work, since they are now stuck."""
+        """Report that the running works which wait for a dropped (abandoned) work are now stuck.
+
+        Each report goes to the stuck work's manager, which by default is its parent.
+        """
         for row in self._db.rows(dependencies.select().filter_by(after=dropped)):
             if self._works.status_of(row.work) == "running":
                 subject = Phrase(

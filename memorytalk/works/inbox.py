@@ -1,4 +1,8 @@
-"""Store the news in each work's inbox. News that no running work receives goes to the unmanaged list."""
+"""Store the news in each work's inbox. News that no running work receives goes to the unmanaged list.
+
+A work is one of the team's tasks. A piece of news is a message to the work, or a report of a change to something that
+the work manages, such as a child work or a folder of cards.
+"""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -21,11 +25,15 @@ _DELIVER = inbox.insert().values(work=_RUNNING_RECIPIENT, read=False).returning(
 
 @dataclass(frozen=True, kw_only=True)
 class News:
+    # The kind of news: `message`, `work`, or the kind of knowledge that changed, such as `card`.
     layer: str
+    # The path of the object that changed, or the id of the work that the news comes from.
     path: str
     subject: str
     by: str
+    # The rule that chose this inbox, such as `parent` or `manager`.
     routed_by: str
+    # The commit that made the change, if there is one.
     sha: str | None = None
     ts: str = field(default_factory=timestamp)
 
@@ -44,7 +52,7 @@ class Inbox:
         """Add news to a work's inbox, or to the unmanaged list if that work is not running.
 
         This joins the caller's transaction. With `is_own_doing`, the item is marked as seen by the person who caused
-        it, but is still unread for the work's agent.
+        the news, but is still unread for the work's agent.
         """
         values = {**vars(news), "phrase": wording_of(news.subject)}
         with self._db.write() as connection:
@@ -62,9 +70,12 @@ class Inbox:
         The page has the latest matching items. With `after` or `unread`, and no `before`, it has the earliest instead.
         """
         query = _ITEMS.where(inbox.c.work == work)
-        query = query.where(inbox.c.read.is_(False)) if unread else query
-        query = query if after is None else query.where(inbox.c.id > after)
-        query = query if before is None else query.where(inbox.c.id < before)
+        if unread:
+            query = query.where(inbox.c.read.is_(False))
+        if after is not None:
+            query = query.where(inbox.c.id > after)
+        if before is not None:
+            query = query.where(inbox.c.id < before)
         forwards = before is None and (unread or after is not None)
         rows = self._db.rows(query.order_by(inbox.c.id if forwards else inbox.c.id.desc()).limit(limit))
         return [InboxItem(**row._mapping) for row in (rows if forwards else rows[::-1])]
@@ -113,7 +124,10 @@ class Inbox:
         self._db.scrub()
 
     def mute_backlog(self, work: str) -> None:
-        """Prevent the items that are already in the inbox from waking an agent. A new agent reads them in its brief."""
+        """Prevent the items that are already in the inbox from waking an agent.
+
+        A new agent reads those items in its brief, the text that it receives when it starts.
+        """
         newest = sa.select(sa.func.coalesce(sa.func.max(inbox.c.id), 0)).scalar_subquery()
         self._db.execute(works.update().filter_by(id=work).values(woken_through=newest, wakes=0))
 

@@ -1,7 +1,7 @@
 """Recognise which project a repository belongs to, even after it has been moved, cloned or renamed.
 
-A project is recognised by its clones' folders and by its *marks*: the remotes, root commits, former names and plain
-folders that it has had.
+A project is recognised by its clones' folders and by its *marks*: the remotes, root commits and former names that it
+has had, and the folders that it has had outside git.
 """
 
 from collections.abc import Collection
@@ -29,8 +29,10 @@ class Recogniser:
         by_remote = [name for remote in identity.remotes for name in self.marked("remote", [remote])]
         by_root = self.marked("root", identity.roots)
         for name in self._projects_at_location(identity):
-            # The folder decides, unless another repository has since taken it over.
-            if name in by_remote or name in by_root or not (by_remote or self._differs(name, identity)):
+            if name in by_remote or name in by_root:
+                return name
+            # The folder alone is enough, unless a different repository has since been put in that folder.
+            if not by_remote and not self._differs(name, identity):
                 return name
         if by_remote:
             return by_remote[0]
@@ -46,9 +48,11 @@ class Recogniser:
         """
         name = self.known(identity) or self._add(identity)
         row = self._db.row(projects.select().filter_by(name=name))
-        is_free = identity.remote and not self._db.row(projects.select().filter_by(remote=identity.remote))
-        if (identity.git and not row.git) or (is_free and (row.remote is None or row.directory == identity.directory)):
-            remote = identity.remote if is_free else row.remote
+        is_remote_unclaimed = identity.remote and not self._db.row(projects.select().filter_by(remote=identity.remote))
+        if (identity.git and not row.git) or (
+            is_remote_unclaimed and (row.remote is None or row.directory == identity.directory)
+        ):
+            remote = identity.remote if is_remote_unclaimed else row.remote
             self._db.execute(projects.update().filter_by(name=name).values(git=True, remote=remote))
         for remote in identity.remotes:
             if not self.marked("remote", [remote]):
@@ -77,11 +81,13 @@ class Recogniser:
 
     def _projects_at_location(self, identity: Identity) -> list[str]:
         folders = (identity.clone, identity.directory) if identity.git else ()
-        seen = [
+        by_clone = [
             self._db.value(sa.select(clones.c.project).filter_by(directory=folder)) for folder in dict.fromkeys(folders)
         ]
-        first = self._db.value(sa.select(projects.c.name).filter_by(directory=identity.directory, remote=None))
-        return list(filter(None, [*seen, first, *self.marked("folder", [identity.directory])]))
+        by_first_folder = self._db.value(
+            sa.select(projects.c.name).filter_by(directory=identity.directory, remote=None)
+        )
+        return list(filter(None, [*by_clone, by_first_folder, *self.marked("folder", [identity.directory])]))
 
     def _differs(self, project: str, identity: Identity) -> bool:
         """Return whether a repository that shares no mark with a project is evidently a different repository."""
@@ -89,6 +95,7 @@ class Recogniser:
         return bool(self.marks_of(project, "remote") or (has_marks_of_its_own and self.marks_of(project, "root")))
 
     def _has_only_another_folder(self, project: str, identity: Identity) -> bool:
+        """Return whether a local repository's would-be project has no remote, and a clone that still exists here."""
         folders = (row.directory for row in self._db.rows(clones.select().filter_by(project=project)))
         return (
             is_local_path(identity.directory)

@@ -1,7 +1,12 @@
-"""Store projects, their settings, and which top-level folders of the metas belong to each."""
+"""Store projects, their settings, and which top-level folders of the metas belong to each.
+
+A project is a repository or folder in which agents run. The metas are the team's git repository of knowledge, such as
+cards. A work is one of the team's tasks, and a worklet is a terminal or web page that is open in a work.
+"""
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -39,7 +44,8 @@ class Projects:
         self.changed = db.signal_on_write(clones)
         # These are memoized because every hook needs them, some several times.
         tables = projects, project_folders, project_marks, clones
-        self._all, self._present_name = db.memoized(self._read_all, *tables), db.memoized(self._follow_name, *tables)
+        self._all = db.memoized(self._read_all, *tables)
+        self._present_name = db.memoized(self._follow_name, *tables)
         self._named = db.memoized(self._register, *tables)
 
     def all(self) -> list[Project]:
@@ -53,7 +59,7 @@ class Projects:
                 git=row.git,
                 **{setting: getattr(row, setting) for setting in _SETTINGS},
                 location=row.remote or row.directory,
-                folders=[row.name] * row.git + [link.folder for link in links if link.project == row.name],
+                folders=_folders_of(row.name, row.git, links),
             )
             for row in self._db.rows(_PROJECTS)
         ]
@@ -61,8 +67,8 @@ class Projects:
     def get(self, name: str) -> Project:
         if found := next((project for project in self.all() if fold(project.name) == fold(name)), None):
             return found
-        for present in self._recogniser.marked("name", [printable(name)]):
-            return self.get(present)
+        if renamed_to := self._recogniser.marked("name", [printable(name)]):
+            return self.get(renamed_to[0])
         raise NotFound(
             Phrase("project.not_found", "There is no project {!r}.", shorten(name)),
             hint="See `memory.talk project list`.",
@@ -87,8 +93,8 @@ class Projects:
     def mark_removed(self, name: str, is_removed: bool) -> None:
         """Hide a project, or show it again.
 
-        Its record remains. Otherwise its cards would become team-wide, the next hook in its folder would register it
-        again, and another repository could take its name and with that its memories.
+        The project's row remains. Otherwise its cards would become team-wide, the next agent to run in its folder would
+        register the project again, and another repository could take over the name and the memories stored under it.
         """
         with self._db.write():
             self._db.execute(project_marks.delete().filter_by(kind="removed", project=name))
@@ -131,7 +137,7 @@ class Projects:
             return self._recogniser.register(identity)
 
     def clones(self) -> dict[str, list[str]]:
-        """Return the main folders of each git project on this machine. Some may be gone, or reused."""
+        """Return the main folders of each git project on this machine. Some may be gone or hold another repository."""
         found: dict[str, list[str]] = {}
         for row in self._db.rows(clones.select().order_by(clones.c.directory)):
             if is_local_path(row.directory):
@@ -187,19 +193,22 @@ class Projects:
             self._db.execute(project_marks.delete().filter_by(kind="name", value=old.name))
             for mark in self._db.rows(project_marks.select().filter_by(project=old.name)):
                 self._recogniser.mark(name, mark.kind, mark.value)
-            for kind, value in [("name", old.name), *([] if old.git else [("folder", row.directory)])]:
-                self._recogniser.mark(name, kind, value)
+            self._recogniser.mark(name, "name", old.name)
+            if not old.git:
+                self._recogniser.mark(name, "folder", row.directory)
             for folder in old.folders:
                 self.link(folder, name)
             for table in (project_marks, project_folders):
                 self._db.execute(table.delete().filter_by(project=old.name))
             for table in (clones, worklets, receipts, reported_copies):
                 self._db.execute(table.update().filter_by(project=old.name).values(project=name))
-            path, prefix = receipt_items.c.path, f"{old.name}:"
-            given = (
+            # Receipts record what agents were sent. They name a passage of a project's documents as PROJECT:PATH.
+            path = receipt_items.c.path
+            prefix = f"{old.name}:"
+            passages = (
                 receipt_items.update().filter_by(kind="passage").where(sa.func.substr(path, 1, len(prefix)) == prefix)
             )
-            self._db.execute(given.values(path=sa.literal(f"{name}:").concat(sa.func.substr(path, len(prefix) + 1))))
+            self._db.execute(passages.values(path=sa.literal(f"{name}:").concat(sa.func.substr(path, len(prefix) + 1))))
             self._db.execute(projects.delete().filter_by(name=old.name))
 
     def of_work(self, work: Work, ancestors: Collection[Work]) -> list[str]:
@@ -280,6 +289,12 @@ class Projects:
         return [
             folder for folder, owners in self.projects_by_folder().items() if names and not set(owners) & set(names)
         ]
+
+
+def _folders_of(project: str, is_git: bool, links: list[Any]) -> list[str]:
+    """Return a project's folders in the metas. A git project also has the folder of its own name, without a link."""
+    linked = [link.folder for link in links if link.project == project]
+    return [project, *linked] if is_git else linked
 
 
 def _chain_commands(first: str, second: str) -> str:

@@ -1,6 +1,8 @@
 """Update each work's span in the trace when the work changes.
 
 The trace is a separate database, so a change and its span cannot be committed together.
+
+A work is one of the team's tasks, and its span is the record of the period in which it ran.
 """
 
 from collections.abc import Callable
@@ -16,7 +18,7 @@ from memorytalk.works.trace.store import Place, Trace
 
 
 class WorkSpans:
-    """Call `created` and `changed` within the change's transaction. They write to the trace once it has committed."""
+    """Call `created` and `changed` within the change's transaction. The trace is written after that commits."""
 
     def __init__(self, db: Database, trace: Trace) -> None:
         self._db, self._trace = db, trace

@@ -1,4 +1,8 @@
-"""Derive a work's stage, which sums up its code change, from the last known state of git, checks and the forge."""
+"""Derive a work's stage, which sums up its code change, from the last known state of git, checks and the forge.
+
+A work is one of the team's tasks. The forge is a service such as GitHub. A run is one execution of a project's setup
+command or check command, and a change has landed once it is in its base branch.
+"""
 
 from typing import Any
 

@@ -1,4 +1,9 @@
-"""Define the tables of the works database."""
+"""Define the tables of the works database.
+
+A work is one of the team's tasks, and a worklet is a terminal or web page that is open in a work. A card is a note for
+agents, stored in the metas, the team's git repository of knowledge. An anchored file is a source file that a card
+depends on. A laptop is a machine that runs agents and reports to this server.
+"""
 
 from typing import Protocol
 
@@ -27,9 +32,11 @@ works = sa.Table(
     sa.Column("worklets_made", sa.Integer, nullable=False),
     sa.Column("claimed_by", sa.Text),
     sa.Column("claimed_at", sa.Text),
-    # These say whether news wakes the agent, which inbox item last woke it, and how many times in a row it was woken.
+    # Whether news in the inbox wakes the work's agent.
     sa.Column("wake", sa.Boolean, nullable=False, server_default=sa.true()),
+    # Inbox items up to this id no longer wake the agent.
     sa.Column("woken_through", sa.Integer, nullable=False, server_default="0"),
+    # How many times in a row the agent has been woken.
     sa.Column("wakes", sa.Integer, nullable=False, server_default="0"),
     sa.Column("answer", sa.Text, nullable=False, server_default=""),
     # These describe the forge's issue that the work was created from, if any.
@@ -59,7 +66,7 @@ projects = sa.Table(
     sa.Column("base", sa.Text, nullable=False, server_default=""),
     sa.Column("agents_merge", sa.Boolean, nullable=False, server_default=sa.false()),
 )
-# A proposal is an agent's change to something that a person has settled. It waits here for review.
+# A proposal is an agent's change to something that a person has approved. The proposal waits here for review.
 proposals = sa.Table(
     "proposals",
     metadata,
@@ -69,10 +76,10 @@ proposals = sa.Table(
     sa.Column("work", sa.Text),
     sa.Column("worklet", sa.Text),
     sa.Column("created_at", sa.Text, nullable=False),
-    # The commit of `stack` that it was made on.
+    # The commit that the proposal was made on, in the metas' `stack` branch.
     sa.Column("base", sa.Text, nullable=False),
     sa.Column("commits", sa.JSON, nullable=False),
-    # Once it is kept: the commit of `stack` that made the change. Reverting that commit puts it back in the queue.
+    # The commit that applied the proposal, once approved. Reverting that commit returns the proposal to review.
     sa.Column("kept_in", sa.Text),
     sa.Column("discarded_by", sa.Text),
 )
@@ -107,7 +114,7 @@ hosts = sa.Table(
     sa.Column("port", sa.Integer),
     sa.Column("config", sa.Text),
     sa.Column("options", sa.JSON, nullable=False),
-    # The name of our folder there, so that several servers can share a host.
+    # The name of this server's folder on the host, so that several servers can share a host.
     sa.Column("instance", sa.Text, nullable=False),
 )
 worklets = sa.Table(
@@ -131,8 +138,9 @@ worklets = sa.Table(
     sa.Column("closed_at", sa.Text),
     sa.Column("exit_code", sa.Integer),
     sa.Column("last_screen", sa.Text),
-    # For an agent: its own id for the current conversation, and whether a first prompt is yet to be typed.
+    # The id that the worklet's agent uses for its current conversation.
     sa.Column("conversation", sa.Text),
+    # Whether the first prompt has yet to be typed into the agent.
     sa.Column("prompt_pending", sa.Boolean, nullable=False, server_default=sa.false()),
     # This is null on the server's own machine. It is no foreign key, since the name remains after the host is removed.
     sa.Column("host", sa.Text),
@@ -198,11 +206,12 @@ worktrees = sa.Table(
     sa.Column("path", sa.Text, nullable=False),
     sa.Column("branch", sa.Text, nullable=False),
     sa.Column("base_branch", sa.Text, nullable=False),
-    # These are the commit that the worktree started from, and the state of its change when last inspected.
+    # The commit that the worktree started from.
     sa.Column("start", sa.Text),
+    # The state of the worktree's change when it was last inspected, such as `unlanded`.
     sa.Column("changes", sa.Text),
     sa.Column("remote_branch", sa.Text),
-    # These are the tips of its branch and its base at that inspection.
+    # The tips of `branch` and `base_branch` at the last inspection.
     sa.Column("surveyed", sa.Text),
 )
 # A launch is a spawned work's agent, waiting to start until the work's dependencies are done.
@@ -216,6 +225,7 @@ launches = sa.Table(
     sa.Column("user", sa.Text, nullable=False),
     sa.Column("host", sa.Text),
 )
+# A receipt records one text that was given to an agent. `receipt_items` lists the cards and other items in that text.
 receipts = sa.Table(
     "receipts",
     metadata,
@@ -330,6 +340,7 @@ work_commits = sa.Table(
     sa.Column("counts", sa.Boolean, nullable=False),
 )
 
+# A run is one execution of a project's setup command or check command for a work.
 runs = sa.Table(
     "runs",
     metadata,

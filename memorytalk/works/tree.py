@@ -1,4 +1,8 @@
-"""Create, find, move, claim and archive works, and report their changes to their managers."""
+"""Create, find, move, claim and archive works, and report their changes to their managers.
+
+A work is one of the team's tasks, and works form trees. A work's manager is the work whose inbox receives news of it. A
+work is running until it is archived, and its outcome then says whether it was done or dropped.
+"""
 
 import secrets
 import time
@@ -58,7 +62,8 @@ def new_work_id() -> str:
 class Works:
     def __init__(self, db: Database, inbox: Inbox, trace: Trace) -> None:
         self._db, self._inbox, self._trace = db, inbox, trace
-        self.viewers, self.spans = Presence(), WorkSpans(db, trace)
+        self.viewers = Presence()
+        self.spans = WorkSpans(db, trace)
         self.changed = Signal()
         # These are memoized because every search and every prompt needs them.
         self._not_done = db.memoized(lambda: frozenset(row.id for row in db.rows(_NOT_DONE)), works)
@@ -81,8 +86,8 @@ class Works:
 
         A running work is preferred to an archived one, and an exact match to a partial one.
         """
-        holds = [works.c.goal.icontains(word, autoescape=True) for word in words.split()]
-        rows = self._db.rows(_WORKS.where(*holds).order_by(works.c.status.desc()).limit(50)) if holds else []
+        conditions = [works.c.goal.icontains(word, autoescape=True) for word in words.split()]
+        rows = self._db.rows(_WORKS.where(*conditions).order_by(works.c.status.desc()).limit(50)) if conditions else []
         rows = [row for row in rows if row.status == "running"] or rows
         rows = [row for row in rows if row.goal.casefold() == words.casefold()] or rows
         if len(rows) > 1:
@@ -124,14 +129,18 @@ class Works:
 
     def generations(self, work: str) -> list[list[str]]:
         """Return a subtree's ids level by level: the work, its children, their children and so on."""
-        found = [[work]]
-        while rows := self._db.rows(sa.select(works.c.id).where(works.c.parent.in_(found[-1]))):
-            found.append([row.id for row in rows])
-        return found
+        levels = [[work]]
+        while rows := self._db.rows(sa.select(works.c.id).where(works.c.parent.in_(levels[-1]))):
+            levels.append([row.id for row in rows])
+        return levels
 
     def not_done(self, *, outside: str | None) -> set[str]:
         """Return the ids of the running and dropped works, except for the whole tree that contains `outside`."""
-        return set(self._not_done()).difference(self.subtree(self.root_of(self.get(outside)).id) if outside else [])
+        ids = set(self._not_done())
+        if outside:
+            root = self.root_of(self.get(outside))
+            ids.difference_update(self.subtree(root.id))
+        return ids
 
     def created_by(self, user: str) -> list[str]:
         return [
@@ -175,9 +184,11 @@ class Works:
         if created_by:
             query = query.where(works.c.created_by == printable(created_by))
         if status:
-            kept = sa.select(works.c.id, works.c.parent).where(works.c.status == status).cte(recursive=True)
-            kept = kept.union(sa.select(works.c.id, works.c.parent).join(kept, works.c.id == kept.c.parent))
-            query = query.where(works.c.id.in_(sa.select(kept.c.id)))
+            matching = sa.select(works.c.id, works.c.parent).where(works.c.status == status).cte(recursive=True)
+            matching = matching.union(
+                sa.select(works.c.id, works.c.parent).join(matching, works.c.id == matching.c.parent)
+            )
+            query = query.where(works.c.id.in_(sa.select(matching.c.id)))
         rows = self._db.rows(query)
         nodes = {row.id: WorkNode(**self._values(row)) for row in rows}
         parents = {} if ready else nodes
@@ -197,11 +208,10 @@ class Works:
         by: Actor,
     ) -> Work:
         # An issue's title is stored unchanged. A goal that equals the title is how we know that an outsider wrote it.
-        goal = (
-            issue.title
-            if issue and not goal.strip()
-            else by.masked(checked(goal, Phrase("field.goal", "goal"), required=True))
-        )
+        if issue and not goal.strip():
+            goal = issue.title
+        else:
+            goal = by.masked(checked(goal, Phrase("field.goal", "goal"), required=True))
         work_id = work_id or new_work_id()
         with self.changing() as revision:
             row = {"id": work_id, "number": revision, "revision": revision, "goal": goal, "status": "running"}
@@ -214,11 +224,8 @@ class Works:
                 row |= {"issue_url": issue.url, "issue_title": issue.title, "issue_text": issue.text}
             self._db.execute(works.insert().values(**row, reason="", columns_made=1, worklets_made=0))
             self._db.execute(columns.insert().values(work=work_id, id="c1", alias="", collapsed=False, position=0))
-            self.report(
-                work_id,
-                Phrase("news.created", "created: {}", shorten(stated_goal(work := self.get(work_id)), 200)),
-                by=by,
-            )
+            work = self.get(work_id)
+            self.report(work_id, Phrase("news.created", "created: {}", shorten(stated_goal(work), 200)), by=by)
             self._db.after_commit(lambda: self.viewers.touch(work_id, by.name))
             self.spans.created(work)
         return self.get(work_id)
@@ -262,7 +269,7 @@ class Works:
             self._db.execute(works.update().where(works.c.id == old.id).values(revision=revision, **values))
             self._refuse_manager_cycle(old.id)
             new = self.get(old.id)
-            # The given reason may be a phrase, which can be translated more fully than the stored text.
+            # The caller's `reason` may be a `Phrase`, which can be translated. The stored copy is plain text.
             described = replace(new, reason=reason) if reason and reason == new.reason else new
             if subject := changes.describe(old, described, answer):
                 self.report(new.id, subject, by=by)
@@ -307,7 +314,8 @@ class Works:
 
     def set_manager(self, ref: str, manager: str | None, *, by: Actor) -> str | None:
         with self._db.write():
-            work, manager = self.get(ref), self.running(manager).id if manager else None
+            work = self.get(ref)
+            manager = self.running(manager).id if manager else None
             self._db.execute(works.update().where(works.c.id == work.id).values(manager=manager))
             self._refuse_manager_cycle(work.id)
         self._trace.point(Place(work.id), "work.manager", {"memorytalk.manager.id": manager}, by=by.name)
@@ -321,14 +329,20 @@ class Works:
     def alert(self, work: str, subject: str, *, by: Actor) -> None:
         """Send news to a work's manager, whoever made the change. A work with no manager gets the news itself."""
         row = self._db.row(works.select().where(works.c.id == work))
-        routed_by = "manager" if row.manager else "parent" if row.parent else "self"
+        if row.manager:
+            recipient, routed_by = row.manager, "manager"
+        elif row.parent:
+            recipient, routed_by = row.parent, "parent"
+        else:
+            recipient, routed_by = work, "self"
         news = News(layer="work", path=work, subject=subject, by=by.name, routed_by=routed_by)
-        self._inbox.deliver(row.manager or row.parent or work, news, is_own_doing=not by.is_agent)
+        self._inbox.deliver(recipient, news, is_own_doing=not by.is_agent)
 
     def tell(self, ref: str, text: str, *, by: Actor) -> InboxItem:
         """Put a message in a running work's inbox."""
         cleaned = by.masked(checked(text, Phrase("field.message", "message"), required=True))
-        text = text if cleaned == text else cleaned  # An unchanged phrase can still be translated.
+        if cleaned != text:  # Otherwise use the original, which may be a `Phrase` that can be translated.
+            text = cleaned
         with self._db.write():
             news = News(layer="message", path=by.work or "", subject=text, by=by.name, routed_by="tell")
             return self._inbox.deliver(self.running(ref).id, news, is_own_doing=not by.is_agent)

@@ -1,4 +1,4 @@
-"""Track who is viewing each work. A view expires after two minutes, and is only held in memory."""
+"""Track who is viewing each work (task). A view expires after two minutes, and is only held in memory."""
 
 import threading
 import time
@@ -12,19 +12,20 @@ class Presence:
         self._clock = clock
         self._lock = threading.Lock()
         # The times are grouped by work and then by user, because a list of works looks up each work's viewers.
-        self._seen: dict[str, dict[str, float]] = {}
+        self._viewed_at: dict[str, dict[str, float]] = {}
         self._swept_at = clock()
 
     def touch(self, work: str, user: str) -> None:
         """Record that a user is viewing a work now."""
         with self._lock:
             if (now := self._clock()) - self._swept_at > self.SECONDS:
-                self._seen, self._swept_at = {each: views for each, views in self._seen.items() if self._of(each)}, now
-            self._seen.setdefault(work, {})[user] = now
+                self._viewed_at = {each: views for each, views in self._viewed_at.items() if self._of(each)}
+                self._swept_at = now
+            self._viewed_at.setdefault(work, {})[user] = now
 
     def leave(self, work: str, user: str) -> None:
         with self._lock:
-            self._seen.get(work, {}).pop(user, None)
+            self._viewed_at.get(work, {}).pop(user, None)
 
     def of(self, work: str) -> list[str]:
         with self._lock:
@@ -36,8 +37,8 @@ class Presence:
     def current(self) -> list[tuple[str, str]]:
         """Return a (work, user) pair for each view that has not expired."""
         with self._lock:
-            return [(work, user) for work in sorted(self._seen) for user in self._of(work)]
+            return [(work, user) for work in sorted(self._viewed_at) for user in self._of(work)]
 
     def _of(self, work: str) -> list[str]:
         since = self._clock() - self.SECONDS
-        return sorted(user for user, at in self._seen.get(work, {}).items() if at > since)
+        return sorted(user for user, at in self._viewed_at.get(work, {}).items() if at > since)

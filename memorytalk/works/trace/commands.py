@@ -1,6 +1,9 @@
 """Store the commands that were run in shell worklets as spans and rounds.
 
 `worklets/schemes/bash.rc` writes each command to a file of its own in a spool folder, which is read here.
+
+A worklet is a terminal in a work, one of the team's tasks. A span records when a command ran, and a round stores its
+text among the work's messages so that it can be searched.
 """
 
 import hashlib
@@ -22,7 +25,8 @@ _ABANDONED_NS = 60 * 10**9
 
 class Commands:
     def __init__(self, trace: Trace, folder: Path) -> None:
-        self._trace, self._rounds, self._folder = trace, Rounds(trace.db), folder
+        self._trace, self._folder = trace, folder
+        self._rounds = Rounds(trace.db)
         self._lock = threading.Lock()
         self.stored = Signal()
 
@@ -41,6 +45,7 @@ class Commands:
                         path.unlink()
 
     def _spooled(self) -> list[tuple[int, int, re.Match[str]]]:
+        """Return each spool file's modification time, its command's number, and its parsed name."""
         try:
             names = [(path, _NAME.fullmatch(path.name)) for path in self._folder.iterdir() if path.is_file()]
             return [(path.stat().st_mtime_ns, int(name["number"]), name) for path, name in names if name]
@@ -48,6 +53,7 @@ class Commands:
             return []
 
     def _store(self, name: re.Match[str], content: re.Match[str], ended_ns: int) -> bool:
+        """Store one command. Return False if its worklet has no span yet, so that the caller tries again later."""
         place, exit_code = Place(name["work"], name["worklet"]), int(content["exit_code"])
         command = storable(content["command"])
         # The span's id is derived from the file, so a file that a crash left undeleted is not stored twice.

@@ -1,7 +1,8 @@
 """Track agents' conversations, and copy what is new in their transcripts into the trace.
 
 Each watched conversation has a `Follower`, which reads its files. A *stay* (see `base.stays`) is a period that a
-conversation spent in one place, such as a worklet. It decides whose the rounds are and who may read them.
+conversation spent in one place, such as a worklet (a terminal in a work, one of the team's tasks). The stay decides who
+owns and who may read the *rounds*, or messages, of that period.
 """
 
 import threading
@@ -45,7 +46,9 @@ class LatestTurn:
 class Conversations:
     def __init__(self, trace: Trace, worklets_folder: Path, project_at: Callable[[Path], str | None]) -> None:
         self._trace, self.db, self._project_at = trace, trace.db, project_at
-        self.stored, self.private_turns, self.withheld = Rounds(trace.db), PrivateTurns(trace.db), trace.withheld
+        self.stored = Rounds(trace.db)
+        self.private_turns = PrivateTurns(trace.db)
+        self.withheld = trace.withheld
         # Fires when a conversation has more to read than a request should wait for.
         self.fell_behind = Signal()
         self._commands = Commands(trace, worklets_folder / "commands")
@@ -65,20 +68,28 @@ class Conversations:
             return
         with self._lock:
             known = self._follower(conversation)
-            was = known.conversation if known else None
-            # If a laptop has been sending this conversation, only it knows where the unsent part took place.
-            stays = [] if was is None else was.stays if was.transcript else [Stay(user=was.now.user, directory="")]
+            previous = known.conversation if known else None
+            stays: Sequence[Stay]
+            if previous is None:
+                stays = []
+            elif previous.transcript:
+                stays = previous.stays
+            else:
+                # A laptop has been sending this conversation, and only the laptop knows where the unsent part took
+                # place. That part is therefore treated as private.
+                stays = [Stay(user=previous.now.user, directory="")]
             wanted = Conversation(conversation, agent, str(transcript), after(sighting, stays))
-            if wanted == was:
+            if wanted == previous:
                 return
             follower = self._register(wanted)
-        if was and was.now.readers == wanted.now.readers:
+        if previous and previous.now.readers == wanted.now.readers:
             return
-        if was:
+        if previous:
             self._drain([follower], until_ns=sighting.at_ns)
             with if_there_is_room():
-                follower.end_sessions("moved", was.stays[-1])
-        if worklet := wanted.now.worklet:  # As after `/clear`, which starts another conversation in the same place.
+                follower.end_sessions("moved", previous.stays[-1])
+        # This conversation may replace another in the same worklet, as it does after `/clear`.
+        if worklet := wanted.now.worklet:
             for earlier in self._watching():
                 if earlier.conversation.now.worklet == worklet and earlier is not follower:
                     self._replace(earlier, worklet, sighting.at_ns)
@@ -94,9 +105,7 @@ class Conversations:
             self._drain([follower])
 
     def read_to_end(self, folder: Path) -> bool:
-        """Store the rest of every transcript in a folder that is about to be removed, and return whether that
-        succeeded.
-        """
+        """Store the rest of every transcript in a folder before its removal, and return whether that succeeded."""
         followers = self._followers_in(conversations.c.transcript.startswith(f"{folder}/", autoescape=True))
         self._drain(followers)
         return not any(follower.is_failing for follower in followers)
@@ -105,9 +114,9 @@ class Conversations:
         with self._lock:
             for row in self.db.rows(conversations.select()):
                 if any(stay["project"] == old for stay in row.stays) and (follower := self._follower(row.id)):
-                    was = follower.conversation
-                    stays = [replace(stay, project=new) if stay.project == old else stay for stay in was.stays]
-                    follower.update(replace(was, stays=stays))
+                    previous = follower.conversation
+                    stays = [replace(stay, project=new) if stay.project == old else stay for stay in previous.stays]
+                    follower.update(replace(previous, stays=stays))
             for table in (conversations, rounds, private_turns):
                 self.db.execute(table.update().filter_by(project=old).values(project=new))
 
@@ -130,11 +139,14 @@ class Conversations:
             raise NotFound(f"There is no reader for {shorten(agent)!r}.", hint="Upgrade the server.")
         with self._lock:
             follower = self._follower(conversation)
-            was = follower.conversation if follower else None
-            if was and (was.now.user != user or (was.transcript and was.now.worklet)):
+            previous = follower.conversation if follower else None
+            if previous and (previous.now.user != user or (previous.transcript and previous.now.worklet)):
                 raise Conflict("That conversation is already captured from elsewhere.", hint="It need not be sent.")
-            sent = Conversation(conversation, agent, "", [parts[-1][0] if parts else Stay(user=user)])
-            if not follower or (parts and was != sent):
+            latest_stay = Stay(user=user)
+            if parts:
+                latest_stay, _ = parts[-1]
+            sent = Conversation(conversation, agent, "", [latest_stay])
+            if not follower or (parts and previous != sent):
                 follower = self._register(sent)
         return follower.take(file, start, end, parts)
 
@@ -157,7 +169,8 @@ class Conversations:
         if agent not in self._readers:
             raise NotFound(f"There is no reader for {shorten(agent)!r}.", hint=f"Give {', '.join(self._readers)}.")
         with self._lock:
-            before, was_watched = self.stored.count(conversation), conversation in self._watched
+            before = self.stored.count(conversation)
+            was_watched = conversation in self._watched
             if self.db.row(conversations.select().filter_by(id=conversation)) is None:
                 self._register(Conversation(conversation, agent, str(transcript), [stay]))
             follower = self._follower(conversation)
@@ -169,7 +182,7 @@ class Conversations:
             if follower.is_failing:
                 raise PlatformFailure(f"{transcript} could not be stored.", hint="See `memory.talk server logs`.")
             if not was_watched:  # Otherwise thousands of old files would be polled every second for an hour.
-                follower.heard_at = transcript.stat().st_mtime
+                follower.last_active_at = transcript.stat().st_mtime
         return before, self.stored.count(conversation)
 
     def catch_up(self, conversation: str | None = None) -> None:
@@ -185,13 +198,14 @@ class Conversations:
         self._commands.catch_up()
         with self._lock:
             for follower in self._watching():
-                if follower.heard_at < time.time() - SILENCE_SECONDS and not follower.is_unsaved:
+                if follower.last_active_at < time.time() - SILENCE_SECONDS and not follower.is_unsaved:
                     self._unwatch(follower.conversation.id)
 
     @in_bulk()
     def read_backlog(self) -> None:
         """Read one batch of each conversation that is far behind. The caller can pause or stop between calls."""
-        if [follower for follower in self._watching() if _is_behind(follower) and follower.advance()]:
+        has_more = [follower.advance() for follower in self._watching() if _is_behind(follower)]
+        if any(has_more):
             self.fell_behind.fire()
 
     def latest_turn(self, conversation: str) -> LatestTurn | None:
@@ -226,14 +240,14 @@ class Conversations:
     def _register(self, conversation: Conversation) -> Follower:
         with self._lock:
             follower = self._watched.get(conversation.id) or self._start_watching(conversation)
-            follower.heard_at = time.time()
+            follower.last_active_at = time.time()
             follower.update(conversation)
             return follower
 
     def _replace(self, earlier: Follower, worklet: str, at_ns: int) -> None:
         """End the sessions of a conversation after a newer one has appeared in its worklet."""
         self._drain([earlier], until_ns=at_ns)
-        # If it is in mid-turn, it has not been replaced: it has run the new agent as one of its commands.
+        # If the earlier agent is in mid-turn, it has not been replaced: it started the new agent with a command.
         is_over = not earlier.progress.in_turn
         with if_there_is_room():
             earlier.end_sessions("replaced", earlier.conversation.stays[-1])
@@ -270,7 +284,7 @@ class Conversations:
             if conversation not in self._watched:
                 self._watch(conversations.c.id == conversation)
             if follower := self._watched.get(conversation):
-                follower.heard_at = time.time()
+                follower.last_active_at = time.time()
             return follower
 
     def _watching(self) -> list[Follower]:

@@ -1,4 +1,7 @@
-"""Query the rounds in which agents edited files, and the prompts and tool results that led up to them."""
+"""Query the rounds in which agents edited files, and the prompts and tool results that led up to them.
+
+A round is one message of a conversation: a prompt, a piece of an answer, a tool call or a tool's result.
+"""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +14,9 @@ from memorytalk.base.sql import Database
 from memorytalk.works.trace.rounds import is_private_to
 from memorytalk.works.trace.tables import conversations, rounds
 
-_MOST_EDITS, _ROUNDS_BEFORE = 1000, 400
+_MOST_EDITS = 1000
+# `outputs_about` looks back through this many rounds.
+_ROUNDS_BEFORE = 400
 # An agent may make several calls at once, whose results then follow in a row.
 _CALLS_AT_ONCE = 8
 
@@ -21,7 +26,10 @@ class EditRounds:
     _db: Database
 
     def naming(self, name: str, project: str | None, *, before_ns: int) -> list[Any]:
-        """Return the edits that mention a file's name, newest first. An agent outside any project may edit anywhere."""
+        """Return the edits that mention a file's name, newest first.
+
+        Edits that were made outside any project are included too, because they may be to any project's files.
+        """
         query = sa.select(rounds, conversations.c.agent).join(
             conversations, conversations.c.id == rounds.c.conversation
         )
@@ -42,7 +50,7 @@ class EditRounds:
     def prompt_before(self, edit: Any) -> Any:
         """Return the last prompt before an edit.
 
-        A subagent's rounds are stored out of order with its parent's, so they are compared by time alone.
+        A subagent's rounds are stored out of order with its parent's, so a subagent's edit is placed by time alone.
         """
         earlier = _prompts(edit).where(rounds.c.time_ns <= edit.time_ns)
         earlier = earlier if edit.subagent else earlier.where(rounds.c.id < edit.id)
@@ -56,7 +64,9 @@ class EditRounds:
         query = sa.select(rounds.c.text, rounds.c.is_edit, rounds.c.role).where(rounds.c.id < before.id)
         query = query.filter_by(conversation=before.conversation, subagent=before.subagent)
         rows = self._db.rows(query.order_by(rounds.c.id.desc()).limit(_ROUNDS_BEFORE))[::-1]
-        outputs, expected = [], 0
+        outputs = []
+        # How many more of the tool rounds that follow in a row may be the result of a call that named the file.
+        expected = 0
         for call, row in pairwise(rows):
             if call.role == "tool" and call.is_edit is None and name in call.text[:1000]:
                 expected = _CALLS_AT_ONCE

@@ -1,4 +1,8 @@
-"""Read one conversation's main transcript and its subagents' files as they grow, and store their events."""
+"""Read one conversation's main transcript and its subagents' files as they grow, and store their events.
+
+The events are stored as rounds, which are the conversation's messages. A stay is a period that the conversation spent
+in one place, such as a terminal in a work (one of the team's tasks). A cursor is the saved position in one file.
+"""
 
 import logging
 import os
@@ -25,6 +29,7 @@ from memorytalk.works.trace.tables import conversations, cursors
 
 log = logging.getLogger(__name__)
 
+# Files are keyed by their subagent's name. The main transcript has this key.
 _MAIN = ""
 
 
@@ -62,7 +67,7 @@ class _File:
     position: TranscriptPosition
     progress: RecorderState = field(default_factory=RecorderState)
     # These are the file's inode, size and modification time when it was last read to the end.
-    seen: tuple[int, int, int] | None = None
+    fingerprint: tuple[int, int, int] | None = None
 
 
 class Follower:
@@ -79,7 +84,8 @@ class Follower:
         self._files = self._stored_files()
         self._retired = False
         self.is_failing = False
-        self.heard_at = 0.0
+        # When the conversation was last written to or asked for. An idle conversation is no longer watched.
+        self.last_active_at = 0.0
         # This is true during an import, when no agent is writing to the transcript.
         self.is_past = False
         # This is true if the conversation's row could not be written, as on a full disk. The row is then written with
@@ -95,8 +101,10 @@ class Follower:
         with self._lock:
             main = self._files[_MAIN]
             if main.position.path != conversation.transcript:
-                main.position.path, main.seen = conversation.transcript, None
-            self.conversation, self.is_unsaved = conversation, True
+                main.position.path = conversation.transcript
+                main.fingerprint = None
+            self.conversation = conversation
+            self.is_unsaved = True
             with if_there_is_room(), self._trace.db.write():
                 self._save_conversation()
 
@@ -104,7 +112,8 @@ class Follower:
         """Store one batch of each file that has changed, and return whether there may be more. This never raises."""
         with self._lock:
             try:
-                if self.is_failing:  # A database that drops the connection may have committed the batch first.
+                # Reload the cursors after a failure: the database may have committed before it dropped the connection.
+                if self.is_failing:
                     self._files = self._stored_files()
                 files = [] if self._retired else list(self._files.items())
                 more = [self._advance(name, file, until_ns) for name, file in files]
@@ -158,16 +167,19 @@ class Follower:
 
     def _advance(self, name: str, file: _File, until_ns: int | None) -> bool:
         status = _stat_regular_file(file.position.path)
-        if status is None or (seen := (status.st_ino, status.st_size, status.st_mtime_ns)) == file.seen:
+        if status is None:
             return False
-        self.heard_at = max(self.heard_at, status.st_mtime)
+        fingerprint = (status.st_ino, status.st_size, status.st_mtime_ns)
+        if fingerprint == file.fingerprint:
+            return False
+        self.last_active_at = max(self.last_active_at, status.st_mtime)
         batch = read_batch(file.position, self._reader, until_ns, is_past=self.is_past)
         groups = split(batch.events, file.position, as_of_now(self.conversation.stays))
         parts = [(self._moved_to(directory, stay), events) for stay, directory, events in groups]
         self._store(name, file, batch.position, parts)
         if not batch.is_last:
             return True
-        file.seen = seen if until_ns is None else None
+        file.fingerprint = fingerprint if until_ns is None else None
         return self._find_subagents(file.position)
 
     def _moved_to(self, directory: str | None, stay: Stay) -> Stay:
@@ -176,7 +188,8 @@ class Follower:
             return stay
         if os.path.isabs(directory) and os.path.isdir(directory):  # noqa: PTH112, PTH117 (These never raise.)
             return replace(stay, project=self._project_at(Path(directory)))
-        # A running agent has only just removed that folder. In a past conversation it may have been any project.
+        # The directory is gone. A running agent has only just removed it, so the stay's project still applies. In an
+        # imported conversation, the directory may have belonged to any project.
         return replace(stay, project=None) if self.is_past else stay
 
     def _store(self, name: str, file: _File, position: TranscriptPosition, parts: Sequence[Part]) -> None:

@@ -1,4 +1,8 @@
-"""Convert spans and points to OTLP/JSON, which any OpenTelemetry collector accepts."""
+"""Convert spans and points to OTLP/JSON, which any OpenTelemetry collector accepts.
+
+A span covers a period, and a point is a single event, which becomes a log record. Each tree of works (the team's tasks)
+is one trace.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,7 +13,10 @@ from memorytalk.base.values.works import WorkTrace
 
 _RESOURCE = {"attributes": [{"key": "service.name", "value": {"stringValue": "memory.talk"}}]}
 _SCOPE = {"name": "memorytalk.work", "version": __version__}
-_INTERNAL, _UNSET, _OK, _ERROR = 1, 0, 1, 2
+# OTLP's code for the kind of span.
+_INTERNAL = 1
+# OTLP's codes for a span's status.
+_UNSET, _OK, _ERROR = 0, 1, 2
 
 
 def to_otlp(root_work: str, spans: Sequence[Any], points: Sequence[Any], *, after: int) -> WorkTrace:
@@ -26,6 +33,12 @@ def to_otlp(root_work: str, spans: Sequence[Any], points: Sequence[Any], *, afte
 
 def _span(trace_id: str, span: Any) -> dict[str, Any]:
     is_open = span.end_ns is None
+    if span.failed:
+        status = _ERROR
+    elif is_open:
+        status = _UNSET
+    else:
+        status = _OK
     return {
         "traceId": trace_id,
         "spanId": span.id,
@@ -36,7 +49,7 @@ def _span(trace_id: str, span: Any) -> dict[str, Any]:
         # The protocol requires an end time, so an open span is marked by `memorytalk.open` instead.
         "endTimeUnixNano": str(span.start_ns if is_open else span.end_ns),
         "attributes": _attributes(span, {"memorytalk.open": is_open or None}),
-        "status": {"code": _ERROR if span.failed else _UNSET if is_open else _OK},
+        "status": {"code": status},
     }
 
 

@@ -1,6 +1,7 @@
-"""Store and summarise the turns that agents took outside any work.
+"""Store and summarise the turns that agents took outside any work (a task that the whole team can watch).
 
-Such turns have a table of their own, because every span belongs to a work.
+A turn runs from a prompt to the end of the agent's answer. In a work it is stored as a span of the trace. Every span
+belongs to a work, so these private turns need a table of their own.
 """
 
 from collections import defaultdict
@@ -17,7 +18,8 @@ from memorytalk.works.trace.rounds import ERASED, Provenance, is_private_to
 from memorytalk.works.trace.tables import IS_SPOKEN, conversations, rounds
 from memorytalk.works.trace.tables import private_turns as turns
 
-_TITLE_CHARACTERS, _IDS_AT_ONCE = 160, 500
+_TITLE_CHARACTERS = 160
+_IDS_AT_ONCE = 500
 _IS_MAIN = turns.c.subagent.is_(None)
 _INSERT = turns.insert()
 # The recorder identifies its latest turn by the start time. No row matches if that turn was in a work.
@@ -56,7 +58,7 @@ class PrivateTurns:
     def extend(self, of: Provenance, started_ns: int, *, until_ns: int, input: int = 0, output: int = 0) -> None:
         """Add time and tokens to a turn.
 
-        A turn ends at its last event, so one whose agent was killed does not stay open.
+        A turn ends at its last event, so the turn does not stay open if its agent is killed.
         """
         turn = {"of": of.conversation, "file": of.subagent or "", "started": started_ns}
         with self._db.write() as connection:
@@ -92,7 +94,8 @@ class PrivateTurns:
 
     def summaries(self, user: str, ids: Iterable[str], *, since_ns: int = 0) -> dict[str, OwnConversation]:
         """Summarise the user's own turns in these conversations, by id."""
-        wanted, by_id = list(ids), defaultdict[str, list[Any]](list)
+        wanted = list(ids)
+        by_id = defaultdict[str, list[Any]](list)
         prompts = sa.select(sa.func.substr(rounds.c.text, 1, 4 * _TITLE_CHARACTERS)).where(
             rounds.c.conversation == turns.c.conversation,
             is_private_to(user),

@@ -1,4 +1,9 @@
-"""Turn the events of one transcript into spans and rounds."""
+"""Turn the events of one transcript into spans and rounds.
+
+A round is one message of a conversation: a prompt, a piece of an answer, a tool call or a tool's result. A span records
+a period: a session contains turns, and a turn contains tool calls. Spans exist only in a work, which is a task that the
+team can watch, under the span of the worklet (terminal) in which the agent runs.
+"""
 
 import secrets
 from dataclasses import dataclass, field
@@ -25,9 +30,11 @@ class RecorderState:
     """The recorder saves this state between batches: the ids of its current spans, and the latest turn's times."""
 
     work: str | None = None
+    # The next three fields are ids of spans.
     worklet: str | None = None
     session: str | None = None
     turn: str | None = None
+    # This maps each tool call that has not returned yet to its span's id.
     tools: dict[str, str | None] = field(default_factory=dict)
     # This maps each editing call that has not returned yet to its round's id.
     edits: dict[str, int] = field(default_factory=dict)
@@ -57,7 +64,8 @@ class Recorder:
         progress.work = provenance.work
 
     def record(self, event: Event) -> None:
-        progress, at = self._progress, event.at_ns
+        progress = self._progress
+        at = event.at_ns
         if at < self._trace.horizon_ns() and not isinstance(event, TurnEnded):
             # The event is too old to store, but it shows that there is a conversation to resume.
             if progress.turn_started_ns is None:
@@ -117,7 +125,7 @@ class Recorder:
         progress.session, progress.turn, progress.tools = None, None, {}
 
     def _add_round(self, at: int, role: Role, text: str, span: str | None) -> None:
-        """Store a round, masking withheld text unless a person typed it.
+        """Store a round. Unless a person typed the round, mask any private text that it repeats.
 
         A person may show the team their own words. A subagent's prompt is written by an agent, so it is masked.
         """
@@ -127,7 +135,10 @@ class Recorder:
     def _masked(self, text: str) -> str:
         """Mask the private text that the agent knows but that the round's readers may not see."""
         of = self._provenance
-        for name in filter(None, [of.work, of.conversation, of.work and in_works(of.conversation or "")]):
+        list_names = [of.work, of.conversation]
+        if of.work:
+            list_names.append(in_works(of.conversation or ""))
+        for name in filter(None, list_names):
             text = self._trace.withheld.without(name, text)
         return text
 
@@ -187,9 +198,10 @@ class Recorder:
     def _add_tokens(self, used: TokensUsed) -> None:
         """Add token usage to the open turn, or else to the session.
 
-        Only one span gets it, so that a trace's sum is right.
+        Only one span gets the tokens, so that a sum over the trace does not count them twice.
         """
-        if span := self._progress.turn if self._progress.in_turn else self._session(used.at_ns):
+        span = self._progress.turn if self._progress.in_turn else self._session(used.at_ns)
+        if span:
             so_far = self._trace.span(span).attributes
             counts = {
                 "gen_ai.usage.input_tokens": used.input,
@@ -203,7 +215,8 @@ class Recorder:
     def _begin(self, name: str, parent: str | None, at: int, attributes: Attributes) -> str | None:
         if self._place is None:
             return None
-        span, end_ns = secrets.token_hex(8), None
+        span = secrets.token_hex(8)
+        end_ns = None
         attributes = {"gen_ai.conversation.id": self._provenance.conversation, **attributes}
         # The worklet has already ended, so nothing else would end this span.
         if self._worklet and self._worklet.end_ns:

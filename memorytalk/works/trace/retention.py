@@ -1,7 +1,8 @@
 """Delete the parts of the trace that are older than the retention period.
 
-The spans of works and worklets remain, because all other spans descend from them. So do the cursors, which prevent a
-transcript from being read twice.
+The trace has rounds (the messages of conversations), spans (periods) and points (single events). The spans of works
+(tasks) and of their worklets (terminals) remain, because all other spans descend from them. The cursors remain too,
+because they prevent a transcript from being read twice.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,7 +15,9 @@ from memorytalk.works.trace.store import Place, Trace
 from memorytalk.works.trace.tables import points, private_turns, rounds, spans
 
 BATCH = 500
-_MARK, _NOWHERE = "trace.trimmed", Place("")
+# The name and the place of the marker point that `_save_highest_seq` stores.
+_MARK = "trace.trimmed"
+_NOWHERE = Place("")
 
 # A job that pauses after each bounded piece of work.
 Steps = Iterator[None]
@@ -35,7 +38,8 @@ class Retention:
         if self._sweep is None and self._trace.horizon_ns() <= self._swept_to:
             return False
         # A sweep that raises is discarded, so the next step starts a new one.
-        sweep, self._sweep = self._sweep or self._steps(self._trace.horizon_ns()), None
+        sweep = self._sweep or self._steps(self._trace.horizon_ns())
+        self._sweep = None
         for _ in sweep:
             self._sweep = sweep
             self.unfinished.fire()
@@ -46,7 +50,8 @@ class Retention:
         yield from self._delete_rounds(rounds.c.time_ns < horizon)
         yield from self._delete(private_turns.c.id, private_turns.c.end_ns < horizon)
         yield from self._delete(points.c.seq, points.c.time_ns < horizon, points.c.name != _MARK)
-        ended, child = spans.c.end_ns < horizon, spans.alias()
+        ended = spans.c.end_ns < horizon
+        child = spans.alias()
         yield from self._delete(spans.c.id, ended, spans.c.name.in_(["agent.tool", "shell.command"]))
         has_children = sa.exists().where(
             child.c.work == spans.c.work, child.c.worklet == spans.c.worklet, child.c.parent == spans.c.id
@@ -76,8 +81,10 @@ class Retention:
             keys = [row[0] for row in self._db.rows(query.where(key > keys[-1]))]
 
     def _save_highest_seq(self) -> None:
-        """Store a marker point with the highest `seq`, so that a restart never reuses a number that a reader has
-        passed.
+        """Store a marker point with the highest `seq`.
+
+        After a restart, numbering continues from the highest stored `seq`. If that row had been deleted, new rows would
+        reuse numbers that a reader has already passed.
         """
         self._db.execute(points.delete().filter_by(work=_NOWHERE.work))
         self._trace.add_point(_NOWHERE, _MARK, {}, by=None)

@@ -1,4 +1,8 @@
-"""Store and query rounds. A round is a prompt, a piece of an answer, a tool call or a tool's result."""
+"""Store and query rounds. A round is a prompt, a piece of an answer, a tool call or a tool's result.
+
+A round belongs either to a work, which is a task that the whole team can watch, or privately to one user. A worklet is
+a terminal in a work.
+"""
 
 import re
 from collections.abc import Callable
@@ -39,14 +43,19 @@ class Provenance:
 def is_visible_to(row: Any, actor: Actor) -> bool:
     """Return whether an actor may read a round.
 
-    A work's rounds are the team's, and any other is private to its user.
+    A work's rounds are the team's, and any other round is private to its user.
     """
     return row.work is not None or (row.user is not None and row.user == actor.private_owner)
 
 
 def is_private_to(user: str | None) -> sa.ColumnElement[bool]:
-    """Select a user's rounds outside works. `work IS NULL` would lead SQLite to that index, which holds most rounds."""
-    return (sa.func.coalesce(rounds.c.work, "") == "") & (rounds.c.user == user) if user else sa.false()
+    """Select a user's rounds outside works.
+
+    With a plain `work IS NULL`, SQLite would search the index on `work`, where most rounds have that value.
+    """
+    if not user:
+        return sa.false()
+    return (sa.func.coalesce(rounds.c.work, "") == "") & (rounds.c.user == user)
 
 
 class Rounds:
@@ -108,8 +117,9 @@ class Rounds:
     def find(self, ref: str) -> Any:
         """Return a round's row, or None. The reference is its id, or WORKLET#NUMBER as search prints it."""
         number = ref.rpartition("#")[2]
-        kept = rounds.select().where(rounds.c.text != "")  # Retention leaves an empty row for the newest.
-        return self._db.row(kept.filter_by(id=int(number))) if _NUMBER.fullmatch(number) else None
+        # When the newest round expires, its row is emptied and not deleted.
+        unexpired = rounds.select().where(rounds.c.text != "")
+        return self._db.row(unexpired.filter_by(id=int(number))) if _NUMBER.fullmatch(number) else None
 
     def blank(self, row: Any, *, others: Callable[[str], str]) -> None:
         """Erase a round's text, and apply `others` to the other rounds of its work or conversation.
@@ -126,10 +136,10 @@ class Rounds:
         self._db.scrub()
 
     def last_prompt(self, worklet: str, *, before_ns: int) -> Any:
-        asked = (
+        prompts = (
             rounds.select().filter_by(worklet=worklet, role="human", subagent=None).where(rounds.c.time_ns < before_ns)
         )
-        return self._db.row(asked.order_by(rounds.c.id.desc()).limit(1))
+        return self._db.row(prompts.order_by(rounds.c.id.desc()).limit(1))
 
     def private_prompts(self, conversation: str) -> list[str]:
         query = sa.select(rounds.c.text).filter_by(conversation=conversation, role="human", work=None, subagent=None)

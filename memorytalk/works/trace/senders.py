@@ -10,11 +10,16 @@ from memorytalk.works.trace.withheld import Withheld
 
 # This is the sender's name for any agent. No user has this name.
 _PROGRAM = ""
+# A sender wrote a part of a prompt if the sender's phrases cover more than this share of the part.
+_AUTHORSHIP_SHARE = 0.7
 
 
 @dataclass(frozen=True)
 class Senders:
-    """Each sender has a list of phrase digests for each place, which is a work or a conversation."""
+    """Each sender has a list of phrase digests for each place, which is a work (task) or a conversation.
+
+    A part of a prompt is attributed to a sender if most of that part is on the sender's list.
+    """
 
     _lists: Withheld
 
@@ -26,17 +31,18 @@ class Senders:
     def author(self, prompt: str, part: Span, *, places: list[str], user: str) -> str | None:
         """Return who wrote a part of a prompt that `user`'s agent received, or None if a program did."""
         start, end = part
-        prompt, senders = _comparable(prompt), set()
+        prompt = _comparable(prompt)
+        senders = set()
         for prefix in (_list_name(place, "") for place in places):
             for name in self._lists.names_under(prefix):
                 covered = sum(max(min(end, to) - max(start, at), 0) for at, to in self._lists.spans(name, prompt))
-                if covered > 0.7 * (end - start):
+                if covered > _AUTHORSHIP_SHARE * (end - start):
                     senders.add(name.removeprefix(prefix))
         return None if _PROGRAM in senders else min(senders, default=user)
 
 
 def _comparable(masked: str) -> str:
-    """Replace each mask with a plain word of the same length.
+    """Replace each mask, which stands for a removed secret, with a plain word of the same length.
 
     A phrase list drops masks, and so would miss the phrases around them.
     """

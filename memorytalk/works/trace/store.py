@@ -1,6 +1,8 @@
 """Write and read the trace's spans and points.
 
 A span covers a period, and a point is a single event. A work or a worklet gets a new span each time it is started.
+
+A work is one of the team's tasks, and a worklet is a terminal or web page that is open in a work.
 """
 
 import secrets
@@ -39,7 +41,8 @@ class Place:
 class Trace:
     def __init__(self, db: Database, days: int = 0) -> None:
         self.db, self._days = db, days
-        self.changed, self.withheld = Signal(), Withheld(db)
+        self.changed = Signal()
+        self.withheld = Withheld(db)
         self.senders = Senders(self.withheld)
         self._seq: int = max(db.value(sa.select(sa.func.max(table.c.seq))) or 0 for table in (spans, points))
 
@@ -80,13 +83,17 @@ class Trace:
         self, place: Place, reason: str, attributes: Attributes | None = None, *, failed: bool = False, by: str | None
     ) -> None:
         """End the span of a work or a worklet, and every span that is still open inside it."""
-        inside = [spans.c.work == place.work, *([spans.c.worklet == place.worklet] if place.worklet else [])]
+        inside = [spans.c.work == place.work]
+        if place.worklet:
+            inside.append(spans.c.worklet == place.worklet)
         ending = {END_REASON: reason, "memorytalk.end.user.id": by}
         with self.recording():
             now = time.time_ns()
             for span in self.db.rows(spans.select().where(*inside, spans.c.end_ns.is_(None))):
                 is_own = span.name == place.span_name
-                merged = {**span.attributes, **ending, **((attributes or {}) if is_own else {})}
+                merged = {**span.attributes, **ending}
+                if is_own and attributes:
+                    merged.update(attributes)
                 self._change(span.id, end_ns=now, failed=span.failed or (failed and is_own), attributes=merged)
 
     def move(self, work: str, parent: str | None) -> None:

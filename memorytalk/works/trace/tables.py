@@ -1,4 +1,9 @@
-"""Define the tables of the trace database."""
+"""Define the tables of the trace database.
+
+A span covers a period, and a point is a single event. A round is one message of a conversation: a prompt, a piece of an
+answer, a tool call or a tool's result. A work is one of the team's tasks, and a worklet is a terminal or web page that
+is open in a work.
+"""
 
 import sqlalchemy as sa
 
@@ -79,7 +84,7 @@ rounds = sa.Table(
 )
 # A round was spoken if the person or the agent that they talk to said it: no tool, subagent or automatic prompt.
 IS_SPOKEN = sa.and_(rounds.c.role != "tool", rounds.c.subagent.is_(None), ~rounds.c.automatic)
-# A turn in a work is a span. One outside any work is a row here, which only its user reads in full.
+# A turn in a work is a span. A turn outside any work is a row here, which only its user reads in full.
 private_turns = sa.Table(
     "private_turns",
     metadata,
@@ -93,6 +98,7 @@ private_turns = sa.Table(
     sa.Column("input_tokens", sa.BigInteger, nullable=False),
     sa.Column("output_tokens", sa.BigInteger, nullable=False),
 )
+# These are digests of private phrases that must be masked, in named lists. `words` is a phrase's length in words.
 withheld = sa.Table(
     "withheld",
     metadata,
@@ -100,7 +106,7 @@ withheld = sa.Table(
     sa.Column("words", sa.Integer, primary_key=True, autoincrement=False),
     sa.Column("digest", sa.BigInteger, primary_key=True, autoincrement=False),
 )
-# This records how far each table of an imported home has been read.
+# This records how far each table has been read when importing another server's data folder.
 moved_in = sa.Table(
     "moved_in",
     metadata,

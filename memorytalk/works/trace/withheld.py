@@ -1,6 +1,7 @@
 """Recognise and mask private text that an agent knows and may repeat where the team can read it.
 
-Only digests of the text's phrases are stored, so no copy remains of a text that has since been erased.
+The team can read a work (a task) and its rounds, which are the messages of its agents' conversations. Only digests of
+the private text's phrases are stored, so no copy remains of a text that has since been erased.
 """
 
 import hashlib
@@ -18,7 +19,8 @@ from memorytalk.works.trace.tables import rounds, withheld
 
 # Two texts may share a shorter run of words by chance.
 _PHRASE_WORDS = 5
-# Chinese and Japanese have no spaces, so each of their characters counts as a word. JSON's line end is no word.
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+# An escaped line end (`\n`) is matched first and skipped, so that its `n` does not join the next word.
 _WORD = re.compile(r"\\n|(?P<word>[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+)")
 # A code or a long number is recognisable by itself, even in another sentence.
 _DISTINCTIVE_WORD = re.compile(r"(?=.*[0-9]).{6,}")
@@ -50,7 +52,10 @@ class Withheld:
                 self._db.after_commit(self._changed)
 
     def add_for_reader(self, by: Actor, private: Iterable[str]) -> None:
-        """Withhold private texts from the place where the actor's output is recorded. Call this before showing them."""
+        """Add private texts to the list of the work, if any, in which the team can see what this reader is shown.
+
+        Call this before showing the texts to the reader.
+        """
         if by.visible_in_work:
             self.add(by.visible_in_work, private)
 
@@ -62,8 +67,8 @@ class Withheld:
         """Return the stretches of the text that are on the named list."""
         if not (phrases := self._phrases(name, self._version)):
             return []
-        found = words_in(text)
-        words = [word[0].casefold() for word in found]
+        matches = words_in(text)
+        words = [match[0].casefold() for match in matches]
         hidden = {
             at
             for length, digests in phrases.items()
@@ -71,7 +76,7 @@ class Withheld:
             if _digest(words[start : start + length]) in digests
             for at in range(start, start + length)
         }
-        return spans_of(found, hidden)
+        return spans_of(matches, hidden)
 
     def names_under(self, prefix: str) -> list[str]:
         """Return the names of the lists that begin with a prefix."""
@@ -101,12 +106,13 @@ def in_works(conversation: str) -> str:
 
 def spans_of(words: Sequence[re.Match[str]], chosen: Set[int]) -> list[Span]:
     """Return where the words with these indexes are, with neighbours joined into one stretch."""
-    firsts, lasts = (sorted(at for at in chosen if at + step not in chosen) for step in (-1, 1))
+    firsts = sorted(at for at in chosen if at - 1 not in chosen)
+    lasts = sorted(at for at in chosen if at + 1 not in chosen)
     return [(words[first].start(), words[last].end()) for first, last in zip(firsts, lasts, strict=True)]
 
 
 def masked_at(text: str, spans: Iterable[Span]) -> str:
-    """Replace each stretch with the mask. They may overlap."""
+    """Replace each stretch with the mask. The stretches may overlap."""
     parts: list[str] = []
     copied = 0
     for start, end in sorted(spans):
@@ -121,6 +127,7 @@ def notes_of(work: str) -> str:
 
 
 def _phrases_of(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the length in words and the digest of each phrase in a text, and of each distinctive word."""
     words = [word[0].casefold() for word in words_in(text.replace(MASK, ""))]
     if length := min(len(words), _PHRASE_WORDS):
         yield from ((length, _digest(words[start : start + length])) for start in range(len(words) - length + 1))
