@@ -1,7 +1,7 @@
 """Define the interface through which memory.talk launches, connects to and observes a coding agent.
 
-Each agent has a subpackage that implements `Agent` and is registered as a `memorytalk.agents` entry point. Both the
-server and the CLI use these packages, so they import neither.
+Each agent has a subpackage that implements `Agent` and is registered as a `memorytalk.agents` entry point. The server
+and the CLI both use these packages, so the packages must import neither of those two.
 """
 
 import logging
@@ -21,8 +21,8 @@ log = logging.getLogger(__name__)
 
 MCP_NAME = "memory_talk"
 READ_ONLY_TOOLS = ("recall", "search", "read", "why", "list", "wait")
-# This variable is set for an agent whose launch gave it our hooks, so that the hooks which `connect` installed do
-# nothing.
+# This environment variable is set for an agent that we launched with our hooks. The hooks that `connect` installed in
+# the user's settings then do nothing, so that no event is handled twice.
 LAUNCHED = "MEMORY_TALK_LAUNCHED"
 
 Activity = Literal["idle", "busy", "blocked"]
@@ -42,7 +42,7 @@ class Setup:
     resume: str | None = None
     # These are the arguments that the user gave after the program's name.
     arguments: Sequence[str] = ()
-    # The agent may run on another machine, so files are read and written through this.
+    # The agent may run on another machine, so files are read and written through this object.
     system: System = HERE
 
 
@@ -52,7 +52,7 @@ class Launch:
 
     argv: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
-    # If given, these replace the user's arguments, because some of those have been merged into `argv`.
+    # If set, these are passed instead of `Setup.arguments`, some of which have been merged into `argv`.
     arguments: Sequence[str] | None = None
 
 

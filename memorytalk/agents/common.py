@@ -22,8 +22,8 @@ def folder_from(environment: Mapping[str, str], variable: str, default: str) -> 
 def hook_seconds(event: str) -> int:
     """Return the timeout that an agent should give our hook.
 
-    It is a little longer than the hook's own limit, which is long only for the events that wait for the server to
-    start.
+    The timeout is a little longer than the limit that the hook sets for itself. That limit is long at a session's start
+    and at a prompt, because the hook may then have to wait for the server to start.
     """
     return START_WAIT_SECONDS + 10 if event in (Event.SESSION_START, Event.PROMPT) else 3
 

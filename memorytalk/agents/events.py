@@ -68,10 +68,13 @@ class HookCall:
     tool: ToolCall
     # This is true if the turn has continued because a hook refused to let it stop.
     was_continued: bool
-    # Only a laptop sends the remaining fields. These three are the root of its working folder, the roots of the
-    # project's other working folders that an edit reaches, and the text that the edit is about to replace.
+
+    # The remaining fields come only from a laptop, which is a machine whose files the server cannot read.
+    # The root of the agent's working folder.
     top: str
+    # The roots of the project's other working folders that an edit reaches.
     other_tops: list[str]
+    # The text that an edit is about to replace.
     file_text: str
     # This is true at the start of a session if another agent has started this one.
     is_delegated: bool
@@ -80,8 +83,9 @@ class HookCall:
 
 
 def read_call(payload: Mapping[str, Any]) -> HookCall:
-    event = Event(name := str(payload.get("hook_event_name")))
-    sent = payload.get("findings")
+    name = str(payload.get("hook_event_name"))
+    event = Event(name)
+    findings = payload.get("findings")
     return HookCall(
         event=event,
         name=name,
@@ -97,7 +101,7 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
         other_tops=list(map(str, tops)) if isinstance(tops := payload.get("other_tops"), list) else [],
         file_text=str(payload.get("file_text") or ""),
         is_delegated=payload.get("is_delegated") is True,
-        findings=[each for each in sent if isinstance(each, dict)] if isinstance(sent, list) else [],
+        findings=[each for each in findings if isinstance(each, dict)] if isinstance(findings, list) else [],
     )
 
 

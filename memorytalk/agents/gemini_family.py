@@ -26,7 +26,10 @@ def without_attached_files(prompt: str) -> str:
 
 
 def safe_from_escaping(event: str, text: str) -> str:
-    """Rewrite a hook's context without `<` and `>`, which would become HTML entities. A refusal is not escaped."""
+    """Rewrite a hook's context without `<` and `>`, which the agent would turn into HTML entities.
+
+    The agent does not escape the reason for refusing a tool call or a stop, so that text is returned unchanged.
+    """
     if event in (Event.BEFORE_TOOL, Event.STOP):
         return text
     text = _QUOTE_MARK.sub("|", text)

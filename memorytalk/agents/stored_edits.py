@@ -1,4 +1,4 @@
-"""Parse file edits out of a stored round, which has the tool's name on one line and then `name: value` arguments."""
+"""Parse file edits out of a stored tool call, which has the tool's name on one line and then `name: value` lines."""
 
 import re
 from collections.abc import Iterator
@@ -42,16 +42,18 @@ def _fields(arguments: str) -> dict[str, str]:
 
     A value may have lines that look like arguments, so only the first occurrence of each name counts.
     """
-    text, found = "\n" + arguments, {}
+    text = "\n" + arguments
+    # This maps each field to the position and the length of its label.
+    labels = {}
     for usual, names in _ARGUMENTS.items():
         if name := next((name for name in names if f"\n{name}: " in text), None):
-            found[usual] = text.index(f"\n{name}: "), len(name) + 3
-    is_replacement = found.keys() >= {"old_string", "new_string"} or "content" not in found
+            labels[usual] = text.index(f"\n{name}: "), len(name) + 3
+    is_replacement = labels.keys() >= {"old_string", "new_string"} or "content" not in labels
     for unwanted in ["content"] if is_replacement else ["old_string", "new_string"]:
-        found.pop(unwanted, None)
+        labels.pop(unwanted, None)
     fields = {}
-    for usual, (start, length) in found.items():
-        end = min((other for other, _ in found.values() if other > start), default=len(text))
+    for usual, (start, length) in labels.items():
+        end = min((other for other, _ in labels.values() if other > start), default=len(text))
         value = text[start + length : end]
         fields[usual] = value.partition("\n")[0] if usual == "file_path" else _OPTION.sub("", value)
     return fields
@@ -59,11 +61,13 @@ def _fields(arguments: str) -> dict[str, str]:
 
 def _reported_changes(arguments: str) -> Iterator[Edit]:
     parts = _CHANGED_FILE.split(arguments)
-    for file, kind, body in zip(*(parts[start::3] for start in range(1, 4)), strict=True):
+    files, kinds, bodies = parts[1::3], parts[2::3], parts[3::3]
+    for file, kind, body in zip(files, kinds, bodies, strict=True):
         if kind == "update":
-            moved = _MOVED.search(body)
+            move = _MOVED.search(body)
             lines = body.removeprefix("unified_diff: ").split("\n")
             old, new = ("\n".join(line[1:] for line in lines if line[:1] in (" ", sign)) for sign in "-+")
-            yield Edit((moved and moved[1]) or file, old, new)
+            new_path = move[1] if move else ""
+            yield Edit(new_path or file, old, new)
         else:
             yield Edit(file, None, body.removeprefix("content: ") if kind == "add" else "")

@@ -21,7 +21,8 @@ RENAMED_EDITORS = {
 # The hook before a tool call matches only these, so that other tools do not wait for it.
 EDITING_TOOLS = f"^({'|'.join(_EDIT_TOOL_NAMES)})$"
 
-_MOST_FILES, _COMMAND_CHARACTERS = 40, 4000
+_MOST_FILES = 40
+_COMMAND_CHARACTERS = 4000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,12 +37,12 @@ class ToolCall:
     edits: list[Edit] = field(default_factory=list)
 
 
-def read_tool_call(name: object, given: object) -> ToolCall:
-    arguments = text_arguments(given)
-    edits = edits_in(given) if has_patch(arguments) or re.match(EDITING_TOOLS, str(name)) else []
+def read_tool_call(name: object, tool_input: object) -> ToolCall:
+    arguments = text_arguments(tool_input)
+    edits = edits_in(tool_input) if has_patch(arguments) or re.match(EDITING_TOOLS, str(name)) else []
     command = "" if has_patch(arguments) else arguments.get("command", "")
     files = dict.fromkeys([*filter(None, [file_in(arguments)]), *(edit.file for edit in edits)])
-    words = dict.fromkeys(_words(command[:_COMMAND_CHARACTERS]))
+    words = dict.fromkeys(_possible_paths(command[:_COMMAND_CHARACTERS]))
     return ToolCall(
         name=str(name),
         arguments=arguments,
@@ -58,19 +59,20 @@ def is_editing_call(name: str, arguments: str) -> bool:
     return name in _EDIT_TOOL_NAMES or any(name in names for names in RENAMED_EDITORS.values())
 
 
-def _words(command: str) -> Iterator[str]:
+def _possible_paths(command: str) -> Iterator[str]:
     """Yield the words of a shell command that may be paths.
 
     This follows `cd` and looks inside `sh -c`, but does not expand variables or substitutions.
     """
-    lexer, folder, previous = shlex.shlex(command, posix=True, punctuation_chars=True), "", ""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
+    folder = previous = ""
     with suppress(ValueError):  # An open quote, as in a here-document.
         for word in lexer:
             if previous == "cd":
                 folder = posixpath.join(folder, word)
             elif re.fullmatch(r"-l?c", previous) and " " in word:
-                yield from (posixpath.join(folder, inner) for inner in _words(word))
+                yield from (posixpath.join(folder, inner) for inner in _possible_paths(word))
             elif word and word[0] not in "-();<>|&" and "\n" not in word:
                 yield posixpath.join(folder, word)
             previous = word

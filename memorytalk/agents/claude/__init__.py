@@ -64,11 +64,10 @@ class Claude(Agent):
             settings.editing(permissions, "allow", list) as allowed,
         ):
             ours = [f"mcp__{MCP_NAME}__{tool}" for tool in READ_ONLY_TOOLS]
-            allowed[:] = (
-                allowed + [each for each in ours if each not in allowed]
-                if link.server
-                else [each for each in allowed if each not in ours]
-            )
+            if link.server:
+                allowed.extend([rule for rule in ours if rule not in allowed])
+            else:
+                allowed[:] = [rule for rule in allowed if rule not in ours]
         return [settings, state]
 
     def switched_off(self, environment: Mapping[str, str]) -> str | None:
@@ -76,9 +75,9 @@ class Claude(Agent):
         return edits.switched_off(settings, ("disableAllHooks", True))
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Mark a prompt that the agent schedules as generated.
+        """When the agent schedules a prompt for itself, mark that prompt as generated.
 
-        When it comes due, its hook looks like a typed prompt's.
+        Claude later submits the prompt through the same hook as a typed one, and the two could not be told apart.
         """
         match payload:
             case {"tool_name": tool, "tool_input": {"prompt": prompt}} if tool in _SCHEDULING_TOOLS:
@@ -97,7 +96,7 @@ class Claude(Agent):
     def activity(self, sight: Sight) -> Activity | None:
         """Read Claude's status file, because no hook fires on Esc.
 
-        That file appears only after the first dialogs, so those are detected on the screen.
+        That file appears only after the first dialogs, so those dialogs are detected on the screen.
         """
         if status := _STATUSES.get(self._status(sight)):
             return status
@@ -109,7 +108,7 @@ class Claude(Agent):
         for file in map(Path, sight.system.find(folder, own.name) or sight.system.find(folder, "*.json")):
             try:
                 status = json.loads(sight.system.read(file))
-                # Where `claude` is a wrapper script, the file is named after its child.
+                # Where `claude` is a wrapper script, the file is named after the script's child process.
                 if file == own or sight.system.session_of(int(status["pid"])) == sight.pid:
                     return str(status["status"])
             except (OSError, ValueError, LookupError, TypeError):
@@ -124,9 +123,9 @@ def _take_settings(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]
     """
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--settings", default="{}")
-    given, rest = parser.parse_known_args(arguments)
+    options, rest = parser.parse_known_args(arguments)
     try:
-        text = given.settings if given.settings.lstrip().startswith("{") else Path(given.settings).read_bytes()
+        text = options.settings if options.settings.lstrip().startswith("{") else Path(options.settings).read_bytes()
         return dict(json.loads(text)), rest
     except (OSError, ValueError, TypeError) as error:
         raise Invalid(f"Cannot read --settings: {error}.", hint="Give a JSON object, or a file with one.") from error

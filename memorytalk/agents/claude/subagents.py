@@ -26,7 +26,7 @@ def subagent_files(transcript: Path, session: str | None) -> dict[str, Path]:
 
 @lru_cache(maxsize=20_000)
 def _session_of(file: Path) -> object:
-    """Return the session that a subagent's file names. If it names none yet, raise, so that the miss is not cached."""
+    """Return the session that a subagent's file names. Raise if it has none yet, so that the miss is not cached."""
     with file.open("rb") as lines:
         for line in islice(lines, _OPENING_LINES):
             with suppress(ValueError, LookupError, TypeError, RecursionError):

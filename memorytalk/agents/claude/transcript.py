@@ -1,4 +1,8 @@
-"""Read Claude Code's transcripts, which are at `projects/<folder>/<session>.jsonl`."""
+"""Read Claude Code's transcripts, which are at `projects/<folder>/<session>.jsonl`.
+
+`notes` is the state that the reader carries from one line of a file to the next. A fork is a session that begins with a
+copy of another session's records.
+"""
 
 import re
 import zlib
@@ -58,11 +62,11 @@ class ClaudeReader:
             yield from moved(iso_ns(record["timestamp"]), record.get("cwd"))
         match record:
             case {"type": "user", "timestamp": time, "message": {"content": content}}:
-                yield from _user(iso_ns(time), record, content, notes)
+                yield from _user_events(iso_ns(time), record, content, notes)
             case {"type": "assistant", "timestamp": time, "message": {"model": "<synthetic>"}}:
                 yield TurnEnded(iso_ns(time), "error" if record.get("isApiErrorMessage") else "completed")
             case {"type": "assistant", "timestamp": time, "message": message}:
-                yield from _assistant(iso_ns(time), message, notes)
+                yield from _assistant_events(iso_ns(time), message, notes)
             case {"type": "system", "timestamp": time, "subtype": "turn_duration"}:
                 yield TurnEnded(iso_ns(time), "completed")
             case {"timestamp": time, "attachment": {"type": "queued_command", "prompt": prompt} as queued}:
@@ -83,7 +87,8 @@ class ClaudeReader:
 def _is_copied(record: Record, notes: Notes) -> bool:
     """Return whether a fork copied this record from its parent.
 
-    A copy is either marked, or is older than the fork's first prompt, whose queue record comes first in the file.
+    A copy either has `forkedFrom`, or is older than the fork's first prompt. That prompt's time is known before the
+    copies are read, because the record of its queueing comes first in the file.
     """
     return bool(record.get("forkedFrom")) or iso_ns(record["timestamp"]) < notes["began"]
 
@@ -95,18 +100,20 @@ def _is_repeated(record: Record, notes: Notes) -> bool:
     """
     if "uuid" not in record:
         return False
-    seen, mark, at = (
-        notes.setdefault("seen", []),
-        zlib.crc32(record["uuid"].encode()),
-        iso_ns(record["timestamp"]) // 10**9,
-    )
-    if [mark, at] in seen or (len(seen) == _REMEMBERED_RECORDS and at < seen[0][1]):
+    recent = notes.setdefault("seen", [])
+    digest = zlib.crc32(record["uuid"].encode())
+    second = iso_ns(record["timestamp"]) // 10**9
+    if [digest, second] in recent:
         return True
-    seen[:] = [*seen, [mark, at]][-_REMEMBERED_RECORDS:]
+    if len(recent) == _REMEMBERED_RECORDS:
+        _, oldest_second = recent[0]
+        if second < oldest_second:
+            return True
+    recent[:] = [*recent, [digest, second]][-_REMEMBERED_RECORDS:]
     return False
 
 
-def _user(at: int, record: Record, content: str | list[Record], notes: Notes) -> Iterator[Event | QueueChange]:
+def _user_events(at: int, record: Record, content: str | list[Record], notes: Notes) -> Iterator[Event | QueueChange]:
     results = [] if isinstance(content, str) else [block for block in content if block["type"] == "tool_result"]
     for result in results:
         yield ToolReturned(at, result["tool_use_id"], text_of(result.get("content")), bool(result.get("is_error")))
@@ -118,7 +125,8 @@ def _user(at: int, record: Record, content: str | list[Record], notes: Notes) ->
     elif record.get("isMeta") or record.get("isCompactSummary"):
         return
     elif results:
-        if text.strip() and not (_NOT_TYPED.match(text) or record.get("isSidechain")):  # Typed with an approval.
+        # Text beside a tool's result is what the person typed when approving the call.
+        if text.strip() and not (_NOT_TYPED.match(text) or record.get("isSidechain")):
             yield _prompt(at, text)
     elif text.lstrip().startswith(("<command-name>", "<command-message>")):
         if (command := _command(text)) and not record.get("isSidechain"):
@@ -159,7 +167,7 @@ def _queue_change(at: int, operation: str, record: Record) -> QueueChange:
     raise UnknownRecordError
 
 
-def _assistant(at: int, message: Record, notes: Notes) -> Iterator[Event]:
+def _assistant_events(at: int, message: Record, notes: Notes) -> Iterator[Event]:
     notes.pop("in_command", None)
     blocks = message["content"]
     for block in blocks:
@@ -178,11 +186,15 @@ def _usage(at: int, message: Record, notes: Notes) -> Iterator[Event]:
     """Yield the tokens not yet counted. Each block of a message repeats the message's usage so far."""
     names = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
     total = counts(message.get("usage") or {}, *names)
-    counted = notes["usage"] if "usage" in notes and notes["message"] == message.get("id") else [0] * len(names)
+    previous_total = notes["usage"] if "usage" in notes and notes["message"] == message.get("id") else [0] * len(names)
     notes.update(message=message.get("id"), usage=total)
-    if total != counted:
-        fresh, output, read, written = (now - before for now, before in zip(total, counted, strict=True))
-        yield TokensUsed(at, message.get("model", ""), fresh + read + written, output, read, written)
+    if total != previous_total:
+        uncached, output, cache_read, cache_write = (
+            now - before for now, before in zip(total, previous_total, strict=True)
+        )
+        yield TokensUsed(
+            at, message.get("model", ""), uncached + cache_read + cache_write, output, cache_read, cache_write
+        )
 
 
 def _prompt(at: int, text: str) -> Said:

@@ -15,8 +15,8 @@ from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.base.on_host.system import System
 
-# `connect` installs our server under this name. If it had the launch's name, Codex would merge the two entries and
-# reject both.
+# `connect` installs our MCP server under this name, while `launch` uses MCP_NAME. If the names were the same, Codex
+# would merge the two entries and reject the result.
 CONNECTED_MCP_NAME = "memorytalk"
 _SPINNER = re.compile("[\u2800-\u28ff]")
 _INPUT_BOX = re.compile(r"^›(?! \d+\. )", re.MULTILINE)
@@ -61,7 +61,8 @@ class Codex(Agent):
         folder = self.data_folder(environment)
         # Codex stores trust by the file's path, and resolves links in that path only if CODEX_HOME is set.
         folder = folder.resolve() if environment.get("CODEX_HOME") else folder
-        hooks, config = SettingsFile(folder / "hooks.json"), SettingsFile(folder / "config.toml")
+        hooks = SettingsFile(folder / "hooks.json")
+        config = SettingsFile(folder / "config.toml")
         set_trusted_hooks(hooks, config, self.events, link.hook)
         forwarded = ["MEMORY_TALK_TOKEN", "MEMORY_TALK_WORK"]  # Codex gives a server a bare environment.
         edits.set_server(
@@ -70,7 +71,7 @@ class Codex(Agent):
             key="mcp_servers",
             name=CONNECTED_MCP_NAME,
             env_vars=forwarded,
-            startup_timeout_sec=common.hook_seconds(Event.SESSION_START),  # The bridge may have to start the server.
+            startup_timeout_sec=common.hook_seconds(Event.SESSION_START),  # It may have to start memory.talk.
             default_tools_approval_mode="approve",
         )
         return [hooks, config]
@@ -99,7 +100,8 @@ class Codex(Agent):
             return "busy"
         if common.shows_dialog(common.last_lines(screen := sight.screen(), 1)):
             return "blocked"
-        # The input box is drawn before the trust dialog replaces it; the model's line comes only after.
+        # At startup the input box appears briefly before the trust dialog, so the box alone does not mean idle. The
+        # status line that names the model, with ` · ` in it, appears only after that dialog.
         return "idle" if _INPUT_BOX.search(screen) and " · " in common.last_lines(screen, 2) else None
 
 

@@ -1,4 +1,8 @@
-"""Read Codex's transcripts, which are at `sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`."""
+"""Read Codex's transcripts, which are at `sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`.
+
+`notes` is the state that the reader carries from one line of a file to the next. A fork is a session that begins with a
+copy of another session's records.
+"""
 
 import json
 import zlib
@@ -22,6 +26,7 @@ from memorytalk.agents.reading.values import (
 
 _USAGE = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 _NO_TOKENS = [0] * len(_USAGE)
+# Records that are closer together than this were written in one go, as a fork's copies are.
 _AT_ONCE_NS = 10**8
 _REMEMBERED_SEARCHES = 20
 _IGNORED_ITEMS = {
@@ -51,7 +56,8 @@ class CodexReader:
         return Head(meta["id"], _directory(meta), isinstance(meta.get("source"), dict) and "subagent" in meta["source"])
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
-        payload, at = record["payload"], iso_ns(record["timestamp"])
+        payload = record["payload"]
+        at = iso_ns(record["timestamp"])
         if record["type"] == "session_meta":
             if "own_from" not in notes:
                 yield from moved(at, _directory(payload))
@@ -85,13 +91,9 @@ class CodexReader:
             case "response_item", {"type": kind} if not notes.get("has_items", True) and kind not in _KNOWN_RESPONSES:
                 raise UnknownRecordError
             case "token_usage_record", {"usage": usage}:
-                yield from _tokens(
-                    at,
-                    payload,
-                    [sum(each) for each in zip(notes.get("recorded", _NO_TOKENS), counts(usage, *_USAGE), strict=True)],
-                    "recorded",
-                    notes,
-                )
+                pairs = zip(notes.get("recorded", _NO_TOKENS), counts(usage, *_USAGE), strict=True)
+                running_total = [before + added for before, added in pairs]
+                yield from _tokens(at, payload, running_total, "recorded", notes)
             case "event_msg", {"type": "token_count", "info": {"total_token_usage": total}} if not notes.get(
                 "has_items"
             ):
@@ -110,10 +112,13 @@ def _directory(meta: Record) -> str | None:
 
 
 def _tokens(at: int, payload: Record, total: list[int], source: str, notes: Notes) -> Iterator[Event]:
-    """Yield the tokens not yet counted. Depending on its version, Codex writes either of two usage records, or both."""
-    counted = list(map(max, notes.get("recorded", _NO_TOKENS), notes.get("totalled", _NO_TOKENS)))
+    """Yield the tokens not yet counted. Depending on its version, Codex writes either of two usage records, or both.
+
+    Each kind of record has its own running total in `notes`, under the key `source`. The larger total has been counted.
+    """
+    previous_total = list(map(max, notes.get("recorded", _NO_TOKENS), notes.get("totalled", _NO_TOKENS)))
     notes[source] = total
-    if any(new := [max(now - before, 0) for now, before in zip(total, counted, strict=True)]):
+    if any(new := [max(now - before, 0) for now, before in zip(total, previous_total, strict=True)]):
         yield TokensUsed(at, payload.get("model", ""), *new)
 
 
@@ -145,9 +150,11 @@ def _legacy_events(at: int, payload: Record, notes: Notes) -> Iterator[Event]:
 def _web_search(at: int, search: Record, notes: Notes) -> Iterator[Event]:
     """Yield a web search once, though Codex may write it as a call, an item or both. Its results are not recorded."""
     action = search.get("action") or {}
-    asked = {key: action[key] for key in ("query", "queries", "url", "pattern") if action.get(key)}
-    arguments = spelled_out(asked or {"query": search.get("query")})
-    digest, unpaired = zlib.crc32(arguments.encode(errors="replace")), notes.get("searches", [])
+    request = {key: action[key] for key in ("query", "queries", "url", "pattern") if action.get(key)}
+    arguments = spelled_out(request or {"query": search.get("query")})
+    digest = zlib.crc32(arguments.encode(errors="replace"))
+    # This has a [digest, record type] for each recent search that has so far appeared in only one of the two forms.
+    unpaired = notes.get("searches", [])
     if twin := next((each for each in unpaired if each[0] == digest and each[1] != search["type"]), None):
         unpaired.remove(twin)
         return

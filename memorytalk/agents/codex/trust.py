@@ -26,21 +26,23 @@ def set_trusted_hooks(file: SettingsFile, config: SettingsFile, events: Sequence
     Codex stores trust by a hook's position, so the user's trust entries are moved when their hooks shift.
     """
 
-    def keyed() -> list[tuple[str, dict[str, str], Any]]:
+    def trust_entries() -> list[tuple[str, dict[str, str], Any]]:
+        """Return the key in `hooks.state`, the value that would trust it, and the handler, for each hook."""
         found = []
         for event, group, index, handler in handlers_in(file):
             key, trust = hook_trust(str(file.path), event, group, handler)
             found.append((f"{key.removesuffix(':0')}:{index}", trust, handler))
         return found
 
-    before = keyed()
+    before = trust_entries()
     set_grouped_hooks(file, events, command)
     our_old_trust = [trust for _, trust, handler in before if is_our_hook(handler)]
     with config.editing(config.data, "hooks", dict) as hooks, config.editing(hooks, "state", dict) as state:
         decisions = {id(handler): state.pop(key) for key, _, handler in before if key in state}
-        # These date from before the folder was moved.
+        # Remove our entries that are keyed by another path, which remain if Codex's folder has been moved.
         for key in [key for key, trust in state.items() if trust in our_old_trust]:
             del state[key]
-        for key, trust, handler in keyed():
-            if decision := trust if is_our_hook(handler) else decisions.get(id(handler)):
+        for key, trust, handler in trust_entries():
+            decision = trust if is_our_hook(handler) else decisions.get(id(handler))
+            if decision:
                 state[key] = decision

@@ -14,7 +14,7 @@ from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.base.on_host.system import System
 
-_ASKING = "Notification"
+_NOTIFICATION_EVENT = "Notification"
 _INPUT_BOX = re.compile(r"^─+\n❯(?! \d+\. )", re.MULTILINE)
 
 
@@ -31,7 +31,7 @@ class Copilot(Agent):
         Event.BEFORE_TOOL,
         Event.AFTER_TOOL,
     )
-    events: tuple[str, ...] = (*informing_events, _ASKING, "PreCompact")
+    events: tuple[str, ...] = (*informing_events, _NOTIFICATION_EVENT, "PreCompact")
     starts_before_its_tools = True
     instruction_files = ("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md")
     reader = CopilotReader()
@@ -70,7 +70,7 @@ class Copilot(Agent):
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
         event = payload.get("hook_event_name")
-        if event == _ASKING:
+        if event == _NOTIFICATION_EVENT:
             is_asking = payload.get("notification_type") in ("permission_prompt", "elicitation_dialog")
             return {
                 **payload,

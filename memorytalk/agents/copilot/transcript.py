@@ -16,6 +16,7 @@ from memorytalk.agents.reading.values import (
     text_of,
 )
 
+# A record's type is FAMILY.NAME. An unhandled type in one of these families is ignored, and is not reported as unknown.
 _FAMILIES = ("session", "hook", "system", "assistant", "tool", "permission", "subagent", "skill", "user", "model")
 
 
@@ -23,11 +24,9 @@ class CopilotReader:
     past = PastConversations(kind="copilot", folder="session-state", setting="COPILOT_SESSIONS", pattern="events.jsonl")
 
     def head(self, path: Path, record: Record) -> Head | None:
-        return (
-            Head(path.parent.name, record["data"].get("context", {}).get("cwd"))
-            if record.get("type") == "session.start"
-            else None
-        )
+        if record.get("type") != "session.start":
+            return None
+        return Head(path.parent.name, record["data"].get("context", {}).get("cwd"))
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         at, data = iso_ns(record["timestamp"]), record["data"]

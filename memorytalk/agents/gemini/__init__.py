@@ -19,11 +19,11 @@ from memorytalk.base.hook_events import GEMINI_EVENTS, GEMINI_SUBAGENT_TOOL, wit
 from memorytalk.base.on_host.system import System
 
 _TOOLS = RENAMED_EDITORS["gemini"]
-_ASKING = "Notification"
+_NOTIFICATION_EVENT = "Notification"
 _OWN_NAMES = {usual: own for own, usual in GEMINI_EVENTS.items()}
 _MATCHERS = {
     "BeforeTool": f"^({'|'.join(_TOOLS)}|{GEMINI_SUBAGENT_TOOL})$",
-    # With the trigger `auto` it fires before every request, whether or not anything is then compressed.
+    # With the trigger `auto`, this hook fires before every request, whether or not anything is then compressed.
     "PreCompress": "manual",
 }
 # Gemini hides each variable that looks like a secret from MCP servers, and can be set to hide them from hooks.
@@ -37,9 +37,9 @@ class Gemini(Agent):
     name = "gemini"
     description = "Gemini CLI"
     tested_version = "0.72.0"
-    # Gemini drops a session start's context after `/clear`, so the brief comes with the first prompt.
+    # Gemini drops a session start's context after `/clear`, so our opening text is sent with the first prompt.
     informing_events: tuple[str, ...] = (Event.PROMPT, Event.STOP, Event.BEFORE_TOOL, Event.AFTER_TOOL)
-    events: tuple[str, ...] = (Event.SESSION_START, _ASKING, *GEMINI_EVENTS)
+    events: tuple[str, ...] = (Event.SESSION_START, _NOTIFICATION_EVENT, *GEMINI_EVENTS)
     starts_before_its_tools = True
     reports_typed_prompts = False
     instruction_files = ("GEMINI.md",)
@@ -69,7 +69,7 @@ class Gemini(Agent):
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
         payload = common.with_tool_named(with_usual_event_name(payload), _TOOLS)
-        if payload["hook_event_name"] == _ASKING:
+        if payload["hook_event_name"] == _NOTIFICATION_EVENT:
             return {**payload, "hook_event_name": Event.PERMISSION}
         return {**payload, "prompt": without_additions(str(payload.get("prompt") or ""))}
 
@@ -80,7 +80,7 @@ class Gemini(Agent):
         return common.hook_output(_OWN_NAMES[event], text)
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
-        """Return the transcript's real path. The payload's path goes through a launch's links, which may be gone."""
+        """Return the transcript's real path. The payload's path goes through symlinks that may since be gone."""
         if not (named := common.named_transcript(payload)):
             return None
         chats = system.resolve(named.parent) or self.data_folder(environment).joinpath(*named.parts[-4:-1])

@@ -15,7 +15,7 @@ from memorytalk.agents.linked_folders import changed_settings, link_entries
 
 FOLDER, SETTINGS = ".gemini", "settings.json"
 _HOME, _TRUSTED_FOLDERS = "GEMINI_CLI_HOME", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
-# These are linked even before they exist, so that conversations, approvals and a sign-in made in a worklet are saved in
+# These are linked even before they exist, so that conversations, approvals and a sign-in from this launch are saved in
 # the user's own folder.
 _SHARED_FOLDERS = ("tmp", "history", "policies", "acknowledgments")
 _SHARED_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "mcp-oauth-tokens.json")
@@ -27,20 +27,22 @@ def users_folder(environment: Mapping[str, str]) -> Path:
 
 def make_home(setup: Setup, additions: dict[str, Any]) -> dict[str, str]:
     """Make the folder, with these additions to the user's settings, and return the variables that select it."""
-    system, theirs, ours = setup.system, users_folder(setup.environment), setup.folder / "gemini" / FOLDER
+    system = setup.system
+    theirs = users_folder(setup.environment)
+    ours = setup.folder / "gemini" / FOLDER
     _write_settings(setup, common.merged(read_settings(theirs / SETTINGS, system), additions), ours / SETTINGS)
     link_entries(system, ours, theirs, folders=_SHARED_FOLDERS, files=_SHARED_FILES)
-    # Gemini also looks there for `.env`, `.agents` and any path that starts with `~`.
+    # Gemini also looks in its home, beside `.gemini`, for `.env`, `.agents` and any path that starts with `~`.
     beside = (Path(entry) for entry in system.find(theirs.parent, "*"))
     system.link(ours.parent, theirs.parent, [entry.name for entry in beside if not ours.is_relative_to(entry)])
-    # It saves this file by replacing it, which would undo a link.
+    # Gemini saves its trusted folders by replacing the file, which would undo a link, so it is told the real path.
     trusted = setup.environment.get(_TRUSTED_FOLDERS) or str(theirs / "trustedFolders.json")
     return {_HOME: str(ours.parent), _TRUSTED_FOLDERS: trusted}
 
 
 def _write_settings(setup: Setup, settings: dict[str, Any], file: Path) -> None:
     """Write the launch's settings, preserving what Gemini has changed since the last launch, such as the sign-in."""
-    as_given = setup.folder / "gemini-settings.json"
-    changed = changed_settings(read_settings(as_given, setup.system), read_settings(file, setup.system))
-    setup.system.write(as_given, json.dumps(settings))
+    pristine_copy = setup.folder / "gemini-settings.json"
+    changed = changed_settings(read_settings(pristine_copy, setup.system), read_settings(file, setup.system))
+    setup.system.write(pristine_copy, json.dumps(settings))
     setup.system.write(file, json.dumps(settings | changed | {key: settings[key] for key in ("hooks", "mcpServers")}))

@@ -1,6 +1,8 @@
 """Read Gemini CLI's transcripts, which are at `tmp/<project>/chats/session-<time>-<start of the id>.jsonl`.
 
 Gemini writes a message again, under the same id, whenever it gains its tokens, its tool calls or their results.
+
+`notes` is the state that the reader carries from one line of a file to the next.
 """
 
 import glob
@@ -34,6 +36,7 @@ _GENERATED = re.compile(
 _DIRECTORY = re.compile(r"<session_context>.*?\*\*Workspace Directories:\*\*\n +- ([^\n]+)", re.DOTALL)
 _SUMMARY = "<state_snapshot>"
 _STOP_REFUSED = "Agent execution blocked"
+# After a compression's summary, the copies of earlier messages are written within this time.
 _COPYING_NS = 2 * 10**9
 _REMEMBERED_STEPS = 100
 
@@ -99,7 +102,7 @@ def _user_events(record: Record, sent: str, notes: Notes) -> Iterator[Event]:
         return
     parts = record["content"] if isinstance(record["content"], list) else []
     if results := [part["functionResponse"] for part in parts if "functionResponse" in part]:
-        yield from (event for result in results for event in _returned(at, result, notes))
+        yield from (event for result in results for event in _result_events(at, result, notes))
         return
     own = without_additions(sent)
     if not own or _GENERATED.match(own) or not _is_new(record["id"], notes):
@@ -114,21 +117,24 @@ def _prompt(own: str, shown: str, sent: str, notes: Notes) -> str | None:
 
     `own` is the message's text. `shown` is what the screen showed, which Gemini records only if it differs.
     """
-    was_continued, previous = notes.pop("was_continued", False), notes.get("prompt_digest")
+    was_continued = notes.pop("was_continued", False)
+    previous_digest = notes.get("prompt_digest")
     if notes.get("is_subagent"):
         return None
     if not is_from_a_person(own):
         return own
     typed = shown or own
     notes["prompt_digest"] = zlib.crc32(typed.encode(errors="replace"))
-    # When a hook refuses a stop, its reason is sent as a prompt, and shown as the person's last one.
+    # When a hook refuses to let the agent stop, Gemini sends the hook's reason as a prompt, but records the person's
+    # previous prompt as the text that was shown.
     is_expanded = SLASH_COMMAND.match(typed) or without_attached_files(sent) != sent
-    is_reason = typed != own and notes["prompt_digest"] == previous and not is_expanded
+    is_reason = typed != own and notes["prompt_digest"] == previous_digest and not is_expanded
     return None if was_continued or is_reason else typed
 
 
 def _model_events(record: Record, notes: Notes) -> Iterator[Event]:
-    at, calls = iso_ns(record["timestamp"]), record.get("toolCalls") or []
+    at = iso_ns(record["timestamp"])
+    calls = record.get("toolCalls") or []
     notes.pop("was_continued", None)
     text = text_of(record["content"]) if _is_new(record["id"], notes) else ""
     if text:
@@ -143,10 +149,10 @@ def _model_events(record: Record, notes: Notes) -> Iterator[Event]:
             yield ToolCalled(at, call["id"], call["name"], spelled_out(call.get("args")))
         for part in call.get("result") or []:
             if "functionResponse" in part:
-                yield from _returned(iso_ns(call["timestamp"]), part["functionResponse"], notes)
+                yield from _result_events(iso_ns(call["timestamp"]), part["functionResponse"], notes)
 
 
-def _returned(at: int, result: Record, notes: Notes) -> Iterator[Event]:
+def _result_events(at: int, result: Record, notes: Notes) -> Iterator[Event]:
     """Yield a tool's result once, though Gemini writes it with its call and again as the next message."""
     if _is_new(f"result {result['id']}", notes):
         answer = result["response"]
@@ -156,7 +162,8 @@ def _returned(at: int, result: Record, notes: Notes) -> Iterator[Event]:
 
 def _is_new(step: str, notes: Notes) -> bool:
     """Record a step of the conversation, and return whether this is the first line that contains it."""
-    seen, digest = notes.get("steps", []), zlib.crc32(step.encode())
+    seen = notes.get("steps", [])
+    digest = zlib.crc32(step.encode())
     if digest not in seen:
         notes["steps"] = [*seen[-_REMEMBERED_STEPS:], digest]
     return digest not in seen

@@ -19,7 +19,7 @@ from memorytalk.base.on_host.system import System
 from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Invalid
 
-# These are linked even before they exist, so that conversations, trust and a login made in a worklet are saved in the
+# These are linked even before they exist, so that conversations, trust and a login from our launch are saved in the
 # user's own folder.
 _SHARED_FOLDERS = ("sessions", "workspace-trust", "credentials")
 _SHARED_FILES = ("session_index.jsonl",)
@@ -47,7 +47,8 @@ class Kimi(Agent):
 
         The folder contains two merged settings files, and links to the rest of the user's data.
         """
-        theirs, ours = self.data_folder(setup.environment), setup.folder / "kimi"
+        theirs = self.data_folder(setup.environment)
+        ours = setup.folder / "kimi"
         merged = {"config.toml": self._config(theirs, ours, setup), "mcp.json": _mcp_servers(theirs, setup)}
         for name, text in merged.items():
             setup.system.write(ours / name, text)
@@ -84,13 +85,13 @@ class Kimi(Agent):
 
     def _config(self, theirs: Path, ours: Path, setup: Setup) -> str:
         """Return the user's config with our hooks, and with what Kimi has changed in our copy since the last launch."""
-        as_given = setup.folder / "kimi-config.toml"
+        pristine_copy = setup.folder / "kimi-config.toml"
         try:
-            files = (theirs / "config.toml", as_given, ours / "config.toml")
+            files = (theirs / "config.toml", pristine_copy, ours / "config.toml")
             config, before, now = (tomlkit.parse(_read(file, setup.system)).unwrap() for file in files)
             hooks = [edits.listed_hook(event, setup.hook) for event in self.events]
             config["hooks"] = [*config.get("hooks", []), *hooks]
-            setup.system.write(as_given, tomlkit.dumps(config))
+            setup.system.write(pristine_copy, tomlkit.dumps(config))
             return tomlkit.dumps(config | changed_settings(before, now) | {"hooks": config["hooks"]})
         except (ValueError, TypeError) as error:
             raise _unreadable(theirs / "config.toml", error) from error

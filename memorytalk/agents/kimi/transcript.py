@@ -1,4 +1,7 @@
-"""Read Kimi Code's transcripts, which are at `sessions/<folder>/<session>/agents/main/wire.jsonl`."""
+"""Read Kimi Code's transcripts, which are at `sessions/<folder>/<session>/agents/main/wire.jsonl`.
+
+`notes` is the state that the reader carries from one line of a file to the next.
+"""
 
 import json
 from collections.abc import Iterator
@@ -36,7 +39,8 @@ class KimiReader:
     def head(self, path: Path, record: Record) -> Head | None:
         if not path.match("*/agents/*/wire.jsonl"):
             return None
-        session, directory = path.parents[2], None
+        session = path.parents[2]
+        directory = None
         with suppress(OSError, ValueError, AttributeError):
             state = json.loads((session / "state.json").read_bytes())
             directory = state.get("cwd") or state.get("workDir")
@@ -61,12 +65,14 @@ class KimiReader:
             case {"type": "context.append_loop_event", "event": event}:
                 yield from _step(at, event)
             case {"type": "llm.request", "model": str(model)}:
-                notes["model"] = model  # `usage.record` has only its alias.
+                notes["model"] = model  # `usage.record` has only the model's alias.
             case {"type": "usage.record", "usage": usage}:
-                fresh, output, read, written = counts(
+                uncached, output, cache_read, cache_write = counts(
                     usage, "inputOther", "output", "inputCacheRead", "inputCacheCreation"
                 )
-                yield TokensUsed(at, notes.get("model", ""), fresh + read + written, output, read, written)
+                yield TokensUsed(
+                    at, notes.get("model", ""), uncached + cache_read + cache_write, output, cache_read, cache_write
+                )
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
         if transcript.parent.name != "main":
@@ -77,7 +83,7 @@ class KimiReader:
 def _forked_at(path: Path) -> int:
     """Return when the session was forked, or 0.
 
-    A fork starts with copies of its parent's records, and only a later record says so.
+    A fork starts with copies of its parent's records, and only a later `forked` record reveals that they were copies.
     """
     at = 0
     with suppress(OSError), path.open("rb") as lines:

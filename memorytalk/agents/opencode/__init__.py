@@ -1,4 +1,4 @@
-"""Launch, connect to and observe OpenCode. Its hooks are JavaScript, so `plugin.js` calls ours."""
+"""Launch, connect to and observe OpenCode. It accepts only JavaScript hooks, so `plugin.js` runs our hook command."""
 
 import glob
 import json
@@ -19,7 +19,8 @@ from memorytalk.agents.tool_calls import RENAMED_EDITORS
 from memorytalk.base.on_host.system import System
 from memorytalk.errors import Invalid
 
-_PLUGIN, _CONFIG = Path(__file__).with_name("plugin.js"), "OPENCODE_CONFIG_CONTENT"
+_PLUGIN = Path(__file__).with_name("plugin.js")
+_CONFIG = "OPENCODE_CONFIG_CONTENT"
 _TOOLS = RENAMED_EDITORS["opencode"]
 
 
@@ -52,11 +53,13 @@ class OpenCode(Agent):
         )
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
-        settings, ours = OpenCodeSettings(environment), link.server
+        settings = OpenCodeSettings(environment)
         settings.set_plugin(self._plugin(_PLUGIN, link.hook, environment) if link.hook else None)
-        settings.set_server(
-            ours and {"type": "local", "command": [ours["command"], *ours["args"]], "environment": ours["env"]}
-        )
+        if server := link.server:
+            command = [server["command"], *server["args"]]
+            settings.set_server({"type": "local", "command": command, "environment": server["env"]})
+        else:
+            settings.set_server({})
         return settings.files
 
     def switched_off(self, environment: Mapping[str, str]) -> str | None:

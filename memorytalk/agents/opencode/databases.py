@@ -64,18 +64,19 @@ def _records(part_id: str, directory: str, time: int, message_json: str, part_js
     is_streaming = message["role"] == "assistant" and "time" in part and "end" not in part["time"]
     if part["type"] in _IGNORED_PARTS or message.get("summary") is True or is_running or is_streaming:
         return []
-    said = {"time": time, "role": message["role"], "model": message.get("modelID"), "directory": directory}
-    return [said | {"part": part | {"id": part_id}}]
+    envelope = {"time": time, "role": message["role"], "model": message.get("modelID"), "directory": directory}
+    return [envelope | {"part": part | {"id": part_id}}]
 
 
 def _add_missing(file: Path, records: list[Record]) -> None:
     """Append the records that a transcript lacks.
 
-    If the plugin wrote the file, they go to a separate file, so that the plugin's stays in order and has one writer.
+    If the plugin wrote the transcript, the records go to a separate file, so that the plugin's file stays in order and
+    has only one writer.
     """
     imported = file.with_stem(f"{file.stem}-imported")
-    present = _written(file)
-    known = {_key(record) for record in [*present, *_written(imported)]}
+    present = _records_in(file)
+    known = {_key(record) for record in [*present, *_records_in(imported)]}
     missing = [each for each in records if not {_key(each), (each["time"], each["part"]["type"])} & known]
     if missing:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -89,11 +90,11 @@ def _key(record: Record) -> Any:
     return record["part"].get("id") or (record["time"], record["part"]["type"])
 
 
-def _written(file: Path) -> list[Record]:
+def _records_in(file: Path) -> list[Record]:
     records = []
     with suppress(FileNotFoundError), file.open("rb") as lines:
         for line in lines:
-            with suppress(ValueError, LookupError, TypeError, AttributeError):  # The import names such a line.
+            with suppress(ValueError, LookupError, TypeError, AttributeError):  # The import reports bad lines.
                 _key(record := json.loads(line))
                 records.append(record)
     return records

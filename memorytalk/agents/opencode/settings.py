@@ -21,8 +21,13 @@ class OpenCodeSettings:
         self.files = [SettingsFile(folder / name, JSONC) for name in _IN_LOADING_ORDER]
         _, usual, self._last = self.files
         with_plugins = [file for file in self.files if "plugin" in file.data]
-        # OpenCode takes its `plugin` list from this file, or would if there were one.
-        self._effective_file = with_plugins[-1] if with_plugins else self._last if self._last.path.exists() else usual
+        # The effective file is the one whose `plugin` list OpenCode uses. If no file has a list, ours will go there.
+        if with_plugins:
+            self._effective_file = with_plugins[-1]
+        elif self._last.path.exists():
+            self._effective_file = self._last
+        else:
+            self._effective_file = usual
 
     def set_plugin(self, plugin: list[Any] | None) -> None:
         for file in self.files:

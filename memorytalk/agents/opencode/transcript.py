@@ -61,11 +61,11 @@ class OpenCodeReader:
                     at, call, text_of(state.get("output") or state.get("error")), state["status"] == "error"
                 )
             case _, {"type": "step-finish", "tokens": tokens, "reason": reason}:
-                (fresh, output), (read, written) = (
-                    counts(tokens, "input", "output"),
-                    counts(tokens["cache"], "read", "write"),
+                uncached, output = counts(tokens, "input", "output")
+                cache_read, cache_write = counts(tokens["cache"], "read", "write")
+                yield TokensUsed(
+                    at, record.get("model") or "", uncached + cache_read + cache_write, output, cache_read, cache_write
                 )
-                yield TokensUsed(at, record.get("model") or "", fresh + read + written, output, read, written)
                 if reason != "tool-calls":
                     yield TurnEnded(at, "completed")
             case _:

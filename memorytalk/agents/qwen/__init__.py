@@ -50,9 +50,10 @@ class Qwen(Agent):
             "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
             "mcpServers": {MCP_NAME: server | {"alwaysLoadTools": True, "discoveryTimeoutMs": 30_000}},
         }
-        theirs, file = _system_file(setup), setup.folder / "qwen.json"
+        theirs = _system_file(setup)
+        file = setup.folder / "qwen.json"
         setup.system.write(file, json.dumps(common.merged(gemini_family.read_settings(theirs, setup.system), ours)))
-        # Qwen looks for its defaults beside its system settings, and would now miss them.
+        # Qwen looks for its defaults beside its system settings, so it would not find them beside our copy.
         defaults = setup.environment.get(_SYSTEM_DEFAULTS) or str(theirs.with_name("system-defaults.json"))
         argv = ["qwen", "--resume", setup.resume] if setup.resume else ["qwen"]
         return Launch(argv, {_SYSTEM_SETTINGS: str(file), _SYSTEM_DEFAULTS: defaults})
@@ -72,7 +73,8 @@ class Qwen(Agent):
             return common.with_tool_named(payload, _TOOLS)
         if not payload.get("prompt"):  # Qwen sends an empty prompt after each tool's result.
             return {**payload, "hook_event_name": Event.TURN_START}
-        # `prompt` has a command's file in place of the command. `submitted_prompt` has no long paste, only its label.
+        # Neither field is always what the person typed. `prompt` replaces a slash command with the text of its file,
+        # and `submitted_prompt` replaces a long paste with a label.
         prompt, submitted = str(payload["prompt"]), str(payload.get("submitted_prompt"))
         if gemini_family.SLASH_COMMAND.match(submitted):
             return {**payload, "prompt": submitted, "generated_prompt": prompt.replace(submitted, "").strip()}

@@ -17,8 +17,8 @@ from memorytalk.agents.reading.values import (
     text_of,
 )
 
-# A slash command's expanded prompt follows it within this time. If the command was stopped, a later prompt is the
-# person's.
+# Qwen writes a slash command's expanded prompt within this time of the command. A prompt that comes later was typed by
+# the person, after the command was stopped.
 _EXPANSION_NS = 10 * 10**9
 
 
@@ -51,13 +51,13 @@ class QwenReader:
                     yield Said(at, "assistant", text)
                 calls = [part["functionCall"] for part in parts if "functionCall" in part]
                 yield from (ToolCalled(at, call["id"], call["name"], spelled_out(call.get("args"))) for call in calls)
-                usage = counts(
+                input_tokens, output_tokens, cache_read = counts(
                     record.get("usageMetadata") or {},
                     "promptTokenCount",
                     "candidatesTokenCount",
                     "cachedContentTokenCount",
                 )
-                yield TokensUsed(at, record.get("model", ""), usage[0], usage[1], usage[2], 0)
+                yield TokensUsed(at, record.get("model", ""), input_tokens, output_tokens, cache_read, cache_creation=0)
                 if not calls:
                     yield TurnEnded(at, "completed")
             case {"type": "tool_result", "message": {"parts": parts}}:

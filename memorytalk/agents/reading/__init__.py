@@ -1,4 +1,8 @@
-"""Define the interface that an agent's transcript reader implements."""
+"""Define the interface that an agent's transcript reader implements.
+
+Each line of a transcript is a JSON record. `notes` is the state that the reader carries from one line of a file to the
+next.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -18,8 +22,8 @@ class Head:
     conversation: str
     directory: str | None = None
     is_subagent: bool = False
-    # If a fork's copies of its parent's records are not marked, set this to the time of the fork. It must be returned
-    # for the first line.
+    # If a fork's copies of its parent's records are not marked, set this to the time of the fork. It takes effect only
+    # if the head is returned for the transcript's first line.
     copied_until_ns: int = 0
 
 
@@ -28,9 +32,11 @@ class PastConversations:
     """These settings tell `memory.talk import KIND` where to find an agent's past transcripts."""
 
     kind: str
-    # The folder is within the agent's data folder, unless `setting` names another.
+    # The transcripts' folder, within the agent's data folder.
     folder: str
+    # The name of our setting that a user can set to choose another folder.
     setting: str
+    # A glob that matches the transcripts.
     pattern: str
     # This names a sibling folder that is searched too.
     also: str | None = None

@@ -42,7 +42,7 @@ class ToolReturned:
 
 @dataclass(frozen=True)
 class TokensUsed:
-    """This counts tokens that no earlier event has counted. `input` includes cache reads and cache writes."""
+    """This event counts tokens that no earlier event has counted. `input` includes cache reads and cache writes."""
 
     at_ns: int
     model: str

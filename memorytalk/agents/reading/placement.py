@@ -1,6 +1,7 @@
 """Assign a transcript's events to stays.
 
-A stay (see `base.stays`) is a period that a conversation spent in one place, such as a worklet.
+A stay (see `base.stays`) is a period that a conversation spent in one place, such as a terminal in a work, which is
+a task that the team can watch. The stay decides who may read an event.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from memorytalk.base.stays import Stay
 
 
 def as_of_now(stays: Sequence[Stay]) -> Sequence[Stay]:
-    """End the last stay if its agent has exited. Call this after reading a transcript, not before."""
+    """End the last stay if its agent has exited. Call this after reading the transcript, not before."""
     if not (stays and stays[-1].process):
         return stays
     from memorytalk.base.agent_processes import is_running  # psutil is slow to import.
@@ -25,16 +26,18 @@ def split(
 ) -> Iterator[tuple[Stay, str | None, list[Event]]]:
     """Group the events that were read from `start` by their stay, and by the directory that the transcript names.
 
-    The directory is None where it is the stay's own, or unknown.
+    A group's directory is None if it is unknown, or is within the stay's own directory.
     """
 
     def placed() -> Iterator[tuple[tuple[Stay, str | None], Event]]:
-        directory, turn_ns = start.reported_directory, start.turn_ns
+        directory = start.reported_directory
+        turn_ns = start.turn_ns
         for event in events:
             if isinstance(event, Moved):
                 directory = event.directory
                 continue
-            turn_ns = event.at_ns if starts_turn(event) else turn_ns
+            if starts_turn(event):
+                turn_ns = event.at_ns
             yield (_stay_at(event.at_ns, turn_ns or event.at_ns, stays), directory), event
 
     for (stay, directory), group in groupby(placed(), lambda pair: pair[0]):
@@ -43,5 +46,6 @@ def split(
 
 
 def _stay_at(at_ns: int, turn_ns: int, stays: Sequence[Stay]) -> Stay:
+    """Return an event's stay. If the event's turn began after that stay ended, the event is outside any work."""
     stay = next((each for each in reversed(stays) if each.since_ns <= at_ns), stays[0].outside_work())
     return stay.outside_work() if stay.until_ns is not None and turn_ns > stay.until_ns else stay

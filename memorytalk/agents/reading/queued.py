@@ -1,8 +1,8 @@
 """Recover the messages that a person typed while the agent was busy.
 
 Most are written to the transcript again when the agent gets to them, and are read there. Some never are, and then the
-record of their queueing is the only copy. A reader's notes must not contain text, so the queue stores that record's
-offset.
+record of their queueing is the only copy. The queue is saved in the reader's notes (its state between lines), which are
+not masked and so must not contain text. The queue therefore stores that record's offset in the file.
 """
 
 import zlib
@@ -29,9 +29,9 @@ class QueueChange:
 
     at_ns: int
     action: Literal["queued", "dequeued", "absorbed", "withdrawn", "written"]
-    # This is empty if the record does not say which message it means. It then means the oldest.
+    # The text is empty if the record does not name a message. The action then applies to the oldest queued message.
     text: str
-    # Notifications and commands wait in the same queue, but do not become rounds.
+    # Notifications and commands wait in the same queue, but are not stored as a person's messages.
     is_typed: bool = True
 
 
@@ -44,7 +44,11 @@ class Unwritten:
 
 
 class MessageQueue:
-    """The message queue mirrors the agent's own queue, and stores its state in the reader's notes."""
+    """The message queue mirrors the agent's own queue, and stores its state in the reader's notes.
+
+    A message's `place` is the last action that moved it. Its `state` is `unread` until we recover its text (`read`) or
+    the transcript repeats it (`written`). A message that nobody typed is `ignored`.
+    """
 
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
@@ -55,7 +59,7 @@ class MessageQueue:
         return messages
 
     def apply(self, change: QueueChange, offset: int, directory: str | None) -> bool:
-        """Update the queue, and return whether the record only repeats a message that was already read from it."""
+        """Update the queue, and return whether the record only repeats a message that we have already recovered."""
         digest = zlib.crc32(change.text.strip().encode(errors="replace"))
         if change.action == "queued":
             message = {"digest": digest, "offset": offset, "directory": directory, "place": "queued"}
@@ -85,9 +89,11 @@ class MessageQueue:
     def _mark_written(self, digest: int) -> bool:
         for message in self._messages:
             if message["digest"] == digest and message["state"] != "written" and message["place"] != "withdrawn":
-                was_read, message["state"] = message["state"] == "read", "written"
+                was_read = message["state"] == "read"
+                message["state"] = "written"
                 return bool(was_read)
-        # Several that start a turn together are written as one message, and a paste may have been expanded.
+        # No digest matched. Several messages that start a turn together are written as one, and a paste may have been
+        # expanded, so assume that this record covers every dequeued message.
         for message in self._messages:
             if message["place"] == "dequeued":
                 message["state"] = "written"

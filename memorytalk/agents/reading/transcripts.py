@@ -38,12 +38,15 @@ class TranscriptPosition:
     # Events up to this time are skipped. They are a fork's copies, or repeats in a rewritten file that is being read
     # from its start.
     known_until_ns: int = 0
-    # These count the records that the reader did not understand: in all, and for each of the first few kinds.
+    # The number of records that the reader did not understand.
     unknown: int = 0
+    # The same count by kind of record, for the first few kinds only.
     unknown_kinds: dict[str, int] = field(default_factory=dict)
+    # The reader's own state, which it carries from one line to the next.
     notes: Notes = field(default_factory=dict)
-    # These are the working directory that the transcript last named, and the one in the last `Moved` event.
+    # The working directory that the transcript last named.
     directory: str | None = None
+    # The directory in the last `Moved` event that was returned in a batch.
     reported_directory: str | None = None
     # The latest turn started at this time.
     turn_ns: int = 0
@@ -73,14 +76,15 @@ def read_batch(
         if start.offset and _seal(file, start.offset) != start.seal:
             position = TranscriptPosition(start.path, latest_ns=start.latest_ns, known_until_ns=start.latest_ns)
         builder = _BatchBuilder(file, reader, position)
-        is_last, enough = True, position.offset + BATCH_BYTES
+        is_last = True
+        batch_end = position.offset + BATCH_BYTES
         file.seek(position.offset)
         for line in whole_lines(file, is_past):
             give_way()
             if not builder.take(line, until_ns):
                 break
             position.offset = file.tell()
-            if position.offset >= enough or len(builder.events) >= BATCH_EVENTS:
+            if position.offset >= batch_end or len(builder.events) >= BATCH_EVENTS:
                 is_last = False
                 break
         else:
@@ -105,15 +109,16 @@ class _BatchBuilder:
         if position.offset == 0:
             self._skip_copies(line)
         try:
-            found = [_checked(each) for each in read_line(line, self._reader, notes)]
+            events = [_checked(each) for each in read_line(line, self._reader, notes)]
         except UnknownRecordError as unknown:
-            found = []
+            events = []
             self._count_unknown(unknown.kind)
-        if until_ns is not None and any(each.at_ns > until_ns for each in found):
+        if until_ns is not None and any(each.at_ns > until_ns for each in events):
             return False
         position.notes = notes
-        queue, is_repeat = MessageQueue(notes), False
-        for each in found:
+        queue = MessageQueue(notes)
+        is_repeat = False
+        for each in events:
             if isinstance(each, QueueChange):
                 is_repeat = queue.apply(each, position.offset, position.directory)
             elif isinstance(each, Moved):
@@ -132,11 +137,11 @@ class _BatchBuilder:
             with suppress(UnknownRecordError):
                 for change in read_line(line, self._reader, {}):
                     if isinstance(change, QueueChange):
-                        said = checked_event(Said(change.at_ns, "human", change.text))
-                        self._add(said, message.directory or self._position.directory)
+                        prompt = checked_event(Said(change.at_ns, "human", change.text))
+                        self._add(prompt, message.directory or self._position.directory)
 
     def _add(self, event: Event, directory: str | None) -> None:
-        """Leave out what was read before, and report a change of directory first."""
+        """Add an event unless it was read before. If the directory has changed, add a `Moved` event first."""
         if event.at_ns > self._position.known_until_ns:
             if directory and directory != self._position.reported_directory:
                 self._position.reported_directory = directory
@@ -146,7 +151,7 @@ class _BatchBuilder:
             self.events.append(event)
 
     def _skip_copies(self, first_line: bytes) -> None:
-        with suppress(Exception):  # The line is counted when its events are asked for.
+        with suppress(Exception):  # A bad line is counted later, when `take` reads its events.
             if head := self._reader.head(Path(self._position.path), parsed(first_line)):
                 self._position.known_until_ns = max(self._position.known_until_ns, head.copied_until_ns)
 
@@ -181,15 +186,15 @@ def read_line(line: bytes, reader: Reader, notes: Notes) -> list[Event | QueueCh
     except (ValueError, RecursionError):
         raise UnknownRecordError(NOT_JSON if line else TOO_LONG) from None
     try:
-        found = list(reader.events(record, notes))
-        for each in found:
+        events = list(reader.events(record, notes))
+        for each in events:
             _check_values(each)
     except UnknownRecordError as unknown:
         raise UnknownRecordError(unknown.kind or kind_of(record)) from None
     except Exception:  # noqa: BLE001
         # Formats change without notice. The error is not passed on, because it may quote the line.
         raise UnknownRecordError(kind_of(record)) from None
-    return found
+    return events
 
 
 def parsed(line: bytes) -> Any:
@@ -204,8 +209,8 @@ def _is_json(line: bytes) -> bool:
     return True
 
 
-def _checked(found: Event | QueueChange) -> Event | QueueChange:
-    return found if isinstance(found, QueueChange) else checked_event(found)
+def _checked(event: Event | QueueChange) -> Event | QueueChange:
+    return event if isinstance(event, QueueChange) else checked_event(event)
 
 
 def checked_event(event: Event) -> Event:

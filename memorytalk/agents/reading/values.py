@@ -13,8 +13,8 @@ _TYPE_NAME = re.compile(r"[\w.:-]{1,60}", re.ASCII)
 _NESTED_RECORDS = ("payload", "item", "part", "event", "attachment")
 
 Record = Mapping[str, Any]
-# Notes are a reader's state for one file. They are stored unmasked as JSON with the cursor, so they must not contain
-# any of the conversation's text.
+# Notes are a reader's state for one file. They are stored unmasked as JSON with the read position, so they must not
+# contain any of the conversation's text.
 Notes = dict[str, Any]
 
 
@@ -62,7 +62,10 @@ def text_of(content: Any) -> str:
 
 
 def spelled_out(value: Any) -> str:
-    """Format a value as `name: value` lines. JSON's escapes would hide words from search, and secrets from masking."""
+    """Format a value as `name: value` lines.
+
+    JSON is not used, because its escapes would hide words from search and secrets from masking.
+    """
     if isinstance(value, dict):
         return "\n".join(f"{name}: {spelled_out(inner)}" for name, inner in value.items())
     if isinstance(value, list):
@@ -71,7 +74,7 @@ def spelled_out(value: Any) -> str:
 
 
 def storable(text: str) -> str:
-    """Mask the secrets in a text, and cut out its middle if it is too long for a round."""
+    """Mask the secrets in a text, and cut out its middle if it is too long to store as one message."""
     text = sanitized(text)
     if len(text) <= ROUND_CHARACTERS:
         return text

@@ -22,7 +22,8 @@ def set_server(
                 hint="Rename or remove it, and try again. Nothing was changed.",
             )
         if server:
-            servers[name] = server | defaults | servers.get(name, {}) | server  # The user's own options remain.
+            # The user's options override the defaults, but not `server`, which also comes first to order the keys.
+            servers[name] = server | defaults | servers.get(name, {}) | server
         elif not is_theirs:
             servers.pop(name, None)
 

@@ -34,11 +34,9 @@ class JsonDialect:
         return text[:start] + _patched(text[start:end], data, "\n", step) + text[end:]
 
 
-JSON, COMMENTED_JSON, JSONC = (
-    JsonDialect(),
-    JsonDialect(comments=True),
-    JsonDialect(comments=True, trailing_commas=True),
-)
+JSON = JsonDialect()
+COMMENTED_JSON = JsonDialect(comments=True)
+JSONC = JsonDialect(comments=True, trailing_commas=True)
 
 
 @dataclass(frozen=True)
@@ -68,14 +66,14 @@ def _patched(text: str, new: Any, margin: str, step: str) -> str:
         return text
     is_container = type(old) is type(new) and isinstance(new, dict | list)
     if not is_container or not ((old and new) or _comments(text)):
-        return _comments(text, margin) + _written(new, margin, step)
+        return _comments(text, margin) + _serialized(new, margin, step)
     members = _members(text)
     space = _space_before(text, members[-1].start) if members else (margin or "\n") + step
     margin = space[space.rindex("\n") :] if "\n" in space else ""
     retained, added = _plan_object(members, new) if isinstance(new, dict) else _plan_array(members, new)
     for key, value in added:
         label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
-        text = _appended(text, space, label + _written(value, margin, step))
+        text = _appended(text, space, label + _serialized(value, margin, step))
     for index, member in reversed(list(enumerate(members))):  # From the end, so that earlier positions still hold.
         if index not in retained:
             text = _removed(text, member, margin)
@@ -96,9 +94,11 @@ def _plan_object(members: list[_Member], new: Any) -> _Plan:
 
 
 def _plan_array(members: list[_Member], new: Any) -> _Plan:
-    old, retained = [member.value for member in members], dict[int, Any]()
+    old = [member.value for member in members]
+    retained: dict[int, Any] = {}
     for index, value in enumerate(old):
         wanted = new[len(retained) :]
+        # Retain a member that is the next wanted value, or that can be changed into that value without losing a match.
         if wanted and (wanted[0] == value or (value not in wanted and wanted[0] not in old[index:])):
             retained[index] = wanted[0]
     return retained, [(None, value) for value in new[len(retained) :]]
@@ -124,15 +124,16 @@ def _appended(container: str, space: str, member: str) -> str:
     comma = "" if len(bare) == 1 or bare.endswith(",") else ","
     if "\n" not in space and len(body) > len(bare):  # A comment may run to the end of its line.
         space = "\n"
-    written = space + member + ("," if bare.endswith(",") else "")
-    return container[: len(bare)] + comma + body[len(bare) :] + written + container[len(body) :]
+    addition = space + member + ("," if bare.endswith(",") else "")
+    return container[: len(bare)] + comma + body[len(bare) :] + addition + container[len(body) :]
 
 
 def _removed(container: str, member: _Member, margin: str) -> str:
     """Remove a member and one comma, but leave the comments in and around it."""
     bare = _blanked(_COMMENT, container)
     before, after = container[: member.start], container[member.end :]
-    previous, following = len(bare[: member.start].rstrip()) - 1, bare[member.end :].lstrip()
+    previous = len(bare[: member.start].rstrip()) - 1
+    following = bare[member.end :].lstrip()
     if following.startswith(","):
         comma = len(after) - len(following)
         after = after[:comma] + after[comma + 1 :]
@@ -160,5 +161,5 @@ def _next_token(bare: str, start: int) -> int:
     return match.end() if match else start
 
 
-def _written(value: Any, margin: str, step: str) -> str:
+def _serialized(value: Any, margin: str, step: str) -> str:
     return json.dumps(value, ensure_ascii=False, indent=step if margin else None).replace("\n", margin)

@@ -5,15 +5,18 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-# -P: a folder named `memorytalk` in the agent's project must not be imported in our place.
+# The bridge is the command of our stdio MCP server. `-P` prevents Python from importing a folder named `memorytalk` in
+# the agent's project instead of this package.
 BRIDGE = (sys.executable, "-P", "-m", "memorytalk", "mcp")
-# Our hook is recognised by its form and not by its paths, since the installation or the home may have moved.
+# Our hook is recognised by its form and not by its paths, since the installation or its data may have moved.
 _OUR_HOOK = re.compile(r" -I -S .*/memorytalk/hook\.py'? --home .* --connected\b")
 
 
 @dataclass(frozen=True)
 class Link:
-    # The hook is a shell command, or None for a server on another machine.
+    """A link is what `connect` installs in an agent's settings. Empty values remove our entries."""
+
+    # The hook is a shell command, or None if no hook is to be installed.
     hook: str | None
     # This has the MCP server's `command`, `args` and `env`.
     server: dict[str, Any]

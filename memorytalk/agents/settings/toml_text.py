@@ -20,10 +20,11 @@ def rewrite(text: str, data: Any) -> str:
     retained = _with_comments_of(text, document.as_string()).rstrip("\n")
     ending = text[len(text.rstrip("\n")) :] if text else "\n"
     if not (additions := _missing(parse(retained), data)):
-        return retained and retained + ending
-    # New tables go at the end, where they separate no comment from its subject. That cannot extend an inline table, so
-    # the result is checked.
-    appended = (retained and retained + "\n\n") + tomlkit.dumps(additions).strip("\n") + ending
+        return retained + ending if retained else ""
+    # New tables go at the end, where they separate no comment from its subject. Appended text cannot extend an inline
+    # table, so the result is checked, and if it is wrong the additions are inserted in place.
+    separator = "\n\n" if retained else ""
+    appended = retained + separator + tomlkit.dumps(additions).strip("\n") + ending
     with suppress(tomllib.TOMLDecodeError):
         if parse(appended) == data:
             return appended
@@ -54,8 +55,9 @@ def _indexes_to_remove(items: list[Any], wanted: list[Any]) -> list[int]:
 
 
 def _with_comments_of(before: str, after: str) -> str:
-    """Restore the comment lines that an edit has lost. tomlkit attaches the comments above a table to the previous
-    table, and deletes them with it.
+    """Restore the comment lines that an edit has lost.
+
+    tomlkit attaches the comments above a table to the previous table, and deletes them with that previous table.
     """
     old, new = before.split("\n"), after.split("\n")
     lines = []
