@@ -11,7 +11,11 @@ from threading import Event
 
 from memorytalk.base.process_groups import end_group
 
-# This wrapper kills the command's process group when its stdin closes, which happens however the server exits.
+# This shell script runs the command, and kills it if the server dies. The script's stdin is a pipe that the server
+# never writes to. The kernel closes that pipe when the server's process ends, even after a crash or SIGKILL.
+# 1. `exec 3<&0 </dev/null` moves the pipe to descriptor 3, and gives the command an empty stdin.
+# 2. `{ read ...; kill -KILL 0; } &` waits in the background until the pipe closes, then kills the process group.
+# 3. `exec 3<&- "$@"` closes descriptor 3, and replaces the shell with the command.
 _KILL_WHEN_STDIN_CLOSES = 'exec 3<&0 </dev/null; { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 & exec 3<&- "$@"'
 _QUIET_SECONDS = 0.2
 
@@ -55,6 +59,8 @@ def run_command(
             pipes.register(pipe, selectors.EVENT_READ, number)
         while time.monotonic() < deadline and not (stop and stop.is_set()):
             has_ended = process.poll() is not None
+            # Once both pipes have closed, `select` only sleeps. The command is then probably about to exit, so poll
+            # every 10 ms to notice that quickly.
             ready = pipes.select(_QUIET_SECONDS if pipes.get_map() else 0.01)
             for key, _ in ready:
                 if not (chunk := os.read(key.fd, 65536)):

@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+# Front matter lies between two `---` or `+++` lines. It must start with a field, unlike text between horizontal rules.
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?:#.*\n| *\n)*[\w-]+ *[:=](?s:.*?)\n\1 *(?:\n|$)")
 # A PEP opens with fields as a mail does.
 _MAIL_HEADER = re.compile(r"(?:[A-Z][\w-]+:.*\n(?:[ \t]+\S.*\n)*){3,}(?=\n)")
 _FIELD = re.compile(r"^([\w-]+) *[:=] *(.*(?:\n(?:[ \t]+|- )\S.*)*)", re.MULTILINE)
 _COMMENT = re.compile(r" # [^\"'\n]*$", re.MULTILINE)
 _UNUSUAL_SPACE = re.compile(r"^(#{1,6})[\xa0\u3000]", re.MULTILINE)
+# This matches a reStructuredText heading. Its groups are the optional overline, the title and the underline.
 _UNDERLINED = re.compile(r"^(?:([=~^'\"`*+#-])\1{2,} *\n *)?(\S.*)\n([=~^'\"`*+#-])\3{2,} *$", re.MULTILINE)
+# This matches a code directive or a line that ends in `::`, and then the indented block below it.
 _LITERAL_BLOCK = re.compile(
     r"^(\.\. (?:code|code-block|sourcecode)::.*|(?!\.\. )\S.*::) *\n((?: *\n|[ \t]+\S.*\n?)+)", re.MULTILINE
 )

@@ -34,6 +34,7 @@ _NOT_THEIR_WORDS = re.compile(
     | {re.escape(HOW_TO_END)}""",
     re.VERBOSE | re.MULTILINE | re.DOTALL | re.IGNORECASE,
 )
+# This matches text in any kind of quotes. An inch mark (`5"`) or an apostrophe inside a word is not a quote.
 _QUOTATION = re.compile(
     r"""(?<![0-9])"[^"]{1,2000}" | “[^“”]{1,2000}” | 「[^「」]{1,2000}」 | `[^`\n]{1,2000}`
     | (?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,2000}['’](?!\w)""",

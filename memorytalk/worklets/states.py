@@ -184,6 +184,8 @@ class States:
             return "busy"
         if runtime.prompts or not runtime.launched:
             return "idle"
+        # The agent was just launched and has had no prompt. It counts as starting until its screen is ready, it has
+        # loaded its tools, and a short delay for accepting input has passed.
         usable_at = runtime.ready_at
         if agent.starts_before_its_tools:
             usable_at = max(usable_at, runtime.tools_listed_at or runtime.ready_at + _SLOWEST_TOOLS)

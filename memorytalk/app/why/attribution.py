@@ -121,7 +121,12 @@ class Attribution:
                 yield writer
 
     def _writer(self, line: str, edits: Sequence[StoredEdit]) -> StoredEdit | None:
-        """Return the edit that wrote a line, either whole or by changing part of an earlier form of it."""
+        """Return the edit that wrote a line, either whole or by changing part of an earlier form of it.
+
+        The loop goes back through the edits. Whenever an edit could have produced the line from an earlier form, that
+        form is noted with the edit. The noted edit is the writer once the form is confirmed: either an older edit added
+        it, or the commit removed it.
+        """
         forms: dict[str, StoredEdit] = {}  # This maps each earlier form of the line to the edit that changed it.
         rewriter = None
         for edit in edits:

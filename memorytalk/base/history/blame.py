@@ -18,6 +18,8 @@ from memorytalk.base.history.moves import CONTEXT_LINES, LineLocation, Moves, un
 
 IGNORE_FILE = ".git-blame-ignore-revs"
 _SECONDS = 20
+# An entry of `git blame --incremental` starts with the commit, the line's number in that commit, its number now and the
+# count of lines. It ends with the file's name in that commit.
 _ENTRY = re.compile(r"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n(?:.*\n)*?filename (.*)$", re.MULTILINE)
 _IGNORED_COMMIT = re.compile(r"^[ \t\ufeff]*([0-9a-f]{7,64})\b", re.MULTILINE)
 _PATCH = ("-p", "--find-renames", f"--unified={CONTEXT_LINES}", "--ignore-submodules", *PLAIN_DIFF)
@@ -61,6 +63,11 @@ class Blamer:
         return written + self._to_the_end(moved)
 
     def _to_the_end(self, found: list[Trail]) -> list[Trail]:
+        """Step each trail back until it reaches the commit that wrote its line, or the time is up.
+
+        Trails at the same commit share one diff. The commit with the most trails goes first, so that as many lines as
+        possible are resolved in time.
+        """
         deadline = time.monotonic() + _SECONDS
         ended: list[Trail] = []
         waiting: defaultdict[str | None, list[Trail]] = defaultdict(list)
@@ -81,6 +88,7 @@ class Blamer:
         if (parent := self._parent_of(commit)) is None:
             return trails, []
         patch = self._patch(parent, commit, {trail.place.file for trail in trails})
+        # The parent is missing: either a shallow clone ends here, or the repository has no commit yet.
         if not (patch or self._git.commit_at(parent)):
             if commit:
                 trails = [replace(trail, end="shallow") for trail in trails]
@@ -94,6 +102,7 @@ class Blamer:
             if not sources:
                 written.append(trail)
         older = list(self._blame(parent, dict.fromkeys(moved)))
+        # The project lists this commit as one to ignore, so let git guess the sources of the lines that remain.
         if commit and commit.startswith(self._ignored):
             guessed = list(self._blame(commit, written, "--ignore-rev", commit))
             written = [trail for trail in guessed if trail.commit == commit]
@@ -101,6 +110,10 @@ class Blamer:
         return written, older
 
     def _blame(self, start: str | None, trails: Iterable[Trail], *options: str) -> Iterator[Trail]:
+        """Run `git blame` from `start`, and move each trail to the commit that last touched its line.
+
+        Git reports an uncommitted line with an id of all zeros.
+        """
         by_file: defaultdict[str, list[Trail]] = defaultdict(list)
         for trail in trails:
             by_file[trail.place.file].append(trail)

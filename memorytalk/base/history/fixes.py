@@ -66,6 +66,11 @@ class FileCommit:
 
 
 def weight_of(message: str) -> Weight:
+    """Rate a commit's message.
+
+    A revert, or a subject that names a fix, decides at once, though a cosmetic change or a prefix such as `feat:`
+    lowers the rating. Otherwise three weaker signs are counted: one makes the commit `SLIGHT`, and two make it a `FIX`.
+    """
     subject, _, body = message.partition("\n")
     if REVERTS.search(body):
         return Weight.FIX
@@ -114,6 +119,8 @@ def former_path(git: Git, path: str, *comparison: str) -> str | None:
         result = git.attempt(*comparison, "-z", "--name-status", "--diff-filter=RD", "-l2000", similarity)
         if not result.returncode:
             break
+    # The output is `D PATH` or `R<score> OLD NEW`, separated by NULs. Zipping one iterator with itself reads two fields
+    # at a time, and `next` reads the third field of a rename.
     words = iter(os.fsdecode(result.stdout).split("\0")[:-1])
     deleted = []
     for status, old in zip(words, words, strict=False):
@@ -131,6 +138,7 @@ def hunks_of(git: Git, commits: Sequence[FileCommit]) -> dict[str, list[Hunk]]:
     for paths in dict.fromkeys(commit.paths for commit in commits):
         group = [commit for commit in commits if commit.paths == paths]
         options = ["--stdin", "-r", "-p", "-M", f"-U{CONTEXT_LINES}", *PLAIN_DIFF, "--", *map(_literal, paths)]
+        # Git stops at the first blob that a partial clone lacks, so retry with only the commits whose blobs are there.
         if (result := git.attempt("diff-tree", *options, feed=_ids(group))).returncode:
             result = git.attempt("diff-tree", *options, feed=_ids(_with_text(git, group)))
         _, *parts = _COMMIT_LINE.split(result.stdout.decode(errors="replace"))
@@ -146,6 +154,7 @@ def _log(git: Git, tip: str, path: str) -> Iterator[FileCommit]:
     for about, change in zip(parts[1::2], parts[2::2], strict=False):
         header, _, message = about.partition("\n")
         commit, seconds, parent = header.split(" ", 2)
+        # A `--raw` line is `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS PATH`.
         if len(fields := change.split()) > 4:
             yield FileCommit(
                 id=commit,
@@ -167,6 +176,10 @@ def _renaming(git: Git, creation: FileCommit) -> FileCommit | None:
 
 
 def _with_text(git: Git, commits: Sequence[FileCommit]) -> list[FileCommit]:
+    """Return the commits for which the clone has the file's text, both before and after the commit.
+
+    `rev-list --missing=print` lists each missing object as `?ID`, without fetching it.
+    """
     trees = "".join(f"{commit.id}^{{tree}}\n{commit.id}^^{{tree}}\n" for commit in commits)
     options = ["--objects", "--missing=print", "--stdin", "--", *map(_literal, commits[0].paths)]
     absent = set(git.attempt("rev-list", *options, feed=trees).stdout.decode(errors="replace").split())

@@ -14,6 +14,7 @@ CONTEXT_LINES = 4
 # Formatters add and drop commas, semicolons and line continuations, so those are no tokens.
 _TOKEN = re.compile(r"\w+|[^\w\s,;\\\ufeff]")
 _COMMENT_STARTS = (("#",), ("/", "/"), ("/", "*"), ("*",), ("-", "-"), ("<", "!"), ('"', '"', '"'))
+# After `#`, these tokens begin a C preprocessor directive or a Rust attribute, and not a comment.
 _DIRECTIVES = frozenset(["if", "ifdef", "ifndef", "include", "define", "undef", "["])
 
 
@@ -30,6 +31,7 @@ class Hunk:
 
     @cached_property
     def lost(self) -> Counter[str]:
+        """Count the tokens that the hunk removed and did not add again. `gained` is the opposite."""
         return Counter(chain(*self.removed)) - Counter(chain(*self.added))
 
     @cached_property
@@ -42,6 +44,7 @@ class Hunk:
 
     @cached_property
     def lost_runs(self) -> Counter[Tokens]:
+        """Count the runs of three tokens that the hunk removed. Unlike `lost`, this notices a change of order."""
         return self._runs_with_edges(self.removed) - self._runs_with_edges(self.added)
 
     @cached_property
@@ -76,6 +79,7 @@ def runs(lines: Iterable[Tokens]) -> Counter[Tokens]:
 
 
 def hunks_between(before: str, after: str) -> list[Hunk]:
+    """Return the hunks by which two texts differ, except those that only move line breaks."""
     old = lines_of(before)
     numbered = {number: line for number, line in enumerate(map(tokens, after.split("\n")), 1) if line}
     numbers, new = list(numbered), tuple(numbered.values())
@@ -97,6 +101,8 @@ def hunks_in_patch(patch: str) -> Iterator[Hunk]:
             changed = list(group)
             end = start + len(changed)
             if is_changed:
+                # The context is taken from the newer side. Twice as many lines are read as are needed, because the
+                # removed lines of a neighbouring change are dropped from them.
                 yield Hunk(
                     above=_side(lines[max(0, start - 2 * CONTEXT_LINES) : start], " +")[-CONTEXT_LINES:],
                     removed=_side(changed, "-"),

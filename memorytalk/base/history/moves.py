@@ -48,10 +48,12 @@ class _Side:
         self.rows = rows
         self.bare = [row.bare for row in rows]
         self.text = "".join(self.bare)
+        # The offset in `text` at which each row starts, followed by the offset of the end.
         self.starts = [0, *accumulate(map(len, self.bare))]
         self.breaks = set(self.starts)
 
     def rows_in(self, start: int, end: int) -> list[int]:
+        """Return the indexes of the non-empty rows that overlap this range of `text`."""
         first, last = bisect_right(self.starts, start) - 1, bisect_right(self.starts, end - 1)
         return [index for index in range(first, last) if self.bare[index]]
 
@@ -77,6 +79,12 @@ class Moves:
         return [self._old.rows[each].place for each in found]
 
     def _by_text(self, index: int) -> list[int]:
+        """Return the indexes of the old rows that the new row `index` came from.
+
+        Each occurrence of the row's text on the old side is a candidate. One among the lines that the row replaced is
+        preferred, since that is a reformatting. One elsewhere is a move, and needs enough matching text around it to
+        rule out chance. Among equals, the candidate with the most matching text wins.
+        """
         old, row, size = self._old, self._new.rows[index], len(self._new.bare[index])
         best_rank = False, 0
         best_sources: list[int] = []
@@ -106,8 +114,10 @@ class Moves:
             if other is None or new.rows[other].change != row.change or not (sources := self._by_text(other)):
                 continue
             source = sources[-1 if step < 0 else 0]
+            # Prefer the old line that is as far from the neighbour's source as this line is from the neighbour.
             if 0 <= (beside := source + index - other) < len(old.rows) and _is_same(old.rows[beside].text, row.text):
                 return [beside]
+            # If the neighbour was re-wrapped, this bracket was split off the neighbour's own source line.
             if row.text.strip() and not _is_same(old.rows[source].text, new.rows[other].text):
                 return [source]
         return [each for each in self._removed.get(row.change, ()) if _is_same(old.rows[each].text, row.text)][:1]
@@ -131,6 +141,9 @@ class Moves:
         It is zero unless the shared text begins and ends where both sides break a line.
         """
         new, old = self._new, self._old
+        # Adding `shift` turns an offset in the new text into the matching offset in the old text. The loop extends the
+        # match row by row, first upwards and then downwards. `reached` is the furthest offset at which both sides break
+        # a line.
         shift = start - new.starts[index]
         edges = []
         for edge, step in ((index, -1), (index + 1, 1)):
@@ -149,8 +162,9 @@ class Moves:
         return max(1, sum(map(str.isalnum, new.text[edges[0] : edges[1]])))
 
     def _means_the_same(self, index: int, start: int, sources: list[int]) -> bool:
-        """Reject a match whose meaning changed: a line that was commented out, or gained brackets or commas without
-        being re-wrapped.
+        """Tell whether a line means the same as the old text that it matches once their layout is removed.
+
+        It does not if it was commented out or in, or if it gained brackets or commas without being re-wrapped.
         """
         now, before = self._new.rows[index].text, self._old.rows[sources[0]].text
         if self._old.bare[sources[0]] == self._new.bare[index] and start in self._old.breaks:
@@ -191,6 +205,7 @@ def _is_same(one: str, other: str) -> bool:
 
 
 def _sides_of(patch: str) -> tuple[list[_Row], list[_Row]]:
+    """Parse a patch into the rows of its old side and of its new side. An unchanged line is on both."""
     old: list[_Row] = []
     new: list[_Row] = []
     old_file = new_file = ""

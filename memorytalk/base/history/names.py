@@ -34,6 +34,8 @@ _DECLARATIONS = (
 )
 _DECLARATION = re.compile("|".join(f"(?:{pattern})" for pattern in _DECLARATIONS))
 _LONGEST_LINE, _SHORTEST_NAME = 300, 3
+# This matches a whole comment line, a comment at the end of a line, or a name in backticks, as in a docstring.
+# `#define`, `#if`, `#include` and `#[` are code.
 _COMMENT = re.compile(
     r"^\s*(?:\*\s|;;|%\s|<!--).*|(?:^|\s)(?://|/\*|#(?!\s*(?:define|if|include)|\[)|--\s).*|`\w+(?:\(\))?`"
 )
@@ -46,12 +48,17 @@ _NOT_CODE = re.compile(
 _URL = re.compile(r"\b[a-z]+://[!-~]+", re.ASCII)
 _WORD = re.compile(rf"(?<![A-Za-z0-9_]){_NAME}")
 _HYPHENATED = re.compile(r"(?<![\w-])[a-z]+(?:-[a-z]+)+", re.ASCII)
+# These shapes occur in identifiers but not in ordinary words: `a_b`, `aB`, `HTTPServer` and `_name`.
 _COMPOUND = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|^_+[A-Za-z]+$")
+# Prose marks a name as code with backticks, with a call's bracket (but not the plural in "file(s)"), or as in "the
+# Parser class".
 _MARKED_AS_CODE = re.compile(
     rf"`(?:\w+(?:\.|::))*{_DECLARED}`|(?<![\w-]){_DECLARED}[(（](?!e?s\))|\b([A-Z][a-z]+) (?:class|struct|interface)\b",
     re.ASCII,
 )
+# This matches a name that the code binds itself: a variable, a parameter, a key or a loop variable.
 _ASSIGNED = re.compile(rf"({_NAME})[\"']? *(?::=|=(?![=>])|:(?!:)|,[\w, ]*:?=| in )")
+# This matches a file name with an extension, and any folders before it. A bracket after it makes it a method call.
 _PATH = re.compile(r"(?<![\w./-])/?(?:[\w.-]+/)*[\w.-]*\w\.[A-Za-z][A-Za-z0-9]{0,9}(?![\w(/-])", re.ASCII)
 _QUOTED_PATH = re.compile(r"`([^`\s]{1,200}[./][^`\s()]{1,100})`")
 _TEXT_CHARACTERS = 100_000

@@ -72,6 +72,7 @@ class CloneHistory:
         """Return None if the target names nothing here. A path is from `directory`, or else from the root."""
         if "\0" in target or len(target) > os.pathconf("/", "PC_PATH_MAX"):
             return None
+        # A file's name may itself end in `:12`, so try the whole target as a path before reading it as `FILE:LINE`.
         readings: list[tuple[str, int | None, int | None]] = [(target, None, None)]
         if lines := _WITH_LINES.fullmatch(target):
             readings.append((lines[1], int(lines[2]), int(lines[3] or lines[2])))
@@ -113,6 +114,7 @@ class CloneHistory:
             trails = blamer.follow(self._head if working is None else None, file, lines)
         else:
             trails = blamer.follow_new(file, lines)
+        # Each part of the answer is the lines that one commit wrote. Only the largest parts are returned.
         groups: defaultdict[tuple[str, str | None], list[Trail]] = defaultdict(list)
         for trail in trails:
             groups[trail.end, trail.commit].append(trail)

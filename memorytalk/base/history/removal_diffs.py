@@ -124,6 +124,7 @@ def _new_name(name: str, block: list[str], hunk: ChangedLines, hunks: Sequence[C
     old_names = declared_in(line for each in hunks for line in each.removed)
     in_its_place = declared_in(hunk.added) - old_names
     opens_a_body = "(" in block[0] and block[0].rstrip().endswith(("{", ":", "(", ")", ","))
+    # If only a function's first line changed, and it now declares one new name, the function was renamed in place.
     if len(block) == 1 and opens_a_body and len(in_its_place) == 1 and len(declared_in(hunk.removed)) == 1:
         return in_its_place.pop()
     lines = [line.strip() for line in block if re.search(r"\w", line)]
@@ -131,6 +132,8 @@ def _new_name(name: str, block: list[str], hunk: ChangedLines, hunks: Sequence[C
     places = hunks if len(lines) > 2 else [hunk]
     added = {line.strip() for each in places for line in each.added}
     new_names = declared_in(line for each in places for line in each.added) - old_names
+    # Otherwise try each new name, those in the same hunk first. It is a rename if substituting that name turns the
+    # declaration, and three quarters of the removed block, into lines that the commit added.
     for new in sorted(new_names, key=lambda each: (each not in in_its_place, each)):
         if lines[0].replace(name, new) not in added:
             continue
@@ -141,6 +144,11 @@ def _new_name(name: str, block: list[str], hunk: ChangedLines, hunks: Sequence[C
 
 
 def _parsed(patch: Iterable[str]) -> Iterator[tuple[str, list[ChangedLines]]]:
+    """Parse the output of `git diff-tree --stdin -p`, and yield each commit's id with its hunks in code files.
+
+    `hunk` is None while a file's header is being read, which is how the header `--- a/x` is told from a removed line.
+    `file` is empty in a file that is not code, and its lines are then skipped.
+    """
     commit, file, hunks = "", "", list[ChangedLines]()
     hunk: ChangedLines | None = None
     for line in patch:

@@ -85,6 +85,12 @@ class Removals:
         return [*names, *(path_key(path.removeprefix(f"{self._git.folder}/")) for path in paths)]
 
     def _findings(self, keys: Sequence[str], edited: str | None, renames: int = _MOST_RENAMES) -> list[HistoryFinding]:
+        """Return the removals of those keys that the project no longer has.
+
+        A key is an identifier, or a path with a slash in front. The index only lists commits that removed a key
+        somewhere, so each key is first checked against the current code. A chain of renames is followed for `renames`
+        more steps.
+        """
         indexed = self._index.commits_for(keys)
         wanted = [key for key in keys if key in indexed][:_MOST_CHECKED]
         new = [key for key in wanted if (key, edited) not in self._findings_cache]
@@ -145,6 +151,9 @@ class Removals:
         unseen = {name: re.compile(rf"(?<![\w-]){re.escape(name)}(?!\w|-\w)", re.ASCII) for name in names}
         places = [self._tip] if self._at else ["--untracked", self._tip]
         likely = self._files_changed_by(names.values())
+        # Search the likely files, then the working files unless `at` is set, then the whole commit. Each search looks
+        # only for the names that are still unseen. `git grep` also matches comments, so each of its lines is checked
+        # again.
         searches = [(self._tip, likely)] if likely else []
         searches += [(place, []) for place in places]
         for place, files in searches:

@@ -47,6 +47,7 @@ def reverses(edit: Hunk, fix: Hunk) -> bool:
     undone = (fix.gained & edit.lost).total() + (fix.lost & edit.gained).total()
     if undone < _NEARLY_ALL * max(size, edit.size):
         return False
+    # A few tokens can match by chance, so a tiny fix must also match in their order and their neighbours.
     return size > 4 or _fraction_in(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs) >= _HALF
 
 
@@ -55,6 +56,7 @@ def puts_back(edit: Hunk, fix: Hunk) -> bool:
     if not any(map(_is_word, [*fix.lost, *fix.gained])):  # Only punctuation changed, as from `>` to `>=`.
         runs_back = _fraction_in(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs)
         return bool(fix.removed and fix.added) and runs_back >= _NEARLY_ALL
+    # The fix removed only punctuation, which any edit may add. So the edit must also remove what the fix added.
     if not any(map(_is_word, fix.lost)) and _fraction_in(fix.gained, edit.lost) < _NEARLY_ALL:
         return False
     return _fraction_in(fix.lost, edit.gained) >= _MOST and _fraction_in(fix.lost_runs, edit.gained_runs) >= _MOST
@@ -67,7 +69,7 @@ def takes_out(edit: Hunk, fix: Hunk) -> bool:
         return False
     if _fraction_in(fix.gained, edit.lost) >= _MOST and _fraction_in(fix.gained_runs, edit.lost_runs) >= _HALF:
         return not _goes_with_its_surroundings(edit, fix)
-    # It drops whole lines of a longer fix.
+    # Otherwise the edit counts only if it consists mostly of deleting whole lines that a longer fix added.
     lines = [line for line in edit.removed if line in fix.added and line not in fix.removed]
     return _fraction_in(edit.lost, dropped) >= _MOST and _fraction_in(Counter(chain(*lines)), edit.lost) >= _NEARLY_ALL
 
@@ -77,13 +79,17 @@ def is_same_place(edit: Hunk, fix: Hunk, file: Counter[Tokens]) -> bool:
 
     A run that the file has in many places says little about where the fix is, and counts for less.
     """
+    # The edit restores so much of the removed code that its place does not matter.
     if fix.lost.total() >= _UNMISTAKABLE and _fraction_in(runs(fix.removed), runs(edit.added)) >= _NEARLY_ALL:
         return True
     here = runs([*edit.above, *edit.removed, *edit.below])
     added_runs = runs(fix.added)
     new_runs = added_runs - runs(fix.removed)
+    # Everything that the fix introduced is at the edit, and nowhere else in the file.
     if len(new_runs) > 2 and all(0 < file[run] == here[run] for run in new_runs):
         return True
+    # Otherwise compare the code around the edit with the code around the fix. More than half of the fix's runs that are
+    # still in the file must be at the edit. If the edit is a small part of a large fix, the test is reversed.
     there = runs([*fix.above, *fix.added, *fix.below])
     is_within_fix = len(fix.added) > len(edit.removed) and _fraction_in(runs(edit.removed), added_runs) >= _MOST
     part, whole = (here, there) if is_within_fix else (there, here)

@@ -1,4 +1,9 @@
-"""Find the fixes that an edit undoes, by comparing it with each fix in the file's history."""
+"""Find the fixes that an edit undoes, by comparing it with each fix in the file's history.
+
+A fix is a commit whose message suggests that it fixed a bug, and its `weight` rates how clearly (see `fixes.py`). A
+hunk is one changed stretch of a file. The edit and each fix are split into hunks, and `reversals.py` compares them in
+pairs.
+"""
 
 import threading
 from collections import OrderedDict
@@ -35,12 +40,13 @@ _cache_lock = threading.Lock()
 
 @dataclass(frozen=True)
 class ChangedFile:
-    """A changed file has its text in some commit, and the hunks (changed stretches) by which it differs now."""
+    """This describes how a file differs from a base commit, such as HEAD or the commit where a branch began."""
 
     path: str
-    # Its path and text in that commit.
+    # The file's path and text in the base commit. The path differs if the file has been renamed since.
     old_path: str
     old_text: str
+    # The differences between `old_text` and the file's new text.
     hunks: Sequence[Hunk]
 
 
@@ -51,8 +57,11 @@ def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork
     fragments, or `old` is None and `new` is the whole file. The file is compared with HEAD, so a change to lines that
     are not committed is never reported.
     """
-    edit = None if old is None else without_moves([hunks_between(old, new)])[0]
-    if edit == [] or len(new) > MOST_BYTES or "\n" in path:
+    # These are the hunks of this edit alone. None means that the whole file was written, and an empty list means that
+    # the edit only moved or reformatted lines. `without_moves` takes and returns one list of hunks for each file, so
+    # `[0]` is the list for this file.
+    edit_hunks = None if old is None else without_moves([hunks_between(old, new)])[0]
+    if edit_hunks == [] or len(new) > MOST_BYTES or "\n" in path:
         return []
     (head, _), (_, committed) = read_objects(git, ["HEAD", f"HEAD:{path}"])
     old_path = path
@@ -65,10 +74,16 @@ def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork
     hunks = hunks_between(
         committed, new if old is None else _edited(working_text(git.folder / path), tidy(old), tidy(new))
     )
-    hunks = [hunk for hunk in without_moves([hunks])[0] if edit is None or any(_overlap(hunk, each) for each in edit)]
+    # The difference from HEAD also includes earlier uncommitted edits, so select the hunks that this edit made.
+    hunks = [
+        hunk
+        for hunk in without_moves([hunks])[0]
+        if edit_hunks is None or any(_overlap(hunk, each) for each in edit_hunks)
+    ]
     if not (found := undone_in(git, head, ChangedFile(path, old_path, committed, hunks), own)):
         return []
-    # Only now is it worth asking whether the lines went to another file.
+    # Lines that moved to another file undo nothing. Reading the other changed files is slow, so it is done only once
+    # there is a finding that it could rule out.
     unmoved = without_moves([hunks, _other_changes(git, {path, old_path})])[0]
     return found if unmoved == hunks else undone_in(git, head, ChangedFile(path, old_path, committed, unmoved), own)
 
@@ -79,7 +94,8 @@ def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None)
         return []
     _, commits, fixes = _history(git, tip, file.old_path)
     owned = _own_commits(git, tip, commits, own) if own else set()
-    # The agent's own commits are compared too: an edit that undoes one of them undoes nothing older.
+    # The agent's own commits are compared too, even if they are not fixes. If a hunk matches one of them first, the
+    # agent is only taking back its own change, so the loop below stops there and reports no older fix for that hunk.
     changes = fixes | hunks_of(git, [commit for commit in commits if commit.id in owned - fixes.keys()])
     file_runs = runs(lines_of(file.old_text))
     lines: dict[str, int] = {}  # For each undone commit, the first line that undoes it.
@@ -100,12 +116,14 @@ def _undone_by(
     pairs = [(commit, fix) for commit in commits for fix in changes.get(commit.id, ())]
     yield from ((commit, fix) for commit, fix in pairs if reverses(edit, fix))
     for commit, fix in pairs:
+        # A partial reversal is weaker evidence, so it counts only for a clear fix or one of the agent's own commits.
         is_eligible = commit.id in owned or (commit.weight is Weight.FIX and not commit.is_creation)
         if is_eligible and (puts_back(edit.code, fix.code) or takes_out(edit.code, fix.code)):
             yield commit, fix
 
 
 def _history(git: Git, tip: str, path: str) -> _History:
+    """Return a file's commits and the hunks of its fixes, from the cache if no commit has changed the file since."""
     key = git.folder, path
     known = _cache.get(key)
     if known and (known.tip == tip or _is_untouched(git, path, known.tip, tip)):
@@ -128,6 +146,7 @@ def _is_untouched(git: Git, path: str, one: str, other: str) -> bool:
 
 
 def _own_commits(git: Git, tip: str, commits: Sequence[FileCommit], own: OwnWork) -> set[str]:
+    """Return the ids of the agent's own commits: those made after its start time and its start commit."""
     if own.start_commit == tip or not (own.start_commit or own.started_at):
         return set()
     recent = {commit.id for commit in commits if timestamp(commit.seconds) >= (own.started_at or "")}
@@ -139,11 +158,14 @@ def _own_commits(git: Git, tip: str, commits: Sequence[FileCommit], own: OwnWork
 
 def _edited(text: str, old: str, new: str) -> str:
     """Return a file's text with an edit made, unless it has been made already."""
+    # The edit has been made if `new` is there and `old` is gone. If `new` contains `old`, then `old` never goes away.
     if new in text and (old in new or old not in text):
         return text
     if old in text:
         return text.replace(old, new) if old else f"{text}\n{new}"
-    # The fragments of a patch join parts from several places in the file.
+    # `old` was not found in one piece, because a patch's fragments join parts from several places in the file. So apply
+    # each changed part separately. A part is located by the lines around it, but those may come from another place in
+    # the file, so try fewer and fewer lines above and below until the part is found.
     olds, news = old.split("\n"), new.split("\n")
     for tag, start, end, new_start, new_end in SequenceMatcher(None, olds, news).get_opcodes():
         for above, below in ((3, 3), (1, 1), (1, 0), (0, 1), (0, 0)) if tag != "equal" else ():

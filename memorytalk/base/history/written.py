@@ -51,6 +51,7 @@ def read_written(git: Git, commit: str | None, lines: Mapping[str, Sequence[str]
 
 
 def _file(git: Git, commit: str | None, path: str, asked: Sequence[str] | None) -> WrittenFile:
+    """Describe what a commit changed in one file, and when an earlier commit last added each of the `asked` lines."""
     only = ("--", f":(top,literal){path}")
     compare = ("diff-tree", *_FIRST_PARENT, commit) if commit else ("diff-index", "HEAD")
     patch = _output(git, *compare, *_PATCH, *only)

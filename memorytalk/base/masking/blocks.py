@@ -8,12 +8,15 @@ from memorytalk.base.tags import GAP, GREATER, INVISIBLE, LESS, SLASH, spelled
 
 # JSON and HTML may escape the brackets.
 _OPEN, _CLOSE = rf"(?:{LESS}|\\u003c|&lt;)", rf"(?:{GREATER}|\\{{1,4}}u003e|&gt;)"
+# This matches `<private>` or `</private>`, with any attributes. It allows look-alike and invisible characters.
 _TAG = re.compile(
     rf"""{_OPEN} {GAP} (?P<closes>{SLASH})? {GAP} {spelled("private")} [{INVISIBLE}]*+
         (?: \s++ (?P<attributes> (?: =\s?"[^"]{{0,500}}+" | =\s?'[^']{{0,500}}+' | (?!{_CLOSE})[^<] ){{0,500}}+ ) )?
         {_CLOSE}""",
     re.VERBOSE,
 )
+# The next five patterns recognise a tag that is only talked about: one that is a placeholder, is in quotes, or has
+# words around it as in "wrap it in <private> tags".
 _NO_ATTRIBUTES_OR_NAMED_ONES = re.compile(rf"{GAP}(?:\Z|[\w:-]++\s*+[=＝:：])")
 _QUOTED = re.compile(r"""([`'"“「])[^>]++>\\?[`'"”」]""")
 _NAMED_AFTER = re.compile(r" ?(?:标签|标记)| (?:tags|markers)\b|[.,;)。，](?:\s|\Z)")
@@ -21,6 +24,7 @@ _MENTION_BEFORE = re.compile(
     r"(?:\b(?:an?|the|in|between|after|inside|with|of|uses?|using|unclosed|nested|opening) |[用在] ?)\Z"
 )
 _MENTION_AFTER = re.compile(r" (?:tag|block|marker|element|section|to|and|or|for|so|if|when|is|around)\b| ?[包来里中]")
+# A block that contains only an ellipsis is an example of the syntax, and is not masked.
 _ELLIPSIS = re.compile(r"\s?(?:…|\.\.\.)\s?")
 
 # A header counts only when key material follows. A header alone is a mention, or a program's test for a key.
@@ -49,6 +53,9 @@ def _private(lower: str) -> Iterator[Span]:
     """Yield the private blocks.
 
     An unclosed block runs to the end of the text, and a spare closing tag extends the last block.
+
+    `opened` is the stack of tags that are still open, `mention` is the latest opening tag that seemed to be only talked
+    about, and `last_start` is where the latest block began.
     """
     opened: list[re.Match[str]] = []
     mention: re.Match[str] | None = None

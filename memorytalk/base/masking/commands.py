@@ -10,6 +10,7 @@ from memorytalk.base.masking.values import Look, Span, look_of, within_quotes
 # milliseconds to compile, for each pattern that includes it and in every run of a laptop's hook.
 _WORD = r"""(?: '[^'\n]{1,200}+' | "[^"\n]{1,200}+" | (?> (?: (?![\s'"`;|\\]) [\x00-\x7f] ){1,200} ) )"""
 _SECRET = rf"(?!-) (?P<secret> {_WORD} )"
+# A password may be joined to its option (`-pSECRET`), apart from it (`-p SECRET`), or after a user (`-u me:SECRET`).
 _JOINED, _APART = _SECRET, rf"[\ =]? {_SECRET}"
 _AFTER_USER = r"""[\ =]? ["']? [^\s:%'"]{0,100}+ [:%] (?P<secret> [^\s'"`]{1,200}+ )"""
 _COOKIE = r"""\ ["']? [\w.-]{1,80}+ = (?P<secret> [^\s'"]{8,400}+ )"""
@@ -74,6 +75,7 @@ _ARGUMENTS = [
 # Whatever is given to our own `erase` is a secret, whatever it looks like.
 _ERASE = r"memory\.?talk (?: \ --[\w-]{1,20}+ (?: [\ =](?!erase\b)[^\s-]\S{0,200}+ )? ){0,6}+ \ {1,9}+ erase\b"
 _ANY_WORDS = r"""(?: '[^']*+'? | "(?:[^"\\]|\\.)*+"? | \\. | [^\n'"`\\] )++"""
+# The text is either the argument of `erase`, after any options, file names and usage placeholders, or is piped into it.
 _ERASED_ARGUMENT = rf"""{_ERASE} (?: \ ++ (?: --yes | -y | --json | --help | -- | @[\w./~-]++ | <\ ?[\w./~-]++
                         | \[?TEXT\]? ) (?![^\s`]) )*+
          (?: \ ++ (?P<secret> <<(?!<).*+ | {_ANY_WORDS} ) )?"""
@@ -82,6 +84,7 @@ _ERASED_INPUT = rf"(?:echo|printf)\ (?P<secret> .{{1,2000}}? ) \ ?\|\ ? (?:[\w./
 
 def find(text: str, lower: str) -> Iterator[Span]:
     for option in _OPTION.finditer(text):
+        # Take the text from the start of this shell command up to the option. The program's name must be in it.
         command = _COMMAND_END.split(text[max(option.start() - _LOOK_BACK_CHARACTERS, 0) : option.start() + 1])[-1]
         for program, value in _uses_of(option[1]):
             if (found := value.match(text, option.end())) and program.search(command):

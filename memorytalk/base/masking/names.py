@@ -35,6 +35,14 @@ _ATTRIBUTES = frozenset(
     sha md parser class scheme location command stdin""".split()  # noqa: SIM905
 )
 
+# Each named group is one kind of link:
+# - paired: `name: DB_PASSWORD`, followed by `value: x`
+# - typed: `password: str = "x"`
+# - assigned: `password = x` or `password: x`. Its group `below` matches if the value is on the next line.
+# - said: `the password is x`
+# - element: `<password>x</password>`
+# - argument: `("password", "x")`, `password("x")` or `password || "x"`
+# - beside: `password x`, or the next cell of a table
 _LINK = re.compile(
     r"""(?P<paired> \\?["']? ,? \s{1,40}+ \\?["']? value \\?["']? \ ?[:=]\ ? | \\?",\\?"value\\?":
                 | </\w+>\s{0,40}+<value> )
@@ -53,6 +61,7 @@ _LINK = re.compile(
         )""",
     re.VERBOSE,
 )
+# This matches a string literal, with one group for each kind of quotes. `N` is a placeholder for a length limit.
 _QUOTED = r"""
     [bruN@]? (?: \\" (?P<escaped> (?: [^"\\\n] | \\\\\\" | \\[^"\n] ){0,N}+ )
              | (?:"{3}|") (?P<double> (?: [^"\\\n] | \\. ){0,N}+ ) | (?:'{3}|') (?P<single> [^'\n]{0,N}+ )
@@ -60,13 +69,16 @@ _QUOTED = r"""
 """
 # An ampersand or a semicolon ends an unquoted value only where the next setting begins.
 _BARE = r"""(?P<bare> (?: (?! [&;,][\w.\ -]{1,30}= | </ | /> ) [!#-&(-\[\]-_a-~] | \\(?![nrt"]) ){1,N}+ )"""
+# `_VALUE_START` reads only enough of a value to rate it. `_VALUE` reads all of it, once it is known to be a secret.
 _VALUE_START, _VALUE = (
     re.compile(f"{_QUOTED}|{_BARE}".replace(",N}", f",{most}}}"), re.VERBOSE) for most in (JUDGED, "")
 )
+# This matches a name such as `settings.password`, either alone or followed by the bracket of a call or an index.
 _CODE = re.compile(r"[&*!@:]{0,2}[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+(?:!?[(\[<]|\)[.,)\[]|\Z)")
 _LINE_END = re.compile(r"""[ \t]{0,40}+(?:\r?\n|\\n|\Z|#|[，。])""")
 _NEXT_ITEM = re.compile(r"""["']?(?:,\s{0,40}+(?=["'])| / )""")
 _OPENING = re.compile(r"""[\[(]\s{0,40}+(?=["'])""")
+# This matches an unquoted passphrase of several words and a number, such as `correct horse battery 42`.
 _PHRASE = re.compile(r"(?:[a-z]{2,12}+ ){2,7}\d{1,6}(?=\n|\Z)")
 _COMMIT = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}")
 _NEXT_OPTION = re.compile(r" --?[a-z]+(?:[ =]|\Z)")
@@ -76,18 +88,22 @@ _SURE_NAME = re.compile(r"passw|secret|token(?!iz|s)|api[ _-]?key|login|connect(
 _NEAR = 60
 # The rest of the line, then the next line if this line ends in `:`, `=` or `(`, and then the end of the last word.
 _STRETCH = re.compile(rf"[^\n]{{0,{_NEAR}}}+(?:(?<=[:=(])\n[^\n]{{0,{_NEAR}}}+)?[\w+/=.(-]{{0,{JUDGED}}}+")
+# This matches ten or more base64 characters that are not part of a path, a dotted name or a call.
 _LONE_WORD = re.compile(r"(?<![\w/.+%$-])[A-Za-z0-9][A-Za-z0-9+/]{9,}+={0,2}+(?![\w(-]|\.\w)", re.ASCII)
 _ID_BEFORE = re.compile(r"(?:id|name|user|hash|state|nonce|import|class|sha\d+)\W{1,4}\Z")
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
+    """Yield the secrets that follow a name. `lower` is the text in lower case, with the same offsets."""
     reached = 0
     for cue in _CUE.finditer(lower):
         if cue.start() >= reached and (link := _LINK.match(lower, cue.end())):
             name = cue[0]
             if name.isascii():
+                # Extend the cue leftwards to the whole name. A pattern cannot match backwards, so reverse the text.
                 before = _NAME_BEFORE.match(text[max(cue.start() - 40, 0) : cue.start()][::-1])
                 name = text[cue.start() - (before.end() if before else 0) : cue.end()]
+            # In prose, "access key" is two words. Rate it and its like as `api key`, since `key` alone is a weak cue.
             spaced = "api " if lower.endswith(("api ", "access ", "secret ", "license "), 0, cue.start()) else ""
             if least := _required_look(spaced + name):
                 for span in _values(text, name, cue.end() - len(name), link, least):
@@ -116,7 +132,12 @@ def _generated_near_a_name(text: str, lower: str) -> Iterator[Span]:
 
 @lru_cache(maxsize=4096)
 def _required_look(name: str) -> Look | None:
-    """Return the lowest `Look` at which a value with this name is a secret, or None if the name suggests none."""
+    """Return the lowest `Look` at which a value with this name is a secret, or None if the name suggests none.
+
+    The name's words are read from the last to the first, and the first known word decides. So `password_file` names no
+    secret, while `file_password` does. A password may be any word, a token must be at least mixed, and a vague name
+    such as `key` needs a random value.
+    """
     if not name.isascii():
         return Look.WORD if name in ("密码", "密碼", "口令", "验证码", "パスワード") else Look.MIXED
     words = [word for word in words_of(name) if not word.isdigit()]
@@ -161,15 +182,22 @@ def _values(text: str, name: str, name_start: int, link: re.Match[str], least: L
 
 
 def _span(value: re.Match[str]) -> Span:
+    """Return where a value is, without its quotes or, if it has none, without the punctuation that follows it."""
     start, end = value.span(value.lastgroup or 0)
     return (start, start + len(value[0].rstrip(".,;:)]}*"))) if value["bare"] else (start, end)
 
 
 def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str], least: Look) -> bool:
+    """Decide whether the value after a name is a secret.
+
+    The first checks rule out code, commit hashes and nested settings. A value that looks at least mixed then only has
+    to reach `least`. The remaining checks are for plain words and numbers, which need more evidence from their context.
+    """
     start, end = _span(value)
     value_text, is_bare = text[start:end], value["bare"] is not None
     if not (look := look_of(value_text)) or value_text.lower() in name.lower():
         return False
+    # This is an environment variable, as in `PASSWORD=x`, whose value is literal even without quotes.
     is_variable = name.isupper() and link[0] == "="
     if is_bare and (code := _CODE.match(value_text)):
         is_name = look < Look.RANDOM and any(joint in value_text for joint in ("_", ".", "::"))
@@ -178,15 +206,19 @@ def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value
         if code[0][-1] in "([<.,)" or (is_name and not is_variable and not is_password):
             return False
     if is_bare and " =" in link[0] and look == Look.MIXED and not re.search(r"[a-zA-Z]\d|\d\d", value_text):
-        return False  # An expression.
+        # An unquoted value after ` =` with hardly any digits is probably an expression, such as `a+b`.
+        return False
     if _COMMIT.fullmatch(value_text) and (least == Look.RANDOM or link["beside"]) and link[0] != "=":
         return False
     if name.lower() == "pin" and not value_text.isdigit():
         return False
     if link["below"] and (value[0].endswith(":") or not _LINE_END.match(text, value.end() + (not is_bare))):
-        return False  # A nested setting.
+        # The next line is a nested setting, and not this name's value.
+        return False
+    # In `"password", "x"`, the second string is usually just the next name in a list. The exception is a call such as
+    # `getenv("PASSWORD", "x")`, where it is the default value.
     if link["argument"] and link[0][0] in "\"'" and not (name.isupper() and text.endswith("(", 0, name_start - 1)):
-        return look == Look.RANDOM  # More often the next name in a list.
+        return look == Look.RANDOM
     if link["beside"] is not None or link["said"]:
         return _is_secret_in_a_sentence(text, name, name_start, link, value, look, least)
     if look >= Look.MIXED:
@@ -195,8 +227,10 @@ def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value
         return least == Look.MIXED and len(value_text) >= 12 and value_text.isdigit()
     if is_variable:
         return least <= Look.MIXED and len(value_text) >= 6 and not text.startswith((",", ")"), end)
-    if least > Look.WORD:  # No word is this long.
+    # After a name such as `token`, letters alone count only if there are too many of them to be a real word.
+    if least > Look.WORD:
         return least == Look.MIXED and len(value_text) >= 16 and value_text.isalpha() and len(words_of(value_text)) == 1
+    # A quoted value is a password, unless it reads like a label or a message, such as "Enter your name:".
     if not is_bare or link["element"] or value_text.isdigit():
         return " " not in value_text or (value_text.islower() and not value_text.endswith((".", ":", " ")))
     return _is_a_setting(text, name, name_start, link, value)
@@ -215,6 +249,7 @@ def _is_secret_in_a_sentence(
     if look >= Look.MIXED:
         if not re.search(r"\d", value_text) and look < Look.RANDOM and not is_option:
             return least == Look.WORD and bool(re.search(r"\w[!@#$%^&]", value_text))
+        # A plain word such as `token` with only a space after it is common in prose, so the value must look random.
         is_loose = (
             link["beside"] is not None
             and name.isalpha()
@@ -228,8 +263,11 @@ def _is_secret_in_a_sentence(
     if value_text.isdigit():
         return len(value_text) >= 6 or bool(link["said"])
     if value["bare"] is None:
+        # Make sure that the quote opens a value, and does not close a string that contains the name.
         is_open = value["other"] is None and not text.endswith(("'", '"'), 0, link.start() + 1)
         return is_open and value_text == value_text.strip() and (name.isupper() or is_option or bool(link["said"]))
+    # An unquoted word counts only at the end of the line or before the next option, as in `--password swordfish`. After
+    # an article or a conjunction, as in "the --password option", the option is only being talked about.
     is_last = (_LINE_END.match(text, value.end()) or _NEXT_OPTION.match(text, end)) and value_text.islower()
     is_option = is_option and not text.endswith((" the ", " and ", " or ", " a "), 0, name_start)
     return bool(is_last) and (is_option or name == "requirepass" or (not name.isascii() and bool(link["said"])))
@@ -240,10 +278,12 @@ def _is_a_setting(text: str, name: str, name_start: int, link: re.Match[str], va
     word = value[0]
     if not word.islower() or not word.isalpha():
         return False
+    # This is a command's option, a URL's parameter or a part of a connection string.
     if link[0] == "=" and (
         name.startswith("-") or text.endswith(("?", "&", ";"), 0, name_start) or text.startswith(";", value.end())
     ):
         return True
     if " =" in link[0] and name_start and text[name_start - 1] != "\n":
-        return False  # Code is indented.
+        # In `password = word`, a name that does not start its line is probably code, where the word is a variable.
+        return False
     return bool(_LINE_END.match(text, value.end()))

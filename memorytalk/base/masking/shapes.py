@@ -32,6 +32,7 @@ def _form(cues: str, pattern: str, least: Look = Look.WORD) -> _Form:
     return _Form(tuple(cues.split()), pattern, least)
 
 
+# These are API keys with a vendor's known prefix. The last line matches a JSON Web Token, which starts with `eyJ`.
 _KEYS = re.compile(
     r"""(?: mtk_ | sk- | sk_live_ | sk_test_ | rk_live_ | rk_test_ | whsec_ | gh[pousr]_ | github_pat_ | glpat-
           | xox[a-z]- | xapp- | AIza | ya29\. | SG\. | pypi-Ag | hvs\. | GOCSPX- | AGE-SECRET-KEY- | dckr_pat_ | shpat_
@@ -41,8 +42,12 @@ _KEYS = re.compile(
       | eyJ (?<![\w-]eyJ) [\w-]{8,}+ (?: \.[\w-]++ )++ | eyJ (?<=\\neyJ) [\w-]{8,}+ (?: \.[\w-]++ )++""",
     re.VERBOSE | re.ASCII,
 )
+# A prefix inside a word, such as the `sk-` of `task-`, starts no key. An escaped line end (`\n`) is not a word.
 _INSIDE_A_WORD = re.compile(r"(?<=[\w-])(?<!\\n)", re.ASCII)
+# These only look like keys: lower-case names, SSH key types, and placeholders such as `sk-YOUR_KEY` or `sk-xxxx`.
 _NO_KEY = re.compile(r"[a-z_-]+|sk-(?:ecdsa|ssh)-.*|[a-zA-Z_.-]+?[-_](?:[A-Z]+_[A-Z_]+|[xX0]+)|\w+EXAMPLE")
+# This key is 32 hex digits, a dot and 16 more characters. The match starts at the dot, which is quick to search for, so
+# `find` extends the span back over the digits.
 _DOTTED_KEY = re.compile(r"\.(?<=\b[0-9a-f]{32}\.)[A-Za-z0-9]{16}\b", re.ASCII)
 _USER = r"""["'] \w{1,40}+ ["']"""
 _LITERAL = r"""(?P<secret> '[^'\n]{1,200}+' | "[^"\n]{1,200}+" )"""

@@ -22,6 +22,8 @@ class Look(IntEnum):
     GENERATED = 4  # Kx81mQz0pLr4, which no hash or name looks like
 
 
+# These values only refer to a secret: variables and template fields (`$VAR`, `{name}`, `%s`), bracketed hints
+# (`<token>`), options, paths, URLs, encrypted values, and anything elided or already masked (`sk-...`, `xxxx`).
 _PLACEHOLDER = re.compile(
     r"""\$[{(] | \$[A-Za-z_][A-Za-z_:]*+\d?(?!\w) | \$\d\Z | [#%]?\{ | %[(sdrv] | %\w+%
       | [<\[(] (?: .*[>\])] | [^\d]*\Z ) | -- | \\[a-z]\Z
@@ -32,6 +34,8 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 _FILE = re.compile(r"[\w./~-]+\.(?:pem|key|crt|json|ya?ml|txt|env|p12|pfx|jks|pub|py|[jt]sx?|md|go|rs|toml|conf)\b")
+# These values mix letters and digits but are no secrets: algorithms and types (`sha256`, `int64`), durations and sizes
+# (`30s`), colours, dates and versions.
 _TECHNICAL = re.compile(
     r"""(?: (?: sha3? | md | aes | rsa | [hrep]s | ed | x | p | secp | argon | pbkdf | base | b | utf | u?int | [uif]
               | float | bytes | oauth | v | ipv | tls | ssl | http | pkcs | rfc | iso | cp | latin | s | ec | k | chacha
@@ -59,6 +63,7 @@ _COMMON = frozenset(
     yourpassword mysecret""".split()  # noqa: SIM905
 )
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+# `_PLAIN` matches words without digits. `_NUMBERED` matches words with at most one final digit, or a path.
 _PLAIN = re.compile(r"\W*+[^\W\d]++(?:[-./:', ]++[^\W\d]++)*+\W*+")
 _NUMBERED = re.compile(r"[A-Za-z_. -]++\d?|[a-z]++(?:/[\w-]++){2,}+")
 _RUN = re.compile(r"[A-Za-z0-9+/]{10,}")
@@ -71,6 +76,7 @@ def words_of(name: str) -> list[str]:
 
 
 def look_of(value: str) -> Look:
+    """Rate a value by its own characters, without its context."""
     value = value[:JUDGED]
     if len(value) < 4 or len(set(value)) < 2 or _PLACEHOLDER.match(value) or _TECHNICAL.match(value):
         return Look.HARMLESS
@@ -92,10 +98,13 @@ def look_of(value: str) -> Look:
 def _is_random(run: str) -> bool:
     """Tell whether a run looks random. Names switch between letters and digits, or cases, less often than keys do."""
     switches, humps = len(_SWITCH.findall(run)), len(_HUMP.findall(run))
+    # A run needs three switches between letters and digits, and one for every 12 characters after the first 24.
+    # Alternatively, a long run needs two humps (a small letter and then a capital) in every nine characters.
     return (switches >= 3 and switches * 12 >= len(run) - 24) or (len(run) >= 16 and humps * 9 >= len(run) * 2)
 
 
 def _is_generated(run: str) -> bool:
+    """Tell whether a random run has digits and both cases, unlike a hash, and no long word, unlike a name."""
     longest_word = max(map(len, words_of(run)))
     return not run.islower() and not run.isupper() and bool(_SWITCH.search(run)) and longest_word < 7
 

@@ -18,12 +18,15 @@ _NUMBERED = re.compile(
     r"(?<![A-Za-z0-9])((?i:adr|rfc|rfd|pep|kep)|[A-Z]EP|[A-S]IP)s?[-_ /#\[:`]{0,3}"
     r"(\d{1,5}(?:(?:/|, ?| and )0\d+)*)(?!\d)"
 )
+# This matches a document's file name and captures its stem, or its folder if the file is a README or an index.
 _BY_FILE = re.compile(
     r"(?<![\w.-])(?:[^\W0-9a-zA-Z]+(?=\d))?([\w.-]{4,120}?)(?:/README|/index)?\.(?:mdx?|rst|adoc)(?![A-Za-z0-9])"
 )
 _BARE_NUMBERS = re.compile(r"[^\w#]*\d{1,5}(?:(?:[\"', -]+| and )\d{1,5})*(?!\d|-\d| [a-z])")
+# This matches the series and the number in a name such as `adr-0012`. The year of a date does not count.
 _LEADING_NUMBER = re.compile(rf"(?:({_SERIES})[-_ ]?)?(\d{{1,5}})(?!\d|-\d\d-\d\d)", re.IGNORECASE)
 _FOLDER_SERIES = re.compile(r"(?:^|[/._-])(rfc|rfd|pep|kep)s?/|^(text)/", re.IGNORECASE)
+# This matches a folder in which projects usually file their decision records, such as `adr/` or `design-docs/`.
 _FOLDER = re.compile(
     r"(^|/)[._]?((\w+[-_ ])?(adrs?|madr|decisions?|rfcs?|rfds?|proposals)([-_ ](records?|logs?))?|[pk]eps?|enhancements"
     r"|designs|design([-_ ]?(docs?|notes?))?|[^/]*(决策|决定|提案|设计)(记录|文档)?)/",

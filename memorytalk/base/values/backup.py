@@ -9,16 +9,16 @@ class Backup:
     file: str
     bytes: int
     taken_at: str
-    # The commit that the backup contains of the metas, the git repository of the team's knowledge. It is on the `stack`
-    # branch.
+    # The backup includes the metas, which are the git repository of the team's knowledge. This is the latest commit of
+    # that repository's `stack` branch.
     revision: str
     # The number of rows in each store.
     rows: dict[str, int]
     # How many files of the metas had uncommitted edits.
     hand_edits: int
-    # The files of the server's data folder that were left out, and why.
+    # Each warning names something that this particular backup skipped, such as a symbolic link, and says why.
     warnings: list[str]
-    # The kinds of data that no backup contains.
+    # The kinds of data that are omitted by design. Unlike `warnings`, this list depends only on the archive's format.
     left_out: list[str]
 
 

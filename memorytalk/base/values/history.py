@@ -9,6 +9,7 @@ from memorytalk.base.text import one_line, tokens_in
 from memorytalk.base.text_comparison import sentences
 
 _SUBJECT_TOKENS, _REASON_TOKENS = 30, 55
+# These lines of a commit's message give no reason: git's own text for a revert, a heading, or a bare reference or URL.
 _NO_REASON = re.compile(r"(This reverts commit|changes made to) [0-9a-f]{7}|#+ |(\w+:? )?(#\d+|https?://\S+)\.?$")
 _PARAGRAPH_END = re.compile(r"\n\s*\n|\n(?=\s*[-*] )")
 

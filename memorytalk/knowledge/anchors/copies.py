@@ -1,7 +1,8 @@
 """Choose the copy of a project's repository that anchors are compared with.
 
-An anchor is a file or folder that a card depends on. The chosen copy is the one whose default branch is newest, among
-the server's clones and the clones that users' own machines (laptops) have reported.
+An anchor is a file or folder that a card depends on. A copy gives the version of each file at one commit. It is either
+a git clone on the server, read at its default branch, or a report: the file versions that a user's own machine (a
+laptop) has sent from a clone that the server cannot read. The copy whose default branch is newest is chosen.
 """
 
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ class Copies:
         return self._server_copy(project, report.tip if report else None) or report
 
     def for_writer_without_clone(self, project: str) -> Copy | None:
-        """Return the copy to record anchors from when the writer has no clone.
+        """Return the copy to record anchors from, when the person or agent who writes a card has no clone.
 
         It is the default branch, without any uncommitted edits that a teammate's laptop has reported.
         """
@@ -39,6 +40,8 @@ class Copies:
             return server_copy
         if (report := self._newest_report(project)) is None:
             return None
+        # Anchors are recorded from `edited`, the versions in the working folder. In this report those are a teammate's,
+        # so replace them with the committed versions, as if the folder had no changes.
         committed = {file: [version] for file, version in report.versions.items() if version != ABSENT}
         return replace(report, edited=committed)
 
@@ -53,7 +56,9 @@ class Copies:
             self._db.execute(reported_copies.insert().values(clone=clone, project=project, report=asdict(report)))
 
     def _server_copy(self, project: str, reported_tip: Tip | None) -> WorkingCopy | None:
-        with suppress(Conflict):  # Git cannot read a clone's history.
+        """Return the server's newest clone, or None if it has none or all are behind the commit `reported_tip`."""
+        # A git command that fails, as in a damaged clone, raises `Conflict`. The caller then falls back on a report.
+        with suppress(Conflict):
             if branch := newest(self._server_branches(project), reported_tip):
                 return WorkingCopy.open(branch.git.folder, commit=branch.commit)
         return None
@@ -63,6 +68,7 @@ class Copies:
         reports = [_REPORT.validate_python(row.report) for row in rows]
 
         def progress(report: ReportedCopy) -> tuple[bool, int, int]:
+            """Rank a report: first by not being behind another, then by its commit's date, then by its file count."""
             is_behind = any(other.tip and other.tip.comes_after(report.commit or "") for other in reports)
             date = report.tip.date if report.tip else -1
             return not is_behind, date, len(report.versions)

@@ -24,9 +24,12 @@ from memorytalk.works.trace.withheld import Withheld, notes_of
 _TOOL = "memory.talk capture"
 _LOOKS_AHEAD = re.compile(r"\W*(next\b|to-?do\b|remaining\b|still to\b|下一步|接下来|待办)", re.IGNORECASE)
 _LABEL = re.compile(r"^\W*(next( steps?)?|下一步)\W*[:：,]\W*", re.IGNORECASE)
-_PART = re.compile(r"^(?:Asked|Done|Next): | → |(?<=[.!?] )|(?<=[。！？])", re.MULTILINE)
+# This splits a note back into the pieces that it was built from. It splits at each line's label, at the arrows between
+# prompts, and after each sentence.
+_PART_BOUNDARY = re.compile(r"^(?:Asked|Done|Next): | → |(?<=[.!?] )|(?<=[。！？])", re.MULTILINE)
 _FILES_LINE = re.compile(r"^Files: .*", re.MULTILINE)
-_PROMPTS, _FILES = 3, 8
+# A note quotes at most this many of the latest prompts, and names at most this many files.
+_MOST_PROMPTS, _MOST_FILES = 3, 8
 
 
 class Notes:
@@ -35,7 +38,7 @@ class Notes:
 
     def compose(self, work: str, summary: str = "") -> tuple[Utterance, str] | None:
         """Return the work's latest utterance and the text of its note, or None if nothing has been said."""
-        prompts = self._speech.latest(work, "human", limit=_PROMPTS)
+        prompts = self._speech.latest(work, "human", limit=_MOST_PROMPTS)
         answers = self._speech.latest(work, "assistant", limit=1)
         asked = [prompt for prompt in prompts if self._may_repeat(work, prompt.text)]
         # The answer to an erased prompt is likely to repeat that prompt, so such an answer is left out.
@@ -51,6 +54,7 @@ class Notes:
             next_steps = "The last request has no answer yet."
         if summary:
             done, next_steps = summary, ""
+        # `HOW_TO_END` is an instruction that the server appends to an agent's task. Nobody asked it, so it is removed.
         parts = {
             "Asked": " → ".join(dict.fromkeys(shorten(prompt.text.replace(HOW_TO_END, ""), 120) for prompt in asked)),
             "Done": shorten(done, 1000 if summary else 300),
@@ -62,6 +66,8 @@ class Notes:
 
     def conclude(self, work: str, summary: str) -> None:
         """Save the note as final, with this summary of what was done."""
+        # The list named `work` has the private text that the work's agents were shown, which a summary may repeat. It
+        # is a different list from `notes_of(work)`, which has the text that people removed from notes and memories.
         if note := self.compose(work, self._withheld.without(work, mask(summary))):
             self.save(*note, is_final=True)
 
@@ -76,12 +82,15 @@ class Notes:
         if memory.work is None:
             return
         is_generated_note = memory.source["tool"] == _TOOL
-        texts = _PART.split(_FILES_LINE.sub("", memory.content)) if is_generated_note else texts_of(memory)
+        texts = _PART_BOUNDARY.split(_FILES_LINE.sub("", memory.content)) if is_generated_note else texts_of(memory)
         self._withheld.add(notes_of(memory.work), texts, but_for=remaining)
+        # If the text was removed from another memory, the generated note may still repeat it, so compose that again. If
+        # it was removed from the note itself, the person's edit or deletion has already dealt with the note.
         if not is_generated_note and (old := self._current(memory.work)) and (new := self.compose(memory.work)):
             latest, text = new
             self.save(latest, text)
             if old.content != text:
+                # Saving leaves the note's old text in the database's files and the search index. Purge it now.
                 self._memories.destroy_copies()
 
     def save(self, latest: Utterance, text: str, *, is_final: bool = False) -> None:
@@ -105,7 +114,8 @@ class Notes:
                 is_note=True,
             )
             self._memories.add(draft, by=latest.actor)
-        elif note.content != text:  # Each edit makes the index purge the old text.
+        # Skip the write if the text is unchanged, because each write makes the search index purge the old text.
+        elif note.content != text:
             self._memories.renew(note.id, content=text, expires_at=expiry, metadata=metadata)
 
     def _current(self, work: str | None) -> Memory | None:
@@ -123,7 +133,9 @@ class Notes:
     def _files(self, work: str) -> str:
         paths = dict.fromkeys(edit.file for call in self._speech.edits(work, limit=200) for edit in stored_edits(call))
         names = [shorten("/".join(path.split("/")[-3:]), 60) for path in paths]
-        return ", ".join(names[:_FILES]) + (f" and {len(names) - _FILES} more" if len(names) > _FILES else "")
+        return ", ".join(names[:_MOST_FILES]) + (
+            f" and {len(names) - _MOST_FILES} more" if len(names) > _MOST_FILES else ""
+        )
 
 
 def _done_and_next(answer_sentences: list[str]) -> tuple[str, str]:

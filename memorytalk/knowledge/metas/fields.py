@@ -138,6 +138,7 @@ class Field:
         return {name: value for name, value in typed.items() if value is not None or name not in self.fields}
 
     def _from_text(self, text: str) -> Any:
+        """Convert text to this field's type. Text that cannot be converted is returned, for validation to reject."""
         if self.type in ("number", "bool", "date", "enum") and text not in self.values:
             text = re.split(r"\s#", text)[0].rstrip().removesuffix(",")  # Drop a trailing comment or comma.
         normalized = unicodedata.normalize("NFKC", text)

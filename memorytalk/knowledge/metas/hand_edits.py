@@ -121,6 +121,10 @@ def _read(metas: Metas, address: Address, file: str) -> bytes | None:
 def _stage(
     metas: Metas, change: Transaction, address: Address, edited: dict[str, bytes | None], edit: HandEdit
 ) -> None:
+    """Add one object's hand edit to a transaction, or raise if the edit is not allowed.
+
+    `edited` maps each changed file to its new content, or to None if the file was deleted.
+    """
     if edit.change == "removed" and not is_control(address.location):
         change.remove(address)
         return
@@ -136,6 +140,7 @@ def _stage(
         raise BadPath(f"A {address.layer} is a folder.", hint=f"Move the file to {address.location}/readme.md.")
     layer, files = metas.layers.get(address.layer), change.files(address)
     names = {file: file.removeprefix(f"{address.location}/") for file in edited}
+    # Drop all the edited files first, so that a name which is still taken below is a real duplicate.
     for file in edited:
         files.pop(names[file], None)
     for file, data in edited.items():

@@ -10,6 +10,8 @@ from memorytalk.base.text import one_line, tokens_in
 from memorytalk.knowledge.recall.budget import clipped
 from memorytalk.knowledge.recall.stems import start_of, stems_in
 
+# A sentence ends at a space after `.`, `!` or `?`, perhaps with a closing mark between them, unless a small letter
+# follows. The dot of an abbreviation or after a digit does not count. Chinese punctuation needs no space.
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\d\.)(?:(?<=[.!?])|(?<=[.!?][)*\"])|(?<=\.\*\*)) (?=[^a-z])"
     r"|(?<=[。！？])"

@@ -14,17 +14,21 @@ from memorytalk.knowledge.recall.stems import stem
 _LONGEST_SENTENCE = 400
 # This matches a reason or a remark in parentheses, neither of which is part of the rule.
 _ASIDE = re.compile(r"(\b(because|since|so|otherwise)\b|因为|以免|否则).*|\([^)]*\)")
+# A clause ends at punctuation, at "but", or before a contrast such as "instead of". It also ends before "not", as in
+# "use tabs not spaces", unless that follows a verb such as "do", "must" ("ust") or "should" ("uld").
 _CLAUSE_END = re.compile(
     r"""[,;:—] | \s-\s | \bbut\b | 但是? | (?=\binstead\ of\b | \brather\ than\b | \bover\b | 而不是 | 而非)
     | (?<!\bdo\ )(?<!\bis\ )(?<!are\ )(?<!ust\ )(?<!uld\ )(?<!oes\ )(?<!may\ )(?=\bnot\b)""",
     re.VERBOSE,
 )
+# The lookarounds exclude Chinese words that contain a negating character but negate nothing, such as 不同 and 区别.
 _NEGATION = re.compile(
     r"""\b(no|not|never|avoid|stop(ped)?|cannot|\w+n['’]t|instead\ of|rather\ than|over|banned|forbidden|dropped)\b
     | 而不是 | 而非 | 不(?!同)[要再能得许准是]? | 禁止 | 严禁
     | (?<![类级区分识特性个告])别 | 勿 | 无需 | 避免 | [弃停禁](?=用)""",
     re.VERBOSE,
 )
+# This matches a number and its unit. A Chinese numeral counts only before a unit, and never in 统一 or 唯一.
 _NUMBER = re.compile(
     r"""\b(\d[\d.]*(?:m?s|[kmg]b?)?|once|twice|one|two|three|four|five|six|seven|eight|nine|ten)\b
       (?:[ -](?:times?|attempts?|(?:milli)?seconds?|minutes?|hours?|days?|weeks?|months?|years?)\b

@@ -51,6 +51,11 @@ class PassageView:
 
 
 def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
+    """Build what a brief shows of a passage, and the item that records it in the receipt.
+
+    A passage without an excerpt is shown by its title alone. Otherwise the view also has the excerpt's lines, and a
+    trail of the titles and headings that lead to them.
+    """
     graph = finder.graph
     row, excerpt, layer = passage.found.row, passage.excerpt, passage.found.match.layer
     standing = graph.standing(row)

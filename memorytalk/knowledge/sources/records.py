@@ -38,6 +38,7 @@ _WEIGHING_HEADING = re.compile(
 
 _STATUS = r"status|statut|stato|estado|state|状态|狀態|ステータス|状態|상태"
 _STATUS_HEADING = re.compile(rf"({_STATUS})\W*$", re.IGNORECASE)
+# This captures the value of a field such as `**Status:** Accepted`, at the start of a line or after a separator.
 _STATUS_FIELD = re.compile(rf"(?:^[^\w\n]*|[·|•] *[*_]*)(?:{_STATUS})[*_ \xa0]*[:：=][*_ \xa0]*(.+)", re.I | re.M)
 # This matches text to ignore: struck through, commented out or not ticked, or a template's list of choices.
 _UNSEEN = re.compile(r"~~.*?~~|<(del|s|strike)>.*?</\1>|<!--.*?-->|\[ \].*|[{\[][^|\n\]}]*\|.*\|.*", re.IGNORECASE)
@@ -48,12 +49,14 @@ _CLAUSE_END = re.compile(
 )
 # Only a line with one of these words is parsed for a notice such as "This ADR was superseded".
 _MAY_BE_NOTICE = re.compile(r"super[sc]ed|rem?plac|obsol|deprec|retired|withdrawn|rejected|abandon|[代换換弃废]|否决")
+# This matches the opening of a sentence about the record itself, such as "Note: this ADR has been ...".
 _NOTICE = re.compile(
     r"(?:(?:note|warning)\W+)?(?:this (?:adr|rfc|\wep|decision|document|proposal|record|design) "
     r"(?:is|was|has been) (?:previously \w+, but )?|本(?:文档?|决策|方案|提案| ?ADR ?)(?=已))",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(r"[\W\d_]*(?:(?:now|later|since|fully|note|warning)\b[\W_]*)*", re.IGNORECASE)
+# This matches "superseded by X" in several languages. Each language has one group, which captures X.
 _REPLACED_BY = re.compile(
     r"(?:super[sc]eded|replaced|obsoleted|retired|deprecated)(?: on)?[\W\d_]*(?:by|in favou?r of)\b(.*)"
     r"|remplac[ée]e? par(.*)|ersetzt durch(.*)|reemplazad[oa] por(.*)|已?[被由](.*)(?:取代|替代|代替)"
@@ -74,6 +77,7 @@ _ENDED: dict[Standing, re.Pattern[str]] = {
 }
 _UNDECIDED = re.compile(r"propos|draft|deferred|postponed|provisional|提议|草案|草稿|待定|提案", re.IGNORECASE)
 _ACCEPTED = re.compile(r"accepted|approved|adopted|implemented|已?(接受|采纳|通过|批准)", re.IGNORECASE)
+# These words suggest that a record was replaced only in part, or not at all.
 _IN_PART = re.compile(
     r"(?<![\w-])(part(s|ly|ial|ially)?|clauses?|sections?|portions?|only|nothing|none|n/a)\b|-in-part|'s\b|§|部分|一部",
     re.IGNORECASE,
@@ -85,7 +89,9 @@ _SUPERSEDES = re.compile(
     re.IGNORECASE,
 )
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\(([^)]{0,500})\)")
+# This matches reStructuredText markup: a reference to a PEP or an RFC, any other role's name, or a link's address.
 _ROLE = re.compile(r":(pep|rfc):`(\d+)[^`]*`|:[\w:]+:(?=`)|(?<=\S) <http[^>]*>(?=`_)")
+# This matches inline code, bold marks, inline HTML tags and comments, and a heading's `{#id}`.
 _MARKS = re.compile(
     r"(``?)(?!`).{1,500}?\1|\*\*|</?(?:a|b|i|br|em|img|span|strong|su[bp])\b[^>]*>|<!--.*?-->|\{#[\w-]+\}"
 )

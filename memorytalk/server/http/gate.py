@@ -1,7 +1,8 @@
 """Authenticate every request before it is routed or its body is read, because the server can open shells.
 
-A request needs a token, unless its route is open to all or it comes from the owner: the account that owns the server's
-data folder, which calls over a Unix socket. OMP is the Open Memory Protocol, which is served under `/v1`.
+A request needs a token, unless its route is open to all or it comes from the owner: the operating-system account that
+owns the server's data folder, which calls over a Unix socket. OMP is the Open Memory Protocol, which is served under
+`/v1`. A tool is another application, such as a chat client, whose restricted key works only on `/v1` and `/mcp`.
 """
 
 from collections.abc import Collection
@@ -30,7 +31,10 @@ _PROXY_AND_BROWSER_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "
 
 
 class Gate:
-    """This middleware checks a request's origin, token, rate and size. It leaves the token's user in `state.bearer`."""
+    """This middleware checks a request's `Origin` and `Host` headers, and its token, rate and size.
+
+    It leaves the token's user in `state.bearer`, for the routes to read.
+    """
 
     def __init__(
         self, app: ASGIApp, accounts: Accounts, tools: ToolAccess, host: str, allowed_hosts: Collection[str]
@@ -95,21 +99,24 @@ class Gate:
             return None
         kind, _, token = headers["authorization"].partition(" ")
         token = token.strip(" \t") if kind.lower() == "bearer" else ""
+        # The token is either the fixed key in OMP_API_KEY, or a token that was issued to an account.
         actor = self._tools.holder(token) or self._accounts.bearer(token)
         if actor.proof == "hook" and not path.startswith(("/api/hooks/", "/api/capture/", "/api/auth/logout")):
             raise Forbidden(
-                Phrase("request.hook_key_not_allowed", "A hook's key only informs and captures."),
+                Phrase("request.hook_key_not_allowed", "A hook's key can only get briefs and upload conversations."),
                 hint="Run `memory.talk login NAME`.",
             )
+        # Every caller except a tool has READ_WORKS, so this one check shuts a tool's key out of all of `/api`.
         if path.startswith("/api"):
             require(actor, Permission.READ_WORKS)
         return actor
 
 
 def _comes_from_owner(scope: Scope, headers: Headers) -> bool:
-    """Return whether the request came directly over the Unix socket, which only the home's owner can reach.
+    """Return whether the request came directly over the Unix socket in the server's data folder.
 
-    The owner may have pointed a proxy at the socket, so a request with a proxy's or a browser's headers does not count.
+    Only the account that owns that folder can reach the socket, so such a request needs no token. The owner may have
+    pointed a proxy at the socket, so a request with a proxy's or a browser's headers does not count.
     """
     by_socket = scope["server"] is not None and scope["server"][1] is None  # A Unix socket has no port.
     return by_socket and not any(name.startswith(_PROXY_AND_BROWSER_HEADERS) for name in headers)
@@ -118,6 +125,7 @@ def _comes_from_owner(scope: Scope, headers: Headers) -> bool:
 def _body_limit(path: str) -> int:
     if path == "/v1/import":
         return limits.IMPORT_REQUEST_BYTES
+    # An "origin file" is an uploaded document, such as a contract. It has nothing to do with the `Origin` header.
     return limits.ORIGIN_REQUEST_BYTES if path.startswith("/api/metas/origin/") else limits.REQUEST_BYTES
 
 

@@ -64,6 +64,7 @@ class Recorder:
         progress.work = provenance.work
 
     def record(self, event: Event) -> None:
+        """Store one event of a transcript, as spans (turns and tool calls) and rounds (messages)."""
         progress = self._progress
         at = event.at_ns
         if at < self._trace.horizon_ns() and not isinstance(event, TurnEnded):
@@ -92,6 +93,7 @@ class Recorder:
             case ToolCalled():
                 tool = {"gen_ai.tool.name": event.name, "gen_ai.tool.call.id": event.call}
                 span = self._begin("agent.tool", self._turn(at), at, {"gen_ai.operation.name": "execute_tool", **tool})
+                # If an earlier call with the same id never returned, close its span before replacing it.
                 self._end(progress.tools.get(event.call), at, "interrupted")
                 progress.tools[event.call] = span
                 text = f"{event.name}\n{event.arguments}".strip()
