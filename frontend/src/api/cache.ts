@@ -1,12 +1,12 @@
-/** The replies that the page holds, and when each is read again. */
+/** This module caches the server's replies, and decides when each is fetched again. */
 
 import { type Query, QueryClient } from "@tanstack/react-query";
 import { isChangedBy, type Topic } from "./topics";
 
-/** What the event stream gives: a change, or whether it is connected. */
+/** The event stream reports either that a topic has changed, or whether the stream is connected. */
 export type News = { topic: Topic } | { live: boolean };
 
-/** Nothing goes stale by time: the event stream says when it has. Every key starts with its route. */
+/** Cached replies never expire by time, because the event stream invalidates them. Every key starts with its route. */
 export const queries = new QueryClient({
   defaultOptions: {
     queries: { staleTime: Number.POSITIVE_INFINITY, retry: false, networkMode: "always" },
@@ -28,14 +28,20 @@ export function hear(news: News) {
   } else if (!news.live) heardAt = 0;
 }
 
-/** The stream tells of one's own change too. If it has been silent `since` that began, everything is read again. */
+/**
+ * Waits for the event stream to report a change that this page made. If the stream has been silent since the time
+ * `since`, everything is fetched again.
+ */
 export function awaitOwnChange(since: number) {
-  // No topic covers every side effect, such as a person's count of commits. A view opened later reads again.
+  // No topic covers every side effect, such as a person's count of commits, so mark the unused queries as stale.
   void queries.invalidateQueries({ type: "inactive", refetchType: "none" });
   setTimeout(() => heardAt < since && refresh("reset"), PATIENCE_MS);
 }
 
-/** One refresh at a time, so that a stream of changes neither floods the server nor starves the view. */
+/**
+ * Refetches a topic's queries. Only one refresh runs at a time, so that a burst of changes neither floods the server
+ * nor keeps restarting the view's requests.
+ */
 async function refresh(topic: Topic) {
   due.add(topic);
   if (refreshing) return;
@@ -45,7 +51,7 @@ async function refresh(topic: Topic) {
     const topics = [...due];
     due.clear();
     const predicate = ({ queryKey }: Query) => topics.some((each) => isChangedBy(queryKey[0], each));
-    // A first load is awaited rather than restarted, and its answer may be older than the change.
+    // Invalidating does not restart a first load, whose answer may predate the change. Wait for it, then fetch again.
     const loading = queries.isFetching({ predicate: (query) => predicate(query) && query.state.data === undefined });
     if (loading) await queries.invalidateQueries({ predicate });
     await queries.invalidateQueries({ predicate });

@@ -26,7 +26,7 @@ export class Refusal extends Error {
 /** Resolves if the person insists, and otherwise rejects with the refusal to show. */
 type Ask = (refusal: Refusal, route: string) => Promise<void>;
 
-/** The one dialog that asks, for every route that answers `unsafe`, puts itself here. */
+/** `InsistDialog` registers itself here. It asks for confirmation whenever a route refuses a write as `unsafe`. */
 export const insisting: { ask?: Ask } = {};
 
 export type Path<M extends HttpMethod> = PathsWithMethod<paths, M>;
@@ -46,7 +46,10 @@ type Reply = {
 };
 const send = createClient<paths>().request as (method: string, path: string, init: object) => Promise<Reply>;
 
-/** Gives the reply's `data`, or throws a `Refusal`. Where a person may insist, they are asked first. */
+/**
+ * Calls the API and returns the reply's `data`, or throws a `Refusal`. If the person may override a refusal, they are
+ * asked first.
+ */
 export async function api<M extends HttpMethod, P extends Path<M>>(
   method: M,
   path: P,
@@ -102,7 +105,9 @@ async function request(method: string, path: string, init: Request) {
 
 export const isNotFound = (error: Error | null) => error instanceof Refusal && error.code === "not_found";
 
-/** A wrong password is a 401 too, so ask. */
+/**
+ * Asks the server whether the sign-in is still valid. A 401 alone does not tell, since a wrong password causes one too.
+ */
 export async function noticeIfRevoked() {
   const asked = session.get();
   const status = await api("get", "/api/auth/status").catch(() => null);

@@ -6,7 +6,7 @@ import { useToken } from "./session";
 
 const RETRY_MS = 1500;
 
-/** By `fetch`, since an EventSource cannot send a token. */
+/** Reads the server's event stream. It uses `fetch`, because an EventSource cannot send a token. */
 async function follow(signal: AbortSignal, tell: (news: News) => void) {
   let lastId = "";
   while (!signal.aborted) {
@@ -23,14 +23,14 @@ async function follow(signal: AbortSignal, tell: (news: News) => void) {
         tell({ topic: JSON.parse(event.value.data).topic });
       }
     } catch {
-      // However the stream ended, the answer is to connect again.
+      // Ignore the error, because the loop reconnects whatever ended the stream.
     }
     if (!signal.aborted) tell({ live: false });
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
-/** Keeps every query current. False while the connection is lost. */
+/** Refreshes queries as the server reports changes. Returns false while the connection is lost. */
 export function useLiveChanges() {
   const token = useToken();
   const [live, setLive] = useState(true);
@@ -48,7 +48,8 @@ export function useLiveChanges() {
         take(news);
         tabs.postMessage(news);
       });
-    // A browser opens six connections to a host at most, so one tab listens for all. Plain HTTP has no locks.
+    // A browser opens at most six connections to a host, so the tab that holds this lock listens for all tabs. Plain
+    // HTTP has no locks, so there each tab listens for itself.
     if (navigator.locks) navigator.locks.request(tabs.name, { signal: stop.signal }, lead).catch(() => {});
     else void lead();
     return () => {

@@ -16,7 +16,7 @@ export async function replaceIds(text: string, read: Read) {
 
 async function nameOf([whole, work, worklet, memory]: RegExpExecArray, read: Read) {
   if (work) {
-    // Reading the work itself would show the reader as looking at it.
+    // Use the list route, because fetching the work itself would show this person as viewing it.
     const [{ goal }] = (await read("/api/works", { query: { root: work } })) as [{ goal: string }];
     return worklet ? `${quoted(goal)} ${worklet}` : quoted(goal);
   }

@@ -26,7 +26,10 @@ export function useGet<P extends Path<"get"> & LiveRoute>(
 
 export const useMe = () => useGet("/api/auth/status").data?.user;
 
-/** A change. Its failure is a toast, unless the caller shows `error` `inline`, as a form does. */
+/**
+ * Wraps a request that changes something. An error appears as a toast, unless `inline` is set because the caller shows
+ * it, as a form does.
+ */
 export function useAction<Input = void, Output = unknown>(
   act: (input: Input) => Promise<Output>,
   { onDone, inline }: { onDone?: (output: Output, input: Input) => void; inline?: boolean } = {},

@@ -3,7 +3,10 @@ import { stored } from "@/lib/stored";
 /** A sign-in that was revoked, or has expired, keeps its user and has no token. */
 type Session = { user: string; token: string | null };
 
-/** Not a cookie, which a browser would also send to whatever an agent serves on another port of this host. */
+/**
+ * The token is in the browser's storage. A cookie would also be sent to anything that an agent serves on another port
+ * of this host.
+ */
 export const session = stored<Session | null>("session", null);
 
 export const signIn = ({ user, token }: { user: { name: string }; token: string }) =>

@@ -2,7 +2,9 @@ import type { Path, Schemas } from "./client";
 
 export type Topic = Schemas["Change"]["topic"];
 
-/** The topics after which each reply is read again. A query on a route that is not here does not compile. */
+/**
+ * This maps each route to the event topics that make its reply stale. A query on an unlisted route does not compile.
+ */
 export const CHANGED_BY = {
   "/api/attention": ["metas", "works", "worklets", "inbox", "memories"],
   "/api/auth/keys": ["users"],

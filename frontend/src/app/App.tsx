@@ -35,7 +35,7 @@ export function App() {
     document.documentElement.classList.toggle("dark", dark);
     document.documentElement.lang = lang === "zh" ? "zh-CN" : "en";
   }, [dark, lang]);
-  // Replies are translated as they arrive, so another language needs them again.
+  // Replies are translated as they arrive, so fetch them again when the language changes.
   const repliesLanguage = useRef(lang);
   useEffect(() => {
     if (repliesLanguage.current !== lang) void queries.invalidateQueries();

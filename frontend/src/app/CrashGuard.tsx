@@ -6,7 +6,7 @@ import { useMessages } from "./messages";
 
 type Props = { at: string; children: ReactNode };
 
-/** A view that throws takes only itself down, until one goes elsewhere. */
+/** Catches an error in a view, so that the rest of the page still works. Navigating elsewhere resets it. */
 export class CrashGuard extends Component<Props> {
   state = { crashed: false };
 

@@ -17,14 +17,14 @@ const Palette = lazy(() => import("@/search/Palette"));
 export function Shell({ children }: { children: ReactNode }) {
   const [t, live, phone, location] = [useMessages(), useLiveChanges(), useIsPhone(), useLocation()];
   const [docked, setDocked] = useStored("sidebar", true);
-  // Remembering where the drawer was opened closes it on going anywhere else.
+  // This is the location at which the drawer was opened. It is open only there, so navigating closes it.
   const [drawerAt, setDrawerAt] = useState<string | null>(null);
   const [searching, setSearching] = useState(false);
 
   useEffect(() => {
     const openSearch = (event: KeyboardEvent) => {
       if (event.key !== "k" || !(event.ctrlKey || event.metaKey) || !currentToken()) return;
-      // In a terminal, Ctrl-K is the shell's.
+      // Inside a terminal, leave Ctrl-K to the shell.
       if (event.ctrlKey && event.target instanceof Element && event.target.closest(".xterm")) return;
       event.preventDefault();
       setSearching((open) => !open);

@@ -10,7 +10,7 @@ import { Field, Input } from "@/ui/field";
 import logo from "./logo.svg";
 import { useMessages } from "./messages";
 
-/** Stands in for whichever view was asked for, so that signing in leads there. */
+/** Shows the sign-in form in place of the requested view. The URL is unchanged, so signing in leads to that view. */
 export function SignIn({ keepsText }: { keepsText?: boolean }) {
   const [t, lang] = [useMessages(), language.use()];
   const [{ pathname, hash }, navigate] = [useLocation(), useNavigate()];

@@ -3,7 +3,10 @@ import { useReturnFocus } from "@/ui/dialog";
 import { useMessages } from "./messages";
 import { SignIn } from "./SignIn";
 
-/** A dialog underneath takes the focus back from `autoFocus`, which comes before this one has opened. */
+/**
+ * Focuses the password field once the dialog has opened. `autoFocus` acts too early, and a dialog underneath would take
+ * the focus back.
+ */
 function focusPassword(event: Event) {
   event.preventDefault();
   (event.currentTarget as HTMLElement).querySelector<HTMLElement>("[type=password]")?.focus();

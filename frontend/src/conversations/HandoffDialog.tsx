@@ -9,7 +9,7 @@ import { useMessages } from "./messages";
 export function HandoffDialog({ conversation, onClose }: { conversation: string; onClose: () => void }) {
   const t = useMessages();
   const [target, setTarget] = useState("Claude");
-  // Not `useAction`: nothing changes, and a refresh would count against the key's rate limit.
+  // This avoids `useAction`, because nothing changes and its refresh would count against the key's rate limit.
   const write = useMutation({
     mutationFn: () => api("post", "/v1/handoff", { body: { conversation_id: conversation, target_model: target } }),
   });

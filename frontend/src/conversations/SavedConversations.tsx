@@ -31,7 +31,7 @@ export function SavedConversations() {
 
 function Saved({ chats, more }: { chats: Schemas["Chat"][]; more: ReactNode }) {
   const [t, [id, setId]] = [useMessages(), useParam("id")];
-  // `/v1` may be rate limited, and the list already holds the messages. Only an older one is asked for.
+  // `/v1` may be rate limited and the list already has the messages, so fetch only a chat that is not in the list.
   const listed = chats.find((chat) => chat.id === id);
   const older = useGet(
     "/v1/conversations/{conversation_id}",

@@ -7,7 +7,7 @@ import { useMessages } from "./messages";
 
 type Question = { refusal: Refusal; route: string; insist: () => void; refuse: (refusal: Refusal) => void };
 
-/** A write that is refused as unsafe waits here, to be sent again or given up. */
+/** Asks whether to send a write again after the server has refused it as unsafe. */
 export function InsistDialog() {
   const t = useMessages();
   const [[question, ...later], setQuestions] = useState<Question[]>([]);

@@ -6,7 +6,7 @@ import { type Choice, type Choices, choiceOf, clashes, type Difference, type Doc
 import { useMessages } from "./messages";
 import { SideBySide } from "./SideBySide";
 
-/** A value as lines that can be compared. */
+/** Formats a value as lines of text, so that two values can be compared. */
 function asText(value: unknown): string {
   if (Array.isArray(value)) return value.map((entry) => asText(entry).replaceAll("\n", " · ")).join("\n");
   if (!isRecord(value)) return String(value ?? "");
@@ -19,12 +19,12 @@ type Props = {
   title: string;
   difference: Difference;
   choices: Choices;
-  /** What to call a value that is an id or a code. */
+  /** Returns a readable name for a value that is an id or a code. */
   describe?: (value: string) => string | undefined;
   onChoose: (choices: Choices) => void;
 };
 
-/** One part that the other side changed, and the choice of what to keep of it. */
+/** Shows one part that someone else has changed, and lets the person choose which version to use. */
 export function Part({ title, difference, choices, describe, onChoose }: Props) {
   const t = useMessages();
   const { part, outcome, passages = [] } = difference;

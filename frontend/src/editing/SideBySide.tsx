@@ -5,14 +5,14 @@ import type { Choice } from "./choices";
 import { useMessages } from "./messages";
 
 const DIFF_MS = 300;
-// Chinese has no spaces to tell its words apart by.
+// Use a segmenter, because Chinese has no spaces between words.
 const wordsOf = (text: string) =>
   Array.from(new Intl.Segmenter("zh", { granularity: "word" }).segment(text), (each) => each.segment);
 
-/** `nothing` stands for a side that has no text. */
+/** `nothing` is the placeholder for a side that has no text. */
 type Props = { mine: string; theirs: string; combined?: string; nothing: string; chosen?: Choice };
 
-/** Both versions of one part, each with the words marked that the other lacks. */
+/** Shows both versions of one part, and highlights in each the words that the other lacks. */
 export function SideBySide({ mine, theirs, combined, nothing, chosen }: Props) {
   const t = useMessages();
   const runs = useMemo(() => diffArrays(wordsOf(mine), wordsOf(theirs), { timeout: DIFF_MS }), [mine, theirs]);

@@ -14,7 +14,7 @@ export const dismissMergedNote = () => toast.dismiss(MERGED_TOAST);
 type Props<D> = {
   layer?: string;
   versions: Record<"base" | "mine" | "theirs", Record<string, D>>;
-  /** Nothing for a part that the form does not show. */
+  /** Returns a part's title, or undefined if the form does not show that part. */
   titleOf: (difference: Difference) => string | undefined;
   describe?: (value: string) => string | undefined;
   onMerge: (files: Record<string, D>) => void;
@@ -24,7 +24,7 @@ type Props<D> = {
 const bare = (files: Record<string, Document>) =>
   Object.fromEntries(Object.entries(files).map(([name, { fields, body }]) => [name, { fields, body }]));
 
-/** Moves an edit onto what was saved meanwhile. Nothing is saved here. */
+/** Merges an edit with the version that someone saved meanwhile. The caller saves the result. */
 export function TwoVersions<D extends Document>({ layer, versions, titleOf, describe, onMerge, onClose }: Props<D>) {
   const t = useMessages();
   const body = { layer, base: bare(versions.base), mine: bare(versions.mine), theirs: bare(versions.theirs) };

@@ -1,4 +1,4 @@
-/** What a person picks where two edits differ. The merging itself is the server's. */
+/** These are the choices that a person makes where two edits differ. The server does the merging. */
 
 import type { Schemas } from "@/api/client";
 
@@ -6,7 +6,7 @@ export type Difference = Schemas["Difference"];
 export type Passage = Schemas["MergedLines"];
 export type Choice = "mine" | "theirs" | "combined" | "both";
 export type Document = { fields: Record<string, unknown>; body: string };
-/** By the place of a difference, and of a passage in it. */
+/** Each choice is keyed by the location of its difference, or of a passage within that difference. */
 export type Choices = Record<string, Choice>;
 
 export const placeOf = ({ file, part, name }: Difference, passage?: number) =>
@@ -14,7 +14,7 @@ export const placeOf = ({ file, part, name }: Difference, passage?: number) =>
 
 export const clashes = ({ mine, theirs }: Passage) => JSON.stringify(mine) !== JSON.stringify(theirs);
 
-/** Undefined for a clash, until it is chosen. */
+/** Returns the chosen or default side of a difference. A clash has no default, so it is undefined until chosen. */
 export const choiceOf = (difference: Difference, choices: Choices) =>
   choices[placeOf(difference)] ?? (difference.outcome === "clash" ? undefined : difference.outcome);
 

@@ -10,18 +10,18 @@ export const splitList = (text: string) => text.split(/[,，、]/).flatMap((entr
 export type Binding = { value: string; onChange: (event: { target: { value: string } }) => void };
 
 type Options<Item, Name extends string, Output> = {
-  /** As the page last heard of it. */
+  /** This is the stored item, as the page last fetched it. */
   stored: Item;
   /** Asks the server, since news of a teammate's change may not have arrived. */
   read: () => Promise<Item>;
   valuesOf: (item: Item) => Record<Name, string>;
   labels: Record<NoInfer<Name>, string>;
-  /** The field that is merged by line, and those that are lists with commas. */
+  /** `prose` names the field that is merged line by line, and `lists` names the comma-separated fields. */
   prose?: NoInfer<Name>;
   lists?: NoInfer<Name>[];
   describe?: (value: string) => string | undefined;
   write: (changes: Partial<Record<NoInfer<Name>, string>>, latest: Item) => Promise<Output>;
-  /** In the place of `write`, when nothing was edited. */
+  /** If nothing was edited, this is called instead of `write`. */
   unedited?: (shown: Item, latest: Item) => Promise<Output>;
   onDone?: (output?: Output) => void;
 };
@@ -36,7 +36,7 @@ export function useEdit<Item, Name extends string, Output>(options: Options<Item
   const [edits, setEdits] = useState<[Name, { from: string; to: string }][]>([]);
   const [comparing, setComparing] = useState(false);
   const [reread, setReread] = useState<{ over: string; item: Item }>();
-  // The values of the save that is under way, and of the last one that succeeded.
+  // `sent` has the values of the save in progress, and `saved` has those of the last save that succeeded.
   const [sent, saved] = [useRef(new Map<Name, string>()), useRef(new Map<Name, string>())];
   const heard = JSON.stringify(stored);
   if (reread && reread.over !== heard) setReread(undefined);

@@ -9,7 +9,7 @@ import { GettingStarted } from "./GettingStarted";
 import { useMessages } from "./messages";
 import { LinkRow } from "./rows";
 
-/** When nothing needs anyone: the first steps in a new home, else what has lately been learned. */
+/** This is shown when nothing needs attention. It lists the first steps on a new server, or else recent knowledge. */
 export function AllClear({ onNewWork }: { onNewWork: () => void }) {
   const t = useMessages();
   const recent = useGet("/api/metas/recent", { params: { query: { limit: 10 } } });

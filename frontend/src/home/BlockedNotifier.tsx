@@ -8,7 +8,7 @@ import { notify } from "./notifications";
 
 type Worklet = Schemas["OpenWorklet"];
 
-/** Tells of each agent that becomes blocked while the page is open, and counts the blocked in the tab's title. */
+/** Sends a notification when an agent becomes blocked, and shows the number of blocked agents in the tab's title. */
 export function BlockedNotifier() {
   const [t, navigate] = [useMessages(), useNavigate()];
   const blocked = useGet("/api/attention").data?.blocked;
@@ -16,7 +16,7 @@ export function BlockedNotifier() {
 
   const tell = useEffectEvent(({ id, work, goal, scheme }: Worklet) => {
     if (document.hasFocus() && location.pathname === links.work(work)) return;
-    // With one tag, several tabs show one notification.
+    // The tag makes the browser show a single notification, even if several tabs send it.
     return notify(t.needsYou(scheme), { body: goal, tag: id }, () => navigate(links.work(work, { worklet: id })));
   });
 

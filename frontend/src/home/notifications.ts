@@ -1,9 +1,9 @@
 import { stored } from "@/lib/stored";
 
-/** A browser offers them only over HTTPS and on localhost. */
+/** A browser offers notifications only over HTTPS and on localhost. */
 export const canNotify = "Notification" in globalThis && isSecureContext;
 
-/** A page cannot give a permission back, so this is how to turn them off again. */
+/** A page cannot revoke its permission to notify, so this setting turns notifications off instead. */
 export const muted = stored("notifications muted", false);
 
 export function notify(title: string, options: NotificationOptions, onClick: () => void) {

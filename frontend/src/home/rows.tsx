@@ -6,7 +6,7 @@ import { useMessages } from "./messages";
 
 type Props = ComponentProps<"li"> & { to: string; icon?: ReactNode; text: string; detail?: string };
 
-/** The whole row is the link. A button among its children needs `relative`, to lie above that. */
+/** Shows a row that is one large link. A button among its children needs the class `relative` to lie above the link. */
 export const LinkRow = ({ to, icon, text, detail, className, children, ...props }: Props) => (
   <Row className={cn("relative hover:bg-muted max-md:min-h-12", className)} {...props}>
     {icon}

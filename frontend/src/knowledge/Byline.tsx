@@ -2,7 +2,7 @@ import { useCredit } from "@/lib/credit";
 import { Avatar } from "@/ui/badges";
 import { Time } from "@/ui/time";
 
-// A day with no hour cannot say how long ago it was.
+// A date without a time is too imprecise to be shown as "3 hr. ago".
 const DAY = /^\d{4}-\d\d-\d\d$/;
 
 export const Byline = ({ by, at }: { by?: string | null; at?: string | null }) => (

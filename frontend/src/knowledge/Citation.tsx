@@ -5,7 +5,9 @@ import { nameOf } from "@/lib/paths";
 import { citationLink } from "@/references/hitLink";
 import { WorkLink } from "@/references/WorkLink";
 
-/** Evidence or a source: any text, and a link where its form says what it names. */
+/**
+ * Shows a piece of evidence or a source. It is free text, which becomes a link if it has a known form such as a URL.
+ */
 export function Citation({ text }: { text: string }) {
   if (/^https?:\/\/\S+$/i.test(text)) {
     return (
@@ -24,7 +26,9 @@ export function Citation({ text }: { text: string }) {
   );
 }
 
-/** It may as well name a file of the project, so ask whether origin has it. */
+/**
+ * Links to an uploaded (origin) file if the server has one at this path. The path may name a project's file instead.
+ */
 function FileName({ path }: { path: string }) {
   const { data } = useGet("/api/metas/tree", { params: { query: { candidate: path, limit: 1 } } });
   if (!data?.candidate?.exists) return path;

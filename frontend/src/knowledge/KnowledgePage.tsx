@@ -13,7 +13,8 @@ import { TreePane } from "./tree/TreePane";
 export default function KnowledgePage() {
   const [phone, { pathname, search }] = [useIsPhone(), useLocation()];
   const [docked, setDocked] = useStored("topics", true);
-  // On a phone the tree takes the screen until one picks something else. Changing its filter is not that.
+  // On a phone, the tree fills the screen until the person picks something. `place` leaves out the filter, so that
+  // changing the filter does not close the tree.
   const place = `${pathname}?${new URLSearchParams(search).get("path")}`;
   const [browsingAt, setBrowsingAt] = useState<string | null>(null);
   if (browsingAt && browsingAt !== place) setBrowsingAt(null);

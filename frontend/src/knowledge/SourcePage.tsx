@@ -29,7 +29,7 @@ const useMessages = defineMessages({
 
 type Source = Schemas["SourceText"];
 
-/** A document, a commit's message or a conversation that a passage came from. */
+/** Shows the document, commit message or conversation that a passage came from. */
 export default function SourcePage() {
   const id = useSearchParams()[0].get("id") ?? "";
   return (

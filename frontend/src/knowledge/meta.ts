@@ -14,9 +14,9 @@ export const act = ({ layer, path }: Address, action: string, fields: Record<str
     body: { fields },
   });
 
-/** The caller shows its error. */
+/** Wraps one of a layer's actions in `useAction`. The caller must show its error. */
 export const useAct = (address: Address, action: string, onDone?: () => void) =>
   useAction((fields: Record<string, unknown>) => act(address, action, fields), { inline: true, onDone });
 
-/** A commit's subject, less the layer that it starts with. */
+/** Returns a commit's subject without its `[layer]` prefix. */
 export const summaryOf = (subject: string) => subject.replace(/^\[[\w-]+\] /, "");

@@ -4,7 +4,7 @@ export const modifier = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ct
 
 const TAKES_KEYS = "input, textarea, select, [contenteditable], [role=dialog], [role=menu]";
 
-/** Single keys, such as `j`. They rest while someone types, or a dialog or menu is open. */
+/** Binds single-key shortcuts, such as `j`. They are ignored while someone types, or a dialog or menu is open. */
 export function useKeys(actions: Record<string, (() => void) | undefined>) {
   const handle = useEffectEvent((event: KeyboardEvent) => {
     const action = actions[event.key];
@@ -19,7 +19,10 @@ export function useKeys(actions: Record<string, (() => void) | undefined>) {
   }, []);
 }
 
-/** The Enter that picks a Chinese input method's candidate is not one. Safari tells only by the key code. */
+/**
+ * Returns whether Enter was pressed, other than to pick a candidate in a Chinese input method. Safari signals that case
+ * only by the key code 229.
+ */
 export const isEnter = (event: React.KeyboardEvent) =>
   event.key === "Enter" && !event.nativeEvent.isComposing && event.keyCode !== 229;
 

@@ -1,4 +1,6 @@
-/** Every view's URL. A meta's path goes in the query, where `%`, `#` and `?` survive as they are. */
+/**
+ * This module builds every view's URL. An object's path goes in the query, where `%`, `#` and `?` survive unchanged.
+ */
 
 type Query = Record<string, string | null | undefined>;
 

@@ -10,7 +10,7 @@ function media(query: string) {
   return () => useSyncExternalStore(subscribe, () => list.matches);
 }
 
-/** Below Tailwind's `md`. */
+/** Returns whether the window is narrower than Tailwind's `md` breakpoint. */
 export const useIsPhone = media("(width < 48rem)");
 const usePrefersDark = media("(prefers-color-scheme: dark)");
 

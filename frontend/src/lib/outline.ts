@@ -3,7 +3,7 @@ import type { Schemas } from "@/api/client";
 export type Node = Schemas["WorkNode"];
 type State = Schemas["Worklet"]["state"];
 
-/** A work as one line of the tree. A collapsed line `standsFor` all the works below it too. */
+/** A line shows one work in the tree. If it is collapsed, `standsFor` also lists all the works below it. */
 export type Line = { work: Node; level: number; expanded?: boolean; standsFor: string[] };
 
 export function outline(works: Node[], collapsed: string[] = [], level = 1): Line[] {
@@ -20,7 +20,7 @@ export function outline(works: Node[], collapsed: string[] = [], level = 1): Lin
 
 export const BY_URGENCY: State[] = ["blocked", "unreachable", "busy", "starting", "idle"];
 
-/** The most urgent state of these works' programs. A web page has none. */
+/** Returns the most urgent state among these works' programs. A web page has no state. */
 export function stateOf(works: string[], worklets: Schemas["OpenWorklet"][]) {
   const states = worklets.filter((each) => each.cwd && works.includes(each.work)).map((each) => each.state);
   return BY_URGENCY.find((state) => states.includes(state));

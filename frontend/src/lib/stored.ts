@@ -11,7 +11,7 @@ const subscribe = (listener: () => void) => {
 };
 globalThis.addEventListener?.("storage", announce);
 
-/** A value that this browser keeps, the same in every tab. */
+/** Defines a value in the browser's local storage, which every tab shares. */
 export function stored<T>(name: string, initial: T) {
   const key = PREFIX + name;
   const read = () => localStorage.getItem(key);
@@ -36,7 +36,7 @@ export function stored<T>(name: string, initial: T) {
   };
 }
 
-/** The names of all that is kept, in order. */
+/** Returns the sorted names of all stored values. */
 export function useStoredNames() {
   const keys: string[] = JSON.parse(
     useSyncExternalStore(subscribe, () => JSON.stringify(Object.keys(localStorage).sort())),

@@ -2,10 +2,10 @@ import { type SyntheticEvent, useEffect, useEffectEvent, useState } from "react"
 
 export type Typed = { label: string; text: string };
 
-/** The dialog that shows the text of a form that has gone puts itself here. */
+/** A dialog registers itself here, to show the unsaved text of a form that has disappeared. */
 export const unsaved: { show?: (texts: Typed[]) => void } = {};
 
-/** The browser asks before a reload, or the closing of the tab, for as long as something would be lost. */
+/** Makes the browser ask before reloading or closing the tab, whenever `wouldLose` returns true. */
 export function useLeaveWarning(wouldLose: () => boolean) {
   const warn = useEffectEvent((event: Event) => wouldLose() && event.preventDefault());
   useEffect(() => {
@@ -20,7 +20,7 @@ const isText = (field: EventTarget): field is HTMLInputElement | HTMLTextAreaEle
 function watch() {
   const labels = new Map<{ value: string }, string>();
   const typing = {
-    /** Set once the text is sent or given up, so that the form may go. */
+    /** This is set once the text is sent or discarded, so that the form can close without a warning. */
     done: false,
     texts: () => [...labels].flatMap(([{ value }, label]) => (value.trim() ? { label, text: value } : [])),
     onChange({ target }: SyntheticEvent) {
@@ -32,7 +32,10 @@ function watch() {
   return typing;
 }
 
-/** What was typed in a form. If the form goes unasked, by Back or with what a teammate deletes, its text is shown. */
+/**
+ * Tracks the text typed in a form. If the form disappears unexpectedly, because of the Back button or a teammate's
+ * deletion, the text is shown in a dialog so that it is not lost.
+ */
 export function useTyping(refusal: Error | null) {
   const [typing] = useState(watch);
   useLeaveWarning(() => typing.texts().length > 0);

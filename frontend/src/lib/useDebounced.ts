@@ -2,7 +2,7 @@ import { useEffect, useState } from "react";
 
 const PAUSE_MS = 150;
 
-/** The text once typing pauses. It stands still while `held`, as during an input method's composition. */
+/** Returns the text once typing pauses. It does not update while `held`, as during an input method's composition. */
 export function useDebounced(text: string, held = false) {
   const [settled, setSettled] = useState(text);
   useEffect(() => {

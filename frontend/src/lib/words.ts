@@ -1,6 +1,6 @@
 import { defineMessages } from "./i18n";
 
-/** The words that every view needs. */
+/** These messages are shared by all views. */
 export const useWords = defineMessages({
   en: {
     add: "Add",
@@ -114,7 +114,7 @@ export const useWords = defineMessages({
   },
 });
 
-/** A custom layer goes by its own name. */
+/** Returns a function that translates a built-in layer's name. A custom layer's name is unchanged. */
 export function useLayerName() {
   const { layers } = useWords();
   return (layer: string) => (Object.hasOwn(layers, layer) && layers[layer]) || layer;

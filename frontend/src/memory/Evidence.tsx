@@ -7,7 +7,7 @@ import { ErrorText } from "@/ui/feedback";
 import { Markdown } from "@/ui/markdown";
 import { useMessages } from "./messages";
 
-/** What speaks for a memory, and what against. */
+/** Shows the evidence for and against a memory. */
 export function Evidence({ memory }: { memory: Schemas["Memory"] }) {
   const t = useMessages();
   return (

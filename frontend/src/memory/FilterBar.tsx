@@ -54,7 +54,7 @@ function Choice({ name, label, options }: { name: FilterName; label: string; opt
   );
 }
 
-/** Filters once typing pauses. */
+/** Shows a text filter, which is applied once typing pauses. */
 function Typed({ name, ...props }: ComponentProps<"input"> & { name: FilterName }) {
   const [filters, input] = [useFilters(), useRef<HTMLInputElement>(null)];
   const applied = filters.get(name);

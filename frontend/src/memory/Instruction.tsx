@@ -101,7 +101,7 @@ const Captioned = ({ caption, className, children }: CaptionedProps) => (
   </figure>
 );
 
-/** Why it is no longer given, or is in doubt. */
+/** Shows why an instruction is no longer given to agents, or is in doubt. */
 function Fate({ memory: { card, replaced_by, overtaken_by, issue, challenges } }: { memory: Memory }) {
   const t = useMessages();
   const note = (text: string, to: string, name: string) => (

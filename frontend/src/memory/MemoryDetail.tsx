@@ -16,7 +16,7 @@ import { useMessages } from "./messages";
 export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void }) {
   const [t, words, textOf] = [useMessages(), useWords(), useMemoryText()];
   const query = useGet("/api/memories/{memory_id}", { params: { path: { memory_id: id } } });
-  // What someone has erased must not stay on the screen.
+  // A query retains its data after an error, but a memory that was erased must not stay on the screen.
   const gone = isNotFound(query.error);
   return (
     <aside

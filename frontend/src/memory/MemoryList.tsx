@@ -29,7 +29,7 @@ export function MemoryList({ openId }: { openId: string }) {
     { enabled: Boolean(q), keepPrevious: true },
   );
   const { data, error, refetch } = q ? found : listed;
-  // The last memory of a page has gone.
+  // Leave a page that has become empty because its last memory has gone.
   useEffect(() => {
     if (!q && offset && !listed.isPlaceholderData && listed.data?.memories.length === 0)
       filters.turnTo(Math.ceil(listed.data.total / PAGE));

@@ -5,7 +5,7 @@ import { cn } from "@/lib/cn";
 import { Button } from "@/ui/button";
 import { useMessages } from "./messages";
 
-/** A list beside what is open in it. Where there is no room for both, what is open takes the list's place. */
+/** Shows a list beside its open item. If there is no room for both, the item replaces the list. */
 export const Split = ({ children }: { children: ReactNode }) => (
   <div className="@container flex min-h-0 flex-1">{children}</div>
 );

@@ -6,7 +6,7 @@ import { links } from "@/lib/links";
 const NAMES = ["q", "type", "tag", "project", "whose", "notes"] as const;
 export type FilterName = (typeof NAMES)[number];
 
-/** The list's filters and its page, which live in the URL. */
+/** Returns the list's filters and its page number, which are stored in the URL. */
 export function useFilters() {
   const [[params, setParams], me] = [useSearchParams(), useMyName()];
   const onlyInstructions = Boolean(useMatch(links.instructions()));

@@ -13,7 +13,7 @@ type Props = {
   save: (text: string) => Promise<unknown>;
 };
 
-/** One line of settings, saved by itself. If a teammate has changed the same line, both versions are shown first. */
+/** Shows one setting, which is saved by itself. If a teammate has changed it too, both versions are shown first. */
 export function Setting({ label, hint, value, read, save }: Props) {
   const words = useWords();
   const { bind, action, comparison, isEdited } = useEdit({

@@ -10,7 +10,7 @@ import { launchOf } from "@/works/PlaceFields";
 import { useAgentSchemes } from "@/works/panels/sending";
 import { useMessages } from "./messages";
 
-/** Nothing for a project that only laptops have. */
+/** Offers to start an agent on a prompt. It shows nothing if only laptops have a clone of the project. */
 export function StartAgent({ project, prompt }: { project: string; prompt: string }) {
   const [t, [open, setOpen]] = [useMessages(), useState(false)];
   const learning = useGet("/api/projects/{name}/sources", { params: { path: { name: project } } });

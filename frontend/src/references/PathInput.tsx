@@ -10,13 +10,13 @@ const useMessages = defineMessages({ en: { suggestions: "Suggestions" }, zh: { s
 
 type Props = Omit<ComponentProps<"input">, "value" | "onChange"> & {
   layer?: string;
-  /** The name that follows a folder which is picked. With none, and no layer, the folder itself is wanted. */
+  /** This name is appended when a folder is picked. With neither `leaf` nor `layer`, the folder itself is the value. */
   leaf?: string;
   value: string;
   onChange: (path: string) => void;
 };
 
-/** A path in the topic tree, completed from the folders and from the objects of `layer`. */
+/** Shows an input for a path in the topic tree, and suggests folders and the objects of `layer`. */
 export function PathInput({ layer, leaf, value, onChange, onKeyDown, onBlur, ...props }: Props) {
   const [t, id] = [useMessages(), useId()];
   const [asking, setAsking] = useState(false);

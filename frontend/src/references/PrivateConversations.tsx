@@ -7,7 +7,7 @@ type Counts = Schemas["ConversationCount"][];
 
 export const totalOf = (counts: Counts) => counts.reduce((sum, { conversations }) => sum + conversations, 0);
 
-/** Rows for teammates' conversations outside works: who, which project and how many. */
+/** Lists teammates' conversations outside works, showing only the person, the project and the count. */
 export function PrivateConversations({ counts }: { counts: Counts }) {
   const t = useMessages();
   return counts.map(({ user, project, conversations }) => (

@@ -3,7 +3,7 @@ import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 
 export function WorkLink({ id }: { id: string }) {
-  // Reading the work itself would show one as looking at it.
+  // Use the list route, because fetching the work itself would show this person as viewing it.
   const work = useGet("/api/works", { params: { query: { root: id } } }).data?.[0];
   return (
     <Link to={links.work(id)} className="link">

@@ -5,7 +5,7 @@ import { Select } from "@/ui/field";
 
 const GOAL_CHARACTERS = 120;
 
-/** In the tree's order, each with its `level`. */
+/** Returns the running works in the tree's order, each with its depth as `level`. */
 export function useRunningWorks() {
   const { data } = useGet("/api/works", { params: { query: { status: "running" } } });
   return data && outline(data).flatMap(({ work, level }) => (work.status === "running" ? { ...work, level } : []));

@@ -12,17 +12,19 @@ const LINKS: Record<Kind, (found: Found) => string> = {
   user: () => links.settings("people"),
   memory: ({ id }) => links.memory({ id }),
   note: ({ id }) => links.memory({ id }),
-  // Search writes an id as HOLDER#NUMBER.
+  // A round's id in a search result ends in `#NUMBER`, and the link needs only that number.
   round: ({ id }) => links.round(id.replace(/.*#/, "")),
   chat: ({ id, snippet }) => atPassage(links.savedConversation(id), snippet),
 };
 
 export const hitLink = (hit: Found & { kind: Kind }) => LINKS[hit.kind](hit);
 
-/** A brief calls an object by its layer, and anything else by its kind. */
+/**
+ * Converts a brief's name for an item to a kind of link. A brief names an object by its layer, which becomes "meta".
+ */
 export const kindOf = (name: string) => (Object.hasOwn(LINKS, name) ? (name as Kind) : "meta");
 
-/** A citation is `KIND:ID`, where it names a memory or a round. */
+/** Returns the link for a citation of the form `memory:ID` or `round:ID`. */
 export function citationLink(text: string) {
   const [, kind, id = ""] = /^(memory|round):(\S+)$/.exec(text) ?? [];
   return kind && hitLink({ kind: kind as Kind, id });

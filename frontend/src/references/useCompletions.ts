@@ -1,12 +1,12 @@
 import { useGet } from "@/api/queries";
 import { useDebounced } from "@/lib/useDebounced";
 
-/** A folder has no layer. */
+/** A completion is an object or a folder. A folder has no layer. */
 export type Completion = { path: string; layer?: string | null };
 
 const MOST = 8;
 
-/** What lies in the folder typed so far, then what search finds elsewhere for a bare title. */
+/** Returns the entries of the folder typed so far. For a bare title, search results from other folders follow them. */
 export function useCompletions(typed: string, layer: string | undefined, enabled: boolean): Completion[] {
   const cut = typed.lastIndexOf("/") + 1;
   const [folder, start] = [typed.slice(0, cut), typed.slice(cut).toLowerCase()];

@@ -42,7 +42,7 @@ export function Finder({ onNewWork, onClose }: { onNewWork: () => void; onClose:
     onClose();
   }
 
-  // An Enter that came before the answer opens its first hit.
+  // If Enter is pressed before the results arrive, open the first result when they do.
   const [entered, setEntered] = useState(false);
   useEffect(() => {
     if (!entered || waiting) return;

@@ -29,7 +29,9 @@ import { useMessages } from "./messages";
 /** `id` is in English, so that English words find a command in either language. */
 type Command = { id: string; label: string; icon: ReactNode; run: () => void };
 
-/** The commands that hold every word of the query, in groups. Each but "new work" ends with `onDone`. */
+/**
+ * Returns the commands that contain every word of the query, in groups. All but "new work" call `onDone` afterwards.
+ */
 export function useCommands(query: string, onNewWork: () => void, onDone: () => void) {
   const [t, layerName, navigate, layers] = [useMessages(), useLayerName(), useNavigate(), useGet("/api/metas/layers")];
   const other = language.use() === "en" ? "zh" : "en";

@@ -41,7 +41,7 @@ export function Layers() {
 function Layer({ name, description, builtin, recall, read_only, problem, protocol }: Schemas["LayerInfo"]) {
   const [t, layerName] = [useMessages(), useLayerName()];
   const about = builtin ? t.builtInLayers[name] : description;
-  // A layer whose file was never sound has none.
+  // A layer whose definition has never been valid has no `files`.
   const { files = [] } = protocol as Partial<Protocol>;
   return (
     <li className="grid grid-cols-1 gap-1.5 p-3">

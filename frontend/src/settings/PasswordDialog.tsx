@@ -15,7 +15,7 @@ export function PasswordDialog({ name, onClose }: { name: string; onClose: () =>
     async () => {
       const body = { new_password: password, old_password: old || null };
       await api("put", "/api/users/{name}/password", { params: { path: { name } }, body });
-      // The change has revoked this browser's sign-in too.
+      // Changing the password has revoked this browser's token too, so sign in again.
       if (own) signIn(await api("post", "/api/auth/login", { body: { name, password } }));
       toast(t.passwordChanged);
     },

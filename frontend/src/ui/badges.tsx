@@ -47,7 +47,7 @@ const STAGES = {
   reverted: "warning",
 } as const;
 
-/** Where a work's change stands. A work that has changed nothing has no badge. */
+/** Shows the stage that a work's change has reached. A work that has changed nothing has no badge. */
 export function DeliveryBadge({ work: { stage } }: { work: Schemas["Work"] }) {
   const words = useWords();
   return stage ? <Badge tone={STAGES[stage]}>{words.changes[stage]}</Badge> : null;
@@ -80,7 +80,7 @@ const LAYERS: Record<string, [typeof Box, string]> = {
   card: [StickyNote, "text-primary"],
 };
 
-/** A folder has no layer. */
+/** Shows a layer's icon, or a folder's icon if there is no layer. */
 export function LayerIcon({ layer, className }: { layer?: string | null; className?: string }) {
   const [Icon, colour] = layer ? (LAYERS[layer] ?? [Box, "text-success"]) : [Folder, "text-muted-foreground"];
   return <Icon className={cn(colour, className)} />;

@@ -5,7 +5,7 @@ import { toast, toastError } from "./toast";
 
 export async function copyText(text: string) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
-  // Over plain HTTP to another machine, only the old way is there.
+  // `navigator.clipboard` is missing over plain HTTP to another machine, so use the older copy event.
   const fill = (event: ClipboardEvent) => {
     event.clipboardData?.setData("text/plain", text);
     event.preventDefault();

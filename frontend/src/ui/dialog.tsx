@@ -10,10 +10,13 @@ import { ErrorNote } from "./feedback";
 
 type Props = { title: string; description?: ReactNode; onClose: () => void; className?: string; children?: ReactNode };
 
-/** For `onCloseAutoFocus`. Radix gives the focus back only to a trigger, which our dialogs do not have. */
+/**
+ * Returns an `onCloseAutoFocus` handler that refocuses the element which opened the dialog. Radix does that only for
+ * its own trigger, which our dialogs do not have.
+ */
 export function useReturnFocus() {
   const [opener] = useState(() => {
-    // A menu's item goes with its menu, so the menu's button stands in.
+    // A menu item disappears when its menu closes, so return the focus to the menu's button instead.
     const button = document.activeElement?.closest("[role=menu]")?.getAttribute("aria-labelledby");
     return button ? document.getElementById(button) : document.activeElement;
   });
@@ -22,7 +25,9 @@ export function useReturnFocus() {
   };
 }
 
-/** Open for as long as it is rendered. A stray click outside does not close it, and so loses nothing. */
+/**
+ * The dialog is open for as long as it is rendered. A click outside does not close it, so a stray click loses nothing.
+ */
 export function Dialog({ title, description, onClose, className, children }: Props) {
   const [words, returnFocus] = [useWords(), useReturnFocus()];
   return (
@@ -57,11 +62,11 @@ export function Dialog({ title, description, onClose, className, children }: Pro
 
 type FormProps = Props & {
   submit: string;
-  /** From `useAction(…, { inline: true })`. */
+  /** Pass the result of `useAction(…, { inline: true })`. */
   action: { isPending: boolean; error: Error | null };
   onSubmit: () => void;
   danger?: boolean;
-  /** It cannot be submitted yet. */
+  /** While this is true, the form cannot be submitted. */
   held?: boolean;
 };
 

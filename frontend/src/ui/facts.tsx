@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from "react";
 import { cn } from "@/lib/cn";
 
-/** Labels beside their values. */
+/** Shows labels beside their values. */
 export const Facts = ({ className, ...props }: ComponentProps<"dl">) => (
   <dl className={cn("grid grid-cols-[auto_minmax(0,1fr)] items-baseline gap-x-6 gap-y-2", className)} {...props} />
 );

@@ -6,7 +6,7 @@ import { cn } from "@/lib/cn";
 import { useWords } from "@/lib/words";
 import { Button } from "./button";
 
-/** Sets what stands between backticks as code. */
+/** Renders the text between backticks as code. */
 export const WithCode = ({ text }: { text: string }) =>
   text.split(/`([^`]+)`/).map((part, index) =>
     index % 2 ? (
@@ -72,7 +72,9 @@ export const Loading = () => (
   </div>
 );
 
-/** Once there is data it stays, even if a refresh fails, and with it whatever is being typed below. */
+/**
+ * Renders a query's data. A failed refresh does not replace it with an error, so text being typed in it is not lost.
+ */
 export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children: (data: T) => ReactNode }) {
   if (query.data !== undefined) return children(query.data);
   return query.error ? <ErrorNote error={query.error} onRetry={query.refetch} className="m-4" /> : <Loading />;
@@ -80,7 +82,7 @@ export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; child
 
 type EmptyProps = { icon: LucideIcon; title: string; next: string; children?: ReactNode };
 
-/** `next` teaches the next step. */
+/** Shows an empty state. `next` tells the reader what to do next. */
 export const Empty = ({ icon: Icon, title, next, children }: EmptyProps) => (
   <div className="m-auto flex max-w-sm flex-col items-center gap-1.5 px-6 py-12 text-center">
     <span className="mb-1.5 grid size-10 place-items-center rounded-xl border bg-muted">

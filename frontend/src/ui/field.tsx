@@ -9,7 +9,7 @@ export const Input = ({ className, ...props }: ComponentProps<"input">) => (
   <input className={cn(control, "h-8", className)} {...props} />
 );
 
-/** For a path, a command or an address, which a phone must not correct. */
+/** This input is for a path, a command or an address, so it turns off a phone's automatic corrections. */
 export const LiteralInput = (props: ComponentProps<"input">) => (
   <Input autoCapitalize="off" autoCorrect="off" spellCheck={false} className="font-mono" {...props} />
 );

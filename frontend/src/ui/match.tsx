@@ -14,7 +14,8 @@ export function ShowMatch({ children }: { children: ReactNode }) {
   useEffect(() => {
     const [root, passage] = [content.current, passageIn(hash)];
     if (!root || !passage) return;
-    // Markdown is rendered late, which replaces the text. Once the reader has acted, only the highlight follows it.
+    // Markdown is rendered late and replaces the text, so the passage must be found again. Once the reader has acted,
+    // update only the highlight, and do not scroll.
     const reader = new AbortController();
     for (const type of READER_INPUT) addEventListener(type, () => reader.abort(), { signal: reader.signal });
     const show = () => {

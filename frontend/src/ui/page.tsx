@@ -8,7 +8,7 @@ const useMessages = defineMessages({ en: { sidebar: "Show or hide the sidebar" }
 
 export const ToggleSidebar = createContext(() => {});
 
-/** The bar at the top of every view: where one is, then `actions` on the right. */
+/** Shows the bar at the top of every view, with the current location on the left and `actions` on the right. */
 export function PageHeader({ children, actions }: { children: ReactNode; actions?: ReactNode }) {
   return (
     <header className="flex h-12 shrink-0 items-center gap-2 border-b px-2.5">
@@ -21,7 +21,7 @@ export function PageHeader({ children, actions }: { children: ReactNode; actions
   );
 }
 
-/** The scrolling part, at a width that reads well. */
+/** Shows the scrolling part of a view, at a width that is comfortable to read. */
 export const PageBody = ({ className, ...props }: ComponentProps<"div">) => (
   <div className="relative min-h-0 flex-1 overflow-y-auto">
     <div className={cn("mx-auto flex max-w-4xl flex-col gap-6 p-4 md:p-8", className)} {...props} />

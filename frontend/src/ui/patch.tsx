@@ -6,13 +6,13 @@ import { defineMessages } from "@/lib/i18n";
 import { Badge } from "./badges";
 
 type Place = { file: string; number: number };
-/** `before` is its place on the old side, which an added line lacks. */
+/** `before` is the line's place in the old version of the file. An added line has none. */
 export type PatchLine = Place & { kind: parse.ChangeType; text: string; before?: Place };
 type LineAction = { label: (line: PatchLine) => string; onOpen: (line: PatchLine) => void };
 
 type Props = {
   patch: string;
-  /** Each of these two gives every line a button. */
+  /** If `comment` or `why` is given, every line gets a button for it. */
   comment?: LineAction;
   why?: LineAction;
   below?: (line: PatchLine) => ReactNode;
@@ -40,7 +40,7 @@ function lineOf(file: parse.File, change: parse.Change): PatchLine {
   return { file: nameOf(file), number, kind: change.type, text: change.content.slice(1), before };
 }
 
-/** Where a line is now: the nearest one of its file that reads the same. */
+/** Finds a line in a newer patch: the nearest line of the same file that has the same text. */
 export const findLine = (patch: string, line: PatchLine) =>
   parse(patch)
     .flatMap((file) => file.chunks.flatMap(({ changes }) => changes.map((change) => lineOf(file, change))))
@@ -56,7 +56,7 @@ function Labels({ file }: { file: parse.File }) {
     file.deleted && t.deleted,
     isKept && file.from && file.from !== file.to && t.renamed(file.from),
     isKept && file.oldMode !== file.newMode && `${t.mode} ${file.oldMode?.slice(-3)} → ${file.newMode?.slice(-3)}`,
-    // Its content changed, with no lines to show for that. e69de29 is git's empty file.
+    // A file is binary if its content changed but the patch has no lines. e69de29 is git's id for an empty file.
     !file.chunks.length && file.index && !/e69de29/.test(file.index.join()) && t.binary,
   ];
   return labels.map(
@@ -72,7 +72,7 @@ function Labels({ file }: { file: parse.File }) {
 const TINTS = { add: "bg-success/10", del: "bg-danger/10", normal: "" };
 const OPEN_UP_TO_LINES = 1500;
 
-/** A unified diff. */
+/** Shows a unified diff. */
 export function Patch({ patch, comment, why, below }: Props) {
   const files = useMemo(() => parse(patch), [patch]);
   return files.map((file) => {

@@ -1,4 +1,4 @@
 import { createContext } from "react";
 
-/** Where a relative link in a text leads on this page. By default nowhere, and it stays text. */
+/** This context maps a relative link in a text to a URL of this page. By default it has none, and is shown as text. */
 export const RelativeLinks = createContext((_href: string): string | undefined => undefined);

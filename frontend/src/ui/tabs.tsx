@@ -9,7 +9,7 @@ type Props = {
   onChange: (id: string) => void;
   className?: string;
   listClassName?: string;
-  /** The chosen tab's content. */
+  /** This is the content of the chosen tab. */
   children: ReactNode;
 };
 

@@ -14,7 +14,7 @@ const everyMinute = (listener: () => void) => {
   return () => clearInterval(timer);
 };
 
-/** "3 hr. ago", with the exact time on hover. */
+/** Shows a relative time such as "3 hr. ago", with the exact time on hover. */
 export function Time({ at }: { at: string }) {
   useSyncExternalStore(everyMinute, () => Math.floor(Date.now() / 60_000));
   const [locale, date] = [language.use(), new Date(at)];

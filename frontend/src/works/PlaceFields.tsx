@@ -7,20 +7,20 @@ import { useMessages } from "./board/messages";
 
 type Worklet = Schemas["Worklet"];
 
-/** Where a program starts. An empty `host` is the server. */
+/** A place is where a program starts. An empty `host` means the server. */
 export type Place = { host: string; directory: string; worktree: boolean };
 
-/** A worktree that has been removed gives way to a new worktree of the same repository. */
+/** Returns the places of the worklets on a host. A removed worktree is replaced by a new one of the same repository. */
 const placesOn = (host: string, worklets: Worklet[]): Place[] =>
   worklets.flatMap(({ cwd, cwd_in_repository: inRepository, ...each }) =>
     cwd && (each.host ?? "") === host ? { host, directory: inRepository ?? cwd, worktree: Boolean(inRepository) } : [],
   );
 
-/** Where the last of these worklets on that host runs. */
+/** Returns the place of the last of these worklets that runs on the host, or else an empty place there. */
 export const placeOn = (host: string, worklets: Worklet[]): Place =>
   placesOn(host, worklets).at(-1) ?? { host, directory: "", worktree: false };
 
-/** As the API takes it. Only `%` means anything in the path of a worklet's URI. */
+/** Converts a place to the API's fields. Only `%` has a special meaning in the path of a worklet's URI. */
 export const launchOf = (scheme: string, { host, directory, worktree }: Place) => ({
   uri: `${scheme}://${directory.trim().replaceAll("%", "%25")}`,
   ...(host ? { host } : { worktree }),

@@ -9,9 +9,9 @@ type Phrase = { id: string | null; code: string; arguments: (string | Phrase)[] 
 type Entry = {
   /** `{0}` stands for the first argument. */
   chinese: string;
-  /** What the reader can do about an error. */
+  /** This hint tells the reader, in Chinese, what to do about an error. */
   chineseStep?: string;
-  /** The same in English. It replaces a hint of the server's that names a command. */
+  /** This is the same hint in English. It replaces a hint from the server that names a command. */
   englishStep?: string;
 };
 const FILES = import.meta.glob<Record<string, Entry>>("./*.json", { eager: true, import: "default" });

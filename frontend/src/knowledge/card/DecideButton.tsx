@@ -43,7 +43,7 @@ const useMessages = defineMessages({
   },
 });
 
-/** On a card it revises that card, and in a folder it makes a new one. */
+/** Given a `card`, the button revises that card. Given a `folder`, it makes a new card there. */
 type Target = { card?: Meta; folder?: string };
 
 export function DecideButton(target: Target) {

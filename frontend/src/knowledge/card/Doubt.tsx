@@ -9,7 +9,7 @@ import { type Meta, useAct } from "../meta";
 import { Notice } from "../object/Notice";
 import { useMessages } from "./messages";
 
-/** Why a card is not simply settled, and the way out. */
+/** Shows why a card is in doubt, and the action that would resolve that. */
 export function Doubt({ card, story }: { card: Meta; story?: Schemas["Story"] }) {
   const [t, credit, confirm] = [useMessages(), useCredit(), useAct(card, "confirm")];
   if (card.standing === "disputed") {

@@ -24,7 +24,10 @@ export function FolderPage() {
   return <Folder key={path} path={path} layer={layer} />;
 }
 
-/** Also those that cannot stand in this folder: their form has a field for another. */
+/**
+ * Returns the layers whose objects can be created. It includes those that this folder cannot contain, because the form
+ * lets the person choose another folder.
+ */
 const useCreatableLayers = () =>
   (useGet("/api/metas/layers").data ?? []).flatMap((layer) => (layer.suffix && !layer.read_only ? layer.name : []));
 
@@ -97,10 +100,10 @@ function Folder({ path, layer }: { path: string; layer: string }) {
   );
 }
 
-/** Whether the folder belongs to a project, which its top-level folder settles. */
+/** Shows whether the folder belongs to a project. That depends on its top-level folder. */
 function Reach({ path }: { path: string }) {
   const t = useMessages();
-  // Filtering by any one layer keeps the folders, and leaves out the cards that may be many.
+  // Only the folders are needed. Filtering by issues still returns them, and omits the cards, which may be many.
   const top = useGet("/api/metas/tree", { params: { query: { layer: "issue" } } }).data;
   const projects = top?.items.find((item) => item.kind === "dir" && item.path === prefixes(path)[0])?.projects ?? [];
   const Icon = projects.length ? FolderGit2 : Globe;

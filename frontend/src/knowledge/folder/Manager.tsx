@@ -13,7 +13,7 @@ import { Field } from "@/ui/field";
 import { Row } from "@/ui/page";
 import { useMessages } from "../messages";
 
-/** Not one that it inherits. */
+/** Returns the work that manages this very folder, or "" if it has no manager or only inherits one. */
 const ownWork = (manager: Schemas["Manager"] | undefined, path: string) =>
   (manager?.folder === path && manager.work) || "";
 

@@ -7,7 +7,7 @@ import { ErrorText } from "@/ui/feedback";
 import { List, Row } from "@/ui/page";
 import { useMessages } from "../messages";
 
-// The server's limit, checked here so that a huge file is not read in vain.
+// This repeats the server's limit, so that a huge file is refused before it is read.
 const MEGABYTES = 25;
 
 type Upload = { file: File; outcome?: "added" | Error };
@@ -20,7 +20,7 @@ const base64Of = (file: File) =>
     reader.readAsDataURL(file);
   });
 
-/** Adds files to a folder as origin, one at a time. One that fails does not stop the rest. */
+/** Uploads files to a folder as origin files, one at a time. A failure does not stop the remaining uploads. */
 export function useUploads(folder: string) {
   const t = useMessages();
   const [uploads, setUploads] = useState<Upload[]>([]);

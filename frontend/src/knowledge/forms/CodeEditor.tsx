@@ -25,7 +25,7 @@ const look = [
     ]),
   ),
 ];
-// Ctrl/⌘-Enter saves the form.
+// Leave Ctrl/⌘-Enter unbound in the editor, because it saves the form.
 const keys = keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...historyKeymap]);
 
 type Props = { label: string; markdown: boolean; value: string; onChange: (text: string) => void };

@@ -1,6 +1,6 @@
 import { FormDialog } from "@/ui/dialog";
 
-/** For a dialog that changes only the draft, and so neither waits nor fails. */
+/** This is the `action` of a dialog that changes only the draft, and so is never pending and never fails. */
 export const AT_ONCE = { isPending: false, error: null };
 
 type Props = { title: string; description: string; submit: string; onConfirm: () => void; onClose: () => void };

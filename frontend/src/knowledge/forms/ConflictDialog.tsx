@@ -13,7 +13,7 @@ type Props = {
   onClose: () => void;
 };
 
-/** Moves a draft onto the latest version, naming each part as the form does. */
+/** Merges a draft with the latest version, and labels each part as the form does. */
 export function ConflictDialog({ protocol, draft, latest, onMerge, onClose }: Props) {
   const [t, wording, { layer }] = [useMessages(), useWording(protocol.layer), protocol];
 

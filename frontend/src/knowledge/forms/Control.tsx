@@ -15,7 +15,9 @@ type Props = AriaAttributes & {
   onChange: (value: unknown) => void;
 };
 
-/** The input for one plain value. It gives text as typed: the server reads that by the field's type. */
+/**
+ * Shows the input for one plain value. It passes on the text as typed, and the server converts it to the field's type.
+ */
 export function Control({ spec, value, onChange, ...props }: Props) {
   const [t, wording] = [useMessages(), useWording(use(FormContext).layer)];
   const shared = { ...props, "aria-required": spec.required, value: String(value ?? "") };

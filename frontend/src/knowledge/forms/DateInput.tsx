@@ -4,7 +4,10 @@ import { IconButton } from "@/ui/button";
 import { Input } from "@/ui/field";
 import { useMessages } from "./messages";
 
-/** Text, with a calendar beside it. A browser's date field gives no value for 02/30, which would read as a removal. */
+/**
+ * Shows a text field with a calendar beside it. The browser's own date field has no value for an invalid date such as
+ * 02/30, so saving would remove the date.
+ */
 export function DateInput(props: ComponentProps<"input"> & { value: string }) {
   const [t, calendar] = [useMessages(), useRef<HTMLInputElement>(null)];
   return (

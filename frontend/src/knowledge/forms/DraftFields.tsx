@@ -17,7 +17,7 @@ type Props = {
   onChange: (draft: Draft) => void;
 };
 
-/** Everything that can be typed, from the name to the reason. */
+/** Shows all of a draft's fields, from the object's name to the reason for the change. */
 export function DraftFields({ protocol, isNew, nameError, folderError, draft, onChange }: Props) {
   const [t, wording, main] = [useMessages(), useWording(protocol.layer), mainRule(protocol)];
   const setFile = (name: string, file?: File) => onChange({ ...draft, files: withFile(draft.files, name, file) });

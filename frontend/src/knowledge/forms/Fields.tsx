@@ -1,4 +1,6 @@
-/** The fields of a schema. Lists and objects hold fields in turn, so the three are defined together. */
+/**
+ * This module renders a schema's fields. Fields, lists and objects contain each other, so they are defined together.
+ */
 
 import { Plus, X } from "lucide-react";
 import { type ReactNode, use, useState } from "react";
@@ -52,7 +54,7 @@ type ValueProps = {
   place: Place;
   label: string;
   hint?: string;
-  /** An entry of a list, whose label only a screen reader needs. */
+  /** This is true for an entry of a list, whose label only a screen reader needs. */
   entry?: boolean;
   autoFocus?: boolean;
   value: unknown;
@@ -82,7 +84,7 @@ function Value(props: ValueProps) {
       </div>,
     );
   }
-  // A box that is left alone gives no value, so a required answer is chosen from a list.
+  // An untouched checkbox gives no value, so only an optional boolean gets one. A required one is chosen from a list.
   if (spec.type === "bool" && !spec.required && !entry) {
     return (
       <div className="col-span-full">

@@ -14,7 +14,7 @@ type Props = {
   file: File;
   onChange: (file: File) => void;
   autoFocus?: boolean;
-  /** Stands after the leading field: the object's name and folder. */
+  /** The fields for the object's name and folder are passed here, and shown after the leading field. */
   children?: ReactNode;
 };
 

@@ -1,4 +1,4 @@
-/** The star is for the eye: the control itself tells a screen reader that it is required. */
+/** Shows a field's label. The star is only visual, because the control tells a screen reader that it is required. */
 export const Label = ({ text, required }: { text: string; required?: boolean }) => (
   <>
     {text}

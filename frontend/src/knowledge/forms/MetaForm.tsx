@@ -22,13 +22,13 @@ import { useSave } from "./useSave";
 
 type Props = {
   protocol: Protocol;
-  /** Why the layer is read-only. */
+  /** If the layer is read-only, this is the reason. */
   problem: string | null;
   title: string;
   back: string;
   draft: Draft;
   kept: ReturnType<typeof useKeptDraft>;
-  /** What is stored now. A new object has none of this. */
+  /** This describes the object as it is stored now. It is absent for a new object. */
   stored?: { latest?: Version; deleted: boolean; movedTo?: string; refresh: () => void };
 };
 

@@ -17,7 +17,7 @@ import { useMessages } from "./messages";
 import { protocolOf } from "./schema";
 import { useKeptDraft } from "./useKeptDraft";
 
-/** At /knowledge/:layer/edit and /knowledge/:layer/new. */
+/** Shows the form at /knowledge/:layer/edit and /knowledge/:layer/new. */
 export function MetaFormPage({ mode }: { mode: "edit" | "new" }) {
   const [t, layerName, me, layers] = [useMessages(), useLayerName(), useMyName(), useGet("/api/metas/layers")];
   const { layer: name = "" } = useParams();

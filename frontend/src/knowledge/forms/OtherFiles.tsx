@@ -15,7 +15,7 @@ import { useWording } from "./wording";
 
 type Props = { rule: FileRule; draft: Draft; onChange: (name: string, file?: File) => void };
 
-/** The files that fall under one rule, other than the main one. */
+/** Shows the files that match one of the layer's file rules, other than the rule for the main file. */
 export function OtherFiles({ rule, draft, onChange }: Props) {
   const { layer, faults } = use(FormContext);
   const [t, words, wording] = [useMessages(), useWords(), useWording(layer)];

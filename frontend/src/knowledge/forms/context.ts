@@ -3,10 +3,10 @@ import type { Schemas } from "@/api/client";
 import { useMessages } from "./messages";
 import type { FieldSpec } from "./schema";
 
-/** What every field of a form needs: whose words to use, and what the last save was refused for. */
+/** Every field needs the form's layer, which determines its labels, and the validation errors of the last save. */
 export const FormContext = createContext({ layer: "", faults: [] as Schemas["Fault"][] });
 
-/** A file's name, then the names and list positions that lead to a field. */
+/** A place locates a field: it is a file's name, followed by the field names and list indexes that lead there. */
 export type Place = [file: string, ...field: string[]];
 
 const isAt = (fault: Schemas["Fault"], place: Place) =>

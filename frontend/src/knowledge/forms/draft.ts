@@ -1,4 +1,4 @@
-/** What a form holds, and the write that it stands for. */
+/** A draft is the content of a form. This module builds drafts, and turns them into write requests. */
 
 import type { Schemas } from "@/api/client";
 import { nameOf, parentOf } from "@/lib/paths";
@@ -44,7 +44,7 @@ export function chosenName(protocol: Protocol, draft: Draft) {
 export const pathOf = (protocol: Protocol, draft: Draft) =>
   [...draft.folder.split("/").filter((name) => name.trim()), chosenName(protocol, draft)].join("/");
 
-/** Without blank entries, at any depth; null if nothing is left. */
+/** Removes blank entries at any depth. Returns null if nothing is left. */
 export function pruned(value: unknown): unknown {
   if (Array.isArray(value)) {
     const entries = value.map(pruned).filter((entry) => entry !== null);
@@ -59,13 +59,13 @@ export function pruned(value: unknown): unknown {
 
 export const same = (a: unknown, b: unknown) => JSON.stringify(pruned(a)) === JSON.stringify(pruned(b));
 
-/** Blank rows go before a save, so that the list positions in a refusal are those on the screen. */
+/** Removes blank rows before a save, so that the list indexes in a validation error match the rows on the screen. */
 export function tidied(draft: Draft): Draft {
   const tidy = (file: File) => ({ ...file, fields: (pruned(file.fields) ?? {}) as File["fields"] });
   return { ...draft, files: Object.fromEntries(Object.entries(draft.files).map(([name, file]) => [name, tidy(file)])) };
 }
 
-/** Names only what changed, so that all else stays as it is stored. */
+/** Builds the write request. It includes only what changed, so that everything else stays as it is stored. */
 export function writeOf(protocol: Protocol, { files, base, reason }: Draft): Schemas["MetaWrite"] {
   if (protocol.layer === "origin") return { content: files[PLAIN_FILE.example]?.body ?? "", reason };
   const edits = Object.entries(files).flatMap(([name, file]) => {
@@ -85,13 +85,13 @@ export function writeOf(protocol: Protocol, { files, base, reason }: Draft): Sch
   };
 }
 
-/** Whether the form has a place for a fault, to show it there. */
+/** Returns whether the form has a field beside which this validation error can be shown. */
 export function hasField(protocol: Protocol, { files }: Draft, { file = "", field = [] }: Schemas["Fault"]) {
   const rule = protocol.files.find(({ pattern }) => pattern === files[file]?.pattern);
   return Boolean(rule) && (!field[0] || placingOf(protocol.layer, field[0]) !== "kept");
 }
 
-/** With one file replaced, or removed. */
+/** Returns the files with one of them replaced, or removed if `file` is undefined. */
 export function withFile(files: Files, name: string, file: File | undefined): Files {
   const { [name]: _, ...others } = files;
   return file ? { ...files, [name]: file } : others;

@@ -1,4 +1,4 @@
-/** A layer's `protocol`, which the API's types leave open, and how the built-in layers' forms are laid out. */
+/** This module types a layer's `protocol`, which the API leaves untyped, and lays out the built-in layers' forms. */
 
 import type { Schemas } from "@/api/client";
 
@@ -15,7 +15,7 @@ export type FieldSpec = {
 
 export type FileRule = {
   pattern: string;
-  /** The file's name, with `{name}` where a repeatable one varies. */
+  /** This is the file's name. In a repeatable file's name, `{name}` marks the part that varies. */
   example: string;
   fixed: boolean;
   required: boolean;
@@ -48,7 +48,10 @@ export const ruleOf = (protocol: Protocol, pattern: string | null | undefined) =
 
 export const mainRule = (protocol: Protocol) => protocol.files.find((rule) => rule.fixed);
 
-/** `lead` stands above the name. `kept` is the server's to write: a form neither shows nor changes it. */
+/**
+ * A `lead` field is shown above the name. Only the server writes a `kept` field, so a form neither shows nor changes
+ * it.
+ */
 type Placing = "lead" | "shown" | "folded" | "kept";
 
 const PLACINGS: Record<string, Record<string, Placing>> = {
@@ -83,7 +86,7 @@ const PLACINGS: Record<string, Record<string, Placing>> = {
 
 export const placingOf = (layer: string, field: string): Placing => PLACINGS[layer]?.[field] ?? "shown";
 
-/** What stands for `{name}` in a repeatable file's name. */
+/** Returns the part of a repeatable file's name that fills `{name}` in its rule. */
 export function shortName(rule: FileRule, file: string) {
   const [before = "", after] = rule.example.split(/\{\w+\}/);
   const fits = after !== undefined && file.startsWith(before) && file.endsWith(after);
@@ -92,6 +95,6 @@ export function shortName(rule: FileRule, file: string) {
 
 const NAME_CHARACTERS = 60;
 
-/** As much of a sentence as can stand in a path. */
+/** Makes a name from a sentence, by cutting it short and dropping the characters that a path cannot contain. */
 export const nameFrom = (text: string) =>
   [...text.replace(/[\s/\\\p{C}]+/gu, " ").replace(/^[. ]+/, "")].slice(0, NAME_CHARACTERS).join("").trim();

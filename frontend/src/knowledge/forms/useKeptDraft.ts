@@ -11,19 +11,19 @@ const slot = (name: string) => stored<Draft | null>(name, null);
  */
 export function useKeptDraft(key: string) {
   const form = `draft:${key}`;
-  // No path holds a line break, so these are this form's alone.
+  // No path contains a line break, so this prefix matches only this form's drafts.
   const names = useStoredNames().filter((name) => name === form || name.startsWith(`${form}\n`));
   const freshName = () => `${form}\n${Date.now()}.${Math.random()}`;
   const taking = (name = "") => ({ name, draft: slot(name).get() });
   const [held, setHeld] = useState(() => taking(names.find((name) => name === sessionStorage[form]) ?? names.at(-1)));
   const [restored, setRestored] = useState(held.draft !== null);
   const [tooLarge, setTooLarge] = useState(false);
-  // Not state: several keys may be typed before the next render.
+  // This is a ref and not state, because several keys may be typed before the next render.
   const own = useRef<string>(undefined);
   useLeaveWarning(() => tooLarge);
 
   function keep(draft: Draft | null) {
-    // The tab that a draft was taken from may still be typing in it.
+    // Save under a new name, because the tab that this draft came from may still be editing it.
     own.current ??= freshName();
     const name = own.current;
     const superseded = name !== held.name && JSON.stringify(slot(held.name).get()) === JSON.stringify(held.draft);
@@ -38,7 +38,7 @@ export function useKeptDraft(key: string) {
       setTooLarge(true);
     }
   }
-  // Another tab that went on from this draft has removed it, not knowing that it is still open here.
+  // Another tab may continue this draft and remove it, not knowing that it is still open here. If so, store it again.
   const keepAgain = useEffectEvent(() => {
     if (held.name === sessionStorage[form] && held.draft) keep(held.draft);
   });

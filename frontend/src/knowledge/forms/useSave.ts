@@ -9,7 +9,7 @@ import { useMessages } from "./messages";
 import type { Protocol } from "./schema";
 import { useNameCheck } from "./useNameCheck";
 
-/** Writes a draft and goes to the object. A refusal is sorted by where the form shows it. */
+/** Saves a draft and navigates to the object. Errors are grouped by where the form shows them. */
 export function useSave(protocol: Protocol, onSaved: () => void) {
   const [t, navigate, checkName, { layer }] = [useMessages(), useNavigate(), useNameCheck(), protocol];
 
@@ -29,7 +29,8 @@ export function useSave(protocol: Protocol, onSaved: () => void) {
     inline: true,
     onDone(saved) {
       for (const warning of saved.warnings ?? []) toast.warning(warning.replaceAll("`", ""));
-      // First, since the form may go with its draft. The user may have gone elsewhere already.
+      // Navigate first, because `onSaved` drops the draft and may unmount the form. Skip it if the user has already
+      // left.
       if (isShown.current && "path" in saved) void navigate(links.meta(layer, saved.path), { replace: true });
       onSaved();
     },

@@ -1,11 +1,14 @@
-/** What a form calls things: our own words for the built-in layers, and a custom layer's as its file gives them. */
+/**
+ * This module supplies a form's labels. Those of the built-in layers are here, and a custom layer's come from its file.
+ */
 
 import { defineMessages } from "@/lib/i18n";
 import type { FieldSpec } from "./schema";
 
 type Wording = Record<string, Record<string, [label: string, hint?: string]>>;
 
-// Beside the fields' names: `$name` is the object's, and the other `$` keys are of a file, or follow its label.
+// Most keys are field names. `$name` labels the object's name, and the other `$` keys label a file or give the text
+// that follows its label.
 const useBuiltIn = defineMessages<Wording>({
   en: {
     origin: { $name: ["File name", "Such as notes.md. An origin text cannot be edited later."], $body: ["Text"] },

@@ -4,7 +4,7 @@ import { fieldsOf } from "./issue";
 import { useMessages } from "./messages";
 import { PositionCard } from "./PositionCard";
 
-/** The positions side by side, hanging from one bar. On a phone they stack, and too many scroll sideways. */
+/** Shows the positions side by side below one bar. They stack on a phone, and scroll sideways if there are too many. */
 export function Branches({ issue, readOnly }: { issue: Meta; readOnly?: boolean }) {
   const t = useMessages();
   const [positions, chosen] = [issue.positions ?? [], fieldsOf(issue).decision?.position];

@@ -13,7 +13,7 @@ import { useMessages } from "./messages";
 export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial?: string; onClose: () => void }) {
   const t = useMessages();
   const [{ decision, disputes }, positions] = [fieldsOf(issue), issue.positions ?? []];
-  // A decision always goes to the card that is disputed, or that the last one wrote.
+  // A decision is always written to the disputed card, or else to the card that the previous decision wrote.
   const boundCard = disputes?.[0] ?? decision?.card;
   const [position, setPosition] = useState(initial ?? decision?.position ?? positions[0]?.id);
   const [verdict, setVerdict] = useState("");
@@ -27,7 +27,7 @@ export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial
   const params = { path: { layer: "card", path: boundCard ?? "" } };
   const present = useGet("/api/metas/{layer}/{path}", { params }, { enabled: !!boundCard }).data;
   const onSeenCard = useSeenCard(present?.rev);
-  // A decision that was made behind the dialog has not been seen, so it is shown before it is replaced.
+  // If someone else decides while this dialog is open, show their decision before replacing it.
   const [seen, setSeen] = useState(decision);
   const decide = useAction(
     async () => {

@@ -17,7 +17,7 @@ import { PositionDialog } from "./PositionDialog";
 
 const Stem = () => <div aria-hidden className="ml-[50%] h-4 border-input border-l" />;
 
-/** The whole picture: the question and its decision, branching into the positions. */
+/** Shows an issue's question and decision, with its positions branching out below. */
 export function IssueView({ issue, readOnly }: { issue: Meta; readOnly?: boolean }) {
   const t = useMessages();
   const [dialog, setDialog] = useState<"position" | "link" | "decide" | null>(null);

@@ -9,7 +9,7 @@ import type { Meta } from "../meta";
 import { useMessages } from "./messages";
 import { PlainText, Properties, Property, Title } from "./parts";
 
-/** An object of any layer, laid out by that layer's schema. */
+/** Shows an object of any layer, laid out by that layer's schema. */
 export function CustomView({ meta }: { meta: Meta }) {
   const layer = useGet("/api/metas/layers").data?.find(({ name }) => name === meta.layer);
   const rules = (layer?.protocol.files ?? []) as FileRule[];

@@ -75,7 +75,7 @@ function MoveDialog({ meta: { layer, path }, onClose }: Props) {
 function DeleteDialog({ meta: { layer, path, title, rev }, onClose }: Props) {
   const [t, words] = [useMessages(), useWords()];
   const [reason, setReason] = useState("");
-  // An edit that arrives behind the dialog has not been seen, so it must stop the deletion.
+  // Remember the revision at which the dialog opened, so that the deletion fails if someone edits the object meanwhile.
   const [seen] = useState(rev);
   const remove = useAction(
     () =>

@@ -32,11 +32,11 @@ import { useMovedDrafts } from "./useMovedDrafts";
 export function ObjectPage() {
   const [{ layer = "" }, [path], [rev], { state }] = [useParams(), useParam("path"), useParam("rev"), useLocation()];
   if (!path) return <Navigate to={links.folder("", layer)} replace />;
-  // The frame outlasts a move of its object, so that an open dialog does too.
+  // The key stays the same when the object moves, so the frame is not remounted and an open dialog survives.
   return <Frame key={`${layer}:${state?.openedAt ?? path}:${rev}`} address={{ layer, path }} />;
 }
 
-/** If nothing is at the address because its object has moved, goes to the new one. Returns true if it has not moved. */
+/** Navigates to a missing object's new address if it has moved. Returns true if it is missing and has not moved. */
 function useIsGone(address: Address, isMissing: boolean) {
   const [t, navigate, { search, state }] = [useMessages(), useNavigate(), useLocation()];
   const { data: now, isError } = useCurrentPath(address, { enabled: isMissing });

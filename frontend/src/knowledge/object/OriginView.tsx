@@ -20,7 +20,10 @@ function imageUrl({ title, content, content_base64 }: Meta) {
   return content_base64 ? `data:${type};base64,${content_base64}` : `data:${type},${encodeURIComponent(content ?? "")}`;
 }
 
-/** Never with the file's own type: a browser would open HTML from a blob as part of this site. */
+/**
+ * Saves the file to disk. The blob never gets the file's own type, because a browser would open an HTML blob as part of
+ * this site.
+ */
 function download({ title, content, content_base64 }: Meta) {
   const data = content_base64 ? Uint8Array.from(atob(content_base64), (byte) => byte.charCodeAt(0)) : (content ?? "");
   const href = URL.createObjectURL(new Blob([data], { type: "application/octet-stream" }));

@@ -2,7 +2,10 @@ import { links } from "@/lib/links";
 import { parentOf } from "@/lib/paths";
 import type { Address } from "../meta";
 
-/** As in a clone of the metas, such as `../Other.card/readme.md`. A bare title names a neighbour in the same layer. */
+/**
+ * Resolves a relative link, such as `../Other.card/readme.md`, as it would resolve in a clone of the metas. A bare
+ * title names an object in the same folder and layer.
+ */
 export function linkFrom({ layer, path }: Address, href: string, layers: string[]) {
   const written = new URLSearchParams(`to=${href.replace(/#.*/, "").replace(/[+&]/g, encodeURIComponent)}`).get("to");
   if (!written || /^(\w+:|\/\/)/.test(written)) return;

@@ -17,7 +17,7 @@ export const Properties = ({ children }: { children: ReactNode }) => (
   </dl>
 );
 
-/** Left out when it has no value. */
+/** Shows a named property, or nothing if it has no value. */
 export const Property = ({ name, hint, children }: { name: string; hint?: string; children: ReactNode }) =>
   Children.toArray(children).length > 0 && (
     <>

@@ -4,7 +4,7 @@ import { stored, useStoredNames } from "@/lib/stored";
 import type { Address } from "../meta";
 import { locate } from "../useCurrentPath";
 
-// After its path, a form's draft names its tab, and the draft of an argument names its position.
+// A draft's name is a path, followed by the browser tab for a form's draft, or by the position for an argument's draft.
 const PATH_AND_REST = /^(.*?)(\n.*|#p\d+)?$/;
 
 /** Drafts are stored by path. This brings over those that were begun before the object moved to this one. */

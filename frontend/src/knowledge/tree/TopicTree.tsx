@@ -17,7 +17,7 @@ export function TopicTree({ at, layer }: { at: Place; layer: string }) {
   const [t, navigate, prefix] = [useMessages(), useNavigate(), useId()];
   const [list, scroller] = [useRef<VirtuosoHandle>(null), useRef<HTMLElement>(null)];
   const [open, setOpen] = useState<ReadonlySet<string>>(new Set());
-  // Not state: scrolling would then lay out every line of the tree again, at each frame.
+  // This is a ref and not state, or scrolling would lay out every line of the tree again at each frame.
   const drawn = useRef({ startIndex: 0, endIndex: -1 });
   const [isDrawn, setIsDrawn] = useState(false);
   const [activeIsDrawn, setActiveIsDrawn] = useState(false);
@@ -40,7 +40,7 @@ export function TopicTree({ at, layer }: { at: Place; layer: string }) {
       const missing = prefixes(at.path).find((path) => path === at.path || indexOf(idOf({ path })) < 0);
       if (missing) loadMore(parentOf(missing));
     } else if (isDrawn) {
-      // The list learns its new height a frame after its new lines.
+      // Wait a frame, because the list measures its new height one frame after it gets new lines.
       requestAnimationFrame(() => list.current?.scrollIntoView({ index, align: "center" }));
       setActiveId(selected);
       setRevealed(selected);

@@ -17,7 +17,7 @@ export function TreePane({ onClose }: { onClose: () => void }) {
   const path = params.get("path");
   const at = path ? { layer: openLayer, path } : { path: params.get("under") ?? "" };
 
-  // A folder's URL holds the filter. An object's does not, so there the last one stays.
+  // A folder's URL includes the filter. An object's URL does not, so the last filter remains while an object is open.
   const [inUrl, setInUrl] = useParam("layer");
   const [filter, setFilter] = useState(inUrl);
   if (!openLayer && filter !== inUrl) setFilter(inUrl);

@@ -9,7 +9,7 @@ export type Line = { id: string; item: Item; depth: number; open: boolean; conti
 const FIRST_PAGE = 500;
 const LARGEST_PAGE = 5000;
 
-/** A folder has no layer. */
+/** Returns a key for an object or a folder. A folder has no layer. */
 export const idOf = ({ layer, path }: { layer?: string | null; path: string }) => `${layer ?? ""}:${path}`;
 
 async function list(path: string, layer: string, wanted: number) {
@@ -24,12 +24,12 @@ async function list(path: string, layer: string, wanted: number) {
   return { items: items.sort((a, b) => Number(b.kind === "dir") - Number(a.kind === "dir")), partial: Boolean(after) };
 }
 
-/** The open folders as one flat list. The last line of a folder that has more to load `continues` it. */
+/** Returns the open folders as one flat list. If a folder has more to load, its last line names it in `continues`. */
 export function useOutline(open: ReadonlySet<string>, layer: string) {
   const wanted = useRef(new Map<string, number>()).current;
   const isShown = (folder: string): boolean => !folder || (open.has(folder) && isShown(parentOf(folder)));
   const folders = ["", ...open].filter(isShown);
-  // One query a folder, whatever its pages: a refresh replaces them at once, and the list does not jump.
+  // Each folder has one query for all of its pages, so a refresh replaces them together and the list does not jump.
   const results = useQueries({
     queries: folders.map((folder) => ({
       queryKey: ["/api/metas/tree", "outline", folder, layer],
@@ -48,7 +48,10 @@ export function useOutline(open: ReadonlySet<string>, layer: string) {
     });
   };
 
-  /** Doubling keeps the cost of reading from the start again in step with the folder's size. */
+  /**
+   * Doubles the number of entries to load. Each load starts from the first entry, so doubling makes the total cost
+   * linear.
+   */
   const loadMore = (folder: string) => {
     const query = listing(folder);
     if (!query?.data?.partial || query.isFetching || query.error) return;

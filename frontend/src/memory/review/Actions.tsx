@@ -20,7 +20,7 @@ type Name = Action["name"];
 const erases = ({ name }: Action) => name === "erase" || name === "drop";
 const canKeep = ({ actions }: Item) => actions.some(({ name }) => name === "keep");
 
-/** The request that undoes an action, if one does. */
+/** Returns a function that undoes a review action, or undefined if it cannot be undone. */
 function undoOf({ id, kind, action, commit, memory }: Schemas["Reviewed"]): (() => Promise<unknown>) | undefined {
   if (commit) return () => api("post", "/api/metas/revert", { body: { rev: commit } });
   if (kind === "proposal" && action === "discard") return () => act(id, { action: "restore" });
@@ -30,7 +30,7 @@ function undoOf({ id, kind, action, commit, memory }: Schemas["Reviewed"]): (() 
   }
 }
 
-/** A button and a key for each action that the item lists. */
+/** Shows a button, and binds a key, for each action that the item lists. */
 export function Actions({ item, queue }: { item: Item; queue: Queue }) {
   const [t, ofMemories, words] = [useMessages(), useMemoryMessages(), useWords()];
   const labels: Record<Name, string> = { ...ofMemories.actions, ...t.actions };
@@ -99,7 +99,7 @@ export function Actions({ item, queue }: { item: Item; queue: Queue }) {
           onClose={() => setAsked(undefined)}
           onDone={() => {
             setAsked(undefined);
-            // An edit answers none of the offers for an instruction.
+            // Editing an instruction leaves its offers unanswered, so the item stays in the queue.
             if (asked.item.kind !== "instruction" || asked.action.name !== "edit") queue.finish(asked.item);
           }}
         />

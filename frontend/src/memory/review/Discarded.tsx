@@ -4,7 +4,7 @@ import { Patch } from "@/ui/patch";
 import { useMessages } from "./messages";
 import { act } from "./queue";
 
-/** The latest proposals that were discarded. Restoring one puts it back in the queue. */
+/** Lists the latest discarded proposals. Restoring one puts it back in the queue. */
 export function Discarded() {
   const t = useMessages();
   const discarded = useGet("/api/review/items", { params: { query: { discarded: true, context: false } } }).data;

@@ -12,7 +12,10 @@ import { act } from "./queue";
 
 type Props = { memory: Schemas["Memory"]; onDone: () => void; onClose: () => void };
 
-/** Review's edit. With nothing changed, it only keeps a memory, and so leaves its quote. An instruction needs no keeping. */
+/**
+ * Edits a memory under review, and keeps (approves) it. An unchanged memory is only kept, so its quote remains. An
+ * instruction needs no approval.
+ */
 export function RewordDialog({ memory, onDone, onClose }: Props) {
   const [t, { saveAndKeep }, words] = [useMemoryMessages(), useMessages(), useWords()];
   const keeps = !isInstruction(memory);

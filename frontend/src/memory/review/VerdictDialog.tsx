@@ -20,7 +20,7 @@ type Props = {
   onClose: () => void;
 };
 
-/** The verdicts that write to the metas. */
+/** Asks for the details of a review verdict that writes to the metas. */
 export function VerdictDialog({ memory, action, suggestedPath, onDone, onClose }: Props) {
   const [t, navigate] = [useMessages(), useNavigate()];
   const [path, setPath] = useState(suggestedPath ?? "");

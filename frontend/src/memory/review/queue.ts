@@ -4,7 +4,7 @@ import { useGet } from "@/api/queries";
 
 export type Item = Schemas["ReviewItem"];
 
-/** The oldest that wait. More come up as these are reviewed. */
+/** Fetches the oldest items that await review. Later ones appear as these are reviewed. */
 export const useWaiting = () => useGet("/api/review/items", { params: { query: { limit: 200, context: false } } });
 
 export const act = (item_id: string, body: Schemas["ItemAction"]) =>
@@ -12,14 +12,16 @@ export const act = (item_id: string, body: Schemas["ItemAction"]) =>
 
 const versionOf = ({ id, rev, actions }: Item) => [id, rev, ...actions.map(({ name }) => name)].join();
 
-/** A place in a queue. It stays on what the person is reading, even if a teammate deals with that meanwhile. */
+/**
+ * Tracks the person's place in the queue. It stays on the item being read, even if a teammate reviews that meanwhile.
+ */
 export function useQueue({ items: all, total }: Schemas["ReviewQueue"]) {
-  // Left out at once, so that the next key does not reach what has just been dealt with.
+  // Reviewed items are hidden at once, so that the next key press cannot act on one again.
   const [reviewed, setReviewed] = useState<Item[]>([]);
   const [place, setPlace] = useState<{ entry?: Item; index: number }>({ index: 0 });
   const isReviewed = (entry: Item) => reviewed.some((each) => versionOf(each) === versionOf(entry));
   const reopen = (entry: Item) => setReviewed((before) => before.filter(({ id }) => id !== entry.id));
-  // What left the queue and has come back, such as a restored proposal, waits again.
+  // An item that left the queue and has come back, such as a restored proposal, must be shown again.
   const [previous, setPrevious] = useState(all);
   if (previous !== all) {
     setPrevious(all);

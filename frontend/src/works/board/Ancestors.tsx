@@ -16,7 +16,10 @@ function pathTo(id: string, nodes: Node[] = []): Node[] {
   return [];
 }
 
-/** From the forest, since reading each ancestor would count as looking at it. */
+/**
+ * Shows a work's ancestors. They come from the list of all works, because fetching each one would show this person as
+ * viewing it.
+ */
 export function Ancestors({ work }: { work: Work }) {
   const t = useMessages();
   const forest = useGet("/api/works", undefined, { enabled: Boolean(work.parent) });

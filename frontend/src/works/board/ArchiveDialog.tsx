@@ -11,7 +11,8 @@ const outcomeOf = (work: Work) => work.outcome ?? "done";
 
 export function ArchiveDialog({ work, onClose }: { work: Work; onClose: () => void }) {
   const t = useMessages();
-  // An agent or a teammate may end the work behind the dialog, and their outcome and reason then stand.
+  // An agent or a teammate may end the work while this dialog is open. Their outcome and reason are then not
+  // overwritten.
   const write = (changes: { outcome?: string; reason?: string }, latest: Work) =>
     api("patch", "/api/works/{work_id}", {
       ...atWork(work),

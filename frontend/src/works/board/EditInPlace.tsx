@@ -8,7 +8,7 @@ import { toastError } from "@/ui/toast";
 type Props = {
   label: string;
   text: string;
-  /** What to show while `text` is empty. */
+  /** This is shown while `text` is empty. */
   placeholder?: string;
   hint: string;
   /** Asks the server for the text. */
@@ -16,12 +16,15 @@ type Props = {
   save: (text: string) => Promise<unknown>;
 };
 
-/** Text that turns into a field when pressed. Enter or leaving saves, Escape gives up, and a refusal keeps the draft. */
+/**
+ * Shows text that turns into a field when pressed. Enter or leaving the field saves, and Escape cancels. If saving
+ * fails, the draft remains.
+ */
 export function EditInPlace(props: Props) {
   const [open, setOpen] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
   function close() {
-    // Not if the person has gone on to something else.
+    // Return the focus to the button, unless the person has already moved it elsewhere.
     if (button.current?.parentElement?.contains(document.activeElement)) button.current.focus();
     setOpen(false);
   }

@@ -12,7 +12,7 @@ export function EndedWorklet({ worklet }: { worklet: Worklet }) {
   const [t, { work }] = [useMessages(), useBoard()];
   const at = atWorklet(work, worklet.id);
   const screen = useQuery({
-    // Each start has a last screen of its own.
+    // The key includes `last_attached`, because each run of the worklet ends with a different screen.
     queryKey: [SCREEN, at, worklet.last_attached],
     queryFn: () => api("get", SCREEN, at),
     enabled: !isPage(worklet),

@@ -6,7 +6,7 @@ import { isPage, nameOf, useBoard } from "./board";
 import { useMessages } from "./messages";
 import { WorkletFrame } from "./WorkletFrame";
 
-/** The board on a phone. */
+/** Shows the board on a phone, one worklet at a time. */
 export function OneAtATime() {
   const [t, { work, worklets, selected, select, askToOpen }] = [useMessages(), useBoard()];
   return (

@@ -8,7 +8,7 @@ import { atWorklet, useBoard, type Worklet } from "./board";
 import { useMessages } from "./messages";
 import { WorkletFrame } from "./WorkletFrame";
 
-/** A worklet in its column. Maximising only restyles it, so that its terminal or page goes on undisturbed. */
+/** Shows a worklet in its column. Maximising only changes its style, so its terminal or page is not remounted. */
 export function Tile({ worklet, arranging }: { worklet: Worklet; arranging: Arranging }) {
   const [t, { work }] = [useMessages(), useBoard()];
   const isMaximised = arranging.maximised === worklet.id;

@@ -4,7 +4,7 @@ import { Button } from "@/ui/button";
 import { Empty } from "@/ui/feedback";
 import { useMessages } from "./messages";
 
-// The page keeps its own origin, without which a dev server cannot load its modules. It cannot navigate this tab.
+// The framed page retains its own origin, which a dev server needs to load its modules. It cannot navigate this tab.
 const SANDBOX = "allow-scripts allow-forms allow-popups allow-same-origin";
 
 export function WebFrame({ url }: { url: string }) {

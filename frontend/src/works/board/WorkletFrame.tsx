@@ -16,7 +16,7 @@ type Props = {
   worklet: Worklet;
   folded?: boolean;
   className?: string;
-  /** Makes the title bar something to drag by. */
+  /** These props make the title bar a drag handle. */
   handle?: ComponentProps<"header">;
   buttons?: ReactNode;
 };
@@ -28,7 +28,7 @@ export function WorkletFrame({ worklet, folded, className, handle, buttons }: Pr
   const choose = () => isSelected || select(worklet.id);
 
   useEffect(() => {
-    // Not under a pointer that is pressing it, which would then land on something else.
+    // Do not scroll while the pointer is over the frame, or a click in progress would land on something else.
     if (isSelected && !frame.current?.matches(":hover")) frame.current?.scrollIntoView({ block: "nearest" });
   }, [isSelected]);
 

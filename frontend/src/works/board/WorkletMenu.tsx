@@ -7,7 +7,7 @@ import { Menu, MenuItem, MenuSeparator } from "@/ui/menu";
 import { atWorklet, nameOf, useBoard, useColumnName, useMoveWorklet, type Worklet } from "./board";
 import { useMessages } from "./messages";
 
-/** Does all that dragging does, for a keyboard or a finger. */
+/** Offers everything that dragging can do, for people who use a keyboard or a touch screen. */
 export function WorkletMenu({ worklet }: { worklet: Worklet }) {
   const [t, columnName, move] = [useMessages(), useColumnName(), useMoveWorklet()];
   const { work, columns, worklets } = useBoard();

@@ -1,15 +1,15 @@
 import { type DragEvent, useState } from "react";
 import { type Column, useMoveWorklet, type Worklet } from "./board";
 
-/** Where a dragged worklet would land: in that column, above the one now at `index`. */
+/** A spot is where a dragged worklet would land: in `column`, above the worklet that is now at `index`. */
 type Spot = { column: string; index: number };
 
-// Not text, which a terminal would take as typing.
+// A custom type is used, because a terminal would treat dropped text as typing.
 const DRAG_TYPE = "application/x-worklet";
 
 export type Arranging = ReturnType<typeof useArranging>;
 
-/** What is being dragged, and what is maximised. Both are this viewer's alone. */
+/** Tracks which worklet is being dragged and which is maximised. Neither is shared with other viewers. */
 export function useArranging() {
   const move = useMoveWorklet();
   const [dragged, setDragged] = useState<Worklet>();

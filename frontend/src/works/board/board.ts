@@ -7,14 +7,16 @@ export type Work = Schemas["Work"];
 export type Column = Schemas["Column"];
 export type Worklet = Schemas["Worklet"];
 
-/** What every part of a work's board needs to know. */
+/** This state is shared by every part of a work's board. */
 export type Board = {
   work: Work;
   columns: Column[];
   worklets: Worklet[];
   selected?: Worklet;
   select: (worklet: string) => void;
-  /** The terminal that has, or is due, this person's keys. It takes them back when a teammate moves it. */
+  /**
+   * This worklet's terminal has, or is about to get, the keyboard focus. It regains the focus if a teammate moves it.
+   */
   typingIn?: string;
   setTypingIn: (worklet?: string) => void;
   askToOpen: (column?: string) => void;
@@ -34,7 +36,7 @@ export const atWorklet = (work: Work, worklet: string) => ({
   params: { path: { work_id: work.id, worklet_id: worklet } },
 });
 
-/** `w3`, as the command line takes it. */
+/** Returns a worklet's short name, such as `w3`, which the command line also accepts. */
 export const numberOf = (worklet: Worklet) => worklet.id.slice(worklet.id.lastIndexOf("-") + 1);
 
 export const nameOf = (worklet: Worklet) => `${worklet.scheme} ${numberOf(worklet)}`;

@@ -8,7 +8,7 @@ const TOUCH_MS = 60_000;
 export function usePresence(work: string) {
   useEffect(() => {
     const init = { params: { path: { work_id: work } }, keepalive: true };
-    // A lost one is not worth a message: the next makes up for it.
+    // Failures are ignored, because the next heartbeat makes up for a lost one.
     const touch = () => document.hidden || api("post", "/api/works/{work_id}/users/touch", init).catch(() => {});
     const leave = () => api("post", "/api/works/{work_id}/users/leave", init).catch(() => {});
     const left = new AbortController();

@@ -34,7 +34,7 @@ export function useRevealed(
     if (cameToAnswer()) focusTerminal(selected.id);
   });
 
-  // The states that an earlier visit left in the cache may be out of date.
+  // Wait for fresh data, because the states that an earlier visit left in the cache may be out of date.
   const { isFetching } = useGet("/api/works/{work_id}/worklets", atWork(work));
   useEffect(() => {
     if (!isFetching) reveal(key);

@@ -14,7 +14,7 @@ type Props = {
   label: string;
   placeholder: string;
   note?: ReactNode;
-  /** One can still type, but not send. */
+  /** While this is true, the person can type but cannot send. */
   held?: boolean;
   autoFocus?: boolean;
   send: (text: string) => Promise<unknown>;

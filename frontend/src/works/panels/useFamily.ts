@@ -2,7 +2,7 @@ import { useMemo } from "react";
 import { useGet } from "@/api/queries";
 import { outline } from "@/lib/outline";
 
-/** From the whole forest, since a child may wait on a work in another tree. */
+/** Finds a work's relatives in the list of all works, because a child may wait on a work in another tree. */
 export function useFamily(work: string) {
   const forest = useGet("/api/works");
   const byId = useMemo(() => new Map(outline(forest.data ?? []).map(({ work }) => [work.id, work])), [forest.data]);

@@ -4,7 +4,7 @@ import { Button } from "@/ui/button";
 import { toastError } from "@/ui/toast";
 import { useMessages } from "./messages";
 
-/** tmux's name for each key, and what its cap says. */
+/** Each entry is tmux's name for a key, and the label of its button. */
 const KEYS = [
   ["Escape", "Esc"],
   ["1", "1"],
@@ -22,10 +22,10 @@ const KEYS = [
   ["Enter", "Enter"],
 ] as const;
 
-/** What a phone's keyboard lacks, and what an agent's questions are answered with. */
+/** Shows buttons for the keys that a phone's keyboard lacks, and for those that answer an agent's questions. */
 export function KeyRow({ work, worklet }: { work: string; worklet: string }) {
   const press = useMutation({
-    // One at a time, so that Enter cannot overtake the arrow before it.
+    // A shared scope sends the keys one at a time, so that Enter cannot overtake the arrow before it.
     scope: { id: worklet },
     mutationFn: (key: string) =>
       api("post", "/api/works/{work_id}/worklets/{worklet_id}/input", {

@@ -11,11 +11,11 @@ const FIRST_RETRY_MS = 300;
 const SLOWEST_RETRY_MS = 5000;
 const MESSAGE_BYTES = 64 * 1024;
 const TYPING_PAUSE_MS = 1000;
-// What the emulator says by itself: its identity, its colours, its size, a change of focus.
+// This matches the reports that the emulator sends by itself: its identity, colours and size, and changes of focus.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are escape sequences
 const REPORT = /^\x1b(\[[?>]|\[[IO]$|\[[\d;]+t$|[\]P].)/;
 
-/** Keeps an emulator joined to a worklet's terminal socket, through restarts of the server and lost networks. */
+/** Connects an emulator to a worklet's terminal socket, and reconnects after a server restart or a network failure. */
 export class Connection {
   private socket?: WebSocket;
   private retry?: number;
@@ -56,7 +56,7 @@ export class Connection {
     };
   }
 
-  /** A mouse report, which may take tmux into its scrollback. */
+  /** Sends a mouse report, which may put tmux into its scrollback mode. */
   scroll(report: string) {
     this.typedAt = 0;
     this.send(report);
@@ -73,13 +73,17 @@ export class Connection {
   }
 
   private type(keys: string) {
-    // Another viewer may have scrolled back too. Not before every key: tmux would join it to an Escape just before.
+    // Leave the scrollback before typing, since any viewer may have scrolled. Do so only after a pause, because tmux
+    // would read the request as one sequence with an Escape that was typed just before.
     if (Date.now() - this.typedAt > TYPING_PAUSE_MS) this.tell({ type: "bottom" });
     this.typedAt = Date.now();
     this.send(keys);
   }
 
-  /** Keys are dropped while the socket is down: by its return, they might answer a different question. */
+  /**
+   * Keys are dropped while the socket is down, because by the time it reconnects they might answer a different
+   * question.
+   */
   private send(text: string) {
     const bytes = new TextEncoder().encode(text);
     for (let at = 0; at < bytes.length && this.socket?.readyState === WebSocket.OPEN; at += MESSAGE_BYTES) {

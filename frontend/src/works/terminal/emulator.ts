@@ -12,14 +12,14 @@ const SETTLING_MS = 60;
 
 type Handlers = { onState: (state: ConnectionState) => void; onLeave: () => void };
 
-/** xterm.js, filling `host` and joined to the socket at `path`. */
+/** Opens an xterm.js terminal that fills `host`, and connects it to the socket at `path`. */
 export function openEmulator(host: HTMLElement, path: string, { onState, onLeave }: Handlers) {
   const terminal = new Terminal({
     allowProposedApi: true,
     fontFamily: getComputedStyle(host).fontFamily,
     fontSize: 12,
     lineHeight: 1.2,
-    // Programs choose their colours for a dark screen.
+    // Programs choose their colours for a dark screen, so enforce enough contrast for the light theme.
     minimumContrastRatio: 4.5,
     scrollback: 0,
   });

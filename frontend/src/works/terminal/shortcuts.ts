@@ -3,14 +3,14 @@ import { modifier } from "@/lib/keys";
 
 const IS_APPLE = modifier === "⌘";
 
-/** The few keys that do not go to the program as they are. */
+/** Binds the few keys that are not passed to the program unchanged. */
 export function bindShortcuts(terminal: Terminal, leave: () => void) {
   function actionOf({ key, ctrlKey, shiftKey, altKey, metaKey, isComposing }: KeyboardEvent) {
     if (altKey || metaKey || isComposing) return undefined;
     const letter = ctrlKey ? key.toLowerCase() : "";
     if (letter === "x" && shiftKey) return leave;
     if (letter === "c" && (shiftKey || (!IS_APPLE && terminal.hasSelection()))) return copy;
-    // Alt-Enter, which agents take for a new line in the prompt.
+    // Send Shift-Enter as Alt-Enter, which agents read as a new line in the prompt.
     if (key === "Enter" && shiftKey && !ctrlKey) return () => terminal.input("\x1b\r");
     return undefined;
   }

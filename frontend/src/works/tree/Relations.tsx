@@ -20,7 +20,7 @@ type Props = {
   setAfter: (after: string[]) => void;
 };
 
-/** A work's parent, and the works that it waits on. */
+/** Shows the fields for a work's parent, and for the works that it waits on. */
 export function RelationFields({ work = "", parent, after, setParent, setAfter }: Props) {
   const [t, { goalOf, isDropped }] = [useMessages(), useFamily(work)];
   if (!useRunningWorks()?.length) return null;
@@ -65,7 +65,7 @@ type DialogProps = { work: Schemas["Work"]; title: string; onClose: () => void }
 export function RelationsDialog({ work, title, onClose }: DialogProps) {
   const [t, words, { goalOf }] = [useMessages(), useWords(), useFamily(work.id)];
   const params = { path: { work_id: work.id } };
-  // True for each work that was added here, and false for each that was removed.
+  // The value is true for each work that was added here, and false for each that was removed.
   const [waits, setWaits] = useState<Record<string, boolean>>({});
   const withEdits = (after: string[]) =>
     [...new Set([...after, ...Object.keys(waits)])].filter((id) => waits[id] ?? true);

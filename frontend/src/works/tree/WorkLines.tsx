@@ -14,7 +14,7 @@ function fold({ work, expanded }: Line) {
   collapsed.set(expanded ? [...others, work.id] : others);
 }
 
-/** One tab stop. Arrows move and fold, Enter opens, and `+` adds a child. */
+/** Shows the tree of works as a single tab stop. Arrows move and fold, Enter opens a work, and `+` adds a child. */
 export function WorkLines({ forest, onAdd }: { forest: Node[]; onAdd: (parent: string) => void }) {
   const [t, navigate, open] = [useMessages(), useNavigate(), useMatch("/works/:id")?.params.id];
   const worklets = useGet("/api/worklets").data ?? [];

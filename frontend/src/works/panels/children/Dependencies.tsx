@@ -7,7 +7,7 @@ export const ROW_HEIGHT = 56;
 const WIDTH = 44;
 const NODE_X = WIDTH - 10;
 
-/** Each work comes after those that it waits on. */
+/** Sorts works so that each comes after those that it waits on. */
 export function inOrder(works: Work[]) {
   const unplaced = new Map(works.map((work) => [work.id, work]));
   const place = (id: string): Work[] => {
@@ -18,7 +18,9 @@ export function inOrder(works: Work[]) {
   return works.flatMap(({ id }) => place(id));
 }
 
-/** A dot beside each row, and an arrow from each work to those that wait on it. The rows say the same in words. */
+/**
+ * Draws a dot beside each row, and an arrow from each work to those that wait on it. The rows say the same in words.
+ */
 export function Dependencies({ works }: { works: Work[] }) {
   const rows = new Map(works.map(({ id }, row) => [id, row]));
   const y = (row: number) => row * ROW_HEIGHT + 19;

@@ -6,10 +6,10 @@ import type { Receipt } from "./entries";
 import { Fold } from "./ToolCalls";
 
 const WARNINGS: Receipt["kind"][] = ["correction", "refusal", "history"];
-// No more fit on the folded line, and a memory's or a source's name costs a request.
+// Only this many items are named: no more fit on the folded line, and naming a memory or a source costs a request.
 const NAMED = 4;
 
-/** What the agent was given at this point. */
+/** Shows what the agent was given at this point in the conversation. */
 export function ReceiptFold({ receipt: { id, kind, items, work } }: { receipt: Receipt }) {
   const t = useMessages();
   if (!items.length) return null;

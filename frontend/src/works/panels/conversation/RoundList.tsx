@@ -36,12 +36,12 @@ export function RoundList({ rounds, opensAt, target, receipts, outsideWork, onSt
   const told = useMemo(() => receiptsByEntry(entries, receipts ?? []), [entries, receipts]);
   const first = NUMBER_AT_OPENING - earlier;
 
-  // A row grows as its Markdown is set. Until the reader takes over, that must not push the end out of view.
+  // A row grows when its Markdown is rendered, so pin the list to its end until the reader takes over.
   const pinned = useRef(targetIndex < 0);
   const unpin = () => {
     pinned.current = false;
   };
-  // By pixels, since a row's place is only an estimate until it has been drawn.
+  // Scroll by pixels and not to a row, because a row's position is only an estimate until it has been drawn.
   const stayAtEnd = () => {
     if (pinned.current) list.current?.scrollTo({ top: PAST_ANY_END });
   };

@@ -5,7 +5,7 @@ import type { Round } from "./entries";
 import { useMessages } from "./messages";
 import { Reading } from "./reading";
 
-/** Takes what is selected within the enclosing `data-round`, or else the whole round. */
+/** Saves the text that is selected within the enclosing `data-round` element, or else the whole round. */
 export function SaveButton({ round }: { round: Round }) {
   const { save } = use(Reading);
   const open = (event: MouseEvent) => {

@@ -39,7 +39,7 @@ export function SaveDialog({ excerpt, onClose }: { excerpt: Excerpt; onClose: ()
         body: { fields: { position, stance, text, evidence: [citation] } },
       });
     }
-    // An issue has no field for sources.
+    // An issue has no field for sources, so its citation goes in the body.
     const body =
       kind === "card" ? { body: text, fields: { sources: [citation] } } : { body: `${text}\n\n(${citation})` };
     return api("post", "/api/metas/{layer}/{path}", { params: { path: { layer, path } }, body });

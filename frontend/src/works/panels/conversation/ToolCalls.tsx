@@ -30,7 +30,7 @@ export function ToolCalls({ calls }: { calls: Call[] }) {
   );
 }
 
-/** Folds a run of calls and results of which it is not known which belong together. */
+/** Folds a run of tool calls and results that the server has not paired with each other. */
 export function UnpairedCalls({ calls }: { calls: Call[] }) {
   const t = useMessages();
   return (
@@ -73,7 +73,7 @@ const Part = ({ title, round, text }: { title: string; round: Round; text: strin
 
 type FoldProps = { id: string; calls: Call[]; summary: ReactNode; children: ReactNode };
 
-/** Begins open if the URL names one of its rounds. */
+/** Shows a fold of tool calls. It starts open if the URL names one of its rounds. */
 export function Fold({ id, calls, summary, children }: FoldProps) {
   const { target, toggled, toggle } = use(Reading);
   const open = toggled.has(id) !== calls.some((call) => holds(call, target));

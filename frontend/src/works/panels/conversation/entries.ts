@@ -3,7 +3,7 @@ import type { Schemas } from "@/api/client";
 export type Round = Schemas["Round"];
 /** `request` is missing while it lies on a page that has not been fetched. */
 export type Call = { id: string; request?: Round; result?: Round };
-/** One row of the list: a round, or a run of tool calls that begins with it. */
+/** An entry is one row of the list: a round, or a run of tool calls that begins with that round. */
 export type Entry = { round: Round; calls?: Call[]; unpaired?: boolean };
 
 /**
@@ -45,7 +45,7 @@ export const indexOfRound = (entries: Entry[], id: string) =>
 
 export const inputOf = ({ request }: Call) => request?.text.slice(request.tool?.length).trim() ?? "";
 
-/** The argument that says most, or else the first. */
+/** Summarises a call by its most informative argument, or else by its first. */
 export function gistOf(call: Call) {
   const text = call.request ? inputOf(call) : (call.result?.text ?? "");
   const telling = /^(?:command|cmd|file_path|pattern|query|url): (.+)/m.exec(text);
@@ -54,7 +54,10 @@ export function gistOf(call: Call) {
 
 export type Receipt = Schemas["Receipt"];
 
-/** Each goes below the last entry that was not the agent's answer to it. Times are to the second. */
+/**
+ * Assigns each receipt to the entry that it is shown below: the last one before the agent's answer to it. Times are
+ * precise only to the second.
+ */
 export function receiptsByEntry(entries: Entry[], receipts: Receipt[]) {
   const told = new Map<Entry | undefined, Receipt[]>();
   for (const receipt of receipts.toSorted((a, b) => a.id - b.id)) {

@@ -3,11 +3,11 @@ import type { Round } from "./entries";
 
 export type Excerpt = { round: Round; text: string };
 
-/** Held above the rows, which are unmounted as they scroll away. */
+/** The rows' state lives in this context, because a row is unmounted when it scrolls out of view. */
 export const Reading = createContext({
-  /** The round that the URL names. */
+  /** This is the round that the URL names. */
   target: "",
-  /** The folds that are not as they began. */
+  /** These are the folds that the reader has toggled from their initial state. */
   toggled: new Set<string>() as ReadonlySet<string>,
   toggle: (_fold: string) => {},
   save: (_excerpt: Excerpt) => {},

@@ -30,7 +30,7 @@ export function useRounds(of: RoundSource) {
         if (added.length < PAGE) return rounds;
       }
     },
-    // Dropped on leaving, so that a round which is erased meanwhile does not come back from here.
+    // Drop the cached rounds on leaving, so that a round which is erased meanwhile cannot reappear from the cache.
     gcTime: 0,
   });
 

@@ -19,7 +19,7 @@ const isSame = (a: PatchLine, b?: PatchLine) => a.file === b?.file && a.number =
 export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string }) {
   const [t, work] = [useMessages(), of.id];
   const at = { params: { path: { work_id: work } } };
-  // A command changes files with no event.
+  // No event is sent when a command changes files, so poll the diff while a worklet is busy.
   const isBusy = useGet("/api/works/{work_id}/worklets", at).data?.some(({ state }) => state === "busy");
   const diff = useGet("/api/works/{work_id}/diff", at, { everyMs: isBusy ? 2000 : undefined });
   const [commented, setCommented] = useState<PatchLine>();
@@ -31,7 +31,7 @@ export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string })
   const [asked, setAsked] = useState<PatchLine>();
   const explained = useMemo(() => asked && findLine(current, asked), [current, asked]);
   const [merging, setMerging] = useState(false);
-  // A refetch clears the error of a query without data, and the lesson should not blink each time.
+  // A refetch clears the error of a query without data. Count that state too, or the explanation below would flicker.
   const lacksWorktree = isNotFound(diff.error) || (diff.isPending && diff.isFetched);
   if (lacksWorktree) {
     return (

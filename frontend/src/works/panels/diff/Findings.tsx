@@ -19,7 +19,7 @@ const useMessages = defineMessages({
   },
 });
 
-/** The fixes that a change undoes, and the removed things that it names. */
+/** Lists the fixes that a change undoes, and the removed code that it names. */
 export function Findings({ found = [] }: { found?: Finding[] }) {
   const t = useMessages();
   if (!found.length) return null;

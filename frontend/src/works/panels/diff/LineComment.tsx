@@ -19,11 +19,11 @@ export function LineComment({ work, selected, line, onClose }: Props) {
   const [t, words] = [useMessages(), useWords()];
   const schemes = useGet("/api/works/servers");
   const worklets = useGet("/api/works/{work_id}/worklets", { params: { path: { work_id: work } } });
-  // Never a shell, which would run the comment.
+  // Offer only agents, because a shell would run the comment as a command.
   const agents = worklets.data?.filter(({ scheme }) =>
     schemes.data?.some(({ name, agent }) => agent && name === scheme),
   );
-  // If the selected agent cannot take it, no other one does in its place.
+  // If an agent is selected but cannot accept text, do not send the comment to another agent instead.
   const chosen = agents?.find(({ id }) => id === selected);
   const agent = (chosen ? [chosen] : agents)?.find(takesText);
   const note = (

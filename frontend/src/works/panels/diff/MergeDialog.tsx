@@ -11,7 +11,7 @@ type Props = { work: string; diff: Schemas["WorkDiff"]; onChanged: () => void; o
 
 export function MergeDialog({ work, diff, onChanged, onClose }: Props) {
   const t = useMessages();
-  // The diff behind the dialog follows the worktree. What lands is the one that the person had read.
+  // The diff behind the dialog follows the worktree. Freeze it, so that what is merged is what the person has read.
   const [{ rev, files, base_branch: base, left_out }] = useState(diff);
   const at = { params: { path: { work_id: work } } };
   // The dialog stays open if it is too late to cancel, and the merge's own answer then closes it.

@@ -16,7 +16,7 @@ const TONES = {
 } as const;
 const PULL_TONES = { open: "primary", failing: "danger", merged: "success", closed: "neutral" } as const;
 
-/** A change's way: set-up, check and pull request. */
+/** Shows the status of a change's set-up, check and pull request. */
 export function Progress({ work, canPublish }: { work: Schemas["Work"]; canPublish: boolean }) {
   const [t, at] = [useMessages(), { params: { path: { work_id: work.id } } }];
   const { data } = useGet("/api/works/{work_id}/progress", at, { everyMs: work.run === "running" ? 1000 : undefined });

@@ -6,7 +6,7 @@ import { ErrorNote } from "@/ui/feedback";
 import { toast } from "@/ui/toast";
 import { useMessages } from "./messages";
 
-/** Whether a merge was refused because files conflict, which the work's agent can mend. */
+/** Returns whether a merge was refused because files conflict, which the work's agent can resolve. */
 export const isFileConflict = (phrase?: object | null) => !!phrase && "id" in phrase && phrase.id === "merge.conflict";
 
 export function ResolveButton({ work, onDone }: { work: string; onDone: () => void }) {

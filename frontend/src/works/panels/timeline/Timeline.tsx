@@ -25,7 +25,7 @@ export function Timeline({ work }: { work: string }) {
   const zoomed = tree.byId.get(zoom);
   const roots = useMemo(() => (zoomed ? [zoomed] : tree.roots), [zoomed, tree]);
   const lines = useMemo(() => linesOf(roots, toggled, onlyFailures), [roots, toggled, onlyFailures]);
-  // To the last thing that happened rather than to now, or a quiet weekend would squeeze it all into a corner.
+  // The axis ends at the last event and not at the present, or a quiet weekend would squeeze everything into a corner.
   const [from, to] = [roots[0]?.start ?? 0, Math.max(...roots.map((root) => root.last))];
 
   const zoomOut = zoomed && (

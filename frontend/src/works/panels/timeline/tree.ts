@@ -1,6 +1,6 @@
 import type { Mark } from "./useTrace";
 
-/** A mark with the totals of all that lies within it. `last` is the latest time at which any of that happened. */
+/** A branch is a mark with the totals of everything inside it. `last` is the time of the latest of those events. */
 export type Branch = Mark & { children: Branch[]; input: number; output: number; failures: number; last: number };
 export type Line = { branch: Branch; depth: number; open: boolean };
 
@@ -32,7 +32,7 @@ export function grow(marks: Map<string, Mark>) {
   return { roots: within.get(undefined)?.map(toBranch) ?? [], byId };
 }
 
-/** A turn begins closed, unless it is what one is looking for. */
+/** Flattens the tree into its visible lines. A nested turn starts collapsed, unless only failures are shown. */
 export function linesOf(branches: Branch[], toggled: ReadonlySet<string>, onlyFailures: boolean, depth = 0): Line[] {
   return branches.flatMap((branch) => {
     if (onlyFailures && !branch.failures) return [];

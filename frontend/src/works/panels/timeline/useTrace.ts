@@ -5,7 +5,7 @@ const ROUTE = "/api/works/{work_id}/trace";
 const PAGE = 1000;
 const STATUS_ERROR = 2;
 
-/** A span, or a point in time. Times are in milliseconds, and an open span has no end. */
+/** A mark is a span or a point in time. Times are in milliseconds, and an open span has no end. */
 export type Mark = {
   id: string;
   parent?: string;
@@ -59,7 +59,7 @@ function fromPoint(point: Point): Mark {
   };
 }
 
-/** An event fetches only what has changed. */
+/** Fetches a work's trace. After an event, it fetches only what has changed. */
 export const useTrace = (work: string, subtree: boolean) =>
   useQuery({
     queryKey: [ROUTE, work, subtree],

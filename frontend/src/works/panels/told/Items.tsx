@@ -65,7 +65,7 @@ export function ItemLinks({ items }: { items: ItemName[] }) {
 /** The id of a document's passage is `HASH HEADING`. */
 const headingOf = (item: ItemName) => (item.kind === "passage" && item.standing ? item.id?.replace(/^\S+ ?/, "") : "");
 
-/** A score tells a reader nothing. `recall --explain` prints them for someone who is tuning recall. */
+/** Scores are hidden, because they tell a reader nothing. `recall --explain` prints them for someone tuning recall. */
 const SCORES: unknown[] = ["reason.score", "reason.evidence"];
 const reasonFor = ({ why, phrase }: Item) => (SCORES.includes(phrase?.id) ? "" : worded(why, phrase));
 
@@ -85,7 +85,8 @@ export function described(item: ItemName) {
   return {
     name,
     to: hitLink({ kind, id: name, layer: item.kind, snippet: headingOf(item) }),
-    // A source is `PROJECT:NAME`, and a conversation's name says nothing.
+    // A source's id is `PROJECT:NAME`. Show only the name, and omit a conversation's name, which means nothing to a
+    // reader.
     place: kind === "passage" ? name.replace(/^[^:]*:(conversation .*)?/, "") : parentOf(name),
     title: isMemory ? <MemoryText id={name} /> : kind === "passage" ? <SourceTitle id={name} /> : nameOf(name),
     icon: isMemory ? (
@@ -120,7 +121,7 @@ function ItemRow({ item }: { item: Item }) {
   );
 }
 
-/** A commit that the agent was warned of. It is a source, with a page, only if the server has learned it. */
+/** Shows a commit that the agent was warned about. It links to a page only if the server has indexed that commit. */
 function HistoryRow({ item }: { item: Schemas["BriefItem"] }) {
   const id = item.path ?? "";
   const source = useGet("/api/sources", { params: { query: { id } } }).data;

@@ -2,7 +2,7 @@ import type { Schemas } from "@/api/client";
 import { ItemLinks, Items } from "./Items";
 import { useMessages } from "./messages";
 
-/** What a hook would give for a prompt, word for word, and apart from that the weaker matches. */
+/** Shows the exact text that a hook would give an agent for a prompt, and lists the weaker matches separately. */
 export function PromptView({ brief: { items, weaker = [], given } }: { brief: Schemas["Brief"] }) {
   const t = useMessages();
   return (

@@ -4,7 +4,7 @@ import { api } from "@/api/client";
 const OF_WORK = "/api/works/{work_id}/receipts";
 const OF_CONVERSATION = "/api/conversations/{conversation}/receipts";
 
-/** What agents were given, newest first, `limit` at a time. */
+/** Fetches the receipts of what agents were given, newest first, in pages of `limit`. */
 export function useReceipts(of: { work: string } | { conversation: string }, limit: number) {
   return useInfiniteQuery({
     queryKey: "work" in of ? [OF_WORK, of.work, limit] : [OF_CONVERSATION, of.conversation, limit],
