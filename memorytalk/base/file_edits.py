@@ -20,6 +20,7 @@ _USUAL_NAMES = {
     "file_text": "content",
     "input": "command",
 }
+# This matches a file's header in an `apply_patch` patch. Its groups are the action, the path and any new path.
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\r?$(?:\n\*\*\* Move to: (.+?)\r?$)?", re.MULTILINE)
 _NAMED_FILE = r"(?m)^(?:file_path|filePath|notebook_path|path): (.+)"
 

@@ -151,6 +151,8 @@ class Registry:
         conversation = payload.get("session_id")
         if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
             raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
+        # `own_worklet` is set if the server launched this agent as a worklet. `worklet` may instead be one that the
+        # agent was started inside, such as a shell.
         own_worklet = self.own_worklet(agent, by)
         call = read_call(payload)
         by = replace(by, work=own_worklet.work) if own_worklet else by
@@ -183,6 +185,8 @@ class Registry:
                 self._receipts.resumed(recipient)
             elif call.event.resets_context:
                 self._receipts.context_lost(conversation)
+        # An agent that the server launched recalls from its work's projects. Any other recalls from the project it is
+        # in.
         work = self._works.get(by.work) if by.work else None
         work_projects = self._projects.of_work(work, self._works.ancestors(work)) if work and own_worklet else []
         if work_projects:

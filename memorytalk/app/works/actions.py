@@ -84,6 +84,8 @@ class WorkActions:
             self._delivery.require_passing(self._works.get(ref).id, by=by)
         if archiving:
             self._worktrees.refresh(self._works.get(ref).id)
+        # Only an answer that the caller gave becomes the summary in the work's note. Without one, the work's answer
+        # defaults to its agent's last reply.
         summary = answer
         if answer is None and archiving:
             answer = self._conversations.last_answer(self._works.get(ref).id)

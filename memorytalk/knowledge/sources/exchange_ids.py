@@ -8,6 +8,7 @@ and when the index is rebuilt.
 import re
 from dataclasses import dataclass
 
+# The groups are the source's id, the conversation's id within it, and the exchange's first and optional last round.
 _ID = re.compile(r"((?:[^:]*:)?conversation (.+) [0-9]+) exchange ([0-9]{1,18})(?:-([0-9]{1,18}))?")
 
 

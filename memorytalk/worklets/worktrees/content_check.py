@@ -34,6 +34,7 @@ _CONFIDENTIAL = Phrase("objection.confidential", "text from a card or a private 
 _CONFIDENTIAL_IN_MESSAGE = Phrase(
     "objection.confidential_in_message", "text from a card or a private memory in the message of"
 )
+# This matches a path up to its first folder of installed dependencies, such as `web/node_modules`.
 _INSTALLED = re.compile(r"(.*?/)??(node_modules|bower_components|site-packages|\.venv|\.tox|\.terraform)(?=/)")
 _SECRET_FILE = re.compile(
     r"\.env | \.env(\..+)?\.local | id_(rsa|dsa|ecdsa|ed25519)(_sk)? | \.netrc | \.pgpass | \.git-credentials"

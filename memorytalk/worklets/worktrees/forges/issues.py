@@ -18,6 +18,7 @@ from memorytalk.worklets.worktrees.forges.remotes import ForgeRepository
 
 _TITLE_CHARACTERS, _TEXT_CHARACTERS = 256, 8000
 _NAME = r"(?!(?:\.\.?|-)/)[\w.-]{1,255}"
+# This matches an issue's URL, such as `https://HOST/OWNER/REPO/issues/12`. GitLab's have `/-` before `/issues`.
 _URL = re.compile(
     rf"""(?P<url>(?P<scheme>https?)://(?P<host>[a-z0-9][a-z0-9.-]{{0,252}}(?::\d{{1,5}})?)
     /(?P<path>{_NAME}(?:/{_NAME}){{1,20}}?)(?P<dash>/-)?/(?:issues|work_items)/(?P<number>[1-9]\d{{0,11}}))
