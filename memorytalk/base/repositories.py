@@ -170,7 +170,7 @@ def _git_here(directory: Path, *arguments: str) -> list[str]:
     return []
 
 
-def as_told_to_a_server(directory: Path, home: Path) -> Identity | None:
+def identify_for_server(directory: Path, home: Path) -> Identity | None:
     """Return the identity to send to a remote server for this directory, or None outside git."""
     top = top_of(directory)
     identity = top and identify(top, home / "repositories")

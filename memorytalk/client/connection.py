@@ -93,10 +93,10 @@ class Connection:
     @cached_property
     def repository(self) -> "Identity | None":
         """Identify the repository of the current directory, for a server on another machine."""
-        from memorytalk.base.repositories import as_told_to_a_server
+        from memorytalk.base.repositories import identify_for_server
 
         with suppress(OSError):
-            return as_told_to_a_server(Path.cwd(), self.home.path)
+            return identify_for_server(Path.cwd(), self.home.path)
         return None
 
     def get(self, kind: type[T], route: str, /, **query: Any) -> T:

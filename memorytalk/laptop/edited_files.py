@@ -10,7 +10,7 @@ from typing import Any
 
 from memorytalk.base import limits
 from memorytalk.base.file_edits import edits_in
-from memorytalk.base.repositories import as_told_to_a_server, top_of
+from memorytalk.base.repositories import identify_for_server, top_of
 
 _MOST_CHARACTERS_SENT = 200_000
 
@@ -38,5 +38,5 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
 
 
 def is_same_project(one: Path, other: Path, home: Path) -> bool:
-    first, second = as_told_to_a_server(one, home), as_told_to_a_server(other, home)
+    first, second = identify_for_server(one, home), identify_for_server(other, home)
     return bool(first and second and first.is_same_as(second))

@@ -50,9 +50,9 @@ def _is_covered(link: ServerLink, agent: str, directory: Path, home: Path) -> bo
     """Return whether this directory's events may be sent. Git runs only if the agent is limited to some projects."""
     if link.covers(agent, None):
         return True
-    from memorytalk.base.repositories import as_told_to_a_server
+    from memorytalk.base.repositories import identify_for_server
 
-    return link.covers(agent, as_told_to_a_server(directory, home))
+    return link.covers(agent, identify_for_server(directory, home))
 
 
 def _is_recent(marker: Path) -> bool:

@@ -16,7 +16,7 @@ from urllib.parse import quote
 
 from memorytalk.base.masking import mask
 from memorytalk.base.notice import NOTICES_HEADER, copy_choice
-from memorytalk.base.repositories import as_told_to_a_server, header_for
+from memorytalk.base.repositories import header_for, identify_for_server
 from memorytalk.base.stays import HookLocation, Stay
 from memorytalk.laptop.edited_files import describe_files
 from memorytalk.laptop.link import ServerLink
@@ -50,7 +50,7 @@ class HookRequest:
         self._payload = payload
         self._directory = directory
         self._work = work
-        self._repository = as_told_to_a_server(directory, home)
+        self._repository = identify_for_server(directory, home)
         self._outbox = Outbox(home)
         self._lookups = LookupFolder(home, agent, payload.get("session_id"))
         self._is_delegated = False  # An agent is delegated if another agent started it.

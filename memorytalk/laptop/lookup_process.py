@@ -23,7 +23,7 @@ from memorytalk.base.history.commits import offline
 from memorytalk.base.history.lookups import GIT_SECONDS, Lookups, Start
 from memorytalk.base.home import Home
 from memorytalk.base.prompts import is_from_a_person
-from memorytalk.base.repositories import as_told_to_a_server, top_of
+from memorytalk.base.repositories import identify_for_server, top_of
 from memorytalk.base.sources.exclusions import Exclusions
 from memorytalk.base.values.history import HistoryFinding
 from memorytalk.base.values.laptops import LeftOut
@@ -80,7 +80,7 @@ def _sendable(findings: list[HistoryFinding], directory: Path, home: Path) -> li
     if not (findings and (link := ServerLink.read(home))):
         return []
     api = Connection(link.server, token=link.token, user=None, work=None, home=home)
-    api.repository = as_told_to_a_server(directory, home)
+    api.repository = identify_for_server(directory, home)
     api.work = None
     api.timeout = _SERVER_SECONDS
     excluded = api.get(LeftOut, "/capture/left-out")

@@ -11,7 +11,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from memorytalk.base.default_branch import DefaultBranch
-from memorytalk.base.repositories import as_told_to_a_server, top_of
+from memorytalk.base.repositories import identify_for_server, top_of
 from memorytalk.base.sources.repository import Clone
 from memorytalk.base.values.laptops import ReadPosition
 from memorytalk.base.values.sources import Source, Step
@@ -26,7 +26,7 @@ _NOTHING_PUSHED = "Nothing was sent: the default branch has no commit that was p
 
 def send_sources(api: Connection, directory: Path, report: Callable[[str], None]) -> str:
     """Send the sources that were pushed to the default branch, unless the server has newer ones. Return the project."""
-    api.repository = as_told_to_a_server(directory, api.home.path) if directory.is_dir() else None
+    api.repository = identify_for_server(directory, api.home.path) if directory.is_dir() else None
     if api.repository is None:
         raise Invalid(f"{directory} is not in a git repository on this machine.", hint="Name a clone.")
     position = api.get(ReadPosition, "/sources/reading")

@@ -22,7 +22,7 @@ from memorytalk.agents.reading.events import Event, Said
 from memorytalk.agents.reading.placement import as_of_now, split
 from memorytalk.agents.reading.transcripts import TranscriptPosition, read_batch
 from memorytalk.base.on_host.system import HERE
-from memorytalk.base.repositories import Identity, as_told_to_a_server
+from memorytalk.base.repositories import Identity, identify_for_server
 from memorytalk.base.stays import Stay
 from memorytalk.base.values.laptops import SentPlace
 from memorytalk.client.connection import Connection, encoded_id
@@ -51,7 +51,7 @@ class Places:
             if stay.holds(directory) and (known := self.repositories.get(stay.directory or "")):
                 return known
         is_there = os.path.isabs(directory) and os.path.isdir(directory)  # noqa: PTH112, PTH117 (These never raise.)
-        return as_told_to_a_server(Path(directory), self.home) if is_there else None
+        return identify_for_server(Path(directory), self.home) if is_there else None
 
     def parts(self, events: Sequence[Event], start: TranscriptPosition) -> Iterator[tuple[SentPlace, list[Event]]]:
         for stay, directory, part_events in split(events, start, as_of_now(self.stays)):

@@ -16,7 +16,7 @@ from memorytalk.base.history.commits import offline, read_commits
 from memorytalk.base.history.written import read_written
 from memorytalk.base.masking import mask
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.repositories import Identity, as_told_to_a_server, identify, top_of
+from memorytalk.base.repositories import Identity, identify, identify_for_server, top_of
 from memorytalk.base.sources.citations import citations_in, is_filed_as_record, labels_of
 from memorytalk.base.sources.documents import is_document
 from memorytalk.base.text import printable, shorten
@@ -56,7 +56,7 @@ def read_here(target: str, *, laptop_home: Path | None) -> LocalBlame | None:
         return None
     for top in filter(None, dict.fromkeys(tops)):
         if blame := CloneHistory(top).answer(target, directory):
-            repository = as_told_to_a_server(top, laptop_home) if laptop_home else identify(top)
+            repository = identify_for_server(top, laptop_home) if laptop_home else identify(top)
             return LocalBlame(blame=blame, repository=repository)
     return None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from memorytalk.base.repositories import Identity, as_told_to_a_server
+from memorytalk.base.repositories import Identity, identify_for_server
 from memorytalk.base.settings import Settings
 from memorytalk.base.values.imports import AgentNote, MemoryFolder, SkippedRecord
 from memorytalk.cli.importers.agent_memories import claude, codex
@@ -31,7 +31,7 @@ def for_a_server(folder: MemoryFolder, home: Path) -> MemoryFolder:
 
     @cache
     def repository_at(directory: str) -> Identity | None:
-        return as_told_to_a_server(Path(directory), home)
+        return identify_for_server(Path(directory), home)
 
     def with_repository(note: AgentNote) -> AgentNote:
         if not (note.directory and os.path.isabs(note.directory) and os.path.isdir(note.directory)):  # noqa: PTH112, PTH117
