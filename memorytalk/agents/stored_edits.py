@@ -29,10 +29,10 @@ def stored_edits(call: str) -> list[Edit]:
 
 
 def _replacements(arguments: str) -> list[Edit]:
-    if several := re.search(r"^edits: (?=(old|new)_string: )", arguments, re.MULTILINE):
+    if edit_list := re.search(r"^edits: (?=(old|new)_string: )", arguments, re.MULTILINE):
         # A list's items are joined by spaces.
         file = _fields(arguments).get("file_path", "")
-        items = re.split(rf" (?={several[1]}_string: )", arguments[several.end() :])
+        items = re.split(rf" (?={edit_list[1]}_string: )", arguments[edit_list.end() :])
         return [edit for item in items for edit in edits_in(_fields(item) | {"file_path": file})]
     return edits_in(_fields(arguments))
 
@@ -45,27 +45,30 @@ def _fields(arguments: str) -> dict[str, str]:
     text = "\n" + arguments
     # This maps each field to the position and the length of its label.
     labels = {}
-    for usual, names in _ARGUMENTS.items():
+    for field_name, names in _ARGUMENTS.items():
         if name := next((name for name in names if f"\n{name}: " in text), None):
-            labels[usual] = text.index(f"\n{name}: "), len(name) + 3
+            labels[field_name] = text.index(f"\n{name}: "), len(f"\n{name}: ")
+    # A call either replaces text or writes a whole file. A label of the other kind is only part of a value.
     is_replacement = labels.keys() >= {"old_string", "new_string"} or "content" not in labels
     for unwanted in ["content"] if is_replacement else ["old_string", "new_string"]:
         labels.pop(unwanted, None)
     fields = {}
-    for usual, (start, length) in labels.items():
+    for field_name, (start, length) in labels.items():
         end = min((other for other, _ in labels.values() if other > start), default=len(text))
         value = text[start + length : end]
-        fields[usual] = value.partition("\n")[0] if usual == "file_path" else _OPTION.sub("", value)
+        fields[field_name] = value.partition("\n")[0] if field_name == "file_path" else _OPTION.sub("", value)
     return fields
 
 
 def _reported_changes(arguments: str) -> Iterator[Edit]:
     parts = _CHANGED_FILE.split(arguments)
+    # `split` returns the text before the first match, and then each match's two groups and the text after it.
     files, kinds, bodies = parts[1::3], parts[2::3], parts[3::3]
     for file, kind, body in zip(files, kinds, bodies, strict=True):
         if kind == "update":
             move = _MOVED.search(body)
             lines = body.removeprefix("unified_diff: ").split("\n")
+            # The old text is the diff's context and `-` lines, and the new text is its context and `+` lines.
             old, new = ("\n".join(line[1:] for line in lines if line[:1] in (" ", sign)) for sign in "-+")
             new_path = move[1] if move else ""
             yield Edit(new_path or file, old, new)

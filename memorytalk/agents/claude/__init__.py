@@ -42,11 +42,11 @@ class Claude(Agent):
         else:
             server = common.stdio_server(setup.mcp)
         hooks = {event: [common.hook_group(event, setup.hook)] for event in self.events}
-        theirs, arguments = _take_settings(setup.arguments)
+        user_settings, arguments = _take_settings(setup.arguments)
         # Claude adds both files to the user's settings. Without `alwaysLoad`, it hides the tools behind a search tool.
         files = {
             "mcp-config": {"mcpServers": {MCP_NAME: {**server, "alwaysLoad": True}}},
-            "settings": common.merged(theirs, {"hooks": hooks, "permissions": {"allow": [f"mcp__{MCP_NAME}"]}}),
+            "settings": common.merged(user_settings, {"hooks": hooks, "permissions": {"allow": [f"mcp__{MCP_NAME}"]}}),
         }
         argv = ["claude"]
         for option, content in files.items():
@@ -56,18 +56,18 @@ class Claude(Agent):
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
         settings = SettingsFile(self.data_folder(environment) / "settings.json")
-        state = SettingsFile(common.folder_from(environment, "CLAUDE_CONFIG_DIR", "") / ".claude.json")
+        state = SettingsFile(common.folder_from(environment, "CLAUDE_CONFIG_DIR", default="") / ".claude.json")
         edits.set_grouped_hooks(settings, self.events, link.hook)
         edits.set_server(state, link.server, alwaysLoad=True)
         with (
             settings.editing(settings.data, "permissions", dict) as permissions,
             settings.editing(permissions, "allow", list) as allowed,
         ):
-            ours = [f"mcp__{MCP_NAME}__{tool}" for tool in READ_ONLY_TOOLS]
+            our_rules = [f"mcp__{MCP_NAME}__{tool}" for tool in READ_ONLY_TOOLS]
             if link.server:
-                allowed.extend([rule for rule in ours if rule not in allowed])
+                allowed.extend([rule for rule in our_rules if rule not in allowed])
             else:
-                allowed[:] = [rule for rule in allowed if rule not in ours]
+                allowed[:] = [rule for rule in allowed if rule not in our_rules]
         return [settings, state]
 
     def switched_off(self, environment: Mapping[str, str]) -> str | None:
@@ -104,12 +104,12 @@ class Claude(Agent):
 
     def _status(self, sight: Sight) -> str:
         folder = self.data_folder(sight.environment) / "sessions"
-        own = folder / f"{sight.pid}.json"
-        for file in map(Path, sight.system.find(folder, own.name) or sight.system.find(folder, "*.json")):
+        own_file = folder / f"{sight.pid}.json"
+        for file in map(Path, sight.system.find(folder, own_file.name) or sight.system.find(folder, "*.json")):
             try:
                 status = json.loads(sight.system.read(file))
                 # Where `claude` is a wrapper script, the file is named after the script's child process.
-                if file == own or sight.system.session_of(int(status["pid"])) == sight.pid:
+                if file == own_file or sight.system.session_of(int(status["pid"])) == sight.pid:
                     return str(status["status"])
             except (OSError, ValueError, LookupError, TypeError):
                 continue

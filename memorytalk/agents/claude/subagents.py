@@ -20,6 +20,7 @@ def subagent_files(transcript: Path, session: str | None) -> dict[str, Path]:
         for file in transcript.parent.glob("agent-*.jsonl"):
             with suppress(OSError, LookupError):
                 if _session_of(file) == (session or transcript.stem):
+                    # These go first, so that a file of the same name in the folder wins.
                     files.insert(0, file)
     return {file.stem: file for file in files}
 

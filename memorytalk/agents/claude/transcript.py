@@ -49,9 +49,10 @@ class ClaudeReader:
             return None
         # A fork's first lines may still name the session that they were copied from.
         conversation = path.stem if _UUID.fullmatch(path.stem) else record.get("sessionId") or path.stem
-        return Head(conversation, record.get("cwd"), path.name.startswith("agent-"))
+        return Head(conversation, record.get("cwd"), is_subagent=path.name.startswith("agent-"))
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event | QueueChange]:
+        # `began` is when the file's first prompt was queued, or 0 if the file starts otherwise. See `_is_copied`.
         if "timestamp" in record and "began" not in notes:
             notes["began"] = iso_ns(record["timestamp"]) if record.get("type") == "queue-operation" else 0
         if record.get("type") in ("user", "assistant") and (_is_copied(record, notes) or _is_repeated(record, notes)):
@@ -63,12 +64,14 @@ class ClaudeReader:
         match record:
             case {"type": "user", "timestamp": time, "message": {"content": content}}:
                 yield from _user_events(iso_ns(time), record, content, notes)
+            # Claude Code itself wrote this message, for example to report an API error.
             case {"type": "assistant", "timestamp": time, "message": {"model": "<synthetic>"}}:
                 yield TurnEnded(iso_ns(time), "error" if record.get("isApiErrorMessage") else "completed")
             case {"type": "assistant", "timestamp": time, "message": message}:
                 yield from _assistant_events(iso_ns(time), message, notes)
             case {"type": "system", "timestamp": time, "subtype": "turn_duration"}:
                 yield TurnEnded(iso_ns(time), "completed")
+            # A message that was queued while the agent was busy has been added to the current turn.
             case {"timestamp": time, "attachment": {"type": "queued_command", "prompt": prompt} as queued}:
                 yield QueueChange(iso_ns(time), "written", _PASTE_MARK.sub("", text_of(prompt)))
                 if queued.get("commandMode", "prompt") == "prompt" and _origin(queued) in ("human", None):
@@ -77,11 +80,14 @@ class ClaudeReader:
                 yield _queue_change(iso_ns(time), operation, record)
             case {"type": "api-request-blob"}:  # A copy of what was sent to the model.
                 return
+            # Other records are bookkeeping. Only one that may contain a message is reported as unknown.
             case _ if "message" in record or record["type"] in ("user", "assistant"):
                 raise UnknownRecordError
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
-        return subagent_files(transcript, None if _UUID.fullmatch(transcript.stem) else notes.get("session"))
+        # As in `head`, a file name that is a session id is trusted over the id in the records.
+        session = None if _UUID.fullmatch(transcript.stem) else notes.get("session")
+        return subagent_files(transcript, session)
 
 
 def _is_copied(record: Record, notes: Notes) -> bool:
@@ -100,23 +106,25 @@ def _is_repeated(record: Record, notes: Notes) -> bool:
     """
     if "uuid" not in record:
         return False
-    recent = notes.setdefault("seen", [])
+    recent_records = notes.setdefault("seen", [])
     digest = zlib.crc32(record["uuid"].encode())
     second = iso_ns(record["timestamp"]) // 10**9
-    if [digest, second] in recent:
+    if [digest, second] in recent_records:
         return True
-    if len(recent) == _REMEMBERED_RECORDS:
-        _, oldest_second = recent[0]
+    if len(recent_records) == _REMEMBERED_RECORDS:
+        _, oldest_second = recent_records[0]
         if second < oldest_second:
             return True
-    recent[:] = [*recent, [digest, second]][-_REMEMBERED_RECORDS:]
+    recent_records[:] = [*recent_records, [digest, second]][-_REMEMBERED_RECORDS:]
     return False
 
 
 def _user_events(at: int, record: Record, content: str | list[Record], notes: Notes) -> Iterator[Event | QueueChange]:
     results = [] if isinstance(content, str) else [block for block in content if block["type"] == "tool_result"]
     for result in results:
-        yield ToolReturned(at, result["tool_use_id"], text_of(result.get("content")), bool(result.get("is_error")))
+        yield ToolReturned(
+            at, result["tool_use_id"], text_of(result.get("content")), failed=bool(result.get("is_error"))
+        )
     text = text_of(content)
     if text and not text.startswith(_INTERRUPTION):
         yield QueueChange(at, "written", _PASTE_MARK.sub("", text))
@@ -129,11 +137,12 @@ def _user_events(at: int, record: Record, content: str | list[Record], notes: No
         if text.strip() and not (_NOT_TYPED.match(text) or record.get("isSidechain")):
             yield _prompt(at, text)
     elif text.lstrip().startswith(("<command-name>", "<command-message>")):
-        if (command := _command(text)) and not record.get("isSidechain"):
+        if (command := _typed_command(text)) and not record.get("isSidechain"):
             notes["in_command"] = True
             yield TurnStarted(at)
             yield _prompt(at, command)
-    elif text.startswith("<local-command-std") and notes.pop("in_command", False):  # It ran without the model.
+    elif text.startswith("<local-command-std") and notes.pop("in_command", False):
+        # The slash command printed its output without calling the model, so no reply will end its turn.
         yield TurnEnded(at, "completed")
     elif _origin(record) == "human" or record.get("promptSource") == "sdk" or _is_unmarked_prompt(record, text):
         yield TurnStarted(at)
@@ -142,11 +151,12 @@ def _user_events(at: int, record: Record, content: str | list[Record], notes: No
         yield TurnStarted(at)
 
 
-def _command(text: str) -> str | None:
+def _typed_command(text: str) -> str | None:
     """Return a slash command as it was typed, or None if it sends nothing to the model."""
     if (name := _COMMAND_NAME.search(text)) is None:
         return None
     arguments = found[1].strip() if (found := _COMMAND_ARGUMENTS.search(text)) else ""
+    # Claude Code's own commands are recorded with `<command-name>` first, and others with `<command-message>`.
     may_be_built_in = text.lstrip().startswith("<command-name>") and "\n" not in arguments
     if may_be_built_in and (not arguments or _SETTING_COMMAND.fullmatch(name[1])):
         return None
@@ -184,17 +194,18 @@ def _assistant_events(at: int, message: Record, notes: Notes) -> Iterator[Event]
 
 def _usage(at: int, message: Record, notes: Notes) -> Iterator[Event]:
     """Yield the tokens not yet counted. Each block of a message repeats the message's usage so far."""
-    names = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-    total = counts(message.get("usage") or {}, *names)
-    previous_total = notes["usage"] if "usage" in notes and notes["message"] == message.get("id") else [0] * len(names)
+    count_names = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    total = counts(message.get("usage") or {}, *count_names)
+    previous_total = (
+        notes["usage"] if "usage" in notes and notes["message"] == message.get("id") else [0] * len(count_names)
+    )
     notes.update(message=message.get("id"), usage=total)
     if total != previous_total:
         uncached, output, cache_read, cache_write = (
             now - before for now, before in zip(total, previous_total, strict=True)
         )
-        yield TokensUsed(
-            at, message.get("model", ""), uncached + cache_read + cache_write, output, cache_read, cache_write
-        )
+        input_tokens = uncached + cache_read + cache_write
+        yield TokensUsed(at, message.get("model", ""), input_tokens, output, cache_read, cache_write)
 
 
 def _prompt(at: int, text: str) -> Said:

@@ -49,10 +49,13 @@ class Codex(Agent):
             forwarded = [f"MEMORY_TALK_{name}" for name in ("HOME", "SERVER", "TOKEN", "USER", "WORK", "WORKLET")]
             server = common.stdio_server(setup.mcp) | {"env_vars": forwarded}
         options: dict[str, Any] = {f"hooks.{event}": [common.hook_group(event, setup.hook)] for event in self.events}
+        # Codex runs only trusted hooks, and gives this made-up path to the hooks that come from `-c` options.
         options["hooks.state"] = dict(
-            hook_trust("/<session-flags>/config.toml", e, 0, common.hook_handler(e, setup.hook)) for e in self.events
+            hook_trust("/<session-flags>/config.toml", event, group=0, handler=common.hook_handler(event, setup.hook))
+            for event in self.events
         )
         options[f"mcp_servers.{MCP_NAME}"] = server | {"default_tools_approval_mode": "approve"}
+        # Disable the server that `connect` may have installed, so that the agent does not get each tool twice.
         options[f"mcp_servers.{CONNECTED_MCP_NAME}"] = {"command": "true", "enabled": False}
         overrides = [word for name, value in options.items() for word in ("-c", f"{name}={_inline_toml(value)}")]
         return Launch(["codex", "resume", *overrides, setup.resume] if setup.resume else ["codex", *overrides])

@@ -1,7 +1,14 @@
 """Read Codex's transcripts, which are at `sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`.
 
 `notes` is the state that the reader carries from one line of a file to the next. A fork is a session that begins with a
-copy of another session's records.
+copy of another session's records. The notes have these keys:
+
+- `own_from`: the ordinal of the first record that a subagent did not copy from its parent.
+- `copied_at`: the time of the latest record that a fork copied, or 0 once the copies have ended.
+- `has_items`: whether messages and tool calls are written as `item_completed` records, as newer versions do.
+- `recorded` and `totalled`: the running token totals from `token_usage_record` and from `token_count` records.
+- `subagents`: the thread ids of the subagents started so far.
+- `searches`: see `_web_search`.
 """
 
 import json
@@ -53,7 +60,8 @@ class CodexReader:
         if record.get("type") != "session_meta":
             return None
         meta = record["payload"]
-        return Head(meta["id"], _directory(meta), isinstance(meta.get("source"), dict) and "subagent" in meta["source"])
+        is_subagent = isinstance(meta.get("source"), dict) and "subagent" in meta["source"]
+        return Head(meta["id"], _directory(meta), is_subagent)
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         payload = record["payload"]
@@ -84,8 +92,8 @@ class CodexReader:
             case "event_msg", {"type": "turn_aborted"}:
                 yield TurnEnded(at, "interrupted")
             case "event_msg", {"type": "item_completed", "item": item}:
-                started = payload.get("started_at_ms")
-                yield from _item(milliseconds_ns(started) if started else at, at, item, notes)
+                started_ms = payload.get("started_at_ms")
+                yield from _item_events(milliseconds_ns(started_ms) if started_ms else at, at, item, notes)
             case "response_item", {"type": "web_search_call"}:
                 yield from _web_search(at, payload, notes)
             case "response_item", {"type": kind} if not notes.get("has_items", True) and kind not in _KNOWN_RESPONSES:
@@ -93,11 +101,11 @@ class CodexReader:
             case "token_usage_record", {"usage": usage}:
                 pairs = zip(notes.get("recorded", _NO_TOKENS), counts(usage, *_USAGE), strict=True)
                 running_total = [before + added for before, added in pairs]
-                yield from _tokens(at, payload, running_total, "recorded", notes)
+                yield from _token_events(at, payload, running_total, source="recorded", notes=notes)
             case "event_msg", {"type": "token_count", "info": {"total_token_usage": total}} if not notes.get(
                 "has_items"
             ):
-                yield from _tokens(at, payload, counts(total, *_USAGE), "totalled", notes)
+                yield from _token_events(at, payload, counts(total, *_USAGE), source="totalled", notes=notes)
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
         threads = notes.get("subagents", [])
@@ -111,19 +119,20 @@ def _directory(meta: Record) -> str | None:
     return meta.get("cwd") or next(iter(meta.get("runtime_workspace_roots") or []), None)
 
 
-def _tokens(at: int, payload: Record, total: list[int], source: str, notes: Notes) -> Iterator[Event]:
+def _token_events(at: int, payload: Record, total: list[int], source: str, notes: Notes) -> Iterator[Event]:
     """Yield the tokens not yet counted. Depending on its version, Codex writes either of two usage records, or both.
 
     Each kind of record has its own running total in `notes`, under the key `source`. The larger total has been counted.
     """
     previous_total = list(map(max, notes.get("recorded", _NO_TOKENS), notes.get("totalled", _NO_TOKENS)))
     notes[source] = total
-    if any(new := [max(now - before, 0) for now, before in zip(total, previous_total, strict=True)]):
-        yield TokensUsed(at, payload.get("model", ""), *new)
+    if any(new_tokens := [max(now - before, 0) for now, before in zip(total, previous_total, strict=True)]):
+        yield TokensUsed(at, payload.get("model", ""), *new_tokens)
 
 
 def _days_from(first: Path) -> list[Path]:
     """Return this day's folder and all later ones. A subagent may start on a later day than its parent."""
+    # A day's folder is `sessions/YYYY/MM/DD`. An archived transcript is not in such a folder.
     later = [day for day in first.parents[2].glob("*/*/*") if day > first] if first.name.isdigit() else []
     return [first, *later]
 
@@ -142,9 +151,10 @@ def _legacy_events(at: int, payload: Record, notes: Notes) -> Iterator[Event]:
         case {"type": "local_shell_call", "action": action}:
             yield ToolCalled(at, payload.get("call_id") or payload["id"], "shell", spelled_out(action))
         case {"type": "function_call_output" | "custom_tool_call_output", "call_id": call, "output": output}:
+            # The tool that starts a subagent returns the subagent's thread id.
             if isinstance(answer := _unpacked(output), dict) and isinstance(answer.get("agent_id"), str):
                 notes["subagents"] = [*notes.get("subagents", []), answer["agent_id"]]
-            yield ToolReturned(at, call, text_of(_unpacked(output)), False)
+            yield ToolReturned(at, call, text_of(_unpacked(output)), failed=False)
 
 
 def _web_search(at: int, search: Record, notes: Notes) -> Iterator[Event]:
@@ -155,13 +165,13 @@ def _web_search(at: int, search: Record, notes: Notes) -> Iterator[Event]:
     digest = zlib.crc32(arguments.encode(errors="replace"))
     # This has a [digest, record type] for each recent search that has so far appeared in only one of the two forms.
     unpaired = notes.get("searches", [])
-    if twin := next((each for each in unpaired if each[0] == digest and each[1] != search["type"]), None):
+    if twin := next(([seen, kind] for seen, kind in unpaired if seen == digest and kind != search["type"]), None):
         unpaired.remove(twin)
         return
     notes["searches"] = [*unpaired, [digest, search["type"]]][-_REMEMBERED_SEARCHES:]
     call = search.get("id") or f"search-{at}"
     yield ToolCalled(at, call, "web_search", arguments)
-    yield ToolReturned(at, call, "", search.get("status") == "failed")
+    yield ToolReturned(at, call, output="", failed=search.get("status") == "failed")
 
 
 def _unpacked(value: object) -> object:
@@ -171,10 +181,10 @@ def _unpacked(value: object) -> object:
     return value
 
 
-def _item(started: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:
+def _item_events(started_at: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:
     def tool(name: str, arguments: object, output: object) -> Iterator[Event]:
-        yield ToolCalled(started, item["id"], name, spelled_out(arguments))
-        yield ToolReturned(at, item["id"], text_of(output), item.get("status", "completed") != "completed")
+        yield ToolCalled(started_at, item["id"], name, spelled_out(arguments))
+        yield ToolReturned(at, item["id"], text_of(output), failed=item.get("status", "completed") != "completed")
 
     match item:
         case {"type": "UserMessage", "content": content}:
@@ -184,6 +194,7 @@ def _item(started: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:
         case {"type": "Plan", "text": text}:
             yield Said(at, "assistant", text)
         case {"type": "CommandExecution", "command": argv}:
+            # Reduce `bash -lc SCRIPT` to the script.
             command = argv[2:] if argv[1:2] in (["-lc"], ["-c"]) else argv
             yield from tool("Bash", {"command": command}, item.get("aggregated_output"))
         case {"type": "McpToolCall", "server": server, "tool": name}:
@@ -195,6 +206,6 @@ def _item(started: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:
             yield from tool("apply_patch", changes, item.get("stdout"))
         case {"type": "SubAgentActivity", "kind": "started", "agent_thread_id": str(thread)}:
             notes["subagents"] = [*notes.get("subagents", []), thread]
-            yield from tool("Agent", {"path": item.get("agent_path")}, None)
+            yield from tool("Agent", {"path": item.get("agent_path")}, output=None)
         case {"type": kind} if kind not in _IGNORED_ITEMS:
             raise UnknownRecordError

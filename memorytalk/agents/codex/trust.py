@@ -28,17 +28,17 @@ def set_trusted_hooks(file: SettingsFile, config: SettingsFile, events: Sequence
 
     def trust_entries() -> list[tuple[str, dict[str, str], Any]]:
         """Return the key in `hooks.state`, the value that would trust it, and the handler, for each hook."""
-        found = []
+        entries = []
         for event, group, index, handler in handlers_in(file):
             key, trust = hook_trust(str(file.path), event, group, handler)
-            found.append((f"{key.removesuffix(':0')}:{index}", trust, handler))
-        return found
+            entries.append((f"{key.removesuffix(':0')}:{index}", trust, handler))
+        return entries
 
-    before = trust_entries()
+    old_entries = trust_entries()
     set_grouped_hooks(file, events, command)
-    our_old_trust = [trust for _, trust, handler in before if is_our_hook(handler)]
+    our_old_trust = [trust for _, trust, handler in old_entries if is_our_hook(handler)]
     with config.editing(config.data, "hooks", dict) as hooks, config.editing(hooks, "state", dict) as state:
-        decisions = {id(handler): state.pop(key) for key, _, handler in before if key in state}
+        decisions = {id(handler): state.pop(key) for key, _, handler in old_entries if key in state}
         # Remove our entries that are keyed by another path, which remain if Codex's folder has been moved.
         for key in [key for key, trust in state.items() if trust in our_old_trust]:
             del state[key]

@@ -39,7 +39,7 @@ class CopilotReader:
                 yield from moved(at, data.get("cwd"))
             case "user.message":
                 yield TurnStarted(at)
-                if not data.get("source"):
+                if not data.get("source"):  # Only a message that nobody typed has a source.
                     yield Said(at, "human", data["content"])
             case "assistant.message":
                 if data.get("content"):
@@ -50,7 +50,7 @@ class CopilotReader:
                 yield ToolCalled(at, data["toolCallId"], data["toolName"], spelled_out(data.get("arguments")))
             case "tool.execution_complete":
                 output = (data.get("result") or {}).get("content") or data.get("error")
-                yield ToolReturned(at, data["toolCallId"], text_of(output), not data["success"])
+                yield ToolReturned(at, data["toolCallId"], text_of(output), failed=not data["success"])
             case "session.usage_record":
                 usage = counts(data["usage"], "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
                 yield TokensUsed(at, data["usage"].get("model", ""), *usage)

@@ -49,12 +49,12 @@ class Gemini(Agent):
         return home.users_folder(environment)
 
     def launch(self, setup: Setup) -> Launch:
-        ours = {
+        our_settings = {
             "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
             "mcpServers": {MCP_NAME: gemini_family.trusted_server(setup.mcp) | {"env": _FORWARDED_VARIABLES}},
         }
         argv = ["gemini", "--resume", setup.resume] if setup.resume else ["gemini"]
-        return Launch(argv, home.make_home(setup, ours))
+        return Launch(argv, home.make_home(setup, our_settings))
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
         settings = self._settings(environment)
@@ -81,10 +81,13 @@ class Gemini(Agent):
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         """Return the transcript's real path. The payload's path goes through symlinks that may since be gone."""
-        if not (named := common.named_transcript(payload)):
+        if not (reported_path := common.named_transcript(payload)):
             return None
-        chats = system.resolve(named.parent) or self.data_folder(environment).joinpath(*named.parts[-4:-1])
-        return Path(chats, named.name)
+        # If the links are gone, look in the user's own folder. The three parts are `tmp/<project>/chats`.
+        chats_folder = system.resolve(reported_path.parent) or self.data_folder(environment).joinpath(
+            *reported_path.parts[-4:-1]
+        )
+        return Path(chats_folder, reported_path.name)
 
     def subagent_patterns(self, transcript: Path) -> list[str]:
         return [subagent_pattern(transcript)]

@@ -22,22 +22,28 @@ _SHARED_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials
 
 
 def users_folder(environment: Mapping[str, str]) -> Path:
-    return common.folder_from(environment, _HOME, "") / FOLDER
+    return common.folder_from(environment, _HOME, default="") / FOLDER
 
 
 def make_home(setup: Setup, additions: dict[str, Any]) -> dict[str, str]:
     """Make the folder, with these additions to the user's settings, and return the variables that select it."""
     system = setup.system
-    theirs = users_folder(setup.environment)
-    ours = setup.folder / "gemini" / FOLDER
-    _write_settings(setup, common.merged(read_settings(theirs / SETTINGS, system), additions), ours / SETTINGS)
-    link_entries(system, ours, theirs, folders=_SHARED_FOLDERS, files=_SHARED_FILES)
+    user_folder = users_folder(setup.environment)
+    launch_folder = setup.folder / "gemini" / FOLDER
+    _write_settings(
+        setup, common.merged(read_settings(user_folder / SETTINGS, system), additions), launch_folder / SETTINGS
+    )
+    link_entries(system, launch_folder, user_folder, folders=_SHARED_FOLDERS, files=_SHARED_FILES)
     # Gemini also looks in its home, beside `.gemini`, for `.env`, `.agents` and any path that starts with `~`.
-    beside = (Path(entry) for entry in system.find(theirs.parent, "*"))
-    system.link(ours.parent, theirs.parent, [entry.name for entry in beside if not ours.is_relative_to(entry)])
+    home_entries = (Path(entry) for entry in system.find(user_folder.parent, "*"))
+    system.link(
+        launch_folder.parent,
+        user_folder.parent,
+        [entry.name for entry in home_entries if not launch_folder.is_relative_to(entry)],
+    )
     # Gemini saves its trusted folders by replacing the file, which would undo a link, so it is told the real path.
-    trusted = setup.environment.get(_TRUSTED_FOLDERS) or str(theirs / "trustedFolders.json")
-    return {_HOME: str(ours.parent), _TRUSTED_FOLDERS: trusted}
+    trusted_folders_file = setup.environment.get(_TRUSTED_FOLDERS) or str(user_folder / "trustedFolders.json")
+    return {_HOME: str(launch_folder.parent), _TRUSTED_FOLDERS: trusted_folders_file}
 
 
 def _write_settings(setup: Setup, settings: dict[str, Any], file: Path) -> None:

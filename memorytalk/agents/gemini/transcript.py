@@ -78,11 +78,12 @@ class GeminiReader:
                 yield TurnEnded(iso_ns(record["timestamp"]), "error")
             case {"type": "warning", "content": str(text)} if text.startswith(_STOP_REFUSED):
                 notes["was_continued"] = True
+            # The remaining messages are notices on the screen, or replies that no model wrote.
             case {"type": "gemini" | "info" | "warning" | "error"}:
                 return
-            case {"$patch": _}:
+            case {"$patch": _}:  # A patch ends the copies that follow a compression. See `_user_events`.
                 notes.pop("copies_until", None)
-            case {"projectHash": _}:
+            case {"projectHash": _}:  # This is the file's header.
                 notes["is_subagent"] = record.get("kind") == "subagent"
             case _ if not record.keys() & {"$set", "$rewindTo"}:
                 raise UnknownRecordError
@@ -91,11 +92,11 @@ class GeminiReader:
         return {path.stem: path for path in transcript.parent.glob(subagent_pattern(transcript))}
 
 
-def _user_events(record: Record, sent: str, notes: Notes) -> Iterator[Event]:
+def _user_events(record: Record, sent_text: str, notes: Notes) -> Iterator[Event]:
     at = iso_ns(record["timestamp"])
-    if named := _DIRECTORY.match(sent):
-        yield from moved(at, named[1])
-    if _SUMMARY in sent and "displayContent" not in record:
+    if directory_match := _DIRECTORY.match(sent_text):
+        yield from moved(at, directory_match[1])
+    if _SUMMARY in sent_text and "displayContent" not in record:
         # The messages that survive a compression are written again under new ids, and a patch follows them.
         notes["copies_until"] = at + _COPYING_NS
     if at < notes.get("copies_until", 0):
@@ -104,48 +105,53 @@ def _user_events(record: Record, sent: str, notes: Notes) -> Iterator[Event]:
     if results := [part["functionResponse"] for part in parts if "functionResponse" in part]:
         yield from (event for result in results for event in _result_events(at, result, notes))
         return
-    own = without_additions(sent)
-    if not own or _GENERATED.match(own) or not _is_new(record["id"], notes):
+    own_text = without_additions(sent_text)
+    if not own_text or _GENERATED.match(own_text) or not _mark_if_new(record["id"], notes):
         return
     yield TurnStarted(at)
-    if prompt := _prompt(own, without_additions(text_of(record.get("displayContent"))), sent, notes):
+    if prompt := _prompt_to_store(own_text, without_additions(text_of(record.get("displayContent"))), sent_text, notes):
         yield Said(at, "human", prompt)
 
 
-def _prompt(own: str, shown: str, sent: str, notes: Notes) -> str | None:
+def _prompt_to_store(own_text: str, shown_text: str, sent_text: str, notes: Notes) -> str | None:
     """Return the text to store as the prompt, or None if the message is a subagent's task or a hook's refusal.
 
-    `own` is the message's text. `shown` is what the screen showed, which Gemini records only if it differs.
+    `sent_text` is all that the model received, and `own_text` is that without what hooks and `@` files added.
+    `shown_text` is what the screen showed, which Gemini records only if it differs.
     """
     was_continued = notes.pop("was_continued", False)
     previous_digest = notes.get("prompt_digest")
     if notes.get("is_subagent"):
         return None
-    if not is_from_a_person(own):
-        return own
-    typed = shown or own
-    notes["prompt_digest"] = zlib.crc32(typed.encode(errors="replace"))
+    if not is_from_a_person(own_text):
+        return own_text
+    typed_text = shown_text or own_text
+    notes["prompt_digest"] = zlib.crc32(typed_text.encode(errors="replace"))
     # When a hook refuses to let the agent stop, Gemini sends the hook's reason as a prompt, but records the person's
     # previous prompt as the text that was shown.
-    is_expanded = SLASH_COMMAND.match(typed) or without_attached_files(sent) != sent
-    is_reason = typed != own and notes["prompt_digest"] == previous_digest and not is_expanded
-    return None if was_continued or is_reason else typed
+    is_expanded = SLASH_COMMAND.match(typed_text) or without_attached_files(sent_text) != sent_text
+    is_hook_reason = typed_text != own_text and notes["prompt_digest"] == previous_digest and not is_expanded
+    return None if was_continued or is_hook_reason else typed_text
 
 
 def _model_events(record: Record, notes: Notes) -> Iterator[Event]:
     at = iso_ns(record["timestamp"])
     calls = record.get("toolCalls") or []
     notes.pop("was_continued", None)
-    text = text_of(record["content"]) if _is_new(record["id"], notes) else ""
+    text = text_of(record["content"]) if _mark_if_new(record["id"], notes) else ""
     if text:
         yield Said(at, "assistant", text)
-    if record.get("tokens") and _is_new(f"tokens {record['id']}", notes):
-        sent, answer, thoughts, cached = counts(record["tokens"], "input", "output", "thoughts", "cached")
-        yield TokensUsed(at, record["model"], sent, answer + thoughts, cached, 0)
+    if record.get("tokens") and _mark_if_new(f"tokens {record['id']}", notes):
+        input_tokens, answer_tokens, thought_tokens, cache_read = counts(
+            record["tokens"], "input", "output", "thoughts", "cached"
+        )
+        yield TokensUsed(
+            at, record["model"], input_tokens, answer_tokens + thought_tokens, cache_read, cache_creation=0
+        )
     if text and not calls:
         yield TurnEnded(at, "completed")
     for call in calls:
-        if _is_new(call["id"], notes):
+        if _mark_if_new(call["id"], notes):
             yield ToolCalled(at, call["id"], call["name"], spelled_out(call.get("args")))
         for part in call.get("result") or []:
             if "functionResponse" in part:
@@ -154,13 +160,13 @@ def _model_events(record: Record, notes: Notes) -> Iterator[Event]:
 
 def _result_events(at: int, result: Record, notes: Notes) -> Iterator[Event]:
     """Yield a tool's result once, though Gemini writes it with its call and again as the next message."""
-    if _is_new(f"result {result['id']}", notes):
+    if _mark_if_new(f"result {result['id']}", notes):
         answer = result["response"]
         output = _HOOK_CONTEXT.sub("", text_of(answer.get("output") or answer.get("error")))
-        yield ToolReturned(at, result["id"], output, "error" in answer)
+        yield ToolReturned(at, result["id"], output, failed="error" in answer)
 
 
-def _is_new(step: str, notes: Notes) -> bool:
+def _mark_if_new(step: str, notes: Notes) -> bool:
     """Record a step of the conversation, and return whether this is the first line that contains it."""
     seen = notes.get("steps", [])
     digest = zlib.crc32(step.encode())

@@ -47,14 +47,17 @@ class Kimi(Agent):
 
         The folder contains two merged settings files, and links to the rest of the user's data.
         """
-        theirs = self.data_folder(setup.environment)
-        ours = setup.folder / "kimi"
-        merged = {"config.toml": self._config(theirs, ours, setup), "mcp.json": _mcp_servers(theirs, setup)}
-        for name, text in merged.items():
-            setup.system.write(ours / name, text)
-        link_entries(setup.system, ours, theirs, folders=_SHARED_FOLDERS, files=_SHARED_FILES)
+        user_folder = self.data_folder(setup.environment)
+        launch_folder = setup.folder / "kimi"
+        merged_files = {
+            "config.toml": self._config(user_folder, launch_folder, setup),
+            "mcp.json": _mcp_servers(user_folder, setup),
+        }
+        for name, text in merged_files.items():
+            setup.system.write(launch_folder / name, text)
+        link_entries(setup.system, launch_folder, user_folder, folders=_SHARED_FOLDERS, files=_SHARED_FILES)
         argv = ["kimi", "--session", setup.resume] if setup.resume else ["kimi"]
-        return Launch(argv, {"KIMI_CODE_HOME": str(ours)})
+        return Launch(argv, {"KIMI_CODE_HOME": str(launch_folder)})
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
         config = SettingsFile(self.data_folder(environment) / "config.toml")
@@ -83,30 +86,30 @@ class Kimi(Agent):
             return "blocked"
         return "busy" if sight.in_turn() else "idle"
 
-    def _config(self, theirs: Path, ours: Path, setup: Setup) -> str:
+    def _config(self, user_folder: Path, launch_folder: Path, setup: Setup) -> str:
         """Return the user's config with our hooks, and with what Kimi has changed in our copy since the last launch."""
         pristine_copy = setup.folder / "kimi-config.toml"
         try:
-            files = (theirs / "config.toml", pristine_copy, ours / "config.toml")
-            config, before, now = (tomlkit.parse(_read(file, setup.system)).unwrap() for file in files)
+            files = (user_folder / "config.toml", pristine_copy, launch_folder / "config.toml")
+            config, at_last_launch, now = (tomlkit.parse(_read(file, setup.system)).unwrap() for file in files)
             hooks = [edits.listed_hook(event, setup.hook) for event in self.events]
             config["hooks"] = [*config.get("hooks", []), *hooks]
             setup.system.write(pristine_copy, tomlkit.dumps(config))
-            return tomlkit.dumps(config | changed_settings(before, now) | {"hooks": config["hooks"]})
+            return tomlkit.dumps(config | changed_settings(at_last_launch, now) | {"hooks": config["hooks"]})
         except (ValueError, TypeError) as error:
-            raise _unreadable(theirs / "config.toml", error) from error
+            raise _unreadable(user_folder / "config.toml", error) from error
 
 
-def _mcp_servers(theirs: Path, setup: Setup) -> str:
+def _mcp_servers(user_folder: Path, setup: Setup) -> str:
     if isinstance(setup.mcp, str):
         server = {"url": setup.mcp, "bearerTokenEnvVar": "MEMORY_TALK_TOKEN"}
     else:
         server = common.stdio_server(setup.mcp)
     try:
-        config = dict(json.loads(_read(theirs / "mcp.json", setup.system).strip() or "{}"))
+        config = dict(json.loads(_read(user_folder / "mcp.json", setup.system).strip() or "{}"))
         return json.dumps(config | {"mcpServers": config.get("mcpServers", {}) | {MCP_NAME: server}})
     except (ValueError, TypeError) as error:
-        raise _unreadable(theirs / "mcp.json", error) from error
+        raise _unreadable(user_folder / "mcp.json", error) from error
 
 
 def _read(file: Path, system: System) -> str:

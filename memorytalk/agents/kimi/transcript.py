@@ -39,12 +39,14 @@ class KimiReader:
     def head(self, path: Path, record: Record) -> Head | None:
         if not path.match("*/agents/*/wire.jsonl"):
             return None
-        session = path.parents[2]
+        session_folder = path.parents[2]
         directory = None
         with suppress(OSError, ValueError, AttributeError):
-            state = json.loads((session / "state.json").read_bytes())
+            state = json.loads((session_folder / "state.json").read_bytes())
             directory = state.get("cwd") or state.get("workDir")
-        return Head(session.name, directory, path.parent.name != "main", _forked_at(path))
+        return Head(
+            session_folder.name, directory, is_subagent=path.parent.name != "main", copied_until_ns=_forked_at(path)
+        )
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         if record.get("type") == "metadata":  # The first line, which alone has no time.
@@ -63,16 +65,15 @@ class KimiReader:
                 name = origin.get("skillName") or origin["commandName"]
                 yield Said(at, "human", f"/{name} {origin.get('skillArgs') or origin.get('commandArgs') or ''}".strip())
             case {"type": "context.append_loop_event", "event": event}:
-                yield from _step(at, event)
+                yield from _loop_events(at, event)
             case {"type": "llm.request", "model": str(model)}:
                 notes["model"] = model  # `usage.record` has only the model's alias.
             case {"type": "usage.record", "usage": usage}:
                 uncached, output, cache_read, cache_write = counts(
                     usage, "inputOther", "output", "inputCacheRead", "inputCacheCreation"
                 )
-                yield TokensUsed(
-                    at, notes.get("model", ""), uncached + cache_read + cache_write, output, cache_read, cache_write
-                )
+                input_tokens = uncached + cache_read + cache_write
+                yield TokensUsed(at, notes.get("model", ""), input_tokens, output, cache_read, cache_write)
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
         if transcript.parent.name != "main":
@@ -94,13 +95,13 @@ def _forked_at(path: Path) -> int:
     return at
 
 
-def _step(at: int, event: Record) -> Iterator[Event]:
+def _loop_events(at: int, event: Record) -> Iterator[Event]:
     match event:
         case {"type": "content.part", "part": {"type": "text", "text": text}}:
             yield Said(at, "assistant", text)
         case {"type": "tool.call", "toolCallId": call, "name": name}:
             yield ToolCalled(at, call, name, spelled_out(event.get("args")))
         case {"type": "tool.result", "toolCallId": call, "result": result}:
-            yield ToolReturned(at, call, text_of(result.get("output")), bool(result.get("isError")))
+            yield ToolReturned(at, call, text_of(result.get("output")), failed=bool(result.get("isError")))
         case {"type": kind} if kind not in ("content.part", "step.begin", "step.end"):
             raise UnknownRecordError

@@ -43,9 +43,9 @@ class OpenCode(Agent):
         else:
             server = {"type": "local", "command": list(setup.mcp)}
         setup.system.write(plugin := setup.folder / "opencode.js", _PLUGIN.read_bytes())
-        ours = {"plugin": [self._plugin(plugin, setup.hook, setup.environment)], "mcp": {MCP_NAME: server}}
+        our_settings = {"plugin": [self._plugin(plugin, setup.hook, setup.environment)], "mcp": {MCP_NAME: server}}
         try:
-            config = common.merged(JSONC.parse(setup.environment.get(_CONFIG, "")), ours)
+            config = common.merged(JSONC.parse(setup.environment.get(_CONFIG, "")), our_settings)
         except ValueError as error:
             raise Invalid(f"{_CONFIG} is not JSON: {error}.", hint="Move it into a file.") from error
         return Launch(
@@ -66,8 +66,11 @@ class OpenCode(Agent):
         if environment.get("OPENCODE_PURE", "").lower() in ("1", "true"):
             return "OPENCODE_PURE is set"
         files = OpenCodeSettings(environment).files
-        deciding = [file for file in files if file.value_at("mcp", MCP_NAME, "enabled") is not None]
-        return edits.switched_off(deciding[-1], (f"mcp.{MCP_NAME}.enabled", False)) if deciding else None
+        files_with_switch = [file for file in files if file.value_at("mcp", MCP_NAME, "enabled") is not None]
+        # OpenCode loads the files in order, so the last one that has the setting decides.
+        return (
+            edits.switched_off(files_with_switch[-1], (f"mcp.{MCP_NAME}.enabled", False)) if files_with_switch else None
+        )
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
         if isinstance(prompt := payload.get("prompt"), str):

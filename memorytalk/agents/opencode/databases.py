@@ -29,28 +29,28 @@ _IGNORED_PARTS = {"step-start", "reasoning", "file", "patch", "snapshot", "agent
 def write_out_past(folder: Path, environment: Mapping[str, str]) -> Iterator[SkippedRecord]:
     """Add the missing records to the folder from each database beside it, and yield what could not be read."""
     # A build that is not a release has a database of its own, named after its channel.
-    named = [folder.parent / name] if (name := environment.get("OPENCODE_DB")) else []
-    databases = sorted(filter(Path.is_file, {*folder.parent.glob("opencode*.db"), *named}))
+    configured_databases = [folder.parent / name] if (name := environment.get("OPENCODE_DB")) else []
+    databases = sorted(filter(Path.is_file, {*folder.parent.glob("opencode*.db"), *configured_databases}))
     for database in databases:
         try:
             with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
                 yield from _write_out_sessions(db, database, folder)
         except (sqlite3.Error, OSError) as error:
             yield SkippedRecord(str(database), f"It cannot be read: {error}.")
-    if not databases and (older := folder.with_name("storage") / "session").is_dir():
+    if not databases and (legacy_storage := folder.with_name("storage") / "session").is_dir():
         yield SkippedRecord(
-            str(older), "It is an older OpenCode's. Start a current one, which moves it into its database."
+            str(legacy_storage), "It is an older OpenCode's. Start a current one, which moves it into its database."
         )
 
 
 def _write_out_sessions(db: sqlite3.Connection, database: Path, folder: Path) -> Iterator[SkippedRecord]:
     for session, root, directory, began in db.execute(_SESSIONS).fetchall():
         records = []
-        for part, *row in db.execute(_OWN_PARTS, [session, began]):
+        for part_id, time, message_json, part_json in db.execute(_OWN_PARTS, [session, began]):
             try:
-                records += _records(part, directory, *row)
+                records += _records(part_id, directory, time, message_json, part_json)
             except (ValueError, LookupError, TypeError, AttributeError):
-                yield SkippedRecord(f"{database}, part {part}", "It was not understood.")
+                yield SkippedRecord(f"{database}, part {part_id}", "It was not understood.")
         if session == root:
             _add_missing(folder / f"{Path(session).name}.jsonl", records)
         else:
@@ -74,14 +74,16 @@ def _add_missing(file: Path, records: list[Record]) -> None:
     If the plugin wrote the transcript, the records go to a separate file, so that the plugin's file stays in order and
     has only one writer.
     """
-    imported = file.with_stem(f"{file.stem}-imported")
-    present = _records_in(file)
-    known = {_key(record) for record in [*present, *_records_in(imported)]}
-    missing = [each for each in records if not {_key(each), (each["time"], each["part"]["type"])} & known]
+    imported_file = file.with_stem(f"{file.stem}-imported")
+    present_records = _records_in(file)
+    present_keys = {_key(record) for record in [*present_records, *_records_in(imported_file)]}
+    # Both forms of the key are tried, because the stored copy of a record may have no id. See `_key`.
+    missing = [each for each in records if not {_key(each), (each["time"], each["part"]["type"])} & present_keys]
     if missing:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        is_the_plugins = any("sessionID" in record["part"] for record in present)
-        with (imported if is_the_plugins else file).open("a") as lines:
+        # Only the parts that the plugin wrote name their session.
+        is_from_plugin = any("sessionID" in record["part"] for record in present_records)
+        with (imported_file if is_from_plugin else file).open("a") as lines:
             lines.writelines(f"{json.dumps(record)}\n" for record in missing)
 
 
@@ -95,6 +97,6 @@ def _records_in(file: Path) -> list[Record]:
     with suppress(FileNotFoundError), file.open("rb") as lines:
         for line in lines:
             with suppress(ValueError, LookupError, TypeError, AttributeError):  # The import reports bad lines.
-                _key(record := json.loads(line))
+                _key(record := json.loads(line))  # This raises if the record is malformed.
                 records.append(record)
     return records

@@ -19,15 +19,15 @@ class OpenCodeSettings:
     def __init__(self, environment: Mapping[str, str]) -> None:
         folder = common.folder_from(environment, "XDG_CONFIG_HOME", ".config") / "opencode"
         self.files = [SettingsFile(folder / name, JSONC) for name in _IN_LOADING_ORDER]
-        _, usual, self._last = self.files
-        with_plugins = [file for file in self.files if "plugin" in file.data]
+        _, default_file, self._last = self.files
+        files_with_plugins = [file for file in self.files if "plugin" in file.data]
         # The effective file is the one whose `plugin` list OpenCode uses. If no file has a list, ours will go there.
-        if with_plugins:
-            self._effective_file = with_plugins[-1]
+        if files_with_plugins:
+            self._effective_file = files_with_plugins[-1]
         elif self._last.path.exists():
             self._effective_file = self._last
         else:
-            self._effective_file = usual
+            self._effective_file = default_file
 
     def set_plugin(self, plugin: list[Any] | None) -> None:
         for file in self.files:
@@ -44,12 +44,13 @@ class OpenCodeSettings:
         Servers are merged by name, so ours remains in the file that has it, and a user's server of that name in any
         file is an error.
         """
-        holders = [file for file in self.files if _server_in(file) is not None]
-        own = next((file for file in holders if is_our_server(_server_in(file))), self._effective_file)
+        files_with_server = [file for file in self.files if _server_in(file) is not None]
+        our_file = next((file for file in files_with_server if is_our_server(_server_in(file))), self._effective_file)
         for file in self.files:
             is_only_a_switch = isinstance(entry := _server_in(file), dict) and set(entry) == {"enabled"}
-            is_a_clash = file in holders and not (is_our_server(entry) or is_only_a_switch)
-            edits.set_server(file, server if file is own or is_a_clash else {}, key="mcp")
+            is_a_clash = file in files_with_server and not (is_our_server(entry) or is_only_a_switch)
+            # Passing our server to a file that clashes makes `edits.set_server` raise the error.
+            edits.set_server(file, server if file is our_file or is_a_clash else {}, key="mcp")
 
 
 def _is_our_plugin(entry: object) -> bool:

@@ -44,7 +44,7 @@ class OpenCodeReader:
         at = milliseconds_ns(record["time"])
         yield from moved(at, record.get("directory"))
         match record["role"], record["part"]:
-            case _, {"synthetic": True}:
+            case _, {"synthetic": True}:  # OpenCode or our hook added this text.
                 return
             # This is the subagent's task, which the parent's tool call already contains.
             case "user", _ if record.get("subagent"):
@@ -58,14 +58,13 @@ class OpenCodeReader:
             case _, {"type": "tool", "callID": call, "tool": name, "state": state}:
                 yield ToolCalled(at, call, name, spelled_out(state.get("input")))
                 yield ToolReturned(
-                    at, call, text_of(state.get("output") or state.get("error")), state["status"] == "error"
+                    at, call, text_of(state.get("output") or state.get("error")), failed=state["status"] == "error"
                 )
             case _, {"type": "step-finish", "tokens": tokens, "reason": reason}:
                 uncached, output = counts(tokens, "input", "output")
                 cache_read, cache_write = counts(tokens["cache"], "read", "write")
-                yield TokensUsed(
-                    at, record.get("model") or "", uncached + cache_read + cache_write, output, cache_read, cache_write
-                )
+                input_tokens = uncached + cache_read + cache_write
+                yield TokensUsed(at, record.get("model") or "", input_tokens, output, cache_read, cache_write)
                 if reason != "tool-calls":
                     yield TurnEnded(at, "completed")
             case _:

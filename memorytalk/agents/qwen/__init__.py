@@ -46,17 +46,19 @@ class Qwen(Agent):
     def launch(self, setup: Setup) -> Launch:
         """Give Qwen a copy of its system settings with our hooks and server added. It merges those with the user's."""
         server = gemini_family.trusted_server(setup.mcp)
-        ours = {
+        our_settings = {
             "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
             "mcpServers": {MCP_NAME: server | {"alwaysLoadTools": True, "discoveryTimeoutMs": 30_000}},
         }
-        theirs = _system_file(setup)
-        file = setup.folder / "qwen.json"
-        setup.system.write(file, json.dumps(common.merged(gemini_family.read_settings(theirs, setup.system), ours)))
+        system_file = _system_file(setup)
+        launch_file = setup.folder / "qwen.json"
+        setup.system.write(
+            launch_file, json.dumps(common.merged(gemini_family.read_settings(system_file, setup.system), our_settings))
+        )
         # Qwen looks for its defaults beside its system settings, so it would not find them beside our copy.
-        defaults = setup.environment.get(_SYSTEM_DEFAULTS) or str(theirs.with_name("system-defaults.json"))
+        defaults_file = setup.environment.get(_SYSTEM_DEFAULTS) or str(system_file.with_name("system-defaults.json"))
         argv = ["qwen", "--resume", setup.resume] if setup.resume else ["qwen"]
-        return Launch(argv, {_SYSTEM_SETTINGS: str(file), _SYSTEM_DEFAULTS: defaults})
+        return Launch(argv, {_SYSTEM_SETTINGS: str(launch_file), _SYSTEM_DEFAULTS: defaults_file})
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
         settings = self._settings(environment)

@@ -35,17 +35,18 @@ class QwenReader:
         yield from moved(at, record.get("cwd"))
         match record:
             case {"subtype": "slash_command", "systemPayload": {"sentToModel": True, "rawCommand": command}}:
-                notes["command_at"] = at  # The next prompt is the command's file, which nobody typed.
+                notes["command_at"] = at
                 yield TurnStarted(at)
                 yield Said(at, "human", command)
+            # The prompt just after a slash command is the text of the command's file, which nobody typed.
             case {"type": "user"} if "command_at" in notes and at - notes.pop("command_at") < _EXPANSION_NS:
                 return
             case {"type": "user", "message": {"parts": parts}}:
                 yield TurnStarted(at)
                 if record.get("provenance", "real_user") == "real_user" and not record.get("isSidechain"):
-                    # A hook's text is a part of its own.
-                    own = [part for part in parts if not part.get("text", "").lstrip().startswith("<qwen:")]
-                    yield Said(at, "human", without_attached_files(text_of(own)))
+                    # Qwen adds a hook's text as a separate part, in a `<qwen:...>` tag.
+                    typed_parts = [part for part in parts if not part.get("text", "").lstrip().startswith("<qwen:")]
+                    yield Said(at, "human", without_attached_files(text_of(typed_parts)))
             case {"type": "assistant", "message": {"parts": parts}}:
                 if text := text_of([part for part in parts if not part.get("thought")]):
                     yield Said(at, "assistant", text)
@@ -64,7 +65,7 @@ class QwenReader:
                 for result in (part["functionResponse"] for part in parts if "functionResponse" in part):
                     answer = result["response"]
                     yield ToolReturned(
-                        at, result["id"], text_of(answer.get("output") or answer.get("error")), "error" in answer
+                        at, result["id"], text_of(answer.get("output") or answer.get("error")), failed="error" in answer
                     )
             case {"type": kind} if kind != "system":
                 raise UnknownRecordError

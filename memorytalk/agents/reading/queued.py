@@ -68,23 +68,24 @@ class MessageQueue:
             return False
         if change.action == "written":
             return self._mark_written(digest)
-        waiting = (each for each in self._messages if each["place"] == "queued")
-        if taken := next((each for each in waiting if not change.text or each["digest"] == digest), None):
+        queued_messages = (each for each in self._messages if each["place"] == "queued")
+        if taken := next((each for each in queued_messages if not change.text or each["digest"] == digest), None):
             taken["place"] = change.action
         return False
 
     def due_before(self, event: Event) -> Iterator[Unwritten]:
         """Yield the unwritten messages that the agent has evidently acted on by the time of this event."""
         if isinstance(event, ToolCalled) or (isinstance(event, Said) and event.role == "assistant"):
-            yield from self._read("dequeued", "absorbed")
+            yield from self._take_unread("dequeued", "absorbed")
+            # The agent has answered, so the messages that have left the queue need no more tracking.
             if self._messages:
                 self._notes["queue"] = [each for each in self._messages if each["place"] == "queued"]
         elif isinstance(event, TurnStarted | TurnEnded):
-            yield from self._read("absorbed")
+            yield from self._take_unread("absorbed")
 
     def remaining(self) -> Iterator[Unwritten]:
         """Yield all the messages that are still unread. Call this when the conversation is over."""
-        return self._read("queued", "dequeued", "absorbed")
+        return self._take_unread("queued", "dequeued", "absorbed")
 
     def _mark_written(self, digest: int) -> bool:
         for message in self._messages:
@@ -99,7 +100,7 @@ class MessageQueue:
                 message["state"] = "written"
         return False
 
-    def _read(self, *places: str) -> Iterator[Unwritten]:
+    def _take_unread(self, *places: str) -> Iterator[Unwritten]:
         for message in self._messages:
             if message["place"] in places and message["state"] == "unread":
                 message["state"] = "read"

@@ -74,6 +74,7 @@ def read_batch(
     with open(start.path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
         position = deepcopy(start)
         if start.offset and _seal(file, start.offset) != start.seal:
+            # The file was rewritten. Read it from its start, and skip the events that were already returned.
             position = TranscriptPosition(start.path, latest_ns=start.latest_ns, known_until_ns=start.latest_ns)
         builder = _BatchBuilder(file, reader, position)
         is_last = True
@@ -105,6 +106,7 @@ class _BatchBuilder:
     def take(self, line: bytes, until_ns: int | None) -> bool:
         """Add a line's events and return True, or add nothing and return False if it was written after `until_ns`."""
         position = self._position
+        # The reader changes the notes, so it gets a copy if the line may turn out to be too late.
         notes = position.notes if until_ns is None else deepcopy(position.notes)
         if position.offset == 0:
             self._skip_copies(line)
@@ -117,6 +119,8 @@ class _BatchBuilder:
             return False
         position.notes = notes
         queue = MessageQueue(notes)
+        # A queue change comes before its line's other events, and tells whether the line's message was already
+        # recovered from the queue.
         is_repeat = False
         for each in events:
             if isinstance(each, QueueChange):
@@ -135,7 +139,7 @@ class _BatchBuilder:
             line = self._file.readline(LINE_BYTES)
             self._file.seek(resume_at)
             with suppress(UnknownRecordError):
-                for change in read_line(line, self._reader, {}):
+                for change in read_line(line, self._reader, notes={}):
                     if isinstance(change, QueueChange):
                         prompt = checked_event(Said(change.at_ns, "human", change.text))
                         self._add(prompt, message.directory or self._position.directory)
@@ -164,15 +168,15 @@ class _BatchBuilder:
 
 def whole_lines(file: BinaryIO, is_past: bool) -> Iterator[bytes]:
     """Yield the file's complete lines. A line that is longer than `LINE_BYTES` is yielded as empty."""
-    overlong = False
+    is_overlong = False
     while piece := file.readline(LINE_BYTES):
         if piece.endswith(b"\n"):
-            yield b"" if overlong else piece
-            overlong = False
+            yield b"" if is_overlong else piece
+            is_overlong = False
         elif len(piece) == LINE_BYTES:
-            overlong = True
+            is_overlong = True
         else:
-            if is_past and not overlong and _is_json(piece):  # Nobody will add its line end.
+            if is_past and not is_overlong and _is_json(piece):  # Nobody will add its line end.
                 yield piece
             return
 

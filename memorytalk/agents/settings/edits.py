@@ -56,13 +56,13 @@ def set_grouped_hooks(
     file: SettingsFile, events: Sequence[str], command: str | None, group: Callable[[str, str], Any] = hook_group
 ) -> None:
     """Set our hooks in Claude Code's format, which is `hooks = {EVENT: [{hooks: [{command}]}]}`."""
-    present = [event for event, _, _, handler in handlers_in(file) if is_our_hook(handler)]
+    events_with_our_hook = [event for event, _, _, handler in handlers_in(file) if is_our_hook(handler)]
     with file.editing(file.data, "hooks", dict) as hooks:
-        for event in dict.fromkeys([*(events if command else []), *present]):
-            ours = [group(event, command)] if command and event in events else []
+        for event in dict.fromkeys([*(events if command else []), *events_with_our_hook]):
+            our_groups = [group(event, command)] if command and event in events else []
             with file.editing(hooks, event, list) as groups:
-                if list(filter(_holds_ours, groups)) != ours:
-                    groups[:] = [*_without_ours(groups), *ours]
+                if list(filter(_holds_ours, groups)) != our_groups:
+                    groups[:] = [*_without_ours(groups), *our_groups]
 
 
 def handlers_in(file: SettingsFile) -> Iterator[tuple[str, int, int, dict[str, Any]]]:

@@ -28,10 +28,10 @@ class JsonDialect:
     def rewrite(self, text: str, data: Any) -> str:
         if not _blanked(_COMMENT, text).strip():
             text = f"{text.rstrip()}\n{{}}\n".lstrip()
-        bare = _blanked(_COMMENT, text)
-        start, end = len(bare) - len(bare.lstrip()), len(bare.rstrip())
-        step = match[1] if (match := re.search(r'\n([ \t]+)"', text)) else "  "
-        return text[:start] + _patched(text[start:end], data, "\n", step) + text[end:]
+        uncommented = _blanked(_COMMENT, text)
+        start, end = len(uncommented) - len(uncommented.lstrip()), len(uncommented.rstrip())
+        indent_step = match[1] if (match := re.search(r'\n([ \t]+)"', text)) else "  "
+        return text[:start] + _patched(text[start:end], data, margin="\n", step=indent_step) + text[end:]
 
 
 JSON = JsonDialect()
@@ -65,6 +65,8 @@ def _patched(text: str, new: Any, margin: str, step: str) -> str:
     if old == new:
         return text
     is_container = type(old) is type(new) and isinstance(new, dict | list)
+    # Write the value afresh if there is no layout to preserve: it is a scalar, its type changes, or it is a container
+    # without comments that is empty before or after.
     if not is_container or not ((old and new) or _comments(text)):
         return _comments(text, margin) + _serialized(new, margin, step)
     members = _members(text)
@@ -105,44 +107,47 @@ def _plan_array(members: list[_Member], new: Any) -> _Plan:
 
 
 def _members(container: str) -> list[_Member]:
-    bare = _blanked(_TRAILING_COMMA, _blanked(_COMMENT, container))
-    members, end = [], 1
-    while (start := _next_token(bare, end)) < len(bare) - 1:
+    uncommented = _blanked(_TRAILING_COMMA, _blanked(_COMMENT, container))
+    members, end = [], 1  # Start after the opening bracket.
+    while (start := _next_token(uncommented, end)) < len(uncommented) - 1:
         key, value_start = None, start
-        if bare[0] == "{":
-            key, key_end = _DECODER.raw_decode(bare, start)
-            value_start = _next_token(bare, key_end)
-        value, end = _DECODER.raw_decode(bare, value_start)
+        if uncommented[0] == "{":
+            key, key_end = _DECODER.raw_decode(uncommented, start)
+            value_start = _next_token(uncommented, key_end)
+        value, end = _DECODER.raw_decode(uncommented, value_start)
         members.append(_Member(key, value, start, value_start, end))
     return members
 
 
 def _appended(container: str, space: str, member: str) -> str:
     """Add a member after the last one and any comments that follow it, with a trailing comma if the last had one."""
-    bare = _blanked(_COMMENT, container)[:-1].rstrip()
+    uncommented = _blanked(_COMMENT, container)[:-1].rstrip()
     body = container[:-1].rstrip()
-    comma = "" if len(bare) == 1 or bare.endswith(",") else ","
-    if "\n" not in space and len(body) > len(bare):  # A comment may run to the end of its line.
+    is_empty = len(uncommented) == 1  # Only the opening bracket is left.
+    comma = "" if is_empty or uncommented.endswith(",") else ","
+    if "\n" not in space and len(body) > len(uncommented):  # A comment may run to the end of its line.
         space = "\n"
-    addition = space + member + ("," if bare.endswith(",") else "")
-    return container[: len(bare)] + comma + body[len(bare) :] + addition + container[len(body) :]
+    addition = space + member + ("," if uncommented.endswith(",") else "")
+    return container[: len(uncommented)] + comma + body[len(uncommented) :] + addition + container[len(body) :]
 
 
 def _removed(container: str, member: _Member, margin: str) -> str:
     """Remove a member and one comma, but leave the comments in and around it."""
-    bare = _blanked(_COMMENT, container)
+    uncommented = _blanked(_COMMENT, container)
     before, after = container[: member.start], container[member.end :]
-    previous = len(bare[: member.start].rstrip()) - 1
-    following = bare[member.end :].lstrip()
-    if following.startswith(","):
-        comma = len(after) - len(following)
-        after = after[:comma] + after[comma + 1 :]
-    elif bare[previous] == ",":
-        before = before[:previous] + before[previous + 1 :]
+    previous_token_at = len(uncommented[: member.start].rstrip()) - 1
+    text_from_next_token = uncommented[member.end :].lstrip()
+    if text_from_next_token.startswith(","):
+        comma_at = len(after) - len(text_from_next_token)
+        after = after[:comma_at] + after[comma_at + 1 :]
+    elif uncommented[previous_token_at] == ",":
+        before = before[:previous_token_at] + before[previous_token_at + 1 :]
     if comments := _comments(container[member.start : member.end], margin):
         return before + comments.rstrip() + (after if after.startswith("\n") else (margin or "\n") + after)
-    follows_comment = bool(container[previous + 1 : member.start].strip())
-    if after.startswith("\n") or not (follows_comment or previous == 0):
+    follows_comment = bool(container[previous_token_at + 1 : member.start].strip())
+    # Remove the space before the member, unless that would pull what follows into a comment or up to the opening
+    # bracket, which is at position 0.
+    if after.startswith("\n") or not (follows_comment or previous_token_at == 0):
         return before.rstrip() + after
     return before + after.lstrip(" ")
 
@@ -156,8 +161,8 @@ def _space_before(text: str, position: int) -> str:
     return text[len(text[:position].rstrip()) : position]
 
 
-def _next_token(bare: str, start: int) -> int:
-    match = _BETWEEN_TOKENS.match(bare, start)
+def _next_token(uncommented: str, start: int) -> int:
+    match = _BETWEEN_TOKENS.match(uncommented, start)
     return match.end() if match else start
 
 

@@ -17,20 +17,20 @@ def rewrite(text: str, data: Any) -> str:
     """Return the text, changed to represent `data`. An array may lose any item, but gains items only at its end."""
     document = tomlkit.parse(text)
     _remove_unwanted(document, data)
-    retained = _with_comments_of(text, document.as_string()).rstrip("\n")
-    ending = text[len(text.rstrip("\n")) :] if text else "\n"
-    if not (additions := _missing(parse(retained), data)):
-        return retained + ending if retained else ""
+    retained_text = _with_comments_of(text, document.as_string()).rstrip("\n")
+    final_newlines = text[len(text.rstrip("\n")) :] if text else "\n"
+    if not (additions := _missing(parse(retained_text), data)):
+        return retained_text + final_newlines if retained_text else ""
     # New tables go at the end, where they separate no comment from its subject. Appended text cannot extend an inline
     # table, so the result is checked, and if it is wrong the additions are inserted in place.
-    separator = "\n\n" if retained else ""
-    appended = retained + separator + tomlkit.dumps(additions).strip("\n") + ending
+    separator = "\n\n" if retained_text else ""
+    appended_text = retained_text + separator + tomlkit.dumps(additions).strip("\n") + final_newlines
     with suppress(tomllib.TOMLDecodeError):
-        if parse(appended) == data:
-            return appended
-    document = tomlkit.parse(retained + "\n")
+        if parse(appended_text) == data:
+            return appended_text
+    document = tomlkit.parse(retained_text + "\n")
     _insert(document, additions)
-    return document.as_string().rstrip("\n") + ending
+    return document.as_string().rstrip("\n") + final_newlines
 
 
 def _remove_unwanted(table: Any, wanted: dict[str, Any]) -> None:
@@ -47,11 +47,12 @@ def _remove_unwanted(table: Any, wanted: dict[str, Any]) -> None:
 
 def _indexes_to_remove(items: list[Any], wanted: list[Any]) -> list[int]:
     """Return the indexes of the items that must be removed for the rest to be a prefix of `wanted`."""
-    strays: list[int] = []
+    indexes: list[int] = []
     for index, item in enumerate(items):
-        if wanted[index - len(strays) :][:1] != [item]:
-            strays.append(index)
-    return strays
+        # Compare the item with the next wanted one. The slice is empty once `wanted` has run out.
+        if wanted[index - len(indexes) :][:1] != [item]:
+            indexes.append(index)
+    return indexes
 
 
 def _with_comments_of(before: str, after: str) -> str:
