@@ -41,13 +41,15 @@ class AgentProcesses:
         with suppress(psutil.Error):
             ancestors = _ancestors(hook_pid)
             parent = next(ancestors)
-            if not _is_named(parent, agent) and _runs_one_command(parent):
+            # Step over the `sh -c` through which the agent ran the hook.
+            if not _is_named(parent, agent) and _is_shell_with_command(parent):
                 parent = next(ancestors)
             if _is_named(parent, agent):
                 _record(self._hook_runners, agent, parent)
                 # Some agents have a launcher that starts the real program under the same name. Record the outermost.
                 launchers = list(takewhile(lambda process: _is_named(process, agent), ancestors))
-                return self.add(agent, [parent, *launchers][-1].pid)
+                outermost = launchers[-1] if launchers else parent
+                return self.add(agent, outermost.pid)
             if key := next((key for key, name in _recorded_above(self._folder, hook_pid) if name == agent), None):
                 _record(self._hook_runners, agent, parent)
             return key
@@ -98,16 +100,16 @@ def _ancestors(pid: int) -> Iterator[psutil.Process]:
     raise psutil.NoSuchProcess(pid)
 
 
-def _runs_one_command(process: psutil.Process) -> bool:
+def _is_shell_with_command(process: psutil.Process) -> bool:
     program, *arguments = process.cmdline() or [""]
     return bool(_SHELLS.fullmatch(PurePath(program).name)) and any(re.fullmatch(r"-\w*c", each) for each in arguments)
 
 
 def _is_named(process: psutil.Process, agent: str) -> bool:
     """Tell whether the program, or the script that an interpreter runs, has the agent's name or is in its package."""
-    name = re.compile(rf"\.?{re.escape(agent)}(-code|-cli|-ai)?(\.\w+)?")
+    name_pattern = re.compile(rf"\.?{re.escape(agent)}(-code|-cli|-ai)?(\.\w+)?")
     program, *arguments = process.cmdline() or [""]
-    if _INTERPRETERS.fullmatch(PurePath(program).name) and not _runs_one_command(process):
+    if _INTERPRETERS.fullmatch(PurePath(program).name) and not _is_shell_with_command(process):
         program = next((each for each in arguments if not each.startswith("-")), "")
-    package = program.partition("/node_modules/")[2].split("/")
-    return any(map(name.fullmatch, [process.name(), PurePath(program).name, *package]))
+    package_path_parts = program.partition("/node_modules/")[2].split("/")
+    return any(map(name_pattern.fullmatch, [process.name(), PurePath(program).name, *package_path_parts]))

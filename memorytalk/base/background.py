@@ -112,7 +112,7 @@ class Job:
     def _run(self) -> None:
         while not self._stopping.is_set():
             give_way()
-            began = time.thread_time()
+            cpu_time_at_start = time.thread_time()
             try:
                 self._job()
             except DatabaseDown as error:  # Log no traceback, or an outage would fill the log.
@@ -125,7 +125,7 @@ class Job:
                 log.exception("%s failed and will be tried again", self._thread.name)
                 self._stopping.wait(self._RETRY_SECONDS)
                 continue
-            self._stopping.wait(min((time.thread_time() - began) * self._rest, self._LONGEST_REST))
+            self._stopping.wait(min((time.thread_time() - cpu_time_at_start) * self._rest, self._LONGEST_REST))
             if self._run_requested.wait(self._every):
                 self._stopping.wait(self._lag)
             self._run_requested.clear()

@@ -55,21 +55,21 @@ def run_command(
         start_new_session=True,
     )
     with process, selectors.DefaultSelector() as pipes:
-        for number, pipe in enumerate(filter(None, [process.stdout, process.stderr])):
-            pipes.register(pipe, selectors.EVENT_READ, number)
+        for tail_index, pipe in enumerate(filter(None, [process.stdout, process.stderr])):
+            pipes.register(pipe, selectors.EVENT_READ, tail_index)
         while time.monotonic() < deadline and not (stop and stop.is_set()):
             has_ended = process.poll() is not None
             # Once both pipes have closed, `select` only sleeps. The command is then probably about to exit, so poll
             # every 10 ms to notice that quickly.
-            ready = pipes.select(_QUIET_SECONDS if pipes.get_map() else 0.01)
-            for key, _ in ready:
+            readable_pipes = pipes.select(_QUIET_SECONDS if pipes.get_map() else 0.01)
+            for key, _ in readable_pipes:
                 if not (chunk := os.read(key.fd, 65536)):
                     pipes.unregister(key.fileobj)
                 tails[key.data] = (tails[key.data] + chunk)[-kept_bytes:]
-            if ready and watch:
+            if readable_pipes and watch:
                 watch(tails[0].decode(errors="replace"))
             if has_ended:
-                if not ready:
+                if not readable_pipes:
                     break
                 # Read the rest only briefly: a program that the command left running may go on printing for ever.
                 deadline = min(deadline, time.monotonic() + _QUIET_SECONDS)

@@ -31,8 +31,8 @@ class DefaultBranch:
     @cached_property
     def tip(self) -> Tip:
         assert self.commit
-        listed = self.git.run("rev-list", f"--max-count={RECENT_COMMITS}", self.commit, "--").split()
-        return Tip(commit=self.commit, date=self._date_of(self.commit), recent=[each[:12] for each in listed])
+        recent_commits = self.git.run("rev-list", f"--max-count={RECENT_COMMITS}", self.commit, "--").split()
+        return Tip(commit=self.commit, date=self._date_of(self.commit), recent=[each[:12] for each in recent_commits])
 
     def has_reached(self, recorded: Tip | None) -> bool:
         """Return whether the branch is at the tip that the server has recorded, or at a later commit."""
@@ -43,41 +43,42 @@ class DefaultBranch:
         if self.git.commit_at(recorded.commit):
             if self.git.is_ancestor(recorded.commit, self.commit):
                 return True
-            lacks_what_was_pushed = self._pushed and self.git.is_ancestor(recorded.commit, self._pushed)
-            is_behind = lacks_what_was_pushed or self.git.is_ancestor(self.commit, recorded.commit)
+            is_recorded_tip_pushed = self._pushed and self.git.is_ancestor(recorded.commit, self._pushed)
+            is_behind = is_recorded_tip_pushed or self.git.is_ancestor(self.commit, recorded.commit)
+            # Unless the clone is behind, the two histories have diverged, and the later date wins.
             return not is_behind and self.tip.date >= recorded.date
         # The clone lacks the recorded commit. Either the clone is behind, or it is ahead but shallow, or the history
         # was rewritten. The tip's list of ancestors and the dates must decide. They are compared with the last pushed
         # commit, because a clone that is behind may still have a recent unpushed commit.
-        shared = self._pushed or self.commit
-        return not recorded.comes_after(shared) and self._date_of(shared) > recorded.date
+        pushed_or_tip = self._pushed or self.commit
+        return not recorded.comes_after(pushed_or_tip) and self._date_of(pushed_or_tip) > recorded.date
 
     def pushed_progress(self) -> tuple[int, int, bool]:
         """Return a key that is greater for a clone which has more of the remote's branch."""
-        if (shared := self._pushed or self.commit) is None or self.commit is None:
+        if (pushed_or_tip := self._pushed or self.commit) is None or self.commit is None:
             return 0, 0, False
-        count = self.git.run("rev-list", "--count", f"--max-count={RECENT_COMMITS}", shared, "--")
-        return self._date_of(shared), int(count), self.git.is_ancestor(shared, self.commit)
+        count = self.git.run("rev-list", "--count", f"--max-count={RECENT_COMMITS}", pushed_or_tip, "--")
+        return self._date_of(pushed_or_tip), int(count), self.git.is_ancestor(pushed_or_tip, self.commit)
 
     def _find(self, names: Iterable[str]) -> tuple[str | None, str | None] | None:
         """Return the default branch's local commit and its pushed commit, or None if no such branch is found.
 
         The default branch is the branch that a remote's HEAD points to, or else the first of `names` that exists.
         """
-        prefixes = [f"refs/remotes/{remote}/" for remote in self._remotes]
-        wanted = [prefix + name for name in ("HEAD", *names) for prefix in (branch_ref(""), *prefixes)]
-        listed = self.git.run("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *wanted)
-        rows = [line.split(" ") for line in listed.splitlines()]
+        prefixes = [f"refs/remotes/{remote_commits}/" for remote_commits in self._remotes]
+        ref_names = [prefix + name for name in ("HEAD", *names) for prefix in (branch_ref(""), *prefixes)]
+        output = self.git.run("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *ref_names)
+        rows = [line.split(" ") for line in output.splitlines()]
         commits = {ref: commit for ref, commit, _ in rows}
-        targets = {ref: target for ref, _, target in rows}
+        symref_targets = {ref: target for ref, _, target in rows}
         for prefix in prefixes:
-            target = targets.get(f"{prefix}HEAD", "")
+            target = symref_targets.get(f"{prefix}HEAD", "")
             if target.startswith(prefix) and not self._was_renamed(target.removeprefix(prefix), prefix, commits):
                 return self.git.commit_at(branch_ref(target.removeprefix(prefix))), commits[f"{prefix}HEAD"]
         for name in names:
-            local, *remote = (commits.get(prefix + name) for prefix in (branch_ref(""), *prefixes))
-            if local or any(remote):
-                return local, next(filter(None, remote), None)
+            local, *remote_commits = (commits.get(prefix + name) for prefix in (branch_ref(""), *prefixes))
+            if local or any(remote_commits):
+                return local, next(filter(None, remote_commits), None)
         return None
 
     def _was_renamed(self, name: str, prefix: str, commits: Mapping[str, str]) -> bool:
@@ -95,9 +96,10 @@ class DefaultBranch:
 
     def _first_checked_out(self) -> list[str]:
         """Return the branches that have been checked out here, oldest first. A clone starts on its default branch."""
-        moves = self.git.attempt("reflog", "--format=%gs", "HEAD", "--").stdout.decode(errors="replace")
-        left = re.findall(r"^checkout: moving from (\S+)", moves, re.MULTILINE)[::-1]
-        return [*list(dict.fromkeys(left))[:20], *filter(None, [self.git.current_branch()])]
+        reflog = self.git.attempt("reflog", "--format=%gs", "HEAD", "--").stdout.decode(errors="replace")
+        # The reflog lists the newest entry first.
+        branches_left = re.findall(r"^checkout: moving from (\S+)", reflog, re.MULTILINE)[::-1]
+        return [*list(dict.fromkeys(branches_left))[:20], *filter(None, [self.git.current_branch()])]
 
     def _with_local_commits(self, local: str | None) -> str | None:
         """Prefer the local branch, unless it is merely behind the remote's."""

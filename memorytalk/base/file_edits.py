@@ -71,8 +71,8 @@ def file_in(arguments: Mapping[str, str]) -> str | None:
 
 def files_in_transcript(call: str) -> list[str]:
     """Return the files that a stored edit names. Its text is the tool's name, and then a line for each argument."""
-    patched = [file for _, *files in _PATCHED_FILE.findall(call) for file in files if file]
-    return patched if "*** Begin Patch" in call and patched else re.findall(_NAMED_FILE, call)[:1]
+    patched_files = [file for _, *files in _PATCHED_FILE.findall(call) for file in files if file]
+    return patched_files if "*** Begin Patch" in call and patched_files else re.findall(_NAMED_FILE, call)[:1]
 
 
 def has_patch(arguments: Mapping[str, str]) -> bool:
@@ -92,7 +92,7 @@ def edits_in(tool_input: object) -> list[Edit]:
 def _edit(file: str, part: dict[str, Any]) -> Edit:
     texts = text_arguments(part)
     if "content" in texts:
-        return Edit(file, None, texts["content"])
+        return Edit(file, old=None, new=texts["content"])
     if "new_source" in texts:
         return _cell_edit(file, part, texts["new_source"])
     new = texts.get("new_string", "")
@@ -104,15 +104,19 @@ def _edit(file: str, part: dict[str, Any]) -> Edit:
 def _cell_edit(file: str, part: dict[str, Any], source: str) -> Edit:
     match part.get("edit_mode"):
         case "insert":
-            return Edit(file, "", source)
+            return Edit(file, old="", new=source)
         case "delete":
-            return Edit(file, "", "")
+            return Edit(file, old="", new="")
         case _:  # An older Claude gives the cell's number.
-            return Edit(file, None, source, cell=str(part.get("cell_id") or f"cell-{part.get('cell_number', 0)}"))
+            return Edit(
+                file, old=None, new=source, cell=str(part.get("cell_id") or f"cell-{part.get('cell_number', 0)}")
+            )
 
 
 def _edits_in_patch(patch: str) -> Iterator[Edit]:
     parts = _PATCHED_FILE.split(patch)
+    # `split` returns the text before the first header, and then each header's three groups and the text after it.
     for kind, file, moved_to, body in zip(*(parts[start::4] for start in range(1, 5)), strict=True):
+        # The old text is the context and the `-` lines, and the new text is the context and the `+` lines.
         old, new = ("\n".join(line[1:] for line in body.split("\n") if line[:1] in (" ", sign)) for sign in "-+")
         yield Edit(moved_to or file, None if kind == "Add" else old, new)

@@ -54,8 +54,8 @@ def revisions_between(excluded: Iterable[str], tip: str) -> str:
 def listed(files: Iterable[str]) -> str:
     """Join file names for an error message, and shorten a long list."""
     names = sorted(files)
-    more = f" and {len(names) - _FILES_NAMED:,} more" if len(names) > _FILES_NAMED else ""
-    return printable(", ".join(names[:_FILES_NAMED])) + more
+    suffix = f" and {len(names) - _FILES_NAMED:,} more" if len(names) > _FILES_NAMED else ""
+    return printable(", ".join(names[:_FILES_NAMED])) + suffix
 
 
 def main_folder(git_dir: Path) -> Path:
@@ -138,13 +138,13 @@ class Git:
         with tempfile.TemporaryFile() as stderr:
             with self._start(arguments, stdout=subprocess.PIPE, stderr=stderr) as process:
                 assert process.stdin is not None and process.stdout is not None
-                (limit := threading.Timer(seconds, end_group, [process])).start()
+                (timer := threading.Timer(seconds, end_group, [process])).start()
                 try:
                     with suppress(BrokenPipeError), process.stdin:  # Its stderr says why it stopped reading.
                         process.stdin.writelines(feed)
                     yield from iter(partial(process.stdout.read, MB), b"")
                 finally:
-                    limit.cancel()
+                    timer.cancel()
             if process.returncode < 0 and time.monotonic() - began >= seconds:
                 raise PlatformFailure(
                     Phrase("git.stream_timed_out", "`git {}` was ended after {} seconds.", arguments[0], seconds),
@@ -264,10 +264,11 @@ class Git:
         entries = iter(self.entries("diff-tree", *options, *arguments, feed=feed))
         changes = []
         for entry in entries:
+            # An entry is `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS`, and the path is the next entry.
             *fields, status = entry.split()
-            parents = entry.count(":")  # With -c, a merge has a mode and a blob for each parent.
-            mode, old, *other_olds, new = fields[parents:]
-            if status.startswith("R") and parents == 1:
+            parent_count = entry.count(":")  # With -c, a merge has a mode and a blob for each parent.
+            mode, old, *other_olds, new = fields[parent_count:]
+            if status.startswith("R") and parent_count == 1:
                 next(entries)  # Skip the old path.
             changes.append(DiffEntry(next(entries), status[0], mode, old, new, tuple(other_olds)))
         return changes
@@ -298,7 +299,7 @@ class DiffEntry:
 
     @property
     def is_file(self) -> bool:
-        return self.mode.startswith("100")
+        return self.mode.startswith("100")  # A regular file's mode is 100644 or 100755.
 
     @property
     def is_submodule(self) -> bool:

@@ -77,9 +77,9 @@ class Home:
 
         It is under /tmp if the home's path is too long.
         """
-        inside = self.path.resolve() / f"{name}.sock"
-        if len(os.fsencode(inside)) <= _SOCKET_PATH_BYTES:
-            return inside
+        socket_in_home = self.path.resolve() / f"{name}.sock"
+        if len(os.fsencode(socket_in_home)) <= _SOCKET_PATH_BYTES:
+            return socket_in_home
         import hashlib  # Seldom needed, and slow to load.
 
         folder = Path(f"/tmp/memorytalk-{os.getuid()}")
@@ -87,7 +87,7 @@ class Home:
         status = folder.lstat()
         if status.st_uid != os.getuid() or stat.S_IMODE(status.st_mode) != 0o700:
             raise UnusableHome(f"{folder} is not private to you.", hint="Remove it, or use a shorter home path.")
-        return folder / f"{hashlib.sha256(os.fsencode(inside)).hexdigest()[:24]}.sock"
+        return folder / f"{hashlib.sha256(os.fsencode(socket_in_home)).hexdigest()[:24]}.sock"
 
     def server(self) -> ServerRecord | None:
         try:
@@ -245,6 +245,7 @@ class Home:
     def _refuse_foreign(self) -> None:
         self.refuse_unfinished()
         names = self.contents()
+        # Only the unrelated memorytalk 5.2 writes these files.
         if names & {"jwt.key", "tmuxd", "center.sock"} or (self.path / "metas/metas.json").exists():
             raise UnusableHome(
                 f"{self.path} was written by memorytalk 5.2, a different program. It was left untouched.",

@@ -29,8 +29,9 @@ def values(file: IO[bytes], *, otherwise: str = "") -> Iterator[Any]:
     file.seek(0)
     tokens = _PARSER.basic_parse(codecs.EncodedFile(file, "utf-8", encoding), use_float=True, multiple_values=True)
     events = _PARSER.parse(_not_too_deep(tokens))
-    if (first := next(events, None)) is not None:
-        yield from _PARSER.items(chain([first], events), "item" if first[1] == "start_array" else otherwise)
+    if (first_event := next(events, None)) is not None:
+        is_array = first_event[1] == "start_array"  # An event is (prefix, kind, value).
+        yield from _PARSER.items(chain([first_event], events), "item" if is_array else otherwise)
 
 
 def fault(file: IO[bytes], error: Exception) -> str:
@@ -46,15 +47,15 @@ def fault(file: IO[bytes], error: Exception) -> str:
     file.seek(0)
     # Read up to the unexpected symbol, to find its line and the last character before it that is not a space.
     characters_left = int(unexpected[2])
-    line = last_line = 1
-    last = ""
+    line = last_character_line = 1
+    last_character = ""
     while characters_left > 0 and (text := reader.read(limits.MB, min(characters_left, limits.MB))):
         if stripped := text.rstrip():
-            last, last_line = stripped[-1], line + stripped.count("\n")
+            last_character, last_character_line = stripped[-1], line + stripped.count("\n")
         characters_left -= len(text)
         line += text.count("\n")
-    if last == "," and unexpected[1] in ("']'", "'}'"):
-        return f"is not JSON: line {last_line} has a comma after the last entry"
+    if last_character == "," and unexpected[1] in ("']'", "'}'"):
+        return f"is not JSON: line {last_character_line} has a comma after the last entry"
     return f"is not JSON: line {line} has an unexpected {shorten(unexpected[1], 40)}"
 
 

@@ -18,12 +18,12 @@ def chunks_of_text(file: IO[bytes]) -> Iterator[tuple[int, str]]:
     file.seek(0)
     if encoding is None:
         return
-    number, repeated = 1, ""
+    line_number, overlap = 1, ""
     with io.TextIOWrapper(file, encoding, errors="replace", newline="\n") as text:
         while (chunk := text.read(_CHUNK) + text.readline(_CHUNK)) and "\0" not in chunk:
-            yield number, repeated + chunk
-            number += chunk.count("\n")
-            repeated = chunk.rpartition("\n")[2][-_OVERLAP:]
+            yield line_number, overlap + chunk
+            line_number += chunk.count("\n")
+            overlap = chunk.rpartition("\n")[2][-_OVERLAP:]
 
 
 def _encoding_of_start(start: bytes) -> str | None:

@@ -12,6 +12,7 @@ from memorytalk.base.values.metas import Argument, Meta, Position
 
 def render_meta(meta: Meta) -> str:
     parts = _issue(meta, meta.positions) if meta.positions is not None else _object(meta)
+    # The warning goes just below the title.
     parts.insert(1, f"Not recalled until it is mended. {meta.unfit}" if meta.unfit else "")
     return "\n\n".join(filter(None, parts))
 
@@ -25,14 +26,16 @@ def _fields(meta: Meta, *left_out: str) -> str:
 
 
 def _object(meta: Meta) -> list[str]:
-    others = [f"## {name}\n\n{text.strip()}" for name, text in meta.files.items() if name != meta.main_file]
+    other_file_sections = [
+        f"## {name}\n\n{text.strip()}" for name, text in meta.files.items() if name != meta.main_file
+    ]
     return [
         f"# {meta.title}",
         _about(meta, meta.standing),
         *meta.warnings,
         _fields(meta, "anchored"),
         meta.body,
-        *others,
+        *other_file_sections,
     ]
 
 

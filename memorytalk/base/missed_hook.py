@@ -54,6 +54,7 @@ def answer_without_server(hook: UnansweredHook) -> bytes:
 def _leave_note(hook: UnansweredHook) -> None:
     """Tell the server, once it is back, which conversation to catch up on, and where the conversation was running."""
     hook_input = hook.parsed_payload()
+    # Tool calls and subagents need no note, because the conversation's other hooks name the same transcript.
     if "tool_name" in hook_input or "agent_id" in hook_input:
         return
     payload = {field: str(hook_input[field]) for field in _NOTED_FIELDS if isinstance(hook_input.get(field), str)}

@@ -69,8 +69,11 @@ def _as_markdown(text: str, path: str) -> str:
     levels: dict[tuple[str | None, str], int] = {}
 
     def heading(title: re.Match[str]) -> str:
-        return f"{'#' * min(levels.setdefault((title[1], title[3]), len(levels) + 1), 6)} {title[2]}"
+        overline, words, underline = title.groups()
+        level = levels.setdefault((overline, underline), len(levels) + 1)
+        return f"{'#' * min(level, 6)} {words}"
 
+    # Indent each literal block further, so that Markdown reads it as code.
     text = _LITERAL_BLOCK.sub(lambda block: f"{block[1]}\n\n{indent(block[2], ' ' * 8)}", text)
     return _UNDERLINED.sub(heading, _DIRECTIVE.sub("", text))
 
@@ -82,7 +85,8 @@ def _sections(text: str) -> Iterator[Section]:
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
         if token.type == "heading_open" and following and token.level == 0:
             yield section
-            section = Section(" ".join(following.content.lstrip("=").split()), int(token.tag[1]))
+            level = int(token.tag[1])  # The tag is `h1` to `h6`.
+            section = Section(" ".join(following.content.lstrip("=").split()), level)
         elif token.type in ("paragraph_open", "tr_open") and token.map:
             section.prose.append("\n".join(lines[token.map[0] : token.map[1]]).strip())
     yield section

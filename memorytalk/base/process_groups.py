@@ -11,4 +11,4 @@ def end_group(process: subprocess.Popen[bytes]) -> None:
     for ending in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
             os.killpg(process.pid, ending)
-            process.wait(2)
+            process.wait(timeout=2)

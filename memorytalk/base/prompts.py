@@ -92,9 +92,10 @@ def requests_in(prompt: str) -> list[tuple[str, str]]:
     return [
         ((found["line"] or found["sentence"]).strip(), found["quote"].strip())
         for stretch in own_stretches(prompt)
+        # This one-item loop only names the value, so that it is computed once for each stretch.
         for unquoted in [without_quotations(stretch)]
         for found in _REQUEST.finditer(stretch)
-        # "Remember that bug in the cart?" asks a question.
+        # Skip a request inside quotation marks, and a question such as "Remember that bug in the cart?".
         if not (unquoted[found.start("quote")].isspace() or (found["sentence"] or "").endswith(("?", "？")))
     ]
 

@@ -46,5 +46,8 @@ def _resolve_ssh_alias(host: str) -> str:
         settings = subprocess.check_output(
             ["ssh", "-G", "--", host], stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=2
         )
-        return next((line[9:] for line in settings.decode().splitlines() if line.startswith("hostname ")), host)
+        return next(
+            (line.removeprefix("hostname ") for line in settings.decode().splitlines() if line.startswith("hostname ")),
+            host,
+        )
     return host

@@ -45,7 +45,7 @@ def check_rule(paths: Sequence[str], forbid: Sequence[str]) -> None:
         raise Invalid(
             Phrase("rule.paths_unreadable", "`paths` cannot be read: {}.", error), hint="Write each as in `.gitignore`."
         ) from error
-    for glob in (glob for glob in paths if "," in glob or glob.startswith(("./", "../"))):
+    if glob := next((glob for glob in paths if "," in glob or glob.startswith(("./", "../"))), None):
         hint = 'Give each from the top of the repository, and several as a list: paths=["a/**", "*.py"].'
         raise Invalid(Phrase("rule.path_matches_nothing", "The path {!r} would match no file.", glob), hint=hint)
     for pattern in map(Pattern, forbid):
@@ -71,17 +71,18 @@ def breaches(rules: Sequence[Rule], file: str, old: str, new: str) -> Iterator[B
 
     An existing line may be moved, indented or reworded, as long as it gains no match.
     """
-    before = Counter(line.strip() for line in old.split("\n"))
-    added = []
+    # Each new line uses up an equal old line. It was added if there is none left, and the leftovers were removed.
+    unmatched_old_lines = Counter(line.strip() for line in old.split("\n"))
+    added_lines = []
     for number, line in enumerate(new.split("\n"), 1):
-        before[line.strip()] -= 1
-        if before[line.strip()] < 0:
-            added.append((number, line.removesuffix("\r")))
-    gone = [line.removesuffix("\r") for line in old.split("\n") if before[line.strip()] > 0]
+        unmatched_old_lines[line.strip()] -= 1
+        if unmatched_old_lines[line.strip()] < 0:
+            added_lines.append((number, line.removesuffix("\r")))
+    removed_lines = [line.removesuffix("\r") for line in old.split("\n") if unmatched_old_lines[line.strip()] > 0]
     for rule in rules_for(rules, file):
         for pattern in map(Pattern, rule.forbid):
-            removed_matches = [line for line in gone if pattern.count_in(line)][:_COMPARED_LINES]
-            for number, line in added:
+            removed_matches = [line for line in removed_lines if pattern.count_in(line)][:_COMPARED_LINES]
+            for number, line in added_lines:
                 if (count := pattern.count_in(line)) and not _is_reworded(line, count, pattern, removed_matches):
                     yield Breach(file=printable(file), line=number, pattern=pattern.source, card=rule.card)
 
@@ -91,9 +92,9 @@ def _is_reworded(line: str, count: int, pattern: Pattern, removed_matches: list[
 
     That line is then taken out of `removed_matches`, so that it excuses only one added line.
     """
-    starts = {each[:_COMPARED_CHARACTERS]: each for each in removed_matches if pattern.count_in(each) >= count}
-    for start in get_close_matches(line[:_COMPARED_CHARACTERS], starts, n=1, cutoff=0.7):
-        removed_matches.remove(starts[start])
+    lines_by_start = {each[:_COMPARED_CHARACTERS]: each for each in removed_matches if pattern.count_in(each) >= count}
+    if closest := get_close_matches(line[:_COMPARED_CHARACTERS], lines_by_start, n=1, cutoff=0.7):
+        removed_matches.remove(lines_by_start[closest[0]])
         return True
     return False
 
@@ -126,22 +127,22 @@ def _blob(git: Git, commit: str, file: str) -> Iterator[IO[bytes]]:
 def _breaches_in_large_file(rules: Sequence[Rule], file: str, old: IO[bytes], new: IO[bytes]) -> Iterator[Breach]:
     """Compare only the lines that match a pattern, since no other line can be a breach or excuse one."""
     patterns = [Pattern(source) for rule in rules for source in rule.forbid]
-    before = "\n".join(line for _, line in _matching_lines(old, patterns))
-    numbers, lines = [], []
-    room = len(before) + _WHOLE_BYTES
+    old_matching_text = "\n".join(line for _, line in _matching_lines(old, patterns))
+    line_numbers, lines = [], []
+    characters_left = len(old_matching_text) + _WHOLE_BYTES
     for number, line in _matching_lines(new, patterns):
-        numbers.append(number)
+        line_numbers.append(number)
         lines.append(line)
-        if (room := room - len(line) - 1) < 0:  # That is far more than the old file can excuse.
+        if (characters_left := characters_left - len(line) - 1) < 0:  # That is far more than the old file can excuse.
             break
-    for breach in breaches(rules, file, before, "\n".join(lines)):
-        yield replace(breach, line=numbers[breach.line - 1])
+    for breach in breaches(rules, file, old_matching_text, "\n".join(lines)):
+        yield replace(breach, line=line_numbers[breach.line - 1])
 
 
 def _matching_lines(file: IO[bytes], patterns: Sequence[Pattern]) -> Iterator[tuple[int, str]]:
-    for first, chunk in chunks_of_text(file):
+    for first_line_number, chunk in chunks_of_text(file):
         text = chunk.replace("\r\n", "\n")
-        likely = [pattern for pattern in patterns if pattern.may_match_a_line_of(text)]
-        lines = text.split("\n") if likely else []
-        if matching := {line for line in set(lines) for pattern in likely if pattern.count_in(line)}:
-            yield from ((number, line) for number, line in enumerate(lines, first) if line in matching)
+        likely_patterns = [pattern for pattern in patterns if pattern.may_match_a_line_of(text)]
+        lines = text.split("\n") if likely_patterns else []
+        if matching := {line for line in set(lines) for pattern in likely_patterns if pattern.count_in(line)}:
+            yield from ((number, line) for number, line in enumerate(lines, first_line_number) if line in matching)

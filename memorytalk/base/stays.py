@@ -86,29 +86,32 @@ class HookLocation:
 
 def after(location: HookLocation, stays: Sequence[Stay]) -> list[Stay]:
     """Return a conversation's stays as they are after one more hook."""
-    new = replace(location.stay, since_ns=location.at_ns)
-    if new.work and not location.has_own_worklet:
+    new_stay = replace(location.stay, since_ns=location.at_ns)
+    if new_stay.work and not location.has_own_worklet:
         lag_ns = _LAG_NS if location.event == "UserPromptSubmit" else 0
-        new = replace(new, heard_ns=location.at_ns + lag_ns)
+        new_stay = replace(new_stay, heard_ns=location.at_ns + lag_ns)
     else:
-        new = replace(new, process=None)
+        new_stay = replace(new_stay, process=None)
     if not stays:
-        return _first_stays(location, new)
-    *earlier, last = stays
-    new = replace(new, since_ns=max(new.since_ns, last.since_ns))
-    is_another_run = (last.work and location.starts_session) or last.until_ns not in (None, new.until_ns)
-    if last.readers != new.readers or is_another_run:
-        return [*earlier, last.ended(), new][-_MOST_STAYS:]
-    new = replace(new, process=last.process if new.process in (None, GONE) else new.process)
-    if (last.project, last.directory) == (new.project, new.directory):
-        return [*earlier, replace(new, since_ns=last.since_ns)]
-    return [*earlier, replace(last, heard_ns=None, process=None), new][-_MOST_STAYS:]
+        return _first_stays(location, new_stay)
+    *earlier_stays, last_stay = stays
+    new_stay = replace(new_stay, since_ns=max(new_stay.since_ns, last_stay.since_ns))
+    is_another_run = (last_stay.work and location.starts_session) or last_stay.until_ns not in (None, new_stay.until_ns)
+    if last_stay.readers != new_stay.readers or is_another_run:
+        return [*earlier_stays, last_stay.ended(), new_stay][-_MOST_STAYS:]
+    new_stay = replace(new_stay, process=last_stay.process if new_stay.process in (None, GONE) else new_stay.process)
+    # The readers are the same. Extend the last stay, unless the conversation has moved to another directory.
+    if (last_stay.project, last_stay.directory) == (new_stay.project, new_stay.directory):
+        return [*earlier_stays, replace(new_stay, since_ns=last_stay.since_ns)]
+    return [*earlier_stays, replace(last_stay, heard_ns=None, process=None), new_stay][-_MOST_STAYS:]
 
 
 def _first_stays(location: HookLocation, new: Stay) -> list[Stay]:
     if location.has_history:
         # The conversation was resumed, and only its transcript can say in which projects the earlier part took place.
         return [Stay(user=new.user, directory=None if new.directory is None else ""), new]
+    # The stay covers the whole conversation, unless the conversation may have begun privately before it joined the
+    # work. In that case the stay reaches back only far enough to include the prompt that ran this hook.
     if not new.work or location.has_own_worklet or (location.starts_session and location.source):
         return [replace(new, since_ns=0)]
     return [replace(new, since_ns=location.at_ns - _LEAD_NS)]

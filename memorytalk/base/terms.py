@@ -94,10 +94,10 @@ def _terms(text: str) -> list[str]:
 def _split(text: str) -> list[str]:
     """Split identifiers at changes of case, and unspaced scripts into single characters and overlapping pairs."""
     terms: list[str] = []
-    for run, word, symbol in _PIECE.findall(text):
-        if run:
-            terms += run
-            terms += map(operator.add, run, run[1:])
+    for unspaced_run, word, symbol in _PIECE.findall(text):
+        if unspaced_run:
+            terms += unspaced_run  # This adds each character as a term.
+            terms += map(operator.add, unspaced_run, unspaced_run[1:])
             continue
         terms.append(word.casefold())
         if symbol:

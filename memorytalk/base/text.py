@@ -13,7 +13,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def decode(data: bytes) -> str | None:
     """Return a file's text, or None if it is binary."""
-    return decode_with_warnings(data, "")[0]
+    text, _warnings = decode_with_warnings(data, name="")
+    return text
 
 
 def decode_with_warnings(data: bytes, name: str) -> tuple[str | None, list[str]]:

@@ -39,12 +39,16 @@ def quotes(quote: str, text: str) -> bool:
 def places_of(quote: str, text: str) -> Iterator[tuple[int, int]]:
     """Yield where a text has a quote word for word, whatever the case, spacing and punctuation."""
     if quotes(quote, text):
-        wanted = words(quote)
+        quote_words = words(quote)
         pairs = [(word, match) for match in _WORD.finditer(text) for word in words(match[0])]
-        have = [word for word, _ in pairs]
+        text_words = [word for word, _ in pairs]
         matches = [match for _, match in pairs]
-        for at in (at for at, word in enumerate(have) if word == wanted[0] and have[at : at + len(wanted)] == wanted):
-            yield matches[at].start(), matches[at + len(wanted) - 1].end()
+        for at in (
+            at
+            for at, word in enumerate(text_words)
+            if word == quote_words[0] and text_words[at : at + len(quote_words)] == quote_words
+        ):
+            yield matches[at].start(), matches[at + len(quote_words) - 1].end()
 
 
 def sentences_around(text: str, part: tuple[int, int]) -> tuple[int, int]:
@@ -63,4 +67,5 @@ def adds_nothing(new: str, known: str) -> bool:
 def _says_the_same(passage: list[str], wanted: list[str]) -> bool:
     remaining = iter(passage)
     is_close = len(passage) <= 2 * len(wanted) and NEGATIONS.intersection(passage) <= set(wanted)
+    # `in` consumes the iterator up to the word that it finds, so the words must appear in this order.
     return is_close and all(word in remaining for word in wanted)

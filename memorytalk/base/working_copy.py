@@ -77,13 +77,14 @@ class WorkingCopy:
         """Describe files for a server. Only what was pushed to the default branch can make the team's cards stale."""
         branch = DefaultBranch(self.folder, pushed_only=True)
         branch = branch if branch.commit else DefaultBranch(self.folder)
-        default = WorkingCopy(self.folder, is_bare=True, commit=branch.commit)
+        # Only the committed versions are wanted from this copy, so it is opened as if it had no working files.
+        default_branch_copy = WorkingCopy(self.folder, is_bare=True, commit=branch.commit)
         edited = {file: sorted(self.as_edited(file)) for file in files}
         return ReportedCopy(
             folder=str(self.folder),
             commit=branch.commit,
             tip=branch.tip if branch.commit else None,
-            versions={file: default.committed(file) for file in files},
+            versions={file: default_branch_copy.committed(file) for file in files},
             edited=edited,
         )
 

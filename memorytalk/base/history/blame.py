@@ -58,32 +58,36 @@ class Blamer:
     def follow_new(self, file: str, lines: Collection[int]) -> list[Trail]:
         """Follow lines of a file that git does not track yet. They may have been moved there."""
         trails = [Trail(line, None, LineLocation(file, line), end="uncommitted") for line in lines]
-        added = self._git.attempt("diff", "--no-index", *PLAIN_DIFF, "--", os.devnull, file).stdout
-        written, moved = self._step_back(None, trails, os.fsdecode(added))
-        return written + self._to_the_end(moved)
+        new_file_patch = self._git.attempt("diff", "--no-index", *PLAIN_DIFF, "--", os.devnull, file).stdout
+        written_here, moved_trails = self._step_back(
+            commit=None, trails=trails, extra_patch=os.fsdecode(new_file_patch)
+        )
+        return written_here + self._to_the_end(moved_trails)
 
-    def _to_the_end(self, found: list[Trail]) -> list[Trail]:
+    def _to_the_end(self, new_trails: list[Trail]) -> list[Trail]:
         """Step each trail back until it reaches the commit that wrote its line, or the time is up.
 
         Trails at the same commit share one diff. The commit with the most trails goes first, so that as many lines as
         possible are resolved in time.
         """
         deadline = time.monotonic() + _SECONDS
-        ended: list[Trail] = []
-        waiting: defaultdict[str | None, list[Trail]] = defaultdict(list)
+        finished_trails: list[Trail] = []
+        trails_by_commit: defaultdict[str | None, list[Trail]] = defaultdict(list)
         while True:
-            for trail in found:
-                (ended if trail.end == "partial" else waiting[trail.commit]).append(trail)
-            if not waiting or time.monotonic() > deadline:
-                return ended + [trail for trails in waiting.values() for trail in trails]
-            commit = max(waiting, key=lambda each: len(waiting[each]))
-            written, found = self._step_back(commit, waiting.pop(commit))
-            ended += written
+            for trail in new_trails:
+                (finished_trails if trail.end == "partial" else trails_by_commit[trail.commit]).append(trail)
+            if not trails_by_commit or time.monotonic() > deadline:
+                return finished_trails + [trail for trails in trails_by_commit.values() for trail in trails]
+            commit = max(trails_by_commit, key=lambda each: len(trails_by_commit[each]))
+            written_here, new_trails = self._step_back(commit, trails_by_commit.pop(commit))
+            finished_trails += written_here
 
-    def _step_back(self, commit: str | None, trails: list[Trail], added: str = "") -> tuple[list[Trail], list[Trail]]:
+    def _step_back(
+        self, commit: str | None, trails: list[Trail], extra_patch: str = ""
+    ) -> tuple[list[Trail], list[Trail]]:
         """Split a commit's lines into those that it wrote, and those that lead on to older commits.
 
-        `added` is a patch that counts as part of the commit.
+        `extra_patch` counts as part of the commit.
         """
         if (parent := self._parent_of(commit)) is None:
             return trails, []
@@ -93,21 +97,25 @@ class Blamer:
             if commit:
                 trails = [replace(trail, end="shallow") for trail in trails]
             return trails, []
-        moves = Moves(patch + added)
-        passed = (commit,) if commit else ()
-        written, moved = [], []
+        moves = Moves(patch + extra_patch)
+        passed_commits = (commit,) if commit else ()
+        written_here, moved_trails = [], []
         for trail in trails:
             sources = moves.sources_of(trail.place)
-            moved += [replace(trail, place=source, passed=trail.passed + passed) for source in sources]
+            moved_trails += [replace(trail, place=source, passed=trail.passed + passed_commits) for source in sources]
             if not sources:
-                written.append(trail)
-        older = list(self._blame(parent, dict.fromkeys(moved)))
+                written_here.append(trail)
+        older_trails = list(self._blame(parent, dict.fromkeys(moved_trails)))
         # The project lists this commit as one to ignore, so let git guess the sources of the lines that remain.
         if commit and commit.startswith(self._ignored):
-            guessed = list(self._blame(commit, written, "--ignore-rev", commit))
-            written = [trail for trail in guessed if trail.commit == commit]
-            older += [replace(trail, passed=trail.passed + passed) for trail in guessed if trail.commit != commit]
-        return written, older
+            guessed_trails = list(self._blame(commit, written_here, "--ignore-rev", commit))
+            written_here = [trail for trail in guessed_trails if trail.commit == commit]
+            older_trails += [
+                replace(trail, passed=trail.passed + passed_commits)
+                for trail in guessed_trails
+                if trail.commit != commit
+            ]
+        return written_here, older_trails
 
     def _blame(self, start: str | None, trails: Iterable[Trail], *options: str) -> Iterator[Trail]:
         """Run `git blame` from `start`, and move each trail to the commit that last touched its line.
@@ -120,19 +128,19 @@ class Blamer:
         for file, group in by_file.items():
             ranges = [f"-L{first},{last}" for first, last in ranges_of(trail.place.line for trail in group)]
             # In a partial clone git stops at the first missing object. The output up to that point is still valid.
-            plain = ["--incremental", "--root", "--no-textconv", "--no-ignore-revs-file", *options, *ranges]
-            output = os.fsdecode(self._git.attempt("blame", *plain, *filter(None, [start]), "--", file).stdout)
-            found = {
-                int(now) + offset: (
+            blame_options = ["--incremental", "--root", "--no-textconv", "--no-ignore-revs-file", *options, *ranges]
+            output = os.fsdecode(self._git.attempt("blame", *blame_options, *filter(None, [start]), "--", file).stdout)
+            origin_by_line = {
+                int(line_now) + offset: (
                     commit if commit.strip("0") else None,
-                    LineLocation(unquoted(name), int(then) + offset),
+                    LineLocation(unquoted(name), int(line_in_commit) + offset),
                 )
-                for commit, then, now, count, name in _ENTRY.findall(output)
+                for commit, line_in_commit, line_now, count, name in _ENTRY.findall(output)
                 for offset in range(int(count))
             }
             for trail in group:
-                if trail.place.line in found:
-                    commit, place = found[trail.place.line]
+                if trail.place.line in origin_by_line:
+                    commit, place = origin_by_line[trail.place.line]
                     yield replace(trail, commit=commit, place=place, end="committed" if commit else "uncommitted")
                 else:
                     yield replace(trail, commit=start, end="partial")
@@ -149,9 +157,9 @@ class Blamer:
 
     def _patch(self, parent: str, commit: str | None, files: Collection[str]) -> str:
         command = ("diff-tree", *_PATCH, parent, commit) if commit else ("diff-index", *_PATCH, parent)
-        whole = self._git.attempt(*command, "--")
+        whole_diff = self._git.attempt(*command, "--")
         # A partial clone may have these files and lack the commit's others.
-        return os.fsdecode((self._git.attempt(*command, "--", *files) if whole.returncode else whole).stdout)
+        return os.fsdecode((self._git.attempt(*command, "--", *files) if whole_diff.returncode else whole_diff).stdout)
 
 
 def ranges_of(lines: Iterable[int]) -> list[list[int]]:

@@ -47,19 +47,19 @@ def findings_since(
     what has been looked up is remembered, so the next call gets further.
     """
     deadline = time.monotonic() + seconds
-    found: list[HistoryFinding] = []
+    findings: list[HistoryFinding] = []
     with _never_failing():
-        reader = offline(git.folder, _GIT_SECONDS).with_settings(git.settings).with_variables(**git.variables)
-        files = _changed_files(reader, start, tree)
+        offline_git = offline(git.folder, _GIT_SECONDS).with_settings(git.settings).with_variables(**git.variables)
+        files = _changed_files(offline_git, start, tree)
         for file, text in files:
             if text and time.monotonic() < deadline:
-                found += _undone_fixes(git.folder, start, file, own)
+                findings += _undone_fixes(git.folder, start, file, own)
         index = Removals(offline(git.folder, _GIT_SECONDS), cache_folder, at=start)
         is_indexed = files and index.catch_up(deadline=min(deadline, time.monotonic() + _INDEXING_SECONDS))
         for file, text in files if is_indexed else ():
             if text and time.monotonic() < deadline:
-                found += _removed_names(git.folder, start, cache_folder, file.path, file.old_text, text, own)
-    distinct = {(each.commit.id, each.file, each.name): each for each in found}
+                findings += _removed_names(git.folder, start, cache_folder, file.path, file.old_text, text, own)
+    distinct = {(each.commit.id, each.file, each.name): each for each in findings}
     return [replace(each, file=printable(each.file)) for each in distinct.values()]
 
 
@@ -67,9 +67,14 @@ def own_work_on_branch(git: Git) -> OwnWork | None:
     """On a work's branch, identify the work's own commits: those that are only on works' branches."""
     if not (git.current_branch() or "").startswith(BRANCH_PREFIX):
         return None
-    listed = git.run("rev-list", "--boundary", "HEAD", "--not", f"--exclude={BRANCH_PREFIX}*", "--branches", "--")
-    shared = [line[1:] for line in listed.split() if line.startswith("-")]
-    return OwnWork(start_commit=git.run("merge-base", "--independent", *shared).split()[0]) if shared else None
+    output = git.run("rev-list", "--boundary", "HEAD", "--not", f"--exclude={BRANCH_PREFIX}*", "--branches", "--")
+    # `--boundary` marks with `-` the commits at which the work's own commits join the other branches.
+    boundary_commits = [line[1:] for line in output.split() if line.startswith("-")]
+    return (
+        OwnWork(start_commit=git.run("merge-base", "--independent", *boundary_commits).split()[0])
+        if boundary_commits
+        else None
+    )
 
 
 def _changed_files(git: Git, start: str, tree: str | None) -> list[tuple[ChangedFile, str]]:
@@ -77,14 +82,15 @@ def _changed_files(git: Git, start: str, tree: str | None) -> list[tuple[Changed
 
     The hunks leave out lines that only moved, within a file or between files.
     """
-    names = [pair for pair in git.paths_changed_since(start, tree) if "\n" not in "".join(pair)][:_MOST_FILES]
-    olds = _texts(git, start, [old_path for old_path, _ in names])
-    paths = [path for _, path in names]
-    news = _texts(git, tree, paths) if tree else [working_text(git.folder / path) for path in paths]
-    unmoved = without_moves([hunks_between(old, new) for old, new in zip(olds, news, strict=True)])
+    # `read_objects` gives git one name on each line, so it cannot read a path that contains a newline.
+    path_pairs = [pair for pair in git.paths_changed_since(start, tree) if "\n" not in "".join(pair)][:_MOST_FILES]
+    old_texts = _texts(git, start, [old_path for old_path, _ in path_pairs])
+    paths = [path for _, path in path_pairs]
+    new_texts = _texts(git, tree, paths) if tree else [working_text(git.folder / path) for path in paths]
+    hunks_per_file = without_moves([hunks_between(old, new) for old, new in zip(old_texts, new_texts, strict=True)])
     return [
         (ChangedFile(path, old_path, old, tuple(hunks)), new)
-        for (old_path, path), old, new, hunks in zip(names, olds, news, unmoved, strict=True)
+        for (old_path, path), old, new, hunks in zip(path_pairs, old_texts, new_texts, hunks_per_file, strict=True)
     ]
 
 
@@ -104,12 +110,12 @@ def _removed_names(
 ) -> list[HistoryFinding]:
     git = offline(folder, _GIT_SECONDS)
     old_lines = {line.strip() for line in old.split("\n")}
-    added = "\n".join(line for line in new.split("\n") if line.strip() not in old_lines)
-    found = Removals(git, cache_folder, at=start).named_in(added, is_prompt=False, file=path)
+    added_text = "\n".join(line for line in new.split("\n") if line.strip() not in old_lines)
+    findings = Removals(git, cache_folder, at=start).named_in(added_text, is_prompt=False, file=path)
     if not (own and own.start_commit):
-        return found
+        return findings
     # A removal in one of the work's own commits is no cause for a warning.
-    return [each for each in found if git.is_ancestor(each.commit.id, own.start_commit)]
+    return [each for each in findings if git.is_ancestor(each.commit.id, own.start_commit)]
 
 
 @contextmanager

@@ -48,6 +48,7 @@ def read_commits(git: Git, ids: Iterable[str]) -> dict[str, CommitNote]:
     options = ["--no-walk=unsorted", "--ignore-missing", "--no-notes", "--format=%H %at %an%n%B%x00"]
     notes = {}
     for entry in git.output("rev-list", *options, "--stdin", feed=feed).decode(errors="replace").split("\0")[:-1]:
+        # `rev-list` prints a `commit ID` line before each formatted entry.
         _, header, message = entry.lstrip("\n").split("\n", 2)
         commit, seconds, author = header.split(" ", 2)
         notes[commit] = commit_note(commit, seconds, author, message)

@@ -88,17 +88,17 @@ def file_commits(git: Git, tip: str, path: str) -> list[FileCommit]:
 
     `git log --follow` would compare every commit of the repository, even those from before the file was made.
     """
-    found: list[FileCommit] = []
+    commits: list[FileCommit] = []
     for _ in range(_MOST_RENAMES):
-        listed = list(_log(git, tip, path))
-        found += listed
-        if not listed or (first := listed[-1]).is_root or not first.is_creation:
+        commits_at_path = list(_log(git, tip, path))
+        commits += commits_at_path
+        if not commits_at_path or (oldest := commits_at_path[-1]).is_root or not oldest.is_creation:
             break
-        if not (renaming := _renaming(git, first)):
+        if not (renaming := _renaming(git, oldest)):
             break
-        found[-1] = renaming
-        tip, path = f"{first.id}^", renaming.paths[0]  # Go on before the rename, under the old path.
-    return found
+        commits[-1] = renaming
+        tip, path = f"{oldest.id}^", renaming.paths[0]  # Go on before the rename, under the old path.
+    return commits
 
 
 def is_whole(git: Git, commits: Sequence[FileCommit]) -> bool:
@@ -121,15 +121,15 @@ def former_path(git: Git, path: str, *comparison: str) -> str | None:
             break
     # The output is `D PATH` or `R<score> OLD NEW`, separated by NULs. Zipping one iterator with itself reads two fields
     # at a time, and `next` reads the third field of a rename.
-    words = iter(os.fsdecode(result.stdout).split("\0")[:-1])
-    deleted = []
-    for status, old in zip(words, words, strict=False):
+    fields = iter(os.fsdecode(result.stdout).split("\0")[:-1])
+    deleted_paths = []
+    for status, old in zip(fields, fields, strict=False):
         if status == "D":
-            deleted.append(old)
-        elif next(words) == path:
+            deleted_paths.append(old)
+        elif next(fields) == path:
             return old
-    likely = [old for old in deleted if PurePosixPath(old).stem == PurePosixPath(path).stem] or deleted
-    return likely[0] if len(likely) == 1 else None
+    candidates = [old for old in deleted_paths if PurePosixPath(old).stem == PurePosixPath(path).stem] or deleted_paths
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def hunks_of(git: Git, commits: Sequence[FileCommit]) -> dict[str, list[Hunk]]:
@@ -151,11 +151,11 @@ def _log(git: Git, tip: str, path: str) -> Iterator[FileCommit]:
     options = ["--remove-empty", "--no-merges", "--no-renames", "--no-notes", "--no-relative", "--raw", "--no-abbrev"]
     options += [f"--max-count={_MOST_COMMITS}", "--format=%x00%H %at %P%n%B%x00"]
     parts = git.attempt("log", *options, tip, "--", _literal(path)).stdout.decode(errors="replace").split("\0")
-    for about, change in zip(parts[1::2], parts[2::2], strict=False):
-        header, _, message = about.partition("\n")
-        commit, seconds, parent = header.split(" ", 2)
+    for description, raw_line in zip(parts[1::2], parts[2::2], strict=False):
+        header, _, message = description.partition("\n")
+        commit, seconds, parents = header.split(" ", 2)
         # A `--raw` line is `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS PATH`.
-        if len(fields := change.split()) > 4:
+        if len(fields := raw_line.split()) > 4:
             yield FileCommit(
                 id=commit,
                 seconds=int(seconds) if seconds.isdecimal() else 0,
@@ -163,7 +163,7 @@ def _log(git: Git, tip: str, path: str) -> Iterator[FileCommit]:
                 paths=(path,),
                 blobs=tuple(fields[2:4]),
                 is_creation=fields[4] == "A",
-                is_root=not parent,
+                is_root=not parents,
             )
 
 
@@ -182,8 +182,8 @@ def _with_text(git: Git, commits: Sequence[FileCommit]) -> list[FileCommit]:
     """
     trees = "".join(f"{commit.id}^{{tree}}\n{commit.id}^^{{tree}}\n" for commit in commits)
     options = ["--objects", "--missing=print", "--stdin", "--", *map(_literal, commits[0].paths)]
-    absent = set(git.attempt("rev-list", *options, feed=trees).stdout.decode(errors="replace").split())
-    return [commit for commit in commits if absent.isdisjoint(f"?{blob}" for blob in commit.blobs)]
+    listed_objects = set(git.attempt("rev-list", *options, feed=trees).stdout.decode(errors="replace").split())
+    return [commit for commit in commits if listed_objects.isdisjoint(f"?{blob}" for blob in commit.blobs)]
 
 
 def _ids(commits: Sequence[FileCommit]) -> str:

@@ -81,12 +81,12 @@ def runs(lines: Iterable[Tokens]) -> Counter[Tokens]:
 def hunks_between(before: str, after: str) -> list[Hunk]:
     """Return the hunks by which two texts differ, except those that only move line breaks."""
     old = lines_of(before)
-    numbered = {number: line for number, line in enumerate(map(tokens, after.split("\n")), 1) if line}
-    numbers, new = list(numbered), tuple(numbered.values())
+    tokens_by_line_number = {number: line for number, line in enumerate(map(tokens, after.split("\n")), 1) if line}
+    line_numbers, new = list(tokens_by_line_number), tuple(tokens_by_line_number.values())
     hunks = []
     for start, end, new_start, new_end in _differences(old, new):
         above, below = old[max(0, start - CONTEXT_LINES) : start], old[end : end + CONTEXT_LINES]
-        line = numbers[min(new_start, len(new) - 1)] if new else 1
+        line = line_numbers[min(new_start, len(new) - 1)] if new else 1
         hunks.append(Hunk(above, old[start:end], new[new_start:new_end], below, line))
     return [hunk for hunk in hunks if list(chain(*hunk.removed)) != list(chain(*hunk.added))]
 
@@ -98,15 +98,15 @@ def hunks_in_patch(patch: str) -> Iterator[Hunk]:
         lines = [(sign, line) for sign, line in signed if line]
         start = 0
         for is_changed, group in groupby(lines, key=lambda each: each[0] != " "):
-            changed = list(group)
-            end = start + len(changed)
+            group_lines = list(group)
+            end = start + len(group_lines)
             if is_changed:
                 # The context is taken from the newer side. Twice as many lines are read as are needed, because the
                 # removed lines of a neighbouring change are dropped from them.
                 yield Hunk(
                     above=_side(lines[max(0, start - 2 * CONTEXT_LINES) : start], " +")[-CONTEXT_LINES:],
-                    removed=_side(changed, "-"),
-                    added=_side(changed, "+"),
+                    removed=_side(group_lines, "-"),
+                    added=_side(group_lines, "+"),
                     below=_side(lines[end : end + 2 * CONTEXT_LINES], " +")[:CONTEXT_LINES],
                 )
             start = end
@@ -118,15 +118,17 @@ def _side(lines: Iterable[tuple[str, Tokens]], signs: str) -> Lines:
 
 def _differences(old: Sequence[Tokens], new: Sequence[Tokens]) -> Iterator[tuple[int, int, int, int]]:
     """Yield the ranges that differ. The equal start and end are set aside first, since difflib is slow on them."""
-    start = _equal_lines(old, new)
-    end = _equal_lines(old[start:][::-1], new[start:][::-1])
-    matcher = SequenceMatcher(None, old[start : len(old) - end], new[start : len(new) - end])
+    prefix_length = _common_prefix_length(old, new)
+    suffix_length = _common_prefix_length(old[prefix_length:][::-1], new[prefix_length:][::-1])
+    matcher = SequenceMatcher(
+        None, old[prefix_length : len(old) - suffix_length], new[prefix_length : len(new) - suffix_length]
+    )
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if tag != "equal":
-            yield start + old_start, start + old_end, start + new_start, start + new_end
+            yield prefix_length + old_start, prefix_length + old_end, prefix_length + new_start, prefix_length + new_end
 
 
-def _equal_lines(old: Sequence[Tokens], new: Sequence[Tokens]) -> int:
+def _common_prefix_length(old: Sequence[Tokens], new: Sequence[Tokens]) -> int:
     pairs = enumerate(zip(old, new, strict=False))
     return next((at for at, (one, other) in pairs if one != other), min(len(old), len(new)))
 

@@ -38,11 +38,11 @@ class Start:
         """
         if self.commit is None:
             return None
-        since = ["--ignore-missing", "HEAD", f"^{self.commit}"]
-        if not (listed := git.run("rev-list", "--no-commit-header", "--format=%H %at", *since, "--")):
+        since_start = ["--ignore-missing", "HEAD", f"^{self.commit}"]
+        if not (new_commits := git.run("rev-list", "--no-commit-header", "--format=%H %at", *since_start, "--")):
             return self.commit
-        unpushed = set(git.run("rev-list", *since, "--not", "--remotes", "--").split())
-        for commit, _, authored_at in (line.partition(" ") for line in listed.splitlines()):
+        unpushed = set(git.run("rev-list", *since_start, "--not", "--remotes", "--").split())
+        for commit, _, authored_at in (line.partition(" ") for line in new_commits.splitlines()):
             if commit not in unpushed and authored_at.isdecimal() and int(authored_at) < self.seconds:
                 return commit
         return self.commit
@@ -68,8 +68,10 @@ class Lookups:
         if self._last_of_others is None:
             return []
         own = OwnWork(start_commit=self._last_of_others)
-        whole_edits = _by_file(e for e in edits if e.cell is None)
-        return [found for e in whole_edits for found in undone_fixes(self.git, e.file, e.old, e.new, own=own)]
+        file_edits = _by_file(edit for edit in edits if edit.cell is None)
+        return [
+            found for edit in file_edits for found in undone_fixes(self.git, edit.file, edit.old, edit.new, own=own)
+        ]
 
     def named_by(self, edits: Iterable[Edit]) -> list[HistoryFinding]:
         """Return the removed identifiers and files that these edits name."""
@@ -93,11 +95,12 @@ def _by_file(edits: Iterable[Edit]) -> list[Edit]:
     """Join the edits of each file, so that lines which one edit removes and another adds count as moved."""
     joined: dict[str, Edit] = {}
     for edit in edits:
+        # An edit whose `old` is None writes the whole file, and so supersedes the earlier edits.
         if (earlier := joined.get(edit.file)) is None or edit.old is None:
             joined[edit.file] = edit
         elif earlier.old is None:
             _, text_after = edit.applied(earlier.new)
-            joined[edit.file] = Edit(edit.file, None, text_after)
+            joined[edit.file] = Edit(edit.file, old=None, new=text_after)
         else:
             joined[edit.file] = Edit(edit.file, f"{earlier.old}\n{edit.old}", f"{earlier.new}\n{edit.new}")
     return list(joined.values())[:_MOST_FILES]

@@ -85,22 +85,26 @@ class Moves:
         preferred, since that is a reformatting. One elsewhere is a move, and needs enough matching text around it to
         rule out chance. Among equals, the candidate with the most matching text wins.
         """
-        old, row, size = self._old, self._new.rows[index], len(self._new.bare[index])
-        best_rank = False, 0
+        old, row, text_length = self._old, self._new.rows[index], len(self._new.bare[index])
+        best_rank = False, 0  # Whether the candidate is in place, and how many characters it has in common.
         best_sources: list[int] = []
         for start in self._occurrences(index):
-            sources = old.rows_in(start, start + size)
+            sources = old.rows_in(start, start + text_length)
             if all(old.rows[each].change is None for each in sources):
                 continue  # The text is still there, so this is a copy.
             is_in_place = any(old.rows[each].change == row.change for each in sources)
-            in_common = self._in_common(index, start)
+            common_characters = self._count_in_common(index, start)
             if is_in_place:
-                needed = 1
+                characters_needed = 1
             else:
-                is_alone = old.rows[sources[0]].place.file != row.place.file and in_common <= size
-                needed = _LEAST_MOVED_ALONE if is_alone else _LEAST_MOVED
-            rank = is_in_place, in_common
-            if in_common >= needed and rank > best_rank and self._means_the_same(index, start, sources):
+                is_alone = old.rows[sources[0]].place.file != row.place.file and common_characters <= text_length
+                characters_needed = _LEAST_MOVED_ALONE if is_alone else _LEAST_MOVED
+            rank = is_in_place, common_characters
+            if (
+                common_characters >= characters_needed
+                and rank > best_rank
+                and self._means_the_same(index, start, sources)
+            ):
                 best_rank, best_sources = rank, sources
         return best_sources
 
@@ -109,17 +113,24 @@ class Moves:
         new, old = self._new, self._old
         row = new.rows[index]
         for step in (-1, 1):
-            nearby = range(index + step, min(max(index + step * CONTEXT_LINES, -1), len(new.rows)), step)
-            other = next((each for each in nearby if new.bare[each]), None)
-            if other is None or new.rows[other].change != row.change or not (sources := self._by_text(other)):
+            nearby_indexes = range(index + step, min(max(index + step * CONTEXT_LINES, -1), len(new.rows)), step)
+            neighbour = next((each for each in nearby_indexes if new.bare[each]), None)
+            if (
+                neighbour is None
+                or new.rows[neighbour].change != row.change
+                or not (sources := self._by_text(neighbour))
+            ):
                 continue
             source = sources[-1 if step < 0 else 0]
             # Prefer the old line that is as far from the neighbour's source as this line is from the neighbour.
-            if 0 <= (beside := source + index - other) < len(old.rows) and _is_same(old.rows[beside].text, row.text):
-                return [beside]
+            if 0 <= (counterpart := source + index - neighbour) < len(old.rows) and _is_same(
+                old.rows[counterpart].text, row.text
+            ):
+                return [counterpart]
             # If the neighbour was re-wrapped, this bracket was split off the neighbour's own source line.
-            if row.text.strip() and not _is_same(old.rows[source].text, new.rows[other].text):
+            if row.text.strip() and not _is_same(old.rows[source].text, new.rows[neighbour].text):
                 return [source]
+        # No neighbour helped, so take the first equal line among those that this change removed.
         return [each for each in self._removed.get(row.change, ()) if _is_same(old.rows[each].text, row.text)][:1]
 
     def _occurrences(self, index: int) -> Iterator[int]:
@@ -135,7 +146,7 @@ class Moves:
             yield from islice(within(old.starts[replaced[0]], old.starts[replaced[-1] + 1]), _MOST_CANDIDATES)
         yield from islice(within(0, len(old.text)), _MOST_CANDIDATES)
 
-    def _in_common(self, index: int, start: int) -> int:
+    def _count_in_common(self, index: int, start: int) -> int:
         """Count the letters and digits that both sides share around a line.
 
         It is zero unless the shared text begins and ends where both sides break a line.
@@ -151,9 +162,11 @@ class Moves:
             for _ in range(_MOST_COMPARED):
                 if new.starts[edge] + shift in old.breaks:
                     reached = new.starts[edge]
-                if not 0 <= (beyond := min(edge, edge + step)) < len(new.rows):
+                if not 0 <= (next_row := min(edge, edge + step)) < len(new.rows):
                     break
-                if (at := new.starts[beyond] + shift) < 0 or not old.text.startswith(new.bare[beyond], at):
+                if (old_offset := new.starts[next_row] + shift) < 0 or not old.text.startswith(
+                    new.bare[next_row], old_offset
+                ):
                     break
                 edge += step
             if reached is None:
@@ -175,8 +188,8 @@ class Moves:
         """Tell whether a line only gained or lost brackets that are on the next line on the other side."""
 
         def with_next(side: _Side, at: int) -> str:
-            follows = at + 1 < len(side.rows) and not side.bare[at + 1]
-            return side.rows[at].text.rstrip(", \r") + (side.rows[at + 1].text.strip() if follows else "")
+            next_is_only_layout = at + 1 < len(side.rows) and not side.bare[at + 1]
+            return side.rows[at].text.rstrip(", \r") + (side.rows[at + 1].text.strip() if next_is_only_layout else "")
 
         now, before = self._new.rows[index].text, self._old.rows[source].text
         return _is_same(before, with_next(self._new, index)) or _is_same(with_next(self._old, source), now)
@@ -209,7 +222,7 @@ def _sides_of(patch: str) -> tuple[list[_Row], list[_Row]]:
     old: list[_Row] = []
     new: list[_Row] = []
     old_file = new_file = ""
-    old_line = new_line = change = 0
+    old_line = new_line = change_number = 0
     is_header = True
     for line in patch.split("\n"):
         sign, text = line[:1], line[1:]
@@ -218,19 +231,20 @@ def _sides_of(patch: str) -> tuple[list[_Row], list[_Row]]:
         elif sign == "@" and (hunk := _HUNK.match(line)):
             is_header = False
             old_line, new_line = int(hunk[1]), int(hunk[2])
-            change += 1
+            change_number += 1
         elif is_header:
+            # Drop the `--- ` or `+++ `, and then the `a/` or `b/`.
             old_file = unquoted(line[4:])[2:] if line.startswith("--- ") else old_file
             new_file = unquoted(line[4:])[2:] if line.startswith("+++ ") else new_file
-        elif sign != "\\":
+        elif sign != "\\":  # Skip "\ No newline at end of file".
             is_changed = sign in ("-", "+")
             bare = _bare(text)
             if not is_changed:
-                change += 1
+                change_number += 1
             if sign != "+":
-                old.append(_Row(LineLocation(old_file, old_line), text, bare, change if is_changed else None))
+                old.append(_Row(LineLocation(old_file, old_line), text, bare, change_number if is_changed else None))
                 old_line += 1
             if sign != "-":
-                new.append(_Row(LineLocation(new_file, new_line), text, bare, change if is_changed else None))
+                new.append(_Row(LineLocation(new_file, new_line), text, bare, change_number if is_changed else None))
                 new_line += 1
     return old, new

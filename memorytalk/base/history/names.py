@@ -98,9 +98,12 @@ def names_in_code(text: str) -> list[str]:
     """Return what a piece of code declares, and the identifiers that it expects to find elsewhere."""
     lines = [without_comment(line[:_LONGEST_LINE]) for line in text[:_TEXT_CHARACTERS].splitlines()]
     code = "\n".join(lines)
-    used = [*filter(_COMPOUND.search, _WORD.findall(code)), *_HYPHENATED.findall(code)]
-    local = {name for name in _ASSIGNED.findall(code) if not name.lstrip("_")[:1].isupper()}
-    return _distinct([*filter(None, map(declared_by, lines)), *(name for name in used if name not in local)])
+    used_names = [*filter(_COMPOUND.search, _WORD.findall(code)), *_HYPHENATED.findall(code)]
+    # A capitalised name is probably a type or a constant, and so is not counted as local.
+    local_names = {name for name in _ASSIGNED.findall(code) if not name.lstrip("_")[:1].isupper()}
+    return _distinct(
+        [*filter(None, map(declared_by, lines)), *(name for name in used_names if name not in local_names)]
+    )
 
 
 def paths_in(text: str) -> list[str]:

@@ -72,8 +72,9 @@ def removal_of_file(git: Git, commit: str, path: str) -> Removal | None:
         return None
     file = min(files, key=len)
     options = ["-r", "-z", "--no-commit-id", "--name-status", "--find-renames", "-l1000", "--diff-filter=R"]
-    words = git.attempt("diff-tree", *options, commit).stdout.decode(errors="replace").split("\0")
-    return Removal(file, dict(zip(words[1::3], words[2::3], strict=False)).get(file))
+    fields = git.attempt("diff-tree", *options, commit).stdout.decode(errors="replace").split("\0")
+    # Each rename is three fields: its status, the old path and the new path.
+    return Removal(file, dict(zip(fields[1::3], fields[2::3], strict=False)).get(file))
 
 
 def _code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[ChangedLines]]]:
@@ -81,23 +82,24 @@ def _code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[Ch
     git = git.with_settings(_SETTINGS)
     options = ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
     for _ in range(_MOST_ATTEMPTS):
-        last = commits[0]
+        last_commit = commits[0]
         with tempfile.TemporaryFile() as file, io.TextIOWrapper(file, "utf-8", "replace", newline="\n") as patch:
-            failed = git.attempt("diff-tree", *options, feed=_lines(commits), into=file).returncode
+            exit_code = git.attempt("diff-tree", *options, feed=_lines(commits), into=file).returncode
             patch.seek(0)
-            for last, hunks in _parsed(patch):
-                yield last, hunks
-        if not (failed and (commits := commits[commits.index(last) + 1 :])):
+            for last_commit, hunks in _parsed(patch):
+                yield last_commit, hunks
+        # After a failure, continue with the commits that follow the last one printed.
+        if not (exit_code and (commits := commits[commits.index(last_commit) + 1 :])):
             return
 
 
 def _deleted_files(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
     """Return the paths that each commit deleted or moved away. This needs no file's content."""
     options = ["--stdin", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D"]
-    listed = git.attempt("diff-tree", *options, feed=_lines(commits)).stdout.decode(errors="replace")
+    output = git.attempt("diff-tree", *options, feed=_lines(commits)).stdout.decode(errors="replace")
     deleted: defaultdict[str, list[str]] = defaultdict(list)
     commit = ""
-    for entry in listed.split("\0")[:-1]:
+    for entry in output.split("\0")[:-1]:
         if entry in commits:
             commit = entry
         else:
@@ -122,24 +124,24 @@ def _new_name(name: str, block: list[str], hunk: ChangedLines, hunks: Sequence[C
     `block` is the declaration and the lines that were removed with it.
     """
     old_names = declared_in(line for each in hunks for line in each.removed)
-    in_its_place = declared_in(hunk.added) - old_names
+    new_names_in_hunk = declared_in(hunk.added) - old_names
     opens_a_body = "(" in block[0] and block[0].rstrip().endswith(("{", ":", "(", ")", ","))
     # If only a function's first line changed, and it now declares one new name, the function was renamed in place.
-    if len(block) == 1 and opens_a_body and len(in_its_place) == 1 and len(declared_in(hunk.removed)) == 1:
-        return in_its_place.pop()
-    lines = [line.strip() for line in block if re.search(r"\w", line)]
+    if len(block) == 1 and opens_a_body and len(new_names_in_hunk) == 1 and len(declared_in(hunk.removed)) == 1:
+        return new_names_in_hunk.pop()
+    block_lines = [line.strip() for line in block if re.search(r"\w", line)]
     # A single line is too little to recognise anywhere else.
-    places = hunks if len(lines) > 2 else [hunk]
-    added = {line.strip() for each in places for line in each.added}
-    new_names = declared_in(line for each in places for line in each.added) - old_names
+    hunks_to_search = hunks if len(block_lines) > 2 else [hunk]
+    added_lines = {line.strip() for each in hunks_to_search for line in each.added}
+    new_names = declared_in(line for each in hunks_to_search for line in each.added) - old_names
     # Otherwise try each new name, those in the same hunk first. It is a rename if substituting that name turns the
     # declaration, and three quarters of the removed block, into lines that the commit added.
-    for new in sorted(new_names, key=lambda each: (each not in in_its_place, each)):
-        if lines[0].replace(name, new) not in added:
+    for candidate in sorted(new_names, key=lambda each: (each not in new_names_in_hunk, each)):
+        if block_lines[0].replace(name, candidate) not in added_lines:
             continue
-        surviving_lines = sum(re.sub(rf"\b{name}\b", new, line) in added for line in lines)
-        if surviving_lines >= 0.75 * len(lines):
-            return new
+        surviving_lines = sum(re.sub(rf"\b{name}\b", candidate, line) in added_lines for line in block_lines)
+        if surviving_lines >= 0.75 * len(block_lines):
+            return candidate
     return None
 
 
@@ -156,13 +158,13 @@ def _parsed(patch: Iterable[str]) -> Iterator[tuple[str, list[ChangedLines]]]:
             if file:
                 (hunk.removed if line[0] == "-" else hunk.added).append(line[1:].rstrip("\r\n"))
         elif (line := line.rstrip("\r\n")).startswith("@@"):
-            hunk = ChangedLines(file, [], [])
+            hunk = ChangedLines(file, removed=[], added=[])
             if file:
                 hunks.append(hunk)
         elif line.startswith("diff "):
             hunk, file = None, ""
         elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":
-            path = line[4:].rstrip("\t").strip('"')[2:]
+            path = line[4:].rstrip("\t").strip('"')[2:]  # The last slice drops `a/` or `b/`.
             file = path if is_code(path) else ""
         elif _COMMIT.match(line):
             if commit:

@@ -52,19 +52,21 @@ class RemovalIndex:
         """Index the commits up to `tip` that are new. See `Removals.catch_up`."""
         boundary = _hash(self._shallow_file.read_text() if self._shallow_file.exists() else "")
         with self._opened() as db:
-            tips = [row[0] for row in db.execute("SELECT id FROM tips WHERE boundary = ?", [boundary])]
-        if tip in tips:
+            indexed_tips = [row[0] for row in db.execute("SELECT id FROM tips WHERE boundary = ?", [boundary])]
+        if tip in indexed_tips:
             return True
         # A commit with no parent removes nothing, or is a shallow clone's oldest and cannot be read yet.
         options = ["--min-parents=1", "--no-merges", "--timestamp", "--ignore-missing"]
         options.append(f"--max-count={at_most + 1 if at_most else _MOST_COMMITS}")
-        listed = self._git.run("rev-list", *options, tip, *(f"^{each}" for each in tips), "--").splitlines()
-        if at_most and len(listed) > at_most:
+        new_commits = self._git.run(
+            "rev-list", *options, tip, *(f"^{each}" for each in indexed_tips), "--"
+        ).splitlines()
+        if at_most and len(new_commits) > at_most:
             return False
-        for at in range(0, len(listed), _BATCH):
+        for at in range(0, len(new_commits), _BATCH):
             if time.monotonic() > deadline:
                 return False
-            self._index_commits({commit: int(date) for date, commit in map(str.split, listed[at : at + _BATCH])})
+            self._index_commits({commit: int(date) for date, commit in map(str.split, new_commits[at : at + _BATCH])})
         with self._opened() as db:
             db.execute("INSERT OR IGNORE INTO tips VALUES (?, ?)", [tip, boundary])
             db.execute("DELETE FROM tips WHERE rowid <= (SELECT max(rowid) FROM tips) - ?", [_MOST_TIPS])
@@ -75,13 +77,14 @@ class RemovalIndex:
         with self._opened() as db, self._file.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             sql = "SELECT 1 FROM commits WHERE id = ?"
-            if not (new := [each for each in dates if not db.execute(sql, [bytes.fromhex(each)]).fetchone()]):
+            if not (new_commits := [each for each in dates if not db.execute(sql, [bytes.fromhex(each)]).fetchone()]):
                 return
-            keys = self._taken_out(new)
-            for commit in reversed(new):
+            keys_by_commit = self._taken_out(new_commits)
+            for commit in reversed(new_commits):
+                # An absurd date must still fit SQLite's integer.
                 row = [bytes.fromhex(commit), min(dates[commit], 2**62)]
                 number = db.execute("INSERT INTO commits VALUES (NULL, ?, ?)", row).lastrowid
-                rows = [(_hash(key), number) for key in keys.get(commit, ())]
+                rows = [(_hash(key), number) for key in keys_by_commit.get(commit, ())]
                 db.executemany("INSERT OR IGNORE INTO removals VALUES (?, ?)", rows)
             db.commit()
 

@@ -91,24 +91,26 @@ class Removals:
         somewhere, so each key is first checked against the current code. A chain of renames is followed for `renames`
         more steps.
         """
-        indexed = self._index.commits_for(keys)
-        wanted = [key for key in keys if key in indexed][:_MOST_CHECKED]
-        new = [key for key in wanted if (key, edited) not in self._findings_cache]
-        present = self._names_in_use({key: indexed[key][0] for key in new if not key.startswith("/")}, edited)
-        present |= {key for key in new if key.startswith("/") and self._has_file(key[1:], edited)}
+        commits_by_key = self._index.commits_for(keys)
+        indexed_keys = [key for key in keys if key in commits_by_key][:_MOST_CHECKED]
+        uncached_keys = [key for key in indexed_keys if (key, edited) not in self._findings_cache]
+        keys_in_use = self._names_in_use(
+            {key: commits_by_key[key][0] for key in uncached_keys if not key.startswith("/")}, edited
+        )
+        keys_in_use |= {key for key in uncached_keys if key.startswith("/") and self._has_file(key[1:], edited)}
 
         def findings_for(key: str) -> list[HistoryFinding]:
             """Return a key's removal. If it was renamed and the new name is gone too, add that removal after it."""
             if (key, edited) not in self._findings_cache:
-                found = None if key in present else self._removal(key, indexed[key], edited)
-                later = []
-                if found and found.new_name and renames:
-                    successor = path_key(found.new_name) if key.startswith("/") else found.new_name
-                    later = self._findings([successor], edited, renames - 1)
-                self._findings_cache[key, edited] = [found, *later] if found else []
+                removal = None if key in keys_in_use else self._removal(key, commits_by_key[key], edited)
+                later_removals = []
+                if removal and removal.new_name and renames:
+                    successor = path_key(removal.new_name) if key.startswith("/") else removal.new_name
+                    later_removals = self._findings([successor], edited, renames - 1)
+                self._findings_cache[key, edited] = [removal, *later_removals] if removal else []
             return self._findings_cache[key, edited]
 
-        per_key = islice(filter(None, map(findings_for, wanted)), _MOST_FINDINGS)
+        per_key = islice(filter(None, map(findings_for, indexed_keys)), _MOST_FINDINGS)
         return list(dict.fromkeys(finding for findings in per_key for finding in findings))
 
     def _removal(self, key: str, commits: Sequence[str], edited: str | None) -> HistoryFinding | None:
@@ -148,23 +150,25 @@ class Removals:
             "--no-color",
             "--no-recurse-submodules",
         ]
-        unseen = {name: re.compile(rf"(?<![\w-]){re.escape(name)}(?!\w|-\w)", re.ASCII) for name in names}
+        unseen_patterns = {name: re.compile(rf"(?<![\w-]){re.escape(name)}(?!\w|-\w)", re.ASCII) for name in names}
         places = [self._tip] if self._at else ["--untracked", self._tip]
-        likely = self._files_changed_by(names.values())
+        likely_files = self._files_changed_by(names.values())
         # Search the likely files, then the working files unless `at` is set, then the whole commit. Each search looks
         # only for the names that are still unseen. `git grep` also matches comments, so each of its lines is checked
         # again.
-        searches = [(self._tip, likely)] if likely else []
+        searches = [(self._tip, likely_files)] if likely_files else []
         searches += [(place, []) for place in places]
         for place, files in searches:
-            if unseen:
-                wanted = (f"-e{name}" for name in unseen)
-                listed = self._git.attempt("grep", *options, *wanted, place, "--", *files).stdout
-                for path, _, line in (each.partition("\0") for each in listed.decode(errors="replace").split("\n")):
-                    if unseen and path != edited and is_code(path.removeprefix(f"{place}:")):
+            if unseen_patterns:
+                pattern_options = (f"-e{name}" for name in unseen_patterns)
+                output = self._git.attempt("grep", *options, *pattern_options, place, "--", *files).stdout
+                for path, _, line in (each.partition("\0") for each in output.decode(errors="replace").split("\n")):
+                    if unseen_patterns and path != edited and is_code(path.removeprefix(f"{place}:")):
                         code = without_comment(line)
-                        unseen = {name: word for name, word in unseen.items() if not word.search(code)}
-        return set(names) - unseen.keys()
+                        unseen_patterns = {
+                            name: pattern for name, pattern in unseen_patterns.items() if not pattern.search(code)
+                        }
+        return set(names) - unseen_patterns.keys()
 
     def _files_changed_by(self, commits: Iterable[str]) -> list[str]:
         """Return some of the code files that these commits changed, as pathspecs. A pruned commit gives none."""
@@ -184,19 +188,20 @@ class Removals:
 
     @cached_property
     def _committed_files(self) -> str:
+        # Every path has a NUL on both sides, so that `_has_file` can find one with a substring search.
         return "\0" + self._git.run("ls-tree", "-r", "-z", "--name-only", "--full-tree", self._tip)
 
     @cached_property
     def _repository(self) -> tuple[Path, str]:
         """Return the common git directory and the commit, which is empty if there is none."""
-        asked = [
+        arguments = [
             "--path-format=absolute",
             "--git-common-dir",
             "--quiet",
             "--verify",
             f"{self._at or 'HEAD'}^{{commit}}",
         ]
-        folder, _, tip = (self._git.ask("rev-parse", *asked) or "").rpartition("\n")
+        folder, _, tip = (self._git.ask("rev-parse", *arguments) or "").rpartition("\n")
         return Path(folder), tip
 
     @property

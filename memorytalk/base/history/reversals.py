@@ -26,36 +26,37 @@ def without_moves(files: Sequence[Sequence[Hunk]]) -> list[list[Hunk]]:
 
     def unmoved(hunks: Sequence[Hunk]) -> Iterator[Hunk]:
         for hunk in hunks:
-            left = replace(
+            reduced_hunk = replace(
                 hunk,
                 removed=tuple(line for line in hunk.removed if line in lost or not _has_word(line)),
                 added=tuple(line for line in hunk.added if line in gained or not _has_word(line)),
             )
-            if left == hunk or any(map(_has_word, [*left.removed, *left.added])):
-                yield left
+            # Drop a hunk of which only punctuation remains once its moved lines are gone.
+            if reduced_hunk == hunk or any(map(_has_word, [*reduced_hunk.removed, *reduced_hunk.added])):
+                yield reduced_hunk
 
     return [list(unmoved(hunks)) for hunks in files]
 
 
 def reverses(edit: Hunk, fix: Hunk) -> bool:
     """Return whether the edit is the fix backwards, and little else."""
-    size = fix.size
-    if not size:  # The fix only changed the order.
+    fix_size = fix.size
+    if not fix_size:  # The fix only changed the order.
         return _fraction_in(fix.lost_runs, edit.gained_runs) >= _NEARLY_ALL
-    if min(size, edit.size) < _NEARLY_ALL * max(size, edit.size):
+    if min(fix_size, edit.size) < _NEARLY_ALL * max(fix_size, edit.size):
         return False
-    undone = (fix.gained & edit.lost).total() + (fix.lost & edit.gained).total()
-    if undone < _NEARLY_ALL * max(size, edit.size):
+    tokens_undone = (fix.gained & edit.lost).total() + (fix.lost & edit.gained).total()
+    if tokens_undone < _NEARLY_ALL * max(fix_size, edit.size):
         return False
     # A few tokens can match by chance, so a tiny fix must also match in their order and their neighbours.
-    return size > 4 or _fraction_in(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs) >= _HALF
+    return fix_size > 4 or _fraction_in(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs) >= _HALF
 
 
 def puts_back(edit: Hunk, fix: Hunk) -> bool:
     """Return whether the edit brings back most of what the fix took out."""
     if not any(map(_is_word, [*fix.lost, *fix.gained])):  # Only punctuation changed, as from `>` to `>=`.
-        runs_back = _fraction_in(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs)
-        return bool(fix.removed and fix.added) and runs_back >= _NEARLY_ALL
+        fraction_reversed = _fraction_in(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs)
+        return bool(fix.removed and fix.added) and fraction_reversed >= _NEARLY_ALL
     # The fix removed only punctuation, which any edit may add. So the edit must also remove what the fix added.
     if not any(map(_is_word, fix.lost)) and _fraction_in(fix.gained, edit.lost) < _NEARLY_ALL:
         return False
@@ -64,14 +65,17 @@ def puts_back(edit: Hunk, fix: Hunk) -> bool:
 
 def takes_out(edit: Hunk, fix: Hunk) -> bool:
     """Return whether the edit drops what the fix put in, and writes little in its place."""
-    dropped = fix.gained & edit.lost
-    if not any(map(_is_word, dropped)) or (edit.gained - fix.lost).total() > _HALF * dropped.total():
+    dropped_tokens = fix.gained & edit.lost
+    if not any(map(_is_word, dropped_tokens)) or (edit.gained - fix.lost).total() > _HALF * dropped_tokens.total():
         return False
     if _fraction_in(fix.gained, edit.lost) >= _MOST and _fraction_in(fix.gained_runs, edit.lost_runs) >= _HALF:
         return not _goes_with_its_surroundings(edit, fix)
     # Otherwise the edit counts only if it consists mostly of deleting whole lines that a longer fix added.
-    lines = [line for line in edit.removed if line in fix.added and line not in fix.removed]
-    return _fraction_in(edit.lost, dropped) >= _MOST and _fraction_in(Counter(chain(*lines)), edit.lost) >= _NEARLY_ALL
+    dropped_lines = [line for line in edit.removed if line in fix.added and line not in fix.removed]
+    return (
+        _fraction_in(edit.lost, dropped_tokens) >= _MOST
+        and _fraction_in(Counter(chain(*dropped_lines)), edit.lost) >= _NEARLY_ALL
+    )
 
 
 def is_same_place(edit: Hunk, fix: Hunk, file: Counter[Tokens]) -> bool:
@@ -82,17 +86,17 @@ def is_same_place(edit: Hunk, fix: Hunk, file: Counter[Tokens]) -> bool:
     # The edit restores so much of the removed code that its place does not matter.
     if fix.lost.total() >= _UNMISTAKABLE and _fraction_in(runs(fix.removed), runs(edit.added)) >= _NEARLY_ALL:
         return True
-    here = runs([*edit.above, *edit.removed, *edit.below])
+    runs_at_edit = runs([*edit.above, *edit.removed, *edit.below])
     added_runs = runs(fix.added)
     new_runs = added_runs - runs(fix.removed)
     # Everything that the fix introduced is at the edit, and nowhere else in the file.
-    if len(new_runs) > 2 and all(0 < file[run] == here[run] for run in new_runs):
+    if len(new_runs) > 2 and all(0 < file[run] == runs_at_edit[run] for run in new_runs):
         return True
     # Otherwise compare the code around the edit with the code around the fix. More than half of the fix's runs that are
     # still in the file must be at the edit. If the edit is a small part of a large fix, the test is reversed.
-    there = runs([*fix.above, *fix.added, *fix.below])
+    runs_at_fix = runs([*fix.above, *fix.added, *fix.below])
     is_within_fix = len(fix.added) > len(edit.removed) and _fraction_in(runs(edit.removed), added_runs) >= _MOST
-    part, whole = (here, there) if is_within_fix else (there, here)
+    part, whole = (runs_at_edit, runs_at_fix) if is_within_fix else (runs_at_fix, runs_at_edit)
     weights = {run: 1 / file[run] for run in part if run in file}
     return not file or sum(weights[run] for run in weights if run in whole) > _HALF * sum(weights.values())
 

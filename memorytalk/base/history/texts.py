@@ -12,19 +12,21 @@ MOST_BYTES = 1_000_000
 
 def read_objects(git: Git, names: Sequence[str]) -> list[tuple[str, str]]:
     """Return each object's id and text, with one git process. Both are empty for a missing object."""
-    found = []
+    objects = []
     with tempfile.TemporaryFile() as data:
         git.attempt("cat-file", "--batch", feed="".join(f"{name}\n" for name in names), into=data)
         data.seek(0)
+        # A header is `ID TYPE SIZE`, followed by the content and a newline, or else it is `NAME missing`.
         while header := data.readline().split():
             if header[-1].isdigit():
                 size, start = int(header[-1]), data.tell()
-                is_read = header[1] == b"blob" and size <= MOST_BYTES
-                found.append((header[0].decode(), _text(data.read(size)) if is_read else ""))
+                is_small_blob = header[1] == b"blob" and size <= MOST_BYTES
+                objects.append((header[0].decode(), _text(data.read(size)) if is_small_blob else ""))
                 data.seek(start + size + 1)
             else:
-                found.append(("", ""))
-    return found + [("", "")] * (len(names) - len(found))
+                objects.append(("", ""))
+    # If git stopped early, the remaining objects count as missing.
+    return objects + [("", "")] * (len(names) - len(objects))
 
 
 def working_text(file: Path) -> str:

@@ -63,29 +63,33 @@ def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork
     edit_hunks = None if old is None else without_moves([hunks_between(old, new)])[0]
     if edit_hunks == [] or len(new) > MOST_BYTES or "\n" in path:
         return []
-    (head, _), (_, committed) = read_objects(git, ["HEAD", f"HEAD:{path}"])
+    (head, _), (_, committed_text) = read_objects(git, ["HEAD", f"HEAD:{path}"])
     old_path = path
     # The agent may have moved the file with `git mv`, and not committed that yet.
-    if head and not committed and (moved := former_path(git, path, "diff-index", "--cached", head)):
-        old_path = moved
-        [(_, committed)] = read_objects(git, [f"{head}:{moved}"])
-    if not committed:
+    if head and not committed_text and (former := former_path(git, path, "diff-index", "--cached", head)):
+        old_path = former
+        [(_, committed_text)] = read_objects(git, [f"{head}:{former}"])
+    if not committed_text:
         return []
     hunks = hunks_between(
-        committed, new if old is None else _edited(working_text(git.folder / path), tidy(old), tidy(new))
+        committed_text, new if old is None else _edited(working_text(git.folder / path), tidy(old), tidy(new))
     )
     # The difference from HEAD also includes earlier uncommitted edits, so select the hunks that this edit made.
     hunks = [
         hunk
         for hunk in without_moves([hunks])[0]
-        if edit_hunks is None or any(_overlap(hunk, each) for each in edit_hunks)
+        if edit_hunks is None or any(_is_made_by(hunk, each) for each in edit_hunks)
     ]
-    if not (found := undone_in(git, head, ChangedFile(path, old_path, committed, hunks), own)):
+    if not (findings := undone_in(git, head, ChangedFile(path, old_path, committed_text, hunks), own)):
         return []
     # Lines that moved to another file undo nothing. Reading the other changed files is slow, so it is done only once
     # there is a finding that it could rule out.
-    unmoved = without_moves([hunks, _other_changes(git, {path, old_path})])[0]
-    return found if unmoved == hunks else undone_in(git, head, ChangedFile(path, old_path, committed, unmoved), own)
+    unmoved_hunks = without_moves([hunks, _other_changes(git, {path, old_path})])[0]
+    return (
+        findings
+        if unmoved_hunks == hunks
+        else undone_in(git, head, ChangedFile(path, old_path, committed_text, unmoved_hunks), own)
+    )
 
 
 def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None) -> list[HistoryFinding]:
@@ -93,31 +97,36 @@ def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None)
     if not file.hunks:
         return []
     _, commits, fixes = _history(git, tip, file.old_path)
-    owned = _own_commits(git, tip, commits, own) if own else set()
+    own_commit_ids = _own_commits(git, tip, commits, own) if own else set()
     # The agent's own commits are compared too, even if they are not fixes. If a hunk matches one of them first, the
     # agent is only taking back its own change, so the loop below stops there and reports no older fix for that hunk.
-    changes = fixes | hunks_of(git, [commit for commit in commits if commit.id in owned - fixes.keys()])
+    hunks_by_commit = fixes | hunks_of(
+        git, [commit for commit in commits if commit.id in own_commit_ids - fixes.keys()]
+    )
     file_runs = runs(lines_of(file.old_text))
-    lines: dict[str, int] = {}  # For each undone commit, the first line that undoes it.
+    first_line_by_commit: dict[str, int] = {}
     for edit in file.hunks[:_MOST_HUNKS]:
-        for commit, fix in _undone_by(edit, commits, changes, owned):
+        for commit, fix in _undone_by(edit, commits, hunks_by_commit, own_commit_ids):
             if is_same_place(edit, fix, file_runs):
-                if commit.id not in owned:
-                    lines.setdefault(commit.id, edit.line)
+                if commit.id not in own_commit_ids:
+                    first_line_by_commit.setdefault(commit.id, edit.line)
                 break
-    notes = read_commits(git, lines)
-    return [HistoryFinding(kind="undoes", commit=note, file=file.path, line=lines[note.id]) for note in notes.values()]
+    notes = read_commits(git, first_line_by_commit)
+    return [
+        HistoryFinding(kind="undoes", commit=note, file=file.path, line=first_line_by_commit[note.id])
+        for note in notes.values()
+    ]
 
 
 def _undone_by(
-    edit: Hunk, commits: Sequence[FileCommit], changes: dict[str, list[Hunk]], owned: set[str]
+    edit: Hunk, commits: Sequence[FileCommit], hunks_by_commit: dict[str, list[Hunk]], own_commit_ids: set[str]
 ) -> Iterator[tuple[FileCommit, Hunk]]:
     """Yield the commits' hunks that an edit undoes: exact reversals, then partial ones, each newest first."""
-    pairs = [(commit, fix) for commit in commits for fix in changes.get(commit.id, ())]
+    pairs = [(commit, fix) for commit in commits for fix in hunks_by_commit.get(commit.id, ())]
     yield from ((commit, fix) for commit, fix in pairs if reverses(edit, fix))
     for commit, fix in pairs:
         # A partial reversal is weaker evidence, so it counts only for a clear fix or one of the agent's own commits.
-        is_eligible = commit.id in owned or (commit.weight is Weight.FIX and not commit.is_creation)
+        is_eligible = commit.id in own_commit_ids or (commit.weight is Weight.FIX and not commit.is_creation)
         if is_eligible and (puts_back(edit.code, fix.code) or takes_out(edit.code, fix.code)):
             yield commit, fix
 
@@ -125,9 +134,9 @@ def _undone_by(
 def _history(git: Git, tip: str, path: str) -> _History:
     """Return a file's commits and the hunks of its fixes, from the cache if no commit has changed the file since."""
     key = git.folder, path
-    known = _cache.get(key)
-    if known and (known.tip == tip or _is_untouched(git, path, known.tip, tip)):
-        return known
+    cached = _cache.get(key)
+    if cached and (cached.tip == tip or _is_untouched(git, path, cached.tip, tip)):
+        return cached
     commits = file_commits(git, tip, path)
     fixes = [commit for commit in commits if commit.weight and not commit.is_root]
     history = _History(tip, commits, hunks_of(git, fixes))
@@ -149,11 +158,11 @@ def _own_commits(git: Git, tip: str, commits: Sequence[FileCommit], own: OwnWork
     """Return the ids of the agent's own commits: those made after its start time and its start commit."""
     if own.start_commit == tip or not (own.start_commit or own.started_at):
         return set()
-    recent = {commit.id for commit in commits if timestamp(commit.seconds) >= (own.started_at or "")}
-    if recent and own.start_commit:
-        since = git.attempt("rev-list", "--stdin", feed=f"{tip}\n^{own.start_commit}\n")
-        return recent & set(since.stdout.decode().split())
-    return recent
+    recent_ids = {commit.id for commit in commits if timestamp(commit.seconds) >= (own.started_at or "")}
+    if recent_ids and own.start_commit:
+        since_start = git.attempt("rev-list", "--stdin", feed=f"{tip}\n^{own.start_commit}\n")
+        return recent_ids & set(since_start.stdout.decode().split())
+    return recent_ids
 
 
 def _edited(text: str, old: str, new: str) -> str:
@@ -166,12 +175,12 @@ def _edited(text: str, old: str, new: str) -> str:
     # `old` was not found in one piece, because a patch's fragments join parts from several places in the file. So apply
     # each changed part separately. A part is located by the lines around it, but those may come from another place in
     # the file, so try fewer and fewer lines above and below until the part is found.
-    olds, news = old.split("\n"), new.split("\n")
-    for tag, start, end, new_start, new_end in SequenceMatcher(None, olds, news).get_opcodes():
+    old_lines, new_lines = old.split("\n"), new.split("\n")
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, old_lines, new_lines).get_opcodes():
         for above, below in ((3, 3), (1, 1), (1, 0), (0, 1), (0, 0)) if tag != "equal" else ():
-            before, after = olds[max(0, start - above) : start], olds[end : end + below]
+            before, after = old_lines[max(0, start - above) : start], old_lines[end : end + below]
             old_part, new_part = (
-                "\n".join([*before, *part, *after]) for part in (olds[start:end], news[new_start:new_end])
+                "\n".join([*before, *part, *after]) for part in (old_lines[start:end], new_lines[new_start:new_end])
             )
             if old_part in text or new_part in text:
                 text = _edited(text, old_part, new_part) if old_part.strip() else text
@@ -179,14 +188,14 @@ def _edited(text: str, old: str, new: str) -> str:
     return text
 
 
-def _overlap(hunk: Hunk, edit: Hunk) -> bool:
+def _is_made_by(hunk: Hunk, edit: Hunk) -> bool:
     """Tell whether a difference from HEAD was made by this edit, rather than by an earlier one."""
     shared = (hunk.lost & edit.lost).total() + (hunk.gained & edit.gained).total()
     return 2 * shared >= min(hunk.size, edit.size)
 
 
 def _other_changes(git: Git, edited: set[str]) -> list[Hunk]:
-    others = [name for _, name in git.status("--ignore-submodules") if name not in edited and "\n" not in name]
-    committed = read_objects(git, [f"HEAD:{name}" for name in others[:_MOST_OTHER_FILES]])
-    texts = zip(committed, (working_text(git.folder / name) for name in others), strict=False)
+    other_paths = [name for _, name in git.status("--ignore-submodules") if name not in edited and "\n" not in name]
+    committed_objects = read_objects(git, [f"HEAD:{name}" for name in other_paths[:_MOST_OTHER_FILES]])
+    texts = zip(committed_objects, (working_text(git.folder / name) for name in other_paths), strict=False)
     return [hunk for (_, before), after in texts for hunk in hunks_between(before, after)]

@@ -39,33 +39,35 @@ def read_written(git: Git, commit: str | None, lines: Mapping[str, Sequence[str]
         return Written(commit=None, committed_at=int(time.time()), files=files)
     log = git.output("rev-list", "--no-walk", "--format=%ct %at %s%n%B", commit, "--").decode(errors="replace")
     _, header, message = log.split("\n", 2)
-    committed, authored, subject = header.split(" ", 2)
-    wanted = lines or dict.fromkeys(each.path for each in git.changes(*_FIRST_PARENT, commit) if each.is_file)
+    committed_at, authored_at, subject = header.split(" ", 2)
+    asked_lines_by_path = lines or dict.fromkeys(
+        each.path for each in git.changes(*_FIRST_PARENT, commit) if each.is_file
+    )
     return Written(
         commit=commit,
-        committed_at=int(committed) if committed.isdecimal() else 0,
-        fingerprint=fingerprint_of(authored, subject),
+        committed_at=int(committed_at) if committed_at.isdecimal() else 0,
+        fingerprint=fingerprint_of(authored_at, subject),
         works=list(dict.fromkeys(WORK_TRAILER.findall(message)))[:_MOST_WORKS],
-        files=[_file(git, commit, path, asked) for path, asked in list(wanted.items())[:_MOST_FILES]],
+        files=[_file(git, commit, path, asked) for path, asked in list(asked_lines_by_path.items())[:_MOST_FILES]],
     )
 
 
 def _file(git: Git, commit: str | None, path: str, asked: Sequence[str] | None) -> WrittenFile:
     """Describe what a commit changed in one file, and when an earlier commit last added each of the `asked` lines."""
-    only = ("--", f":(top,literal){path}")
-    compare = ("diff-tree", *_FIRST_PARENT, commit) if commit else ("diff-index", "HEAD")
-    patch = _output(git, *compare, *_PATCH, *only)
-    added, removed = (_masked(list(_changed(patch, sign))) for sign in "+-")
+    pathspec = ("--", f":(top,literal){path}")
+    diff_command = ("diff-tree", *_FIRST_PARENT, commit) if commit else ("diff-index", "HEAD")
+    patch = _output(git, *diff_command, *_PATCH, *pathspec)
+    added, removed = (_masked(list(_changed_lines(patch, sign))) for sign in "+-")
     asked = added if asked is None else _masked(asked)
 
-    before = f"{commit}^" if commit else "HEAD"
-    log = _output(git, "log", f"--max-count={_EARLIER_COMMITS}", "--format=%x00%ct", *_PATCH, before, *only)
-    wanted = {line.strip(): line for line in asked}
+    parent = f"{commit}^" if commit else "HEAD"
+    log = _output(git, "log", f"--max-count={_EARLIER_COMMITS}", "--format=%x00%ct", *_PATCH, parent, *pathspec)
+    asked_by_stripped_text = {line.strip(): line for line in asked}
     added_before: dict[str, int] = {}
-    for seconds, _, earlier in (entry.partition("\n") for entry in log.split("\0")):
+    for seconds, _, earlier_patch in (entry.partition("\n") for entry in log.split("\0")):
         if seconds.isdecimal():
-            for line in wanted.keys() & map(str.strip, _changed(earlier, "+")):
-                added_before.setdefault(wanted[line], int(seconds))
+            for line in asked_by_stripped_text.keys() & map(str.strip, _changed_lines(earlier_patch, "+")):
+                added_before.setdefault(asked_by_stripped_text[line], int(seconds))
     return WrittenFile(
         path=printable(path), asked=asked, added=added or asked, removed=removed, added_before=added_before
     )
@@ -78,7 +80,7 @@ def _output(git: Git, *arguments: str) -> str:
     return ""
 
 
-def _changed(patch: str, sign: str) -> Iterator[str]:
+def _changed_lines(patch: str, sign: str) -> Iterator[str]:
     """Yield the added or the removed lines of a patch."""
     for file in patch.split("\ndiff --git "):
         yield from (line[1:] for line in file.partition("\n@@")[2].split("\n") if line.startswith(sign))

@@ -26,11 +26,11 @@ def mask(text: str) -> str:
         return text
     for _ in range(_MOST_PASSES):
         plain = _COLOUR.sub("", text)
-        pieces, kept_from = [], 0
+        pieces, copy_from = [], 0
         for start, end in _secrets(plain):
-            pieces += [plain[kept_from:start], MASK]
-            kept_from = end
-        if (masked := "".join([*pieces, plain[kept_from:]])) == text:
+            pieces += [plain[copy_from:start], MASK]
+            copy_from = end
+        if (masked := "".join([*pieces, plain[copy_from:]])) == text:
             return text
         text = masked
     return MASK  # Only deliberately crafted text gets here.

@@ -86,15 +86,15 @@ def find(text: str, lower: str) -> Iterator[Span]:
     for option in _OPTION.finditer(text):
         # Take the text from the start of this shell command up to the option. The program's name must be in it.
         command = _COMMAND_END.split(text[max(option.start() - _LOOK_BACK_CHARACTERS, 0) : option.start() + 1])[-1]
-        for program, value in _uses_of(option[1]):
-            if (found := value.match(text, option.end())) and program.search(command):
+        for program_pattern, value_pattern in _uses_of(option[1]):
+            if (found := value_pattern.match(text, option.end())) and program_pattern.search(command):
                 yield from _span_if_secret(text, found)
     for cue, pattern in _ARGUMENTS:
         if cue in lower:
             yield from (span for found in _compiled(pattern).finditer(text) for span in _span_if_secret(text, found))
     if " erase" in text:
-        for erasing in (_compiled(_ERASED_ARGUMENT, re.DOTALL), _compiled(_ERASED_INPUT)):
-            yield from (found.span("secret") for found in erasing.finditer(text) if found["secret"])
+        for erase_pattern in (_compiled(_ERASED_ARGUMENT, re.DOTALL), _compiled(_ERASED_INPUT)):
+            yield from (found.span("secret") for found in erase_pattern.finditer(text) if found["secret"])
 
 
 @cache

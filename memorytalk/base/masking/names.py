@@ -95,19 +95,19 @@ _ID_BEFORE = re.compile(r"(?:id|name|user|hash|state|nonce|import|class|sha\d+)\
 
 def find(text: str, lower: str) -> Iterator[Span]:
     """Yield the secrets that follow a name. `lower` is the text in lower case, with the same offsets."""
-    reached = 0
+    last_secret_end = 0
     for cue in _CUE.finditer(lower):
-        if cue.start() >= reached and (link := _LINK.match(lower, cue.end())):
+        if cue.start() >= last_secret_end and (link := _LINK.match(lower, cue.end())):
             name = cue[0]
             if name.isascii():
                 # Extend the cue leftwards to the whole name. A pattern cannot match backwards, so reverse the text.
-                before = _NAME_BEFORE.match(text[max(cue.start() - 40, 0) : cue.start()][::-1])
-                name = text[cue.start() - (before.end() if before else 0) : cue.end()]
+                reversed_name_start = _NAME_BEFORE.match(text[max(cue.start() - 40, 0) : cue.start()][::-1])
+                name = text[cue.start() - (reversed_name_start.end() if reversed_name_start else 0) : cue.end()]
             # In prose, "access key" is two words. Rate it and its like as `api key`, since `key` alone is a weak cue.
-            spaced = "api " if lower.endswith(("api ", "access ", "secret ", "license "), 0, cue.start()) else ""
-            if least := _required_look(spaced + name):
+            api_prefix = "api " if lower.endswith(("api ", "access ", "secret ", "license "), 0, cue.start()) else ""
+            if least := _required_look(api_prefix + name):
                 for span in _values(text, name, cue.end() - len(name), link, least):
-                    reached = span[1]
+                    last_secret_end = span[1]
                     yield span
     yield from _generated_near_a_name(text, lower)
 
@@ -117,9 +117,9 @@ def _generated_near_a_name(text: str, lower: str) -> Iterator[Span]:
 
     This catches syntax that no rule knows.
     """
-    reached = 0
+    searched_until = 0
     for name in _SURE_NAME.finditer(lower):
-        start = max(name.start() - _NEAR // 2, reached, 0)
+        start = max(name.start() - _NEAR // 2, searched_until, 0)
         start = max(start, text.rfind("\n", start, name.start()))
         if stretch := _STRETCH.match(text, name.end()):
             for word in _LONE_WORD.finditer(text, start, stretch.end()):
@@ -127,7 +127,7 @@ def _generated_near_a_name(text: str, lower: str) -> Iterator[Span]:
                     lower, max(word.start() - 12, 0), word.start()
                 ):
                     yield word.span()
-            reached = max(reached, stretch.end() - _NEAR)
+            searched_until = max(searched_until, stretch.end() - _NEAR)
 
 
 @lru_cache(maxsize=4096)
@@ -142,30 +142,30 @@ def _required_look(name: str) -> Look | None:
         return Look.WORD if name in ("密码", "密碼", "口令", "验证码", "パスワード") else Look.MIXED
     words = [word for word in words_of(name) if not word.isdigit()]
     for at in reversed(range(len(words))):
-        word, before = words[at], words[at - 1] if at else ""
+        word, previous_word = words[at], words[at - 1] if at else ""
         is_last = at == len(words) - 1
         if word in _ATTRIBUTES:
             return None
-        if _PASSWORD.fullmatch(word) or (before, word) == ("pass", "phrase"):
+        if _PASSWORD.fullmatch(word) or (previous_word, word) == ("pass", "phrase"):
             return Look.WORD if is_last else Look.MIXED
         if word in _SHORT_PASSWORD or _TOKEN.fullmatch(word) or word in _KEY or word == "salt":
-            if before in _OTHER_THINGS and word not in ("secret", "pw", "pwd") and not name.isupper():
+            if previous_word in _OTHER_THINGS and word not in ("secret", "pw", "pwd") and not name.isupper():
                 return None
             if word in _SHORT_PASSWORD:
                 if name == "PASS" or not is_last:
                     return Look.RANDOM
                 return Look.WORD if name.isupper() or name == "Pwd" or word == "pin" else Look.MIXED
-            if _TOKEN.fullmatch(word) or (word in ("key", "keys") and before in _KINDS_OF_SECRET_KEY):
+            if _TOKEN.fullmatch(word) or (word in ("key", "keys") and previous_word in _KINDS_OF_SECRET_KEY):
                 return Look.MIXED
-            return None if before in _OTHER_THINGS else Look.RANDOM
+            return None if previous_word in _OTHER_THINGS else Look.RANDOM
     return None
 
 
 def _values(text: str, name: str, name_start: int, link: re.Match[str], least: Look) -> Iterator[Span]:
     """Yield the secrets after a name: one value, each item of a list, or each part of `user / password`."""
     at = link.end()
-    if opening := link["assigned"] and _OPENING.match(text, at):
-        at = opening.end()
+    if list_opening := link["assigned"] and _OPENING.match(text, at):
+        at = list_opening.end()
         least = max(least, Look.MIXED)
     if least == Look.WORD and link["assigned"] and (phrase := _PHRASE.match(text, at)):
         yield phrase.span()
@@ -176,9 +176,9 @@ def _values(text: str, name: str, name_start: int, link: re.Match[str], least: L
         if _is_secret(text, name, name_start, link, value, least):
             value = _VALUE.match(text, at) or value
             yield _span(value)
-        if not (following := _NEXT_ITEM.match(text, value.end())) or not (opening or following[0] == " / "):
+        if not (separator := _NEXT_ITEM.match(text, value.end())) or not (list_opening or separator[0] == " / "):
             return
-        at = following.end()
+        at = separator.end()
 
 
 def _span(value: re.Match[str]) -> Span:
@@ -264,13 +264,17 @@ def _is_secret_in_a_sentence(
         return len(value_text) >= 6 or bool(link["said"])
     if value["bare"] is None:
         # Make sure that the quote opens a value, and does not close a string that contains the name.
-        is_open = value["other"] is None and not text.endswith(("'", '"'), 0, link.start() + 1)
-        return is_open and value_text == value_text.strip() and (name.isupper() or is_option or bool(link["said"]))
+        quote_opens_value = value["other"] is None and not text.endswith(("'", '"'), 0, link.start() + 1)
+        return (
+            quote_opens_value
+            and value_text == value_text.strip()
+            and (name.isupper() or is_option or bool(link["said"]))
+        )
     # An unquoted word counts only at the end of the line or before the next option, as in `--password swordfish`. After
     # an article or a conjunction, as in "the --password option", the option is only being talked about.
-    is_last = (_LINE_END.match(text, value.end()) or _NEXT_OPTION.match(text, end)) and value_text.islower()
+    is_last_word = (_LINE_END.match(text, value.end()) or _NEXT_OPTION.match(text, end)) and value_text.islower()
     is_option = is_option and not text.endswith((" the ", " and ", " or ", " a "), 0, name_start)
-    return bool(is_last) and (is_option or name == "requirepass" or (not name.isascii() and bool(link["said"])))
+    return bool(is_last_word) and (is_option or name == "requirepass" or (not name.isascii() and bool(link["said"])))
 
 
 def _is_a_setting(text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str]) -> bool:

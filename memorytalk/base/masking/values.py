@@ -83,14 +83,14 @@ def look_of(value: str) -> Look:
     words = words_of(value)
     if value.endswith(("Key", "Token", "Password", "Secret", "Type", "Types")) and re.fullmatch(r"[\w.]+", value):
         return Look.HARMLESS  # A type, as `Ed25519PrivateKey`.
-    if " " not in value and (runs := list(filter(_is_random, _RUN.findall(value)))):
-        return Look.GENERATED if any(map(_is_generated, runs)) else Look.RANDOM
-    is_described = not _ABOUT_SECRETS.isdisjoint(words)
+    if " " not in value and (random_runs := list(filter(_is_random, _RUN.findall(value)))):
+        return Look.GENERATED if any(map(_is_generated, random_runs)) else Look.RANDOM
+    mentions_secrets = not _ABOUT_SECRETS.isdisjoint(words)
     if not words or _FILE.match(value) or value.lower().rstrip("?") in _COMMON:
         return Look.HARMLESS
     if _PLAIN.fullmatch(value):
-        return Look.HARMLESS if is_described else Look.WORD
-    if is_described and _NUMBERED.fullmatch(value):
+        return Look.HARMLESS if mentions_secrets else Look.WORD
+    if mentions_secrets and _NUMBERED.fullmatch(value):
         return Look.HARMLESS  # As `token2`, or a path in a vault.
     return Look.MIXED if len(value) >= 6 and not value.isdigit() and " " not in value else Look.WORD
 

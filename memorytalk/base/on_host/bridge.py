@@ -60,8 +60,8 @@ class Bridge:
 
         The server is not told, because it has no sessions and would not know the id.
         """
-        for relay, awaited in self._awaited.copy().items():
-            if request_id is not None and awaited == request_id:
+        for relay, awaited_id in self._awaited.copy().items():
+            if request_id is not None and awaited_id == request_id:
                 self._awaited.pop(relay, None)
 
     def _relay(self, message: dict[str, Any]) -> None:
@@ -101,12 +101,12 @@ class Bridge:
 
 def through_tunnel(body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
     """Post to /mcp from a host, through the Unix socket that is tunnelled to the server."""
-    ours = {"Content-Type": "application/json", "Authorization": f"Bearer {os.environ['MEMORY_TALK_TOKEN']}"}
+    our_headers = {"Content-Type": "application/json", "Authorization": f"Bearer {os.environ['MEMORY_TALK_TOKEN']}"}
     try:
         with closing(HTTPConnection("localhost")) as connection:
             connection.sock = socket.socket(socket.AF_UNIX)
             connection.sock.connect(socket_path(os.environ["MEMORY_TALK_HOME"], "server"))
-            connection.request("POST", "/mcp", body, {**headers, **ours})
+            connection.request("POST", "/mcp", body, {**headers, **our_headers})
             response = connection.getresponse()
             return response.status, response.read()
     except (OSError, HTTPException) as error:
@@ -120,6 +120,7 @@ def _parse_response(status: int, body: bytes) -> dict[str, Any] | None:
     with suppress(ValueError, LookupError, TypeError):
         if "jsonrpc" in (answer := dict(json.loads(body))):
             return answer
+        # This is the server's own error format. If the body is not that either, the error below is raised.
         raise Undelivered(f"{answer['message']} {answer['hint']}")
     raise Undelivered(f"The answer, with status {status}, is not from memory.talk. Check the server's address.")
 

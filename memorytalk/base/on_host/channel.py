@@ -56,6 +56,7 @@ class Channel:
 
     def close(self) -> None:
         self.is_open = False
+        # An empty line ends the writing thread, and None tells each waiting caller that no answer will come.
         self._outbox.put(b"")
         for replies in list(self._waiting.values()):
             replies.put(None)
@@ -76,6 +77,7 @@ class Channel:
         self._send({"number": message["number"], **outcome})
 
     def _send(self, message: dict[str, Any]) -> None:
+        # The leading newline separates the message from any unfinished line that a login script has printed.
         self._outbox.put(b"\n" + json.dumps(message, default=_encoded).encode() + b"\n")
 
     def _write(self) -> None:

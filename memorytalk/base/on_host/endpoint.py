@@ -61,6 +61,7 @@ class HostEndpoint:
         try:
             return socket_path(str(self._home), name)
         except FileNotFoundError as error:
+            # A long path's socket goes in a separate folder, which does not exist yet.
             HERE.make_folder(error.filename)
             return socket_path(str(self._home), name)
 

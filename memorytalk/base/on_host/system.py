@@ -96,7 +96,8 @@ class System:
         """Tell whether a terminal is in canonical mode, in which its program gets input a line at a time."""
         descriptor = os.open(terminal, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         try:
-            return bool(termios.tcgetattr(descriptor)[3] & termios.ICANON)
+            local_flags = termios.tcgetattr(descriptor)[3]
+            return bool(local_flags & termios.ICANON)
         finally:
             os.close(descriptor)
 

@@ -35,6 +35,7 @@ def start_server(home: Home, host: str, port: int, environment: Mapping[str, str
     assert process.stdout is not None
     output = process.stdout.read().decode(errors="replace").strip()
     try:
+        # The server's last line is JSON, which describes the error if it failed to start.
         failure = json.loads(output.rpartition("\n")[2])
     except ValueError:
         raise PlatformFailure(

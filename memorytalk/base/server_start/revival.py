@@ -62,9 +62,11 @@ def revive(home: Home, wait_seconds: float, *, is_new_session: bool = False) -> 
     deadline = time.monotonic() + wait_seconds
     try:
         while True:
+            # `flock` raises `BlockingIOError` while another hook or its starter has the lock.
             with suppress(BlockingIOError), (home.path / STARTING).open("a") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 start = None if home.in_use() else _next_start(home, is_new_session)
+                # `start` is None if the server is running, and otherwise the reason why it stays down.
                 if not isinstance(start, LastStart):
                     (home.path / STARTING).unlink(missing_ok=True)
                     return start
@@ -112,6 +114,7 @@ def _spawn_starter(home: Home, start: LastStart, lock: int) -> None:
 def _run_starter(home: Home) -> None:
     if os.fork():  # The parent exits, so the orphaned child neither counts as the agent's process nor ends with it.
         return
+    # Reset the blocked and ignored signals, which the server would otherwise inherit from the agent.
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     for ignored in [each for each in signal.valid_signals() if signal.getsignal(each) == signal.SIG_IGN]:
         signal.signal(ignored, signal.SIG_DFL)
@@ -121,7 +124,7 @@ def _run_starter(home: Home) -> None:
         except MemoryTalkError as error:
             from memorytalk.base.masking import mask
 
-            _Attempts(_Attempts.read(home).times, mask(error.message.splitlines()[-1])).write(home)
+            _Attempts(times=_Attempts.read(home).times, failure=mask(error.message.splitlines()[-1])).write(home)
 
 
 if __name__ == "__main__":

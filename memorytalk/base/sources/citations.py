@@ -65,12 +65,13 @@ def place_of(path: str) -> PurePosixPath:
 
 def numbered_title(path: str, title: str) -> str:
     """Put a record's number before its title, as in `ADR 0007 Retry twice`, unless the title has it already."""
-    _, *numbered = labels_of(path)
-    series, _, number = "".join(numbered).partition(" ")
-    digits = _LEADING_NUMBER.match(place_of(path).name)
-    if not digits or series not in path.lower() or numbered[0] in citations_in(title):
+    # The first label is the file's name. A second, such as `adr 7`, exists only if the name has a number.
+    _, *number_labels = labels_of(path)
+    series, _, number = "".join(number_labels).partition(" ")
+    number_match = _LEADING_NUMBER.match(place_of(path).name)
+    if not number_match or series not in path.lower() or number_labels[0] in citations_in(title):
         return title
-    return f"{series.upper()} {digits[2]} " + re.sub(rf"^0*{number}(?:[.:、：-]\s*|\s+)(?!\d)", "", title)
+    return f"{series.upper()} {number_match[2]} " + re.sub(rf"^0*{number}(?:[.:、：-]\s*|\s+)(?!\d)", "", title)
 
 
 def labels_of(path: str) -> list[str]:

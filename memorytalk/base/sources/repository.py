@@ -54,54 +54,78 @@ class Clone:
         if (commit := self._branch.commit) is None or commit == old:
             return
         old = old if old and self.git.commit_at(old) and self.git.is_ancestor(old, commit) else None
-        left_out = Exclusions(exclude)
-        files = {path: about for path, about in self.changed_files(old, commit).items() if not left_out.has_file(path)}
+        exclusions = Exclusions(exclude)
+        files = {
+            path: mode_and_blob
+            for path, mode_and_blob in self.changed_files(old, commit).items()
+            if not exclusions.has_file(path)
+        }
         regular_files = {path: blob for path, (mode, blob) in files.items() if mode.startswith("100")}
-        blobs = {path: blob for path, blob in regular_files.items() if is_document(path)}
-        absent = self.absent(commit)
+        document_blobs = {path: blob for path, blob in regular_files.items() if is_document(path)}
+        absent_blobs = self.absent(commit)
         is_shallow = self.git.run("rev-parse", "--is-shallow-repository") == "true"
         yield Step(
-            afresh=old is None, is_shallow=is_shallow, removed=sorted(files.keys() - blobs.keys()) if old else ()
+            afresh=old is None,
+            is_shallow=is_shallow,
+            removed=sorted(files.keys() - document_blobs.keys()) if old else (),
         )
-        for paths in in_steps(blobs):
-            sources, skipped = self.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
+        for paths in in_steps(document_blobs):
+            sources, skipped = self.documents(
+                {path: document_blobs[path] for path in paths if document_blobs[path] not in absent_blobs}
+            )
             yield Step(
                 sources=sources,
-                skipped=skipped | {path: _ABSENT for path in paths if blobs[path] in absent},
+                skipped=skipped | {path: _ABSENT for path in paths if document_blobs[path] in absent_blobs},
             )
-        code = {path: blob for path, blob in regular_files.items() if path not in blobs and blob not in absent}
-        # On a first reading `blobs` has every document. If none is a decision record, the code has nothing to cite.
-        may_cite = old or any(map(is_filed_as_record, blobs))
+        code_blobs = {
+            path: blob
+            for path, blob in regular_files.items()
+            if path not in document_blobs and blob not in absent_blobs
+        }
+        # A first reading sees every document. If none is a decision record, the code has nothing to cite.
+        may_cite = old or any(map(is_filed_as_record, document_blobs))
         # In a partial clone, a search of the whole tree would stop at the first file that is absent.
-        batches = ({path: code[path] for path in paths} for paths in in_steps(code)) if absent else [code]
-        citing = [source for batch in batches for source in self.citing(commit, batch)] if may_cite else []
-        linked = self.links({path: blob for path, (mode, blob) in files.items() if mode == _SYMBOLIC_LINK})
-        for batch_of_sources in in_steps(chain(linked, citing, self.commits(old, commit, left_out)), _STEP_OF_COMMITS):
+        batches = (
+            ({path: code_blobs[path] for path in paths} for paths in in_steps(code_blobs))
+            if absent_blobs
+            else [code_blobs]
+        )
+        citing_sources = [source for batch in batches for source in self.citing(commit, batch)] if may_cite else []
+        link_sources = self.links({path: blob for path, (mode, blob) in files.items() if mode == _SYMBOLIC_LINK})
+        for batch_of_sources in in_steps(
+            chain(link_sources, citing_sources, self.commits(old, commit, exclusions)), _STEP_OF_COMMITS
+        ):
             yield Step(sources=batch_of_sources)
         yield Step(tip=self._branch.tip)
 
     def changed_files(self, old: str | None, new: str) -> dict[str, tuple[str, str]]:
         """Return the new mode and the new blob of each path that has changed."""
-        old = old or self.git.run("hash-object", "-t", "tree", "--stdin")
-        words = self.git.entries("diff-tree", "-r", "--no-renames", old, new)
-        changes = ((path, about.split()) for about, path in zip(words[::2], words[1::2], strict=True))
-        return {printable(path): (about[1], about[3]) for path, about in changes}
+        old = old or self.git.run("hash-object", "-t", "tree", "--stdin")  # This is the id of the empty tree.
+        entries = self.git.entries("diff-tree", "-r", "--no-renames", old, new)
+        changes = ((path, fields.split()) for fields, path in zip(entries[::2], entries[1::2], strict=True))
+        # The fields are `:OLD_MODE NEW_MODE OLD_BLOB NEW_BLOB STATUS`.
+        return {printable(path): (fields[1], fields[3]) for path, fields in changes}
 
     def citing(self, commit: str, code: Mapping[str, str]) -> Iterator[Source]:
         """Yield those of the files that cite a record."""
         # Naming each path is quicker for a few, and too long a command line for many.
         paths = [f":(literal){path}" for path in code] if len(code) <= _MOST_FILES else []
-        labels: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        labels_by_path: defaultdict[str, dict[str, None]] = defaultdict(dict)
         options = ["-I", "--null", "--no-line-number", "--no-column", "--no-color", "--fixed-strings"]
-        with tempfile.TemporaryFile() as found:
+        with tempfile.TemporaryFile() as matches:
             if code:
-                self.git.attempt("grep", *options, *(f"-e{each}" for each in CITING), commit, "--", *paths, into=found)
-            found.seek(0)
-            for line in found:
+                self.git.attempt(
+                    "grep", *options, *(f"-e{each}" for each in CITING), commit, "--", *paths, into=matches
+                )
+            matches.seek(0)
+            for line in matches:
+                # A line is `COMMIT:PATH`, a NUL and the text. Only the start of a very long line is read.
                 path, _, text = line[len(commit) + 1 : 2000].decode(errors="replace").partition("\0")
-                labels[path] |= dict.fromkeys(citations_in(text) if path in code else ())
-        for path in filter(labels.get, code):
-            yield Source(project=self._project, kind="code", name=path, version=code[path], files=[*labels[path]][:50])
+                labels_by_path[path] |= dict.fromkeys(citations_in(text) if path in code else ())
+        for path in filter(labels_by_path.get, code):
+            yield Source(
+                project=self._project, kind="code", name=path, version=code[path], files=[*labels_by_path[path]][:50]
+            )
 
     def links(self, blobs: Mapping[str, str]) -> Iterator[Source]:
         """Read a top-level symlink, such as CLAUDE.md, as a file that imports its target. No link is followed."""
@@ -121,16 +145,16 @@ class Clone:
         sizes = self.git.run(
             "cat-file", "--batch-check=%(objectsize)", feed="".join(f"{blob}\n" for blob in blobs.values())
         )
-        small = {
+        readable_sizes = {
             path: int(size)
             for path, size in zip(blobs, sizes.splitlines(), strict=True)
             if size.isdecimal() and int(size) <= _MOST_BYTES
         }
-        skipped: dict[str, str] = dict.fromkeys(blobs.keys() - small.keys(), _TOO_LARGE)
-        data = self.git.output("cat-file", "--batch=", feed="".join(f"{blobs[path]}\n" for path in small))
+        skipped: dict[str, str] = dict.fromkeys(blobs.keys() - readable_sizes.keys(), _TOO_LARGE)
+        data = self.git.output("cat-file", "--batch=", feed="".join(f"{blobs[path]}\n" for path in readable_sizes))
         at = 1  # The first blob follows an empty header line.
         sources = []
-        for path, size in small.items():
+        for path, size in readable_sizes.items():
             if (text := decode(data[at : at + size])) is None:
                 skipped[path] = _NOT_TEXT
             else:
@@ -138,7 +162,7 @@ class Clone:
             at += size + 2  # A line end before each blob, and one after it.
         return sources, skipped
 
-    def commits(self, old: str | None, new: str, left_out: Exclusions) -> Iterator[Source]:
+    def commits(self, old: str | None, new: str, exclusions: Exclusions) -> Iterator[Source]:
         """Yield the commits after `old`, oldest first. The options override the user's git settings."""
         options = [
             "--no-merges",
@@ -150,20 +174,21 @@ class Clone:
             "--no-notes",
         ]
         options += [f"--max-count={_MOST_COMMITS}", "--format=%x00%H %at %an%n%B%x00"]
-        listed = self.git.output("log", *options, f"{old}..{new}" if old else new, "--").decode(errors="replace")
-        parts = listed.split("\0")
-        for about, names in zip(parts[1::2], parts[2::2], strict=True):
-            header, _, message = about.partition("\n")
+        output = self.git.output("log", *options, f"{old}..{new}" if old else new, "--").decode(errors="replace")
+        parts = output.split("\0")
+        for description, file_lines in zip(parts[1::2], parts[2::2], strict=True):
+            header, _, message = description.partition("\n")
             sha, seconds, author = header.split(" ", 2)
             text = clean_message(message)
             subject, _, body = text.partition("\n")
-            files = [name for name in names.split("\n") if name]
-            if left_out.has_all(files):
+            files = [name for name in file_lines.split("\n") if name]
+            if exclusions.has_all(files):
                 continue
-            files = [name for name in files if not left_out.has_file(name)]
+            files = [name for name in files if not exclusions.has_file(name)]
             # A revert with only git's default message explains less than the commit that it reverts.
-            body, reverts = REVERTS.subn("", body)
-            has_reason = tokens_in(body.strip()) >= (2 if reverts else _REASON_TOKENS) or _GIVES_A_REASON.search(text)
+            body, revert_count = REVERTS.subn("", body)
+            tokens_needed = 2 if revert_count else _REASON_TOKENS
+            has_reason = tokens_in(body.strip()) >= tokens_needed or _GIVES_A_REASON.search(text)
             yield Source(
                 project=self._project,
                 kind="commit",

@@ -71,12 +71,12 @@ class Database:
 
         This also advances the id sequences, so call it after inserting rows with explicit ids.
         """
-        known = known_versions(self._store)
+        known_numbers = known_versions(self._store)
         with self.write() as connection:
             current = self.version
-            wanted = version or known[-1]
-            if unknown := {current or wanted, wanted}.difference(known):
-                raise newer_format(self.place, max(unknown), known[-1])
+            wanted = version or known_numbers[-1]
+            if unknown := {current or wanted, wanted}.difference(known_numbers):
+                raise newer_format(self.place, max(unknown), known_numbers[-1])
             self.place.align_ids(connection)
             if current is None or current < wanted:
                 self._migrate(connection, wanted)
@@ -94,7 +94,7 @@ class Database:
         if connection := getattr(self._current, "connection", None):
             yield connection
             return
-        callbacks: dict[Callable[[], object], None] = {}
+        callbacks: dict[Callable[[], object], None] = {}  # The dict serves as an ordered set.
         with self.writer:
             try:
                 with self._engine.begin() as connection:
@@ -132,10 +132,12 @@ class Database:
         cascade into these too. No answer is ever stale, since this object makes all of the store's writes.
         """
         names = [table.name for table in tables]
-        # A new cache after each change, so that outdated answers are let go.
-        cache_after = lru_cache(1)(lambda _change_counts: lru_cache(_MOST_MEMOIZED)(function))
+        # The outer cache has one entry: the inner cache for the current count of changes. A change therefore starts a
+        # new inner cache, and frees the outdated results.
+        cache_after = lru_cache(maxsize=1)(lambda _change_counts: lru_cache(_MOST_MEMOIZED)(function))
 
         def call(*arguments: object) -> T:
+            # An open transaction has changed one of the tables and may yet roll back, so bypass the cache.
             if not self._changing.isdisjoint(names):
                 return function(*arguments)
             return cache_after(sum(self._change_counts[name] for name in names))(*arguments)

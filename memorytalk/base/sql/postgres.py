@@ -153,7 +153,7 @@ class Postgres:
         with self._taking_lock:
             if self._lock_connection:
                 with suppress(psycopg.OperationalError):
-                    self._lock_connection.execute("SELECT")
+                    self._lock_connection.execute("SELECT")  # If the connection is alive, it still has the lock.
                     return
             connection = self._connect()
             connection.autocommit = True
@@ -214,6 +214,7 @@ def _parse(url: str) -> dict[str, Any]:
         with suppress(psycopg.Error, UnicodeError):
             parts = conninfo_to_dict(f"postgresql://{rest}")
             place = f"{parts.get('host')}{parts.get('dbname')}"
+            # An unescaped `@` or `/` in the password puts part of it into the host, the name or the port.
             if "@" not in place and re.fullmatch(r"[\d,]*", str(parts.get("port", ""))):
                 return parts
     raise Invalid(
