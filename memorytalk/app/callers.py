@@ -19,13 +19,19 @@ class Callers:
     _works: Works
     _worklets: Worklets
 
-    def in_work(self, actor: Actor, named_work: str) -> Actor:
-        """Return the actor with its work set: the one that the request names, or else the one that its key belongs to.
+    def identify(self, actor: Actor, named_work: str) -> Actor:
+        """Return a copy of the actor with its work set and, if it used a worklet's key, that worklet's program.
 
-        A shell worklet's key counts as a person's. Any other program may be an agent that we do not know.
+        `actor.work` is the work that the key belongs to, if any. `named_work` is the work that the request names, which
+        takes precedence, or "" if the request names none.
         """
         if actor.work and actor.worklet:
-            scheme = self._worklets.record(actor.work, actor.worklet, closed_too=True).scheme
-            actor = replace(actor, in_shell=True) if scheme in _SHELLS else replace(actor, program=scheme)
-        work = actor.work if named_work in ("", actor.work) else self._works.get(named_work).id
+            # A worklet is opened by a URI such as `claude://` or `bash://`, whose scheme is the program's name.
+            program = self._worklets.record(actor.work, actor.worklet, closed_too=True).scheme
+            # A person types in a shell. Every other program counts as an agent, even one that we have no support for,
+            # so that it never gets a person's permissions.
+            actor = replace(actor, in_shell=True) if program in _SHELLS else replace(actor, program=program)
+        names_another_work = named_work not in ("", actor.work)
+        work = self._works.get(named_work).id if names_another_work else actor.work
+        # Besides setting the work, this decides whether the user's private memories may be used in it.
         return self._accounts.in_work(actor, work)

@@ -21,7 +21,7 @@ def work_line(worklets: Worklets, work: Work, *, whole: bool = False) -> str:
 
 
 def memory_heading(memory: Memory) -> str:
-    about = [
+    details = [
         f"shared by {memory.owner}" if memory.shared else "private",
         memory.project and f"project {memory.project}",
         memory.expires_at and f"until {memory.expires_at[:10]}",
@@ -34,7 +34,7 @@ def memory_heading(memory: Memory) -> str:
         kind = "note"
     else:
         kind = "memory"
-    return f"{kind} `{memory.id}` ({inline(', '.join(filter(None, about)))})"
+    return f"{kind} `{memory.id}` ({inline(', '.join(filter(None, details)))})"
 
 
 def memory_line(memory: Memory) -> str:

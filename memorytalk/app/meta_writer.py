@@ -88,14 +88,16 @@ class MetaWriter:
             yield Phrase("warning.unreviewed", "It is unreviewed until a person keeps it.")
         if by.is_unnamed and any(user.name != ADMIN for user in self._accounts.all()):
             yield f"It went under the name {by.name}. Choose a user with --user or MEMORY_TALK_USER."
-        card: str | None = None
+        card_path: str | None = None
         if meta.layer == "card":
-            card = meta.path
+            card_path = meta.path
         elif isinstance(meta, Acted):
-            card = meta.card
+            card_path = meta.card
         # No agent can have been given a new card, unless it has the path of a deleted one.
-        is_first_revision = card and is_new and len(self._metas.catalog.history(Address("card", card), limit=2)) == 1
-        if card and not (by.is_agent or is_first_revision) and (holders := self.holders_of(card)):
+        is_first_revision = (
+            card_path and is_new and len(self._metas.catalog.history(Address("card", card_path), limit=2)) == 1
+        )
+        if card_path and not (by.is_agent or is_first_revision) and (holders := self.holders_of(card_path)):
             yield held_by(holders)
         if is_new and meta.layer == "card":
             yield from self._about_new_card(meta, by)
@@ -103,14 +105,14 @@ class MetaWriter:
             yield from self._about_new_card(self._metas.read(Address("card", meta.card)), by)
 
     def _about_new_card(self, card: Meta, by: Actor) -> Iterator[str]:
-        owners = self._projects.owners_of(card.path)
+        owning_projects = self._projects.owners_of(card.path)
         callers_project = self._projects.of_caller(by, register=False)
-        if callers_project and not owners and "project" not in card.fields:
+        if callers_project and not owning_projects and "project" not in card.fields:
             yield Phrase(
                 "warning.team_wide", "It is team-wide. To limit it to this project, move it into {}/.", callers_project
             )
         for path in self._similar_cards.cards_like(
-            card.body or card.title, owners or ([callers_project] if callers_project else []), but=[card.path]
+            card.body or card.title, owning_projects or ([callers_project] if callers_project else []), but=[card.path]
         ):
             yield Phrase(
                 "warning.similar_card",

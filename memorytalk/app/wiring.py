@@ -623,8 +623,8 @@ class Workbench:
             self.worklets,
             self.accounts,
             self.hosts,
-            lambda: (self.status.index_info(), self.capture.info()),
-            [self.learner.learned, self.endpoints.changed],
+            index_state=lambda: (self.status.index_info(), self.capture.info()),
+            of_system=[self.learner.learned, self.endpoints.changed],
         )
 
     def _recover(self) -> None:

@@ -59,8 +59,9 @@ class Driver:
                 Phrase("input.empty", "There is no text to send."),
                 hint="To press Enter alone, use `memory.talk work key`.",
             )
+        # Text that looks like a command is run as one only if it is pasted or is a bare `/name`.
         is_command = text.lstrip().startswith(("/", "!")) and (paste or _SLASH_COMMAND.fullmatch(text.strip()))
-        typed = text if is_command or not submit else _as_prompt(text)
+        text_to_type = text if is_command or not submit else _as_prompt(text)
         runtime = self._states.runtime_of(record.id)
         start_deadline = time.monotonic() + (0 if force else _START_SECONDS)
         with runtime.delivery:
@@ -68,7 +69,7 @@ class Driver:
                 _require_ready(record, state, force)
                 prompts_before = runtime.prompts
                 with _typing_into(record):
-                    delivery = self._terminals.send(work, record.id, typed, submit=False, paste=True, by=by)
+                    delivery = self._terminals.send(work, record.id, text_to_type, submit=False, paste=True, by=by)
                     if submit:
                         time.sleep(_PASTE_SECONDS)
                         self._press_enter(record)
@@ -79,6 +80,7 @@ class Driver:
             if expects_hook:
                 with _typing_into(record):
                     self._await_confirmation(record, runtime, prompts_before)
+        # A person has written to the agent, so it may be woken automatically again.
         if not by.is_agent and by != SYSTEM:
             self._wakeups.reset(work)
         return Sent(
@@ -109,7 +111,7 @@ class Driver:
         """Press Enter, unless that would approve a dialog. The caller must hold the keyboard lock."""
         record, pane = self._terminals.live(record.work, record.id)
         if self._states.now(record, pane) == "blocked":
-            raise _blocked(record, "The text was not submitted", CutOff)
+            raise _blocked(record, "The text was not submitted", kind=CutOff)
         self._terminals.tmux_of(record).press(pane, ["Enter"])
 
     def _await_confirmation(self, record: WorkletRecord, runtime: AgentRuntime, prompts_before: int) -> None:
@@ -151,6 +153,7 @@ def _as_prompt(text: str) -> str:
     A leading `!` would run in a shell and a `/` as a command. A trailing `\\` or `@word` would swallow Enter.
     """
     text = f"Message: {text}" if text.lstrip().startswith(("!", "/")) else text
+    # The pattern matches at most 201 characters, so only the end of the text is searched.
     return f"{text} " if re.search(r"(\\|[@$]\S{0,200})\Z", text[-202:]) else text
 
 

@@ -36,7 +36,14 @@ class AgentCheckout:
 
     @classmethod
     def on_laptop(cls, call: HookCall, project: str) -> "AgentCheckout":
-        return cls(Path(call.top), project, lambda _top: project, None, call.other_tops, call.file_text)
+        return cls(
+            top=Path(call.top),
+            project=project,
+            project_at=lambda _top: project,
+            system=None,
+            sent_tops=call.other_tops,
+            sent_text=call.file_text,
+        )
 
     @classmethod
     def around(
@@ -50,21 +57,23 @@ class AgentCheckout:
         ((real_path, git_top),) = machine.system.working_folders([str(directory)])
         top = Path(git_top or real_path)
 
-        def known_here(folder: Path) -> str | None:
+        def project_on_server(folder: Path) -> str | None:
             return projects.at(folder) if projects.is_known(folder) else None
 
-        identity = lru_cache(maxsize=16)(partial(identify_with, machine.ask_git))
+        identity_of = lru_cache(maxsize=16)(partial(identify_with, machine.ask_git))
 
-        def known_on_host(folder: Path) -> str | None:
-            return project if identity(folder).is_same_as(identity(top)) else None
+        def project_on_host(folder: Path) -> str | None:
+            # A folder on a host has a project only if it is a checkout of the agent's own repository.
+            return project if identity_of(folder).is_same_as(identity_of(top)) else None
 
         if host:
-            current_project, project_at = project, known_on_host
+            current_project, project_at = project, project_on_host
         else:
-            current_project, project_at = known_here(top) or project, known_here
+            current_project, project_at = project_on_server(top) or project, project_on_server
         return cls(top, current_project, project_at, machine.system, is_on_server=not host) if current_project else None
 
     def without_other_projects(self) -> "AgentCheckout":
+        """Return a copy that treats the checkouts of other projects as unknown."""
         return replace(self, project_at=lambda top: self.project if self.project_at(top) == self.project else None)
 
     def files(self, paths: Iterable[str], directory: str) -> list[ProjectFile]:
@@ -73,17 +82,19 @@ class AgentCheckout:
 
     def located(self, paths: Iterable[str], directory: str) -> list[tuple[Path, ProjectFile]]:
         """Return what `files` does, pairing each file with the top folder of its checkout."""
-        usable = (path for path in paths if printable(path) == path and len(path) <= limits.PATH_CHARACTERS)
-        absolute_paths = [_absolute(path, directory) for path in usable]
-        places = self._working_folders([str(absolute.parent) for absolute in absolute_paths]) if absolute_paths else []
-        projects = {top: self._project_of(Path(top)) for top in {top for _, top in places} if top}
+        usable_paths = (path for path in paths if printable(path) == path and len(path) <= limits.PATH_CHARACTERS)
+        absolute_paths = [_absolute(path, directory) for path in usable_paths]
+        folders_and_tops = (
+            self._working_folders([str(absolute.parent) for absolute in absolute_paths]) if absolute_paths else []
+        )
+        project_by_top = {top: self._project_of(Path(top)) for top in {top for _, top in folders_and_tops} if top}
         files = []
-        for absolute, (folder, top) in zip(absolute_paths, places, strict=True):
-            real = Path(folder, absolute.name)
-            if top and (project := projects[top]):
-                files.append((Path(top), ProjectFile(project, real.relative_to(top).as_posix())))
-            elif inside := next((each for each in (absolute, real) if self.top in each.parents), None):
-                files.append((self.top, ProjectFile(self.project, inside.relative_to(self.top).as_posix())))
+        for absolute, (folder, top) in zip(absolute_paths, folders_and_tops, strict=True):
+            real_path = Path(folder, absolute.name)
+            if top and (project := project_by_top[top]):
+                files.append((Path(top), ProjectFile(project, real_path.relative_to(top).as_posix())))
+            elif path_in_checkout := next((each for each in (absolute, real_path) if self.top in each.parents), None):
+                files.append((self.top, ProjectFile(self.project, path_in_checkout.relative_to(self.top).as_posix())))
         return files
 
     def text_before(self, edit: Edit, directory: str) -> str:
@@ -99,6 +110,7 @@ class AgentCheckout:
         return self.project if top == self.top else self.project_at(top)
 
     def _working_folders(self, folders: list[str]) -> Sequence[tuple[str, str | None]]:
+        """Return each folder's real path, with the top folder of the checkout that contains it, if there is one."""
         if self.system:
             return self.system.working_folders(folders)
         innermost_first = sorted(self.sent_tops, key=len, reverse=True)

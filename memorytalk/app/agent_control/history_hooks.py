@@ -114,33 +114,34 @@ class HistoryHooks:
         """Start the lookups that an event calls for, and return those that its hook should wait for."""
         session = self._session(recipient)
         self._add_laptop_findings(call, recipient, session)
-        if call.top:  # A laptop looks up its own history.
+        if call.top:  # Only a laptop's hook sends `top`, and a laptop looks up its own history.
             return []
         if call.event in (Event.SESSION_START, Event.PROMPT):
             # Even with no prompt, this notes where the session starts and how large the history is.
             prompt = call.prompt if is_from_a_person(call.prompt) else ""
-            job = partial(self._in_prompt, prompt, checkout, recipient, session)
+            job = partial(self._look_up_prompt, prompt, checkout, recipient, session)
             prompt_lookup = self._start(self._prompt_pool if prompt else self._fix_pool, job, recipient, session)
             return [prompt_lookup] if prompt else []
         if not (edits := tuple(edit for edit in call.tool.edits if edit.old != edit.new)):
             return []
         edit_hash = hash((call.directory, edits))
-        is_large = self._is_large.get(recipient.project)
-        not_before = time.monotonic() + (_LAG_SECONDS if is_large else 0)
+        has_large_history = self._is_large.get(recipient.project)
+        not_before = time.monotonic() + (_LAG_SECONDS if has_large_history else 0)
         with self._lock:
-            for_edit = [each for each in session.lookups if each.awaited_edit == edit_hash]
-            if not for_edit and call.event in (Event.BEFORE_TOOL, Event.AFTER_TOOL):
+            edit_lookups = [each for each in session.lookups if each.awaited_edit == edit_hash]
+            if not edit_lookups and call.event in (Event.BEFORE_TOOL, Event.AFTER_TOOL):
                 for pool, ask in ((self._fix_pool, Lookups.undone_by), (self._name_pool, Lookups.named_by)):
-                    job = partial(self._in_edits, ask, edits, call.directory or "", checkout, recipient, session)
-                    for_edit.append(
+                    job = partial(self._look_up_edits, ask, edits, call.directory or "", checkout, recipient, session)
+                    edit_lookups.append(
                         self._start(pool, partial(self._later, not_before, job), recipient, session, edit_hash)
                     )
+            # The results are reported only once the edit has succeeded.
             if call.event != Event.AFTER_TOOL:
                 return []
-            for lookup in for_edit:
+            for lookup in edit_lookups:
                 lookup.conversation = recipient.conversation
                 lookup.awaited_edit = None
-        return [] if is_large else for_edit
+        return [] if has_large_history else edit_lookups
 
     def wait_for(self, lookups: Sequence[PendingLookup], deadline: float | None) -> None:
         seconds = _WAIT_SECONDS if deadline is None else min(_WAIT_SECONDS, deadline - _SPARE_SECONDS - time.time())
@@ -159,8 +160,8 @@ class HistoryHooks:
         answered: list[PendingLookup] = []
         for lookup in self.due(turn.recipient.user, conversation):
             # What came too late for a subagent goes to its parent at the end of the turn.
-            is_theirs = lookup.conversation == conversation or not event.is_within_turn
-            if is_theirs and lookup.answer.done() and not lookup.answer.cancelled():
+            is_for_this_conversation = lookup.conversation == conversation or not event.is_within_turn
+            if is_for_this_conversation and lookup.answer.done() and not lookup.answer.cancelled():
                 for findings in filter(lambda each: each.found, lookup.answer.result()):
                     if reply.room < _MIN_TOKENS:
                         return answered
@@ -181,7 +182,7 @@ class HistoryHooks:
                 # After a restart of the server, the records of what the agent was given show when it began.
                 now = int(time.time())
                 began = self._receipts.first_since(recipient.main_conversation, now - _DAY_SECONDS) or now
-                self._sessions[key] = ConversationLookups(began)
+                self._sessions[key] = ConversationLookups(began=began)
                 if len(self._sessions) > _MAX_SESSIONS:
                     self._sessions.popitem(last=False)
             self._sessions.move_to_end(key)
@@ -223,7 +224,7 @@ class HistoryHooks:
                 answer.set_result(sent)
                 self._add_lookup(session, PendingLookup(answer, recipient.conversation))
 
-    def _in_prompt(
+    def _look_up_prompt(
         self,
         prompt: str,
         find_checkout: Callable[[], AgentCheckout | None],
@@ -240,12 +241,12 @@ class HistoryHooks:
             return [Findings(checkout.project, lookups.named_in_prompt(prompt, at_most=at_most), in_prompt=True)]
 
         try:
-            return find(FEW_COMMITS)
+            return find(at_most=FEW_COMMITS)
         except IndexBehind:  # The hook does not wait for indexing. A later hook reports the result.
             self._start(self._name_pool, find, recipient, session)
             return []
 
-    def _in_edits(
+    def _look_up_edits(
         self,
         ask: Callable[[Lookups, list[Edit]], list[HistoryFinding]],
         edits: Sequence[Edit],
@@ -256,14 +257,14 @@ class HistoryHooks:
     ) -> list[Findings]:
         if (checkout := find_checkout()) is None:
             return []
-        by_folder: dict[Path, list[Edit]] = defaultdict(list)
+        edits_by_top: dict[Path, list[Edit]] = defaultdict(list)
         for edit in edits:
             for top, file in checkout.without_other_projects().located([edit.file], directory):
                 if self._notes.is_wanted(checkout.project, file.path):
-                    by_folder[top].append(replace(edit, file=file.path))
+                    edits_by_top[top].append(replace(edit, file=file.path))
         return [
-            Findings(checkout.project, ask(lookups, its_edits))
-            for top, its_edits in by_folder.items()
+            Findings(checkout.project, ask(lookups, checkout_edits))
+            for top, checkout_edits in edits_by_top.items()
             if (lookups := self._lookups(checkout, top, recipient, session))
         ]
 
@@ -275,10 +276,10 @@ class HistoryHooks:
         git = StoppableGit(**vars(offline(folder, GIT_SECONDS)), stopping=self._closing)
         if git.folder not in session.starts:
             start = Start.at(git, session.began)
-            count = git.run(
+            commit_count = git.run(
                 "rev-list", "--count", f"--max-count={_SMALL_HISTORY + 1}", "--ignore-missing", "HEAD", "--"
             )
-            self._is_large[checkout.project] = int(count) > _SMALL_HISTORY
+            self._is_large[checkout.project] = int(commit_count) > _SMALL_HISTORY
             session.starts.setdefault(git.folder, start)
         last_of_others = partial(self._last_commit_of_others, recipient.work, session.starts[git.folder])
         return Lookups(git, self._cache_folder, last_of_others)

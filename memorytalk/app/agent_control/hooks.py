@@ -62,10 +62,11 @@ class Hooks:
         if call.event == Event.STOP and _accepts_context(agent, call):
             # Wait before recording the stop. Otherwise the agent would seem idle while its turn may still continue.
             self._history.wait_for(self._history.due(by.name, str(payload.get("session_id"))), deadline)
-        record = None if call.event.is_within_turn else self._registry.own_worklet(agent, by)
-        if record:
-            self._update_worklet(call, record)
-        elif by.worklet and call.event == Event.PERMISSION:  # The agent was started inside a shell worklet.
+        own_worklet = None if call.event.is_within_turn else self._registry.own_worklet(agent, by)
+        if own_worklet:
+            self._update_worklet(call, own_worklet)
+        elif by.worklet and call.event == Event.PERMISSION:
+            # The agent was started inside a shell worklet, which its dialog blocks too.
             self._states.hear(by.worklet, call.event)
         if call.event == Event.SUBAGENT_START:
             self._registry.copy_subagent(agent, payload, by)
@@ -83,8 +84,8 @@ class Hooks:
             # A prompt is looked up in git's history while the reply is chosen. An edit is looked up afterwards, so
             # that the lookup does not delay a refusal of the edit.
             find_checkout = partial(self._registry.checkout, call, turn.recipient, by)
-            look_up = partial(self._history.start_lookups, call, turn.recipient, find_checkout)
-            lookups = look_up() if call.event == Event.PROMPT else []
+            start_lookups = partial(self._history.start_lookups, call, turn.recipient, find_checkout)
+            lookups = start_lookups() if call.event == Event.PROMPT else []
             reply = None
             with if_there_is_room():
                 reply = self._choose(agent, call, turn, checkout)
@@ -92,19 +93,19 @@ class Hooks:
                 turn.without_private = True
                 reply = self._choose(agent, call, turn, checkout)
             if call.event != Event.PROMPT:
-                lookups = look_up()
-            answered = []
-            # Before a tool call, any text would refuse it.
+                lookups = start_lookups()
+            answered_lookups = []
+            # Before a tool call nothing is added, because any text in the reply would refuse the call.
             if call.event != Event.BEFORE_TOOL and _accepts_context(agent, call, turn):
                 self._history.wait_for(lookups, deadline)
-                answered = self._history.add_to(reply, turn, call.event)
+                answered_lookups = self._history.add_to(reply, turn, call.event)
             if deadline is not None and time.time() > deadline - _SECONDS_TO_ANSWER:
                 return ""
             self._injector.record_delivery(turn, reply)
-            self._history.forget(turn.recipient, answered)
+            self._history.forget(turn.recipient, answered_lookups)
             self._notices.note_told(turn.recipient, reply.parts)
             notice = self._notices.take(turn.recipient) if can_show(agent.name, payload) else ""
-        return with_notice(agent.name, payload, notice, self._output(agent, call, turn, reply, record))
+        return with_notice(agent.name, payload, notice, self._output(agent, call, turn, reply, own_worklet))
 
     def _output(self, agent: Agent, call: HookCall, turn: Turn, reply: HookReply, record: WorkletRecord | None) -> str:
         """Format a reply in the way that the agent expects. At a stop event, a reply makes the turn continue."""
@@ -136,6 +137,7 @@ class Hooks:
 
     def _update_worklet(self, call: HookCall, record: WorkletRecord) -> None:
         """Update a worklet's state from an event, and reset its count of wake-ups if a person typed the prompt."""
+        # While the `delivery` lock is held, the server itself is typing the prompt.
         if _is_from_a_person(call) and not self._states.runtime_of(record.id).delivery.locked():
             self._wakeups.reset(record.work)
         if call.event == Event.PROMPT:
@@ -167,8 +169,8 @@ class Hooks:
     def _observe(self, call: HookCall, turn: Turn, by: Actor) -> AgentCheckout | None:
         """Note what the event adds to the turn, and return the checkout that a tool's files are in."""
         event, directory = call.event, call.directory or ""
-        has_files = call.tool.files or call.tool.words
-        checkout = self._registry.checkout(call, turn.recipient, by) if has_files else None
+        may_name_files = call.tool.files or call.tool.words
+        checkout = self._registry.checkout(call, turn.recipient, by) if may_name_files else None
         if event.follows_tool:
             self._tools.after(turn, call.tool, checkout, directory, failed=event == Event.TOOL_FAILED)
         elif event in (Event.SUBAGENT_START, Event.SUBAGENT_STOP) and not call.subagent:

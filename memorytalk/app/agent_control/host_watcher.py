@@ -30,10 +30,10 @@ class HostWatcher:
 
     def assign(self) -> None:
         """Start a job for each new host, and stop the jobs of hosts that were removed."""
-        present = set(self._hosts.remotes())
-        for remote in self._jobs.keys() - present:
+        remotes = set(self._hosts.remotes())
+        for remote in self._jobs.keys() - remotes:
             self._jobs.pop(remote).stop()
-        for remote in present - self._jobs.keys():
+        for remote in remotes - self._jobs.keys():
             job = partial(self.check_host, remote)
             self._jobs[remote] = Job(f"host {remote.name}", job, self._states.hook_fired, rest=1, every=_POLL_SECONDS)
             self._jobs[remote].start()
@@ -53,6 +53,7 @@ class HostWatcher:
             if remote.is_reachable:
                 self._hosts.changed.fire()
         is_due = time.monotonic() > self._polled_at.get(remote.name, 0) + _IDLE_POLL_SECONDS
+        # Poll at once if the host has panes, if its panes are unknown (None), or if transcripts are being copied.
         if is_due or remote.panes != {} or remote.mirror.worklets():
             with suppress(HostUnreachable):
                 self._poll(remote)
@@ -73,8 +74,8 @@ class HostWatcher:
     def _drop_ended_copies(self, remote: RemoteHost) -> None:
         """Delete the local copies of ended worklets' transcripts, once they have been read to the end."""
         with remote.lock:
-            running = {record.id for record in self._worklets.running_on(remote.name)}
-            for worklet in set(remote.mirror.worklets()) - running:
+            running_ids = {record.id for record in self._worklets.running_on(remote.name)}
+            for worklet in set(remote.mirror.worklets()) - running_ids:
                 remote.fetch(worklet)
                 if self._conversations.read_to_end(remote.mirror.folder_of(worklet)):
                     remote.mirror.drop(worklet)

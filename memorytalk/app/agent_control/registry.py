@@ -64,7 +64,7 @@ class Registry:
     def checkout(self, call: HookCall, recipient: Recipient, by: Actor) -> AgentCheckout | None:
         """Return the git checkout that the agent is working in, or None if it is in no project."""
         if _is_from_laptop(by):
-            project = self._project_of(by)
+            project = self._laptop_project(by)
             return AgentCheckout.on_laptop(call, project) if project and call.top else None
         if call.directory and _is_storable(Path(call.directory)):
             return self._checkouts(call.directory, recipient, by)
@@ -107,6 +107,7 @@ class Registry:
             if (worklet.host if worklet else None) == host:
                 if worklet and not worklet.ended_at:
                     runtime = self._states.runtime_of(worklet.id)
+                    # Unless a hook has been heard since the server started, this is the agent's last sign of life.
                     runtime.heard_at = runtime.heard_at if runtime.event else max(runtime.heard_at, at_ns / 1e9)
                 self.register(agent, agent.translated(saved["payload"]), by, missed_at_ns=at_ns)
         except (DatabaseDown, HostUnreachable):
@@ -159,12 +160,13 @@ class Registry:
         worklet = own_worklet or self._worklet_of(by)
         is_from_laptop = _is_from_laptop(by)
         if is_from_laptop:
-            project = self._project_of(by)
+            project = self._laptop_project(by)
         elif worklet and (own_worklet or worklet.host):
             project = worklet.project
         else:
             project = self._project_at(payload.get("cwd"))
         if not (call.subagent or is_from_laptop):
+            # The agent's process cannot be found from a replayed hook call.
             process = GONE if missed_at_ns else by.pid and self.processes.add_from_hook(agent.name, by.pid)
             stay = Stay(user=by.name, project=project, process=process or None)
             if transcript := self._transcript(agent, payload, worklet):
@@ -193,6 +195,7 @@ class Registry:
             return recipient, work_projects
         if project:
             return recipient, [project]
+        # An agent that is known to be outside every project gets only team-wide items.
         return recipient, [_NO_PROJECT] if is_from_laptop or call.directory else []
 
     def _location(
@@ -206,6 +209,7 @@ class Registry:
         missed_at_ns: int | None,
     ) -> HookLocation:
         """Return where the conversation was at this hook call, which decides the work and project of its messages."""
+        # `missed_at_ns` is set for a replayed call, and is the time at which the hook really ran.
         at_ns = missed_at_ns or time.time_ns()
         if not (worklet and worklet.host):
             stay = replace(stay, directory=(worklet.cwd if worklet and is_own else call.directory) or "")
@@ -217,7 +221,8 @@ class Registry:
             and worklet.ended_at
             and at_ns < (ended_ns := nanoseconds(worklet.ended_at) + 10**9)
         ):
-            # The worklet was ended while its host's link was down.
+            # The worklet was ended while its host's link was down. `ended_at` is in whole seconds, so the stay lasts to
+            # the end of that second.
             stay = replace(stay, work=by.work, worklet=by.worklet, until_ns=ended_ns)
         return HookLocation(stay=stay, at_ns=at_ns, event=call.name, source=call.source, has_own_worklet=is_own)
 
@@ -229,9 +234,9 @@ class Registry:
             reader = Actor(recipient.user, work=recipient.work, through_agent=True, private_in_works=True)
             self._memories.by_ids([item.id for item in given_memories if item.id], by=reader)
 
-    def _project_of(self, laptop: Actor) -> str | None:
+    def _laptop_project(self, laptop_caller: Actor) -> str | None:
         with if_there_is_room():
-            return self._projects.named(laptop.repository) if laptop.repository else None
+            return self._projects.named(laptop_caller.repository) if laptop_caller.repository else None
         return None
 
     def _project_at(self, directory: object) -> str | None:

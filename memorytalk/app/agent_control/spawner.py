@@ -71,7 +71,7 @@ class Spawner:
         try:
             worklet = None if is_queued else self._open(work.id, uri, prompt, worktree, host, by)
         except SetUpFailed as error:
-            self._queue(work.id, uri, prompt, True, host, by)
+            self._queue(work.id, uri, prompt, worktree=True, host=host, by=by)
             self._works.alert(
                 work.id, Phrase("news.could_not_start", "could not start: {} {}", error.message, error.hint), by=SYSTEM
             )
@@ -90,14 +90,14 @@ class Spawner:
                 Phrase("start.setup_failed", "Work {} will not start: its set-up failed.", work),
                 hint=f"Run `memory.talk work setup {work}`.",
             )
-        waiting = self._works.get(work)
-        if (dropped := waiting.waiting_on_dropped) and waiting.status == "running":
+        queued_work = self._works.get(work)
+        if (dropped_dependencies := queued_work.waiting_on_dropped) and queued_work.status == "running":
             raise Conflict(
                 Phrase(
                     "start.dependency_dropped",
                     "Work {} will not start: it waits on {}, which was dropped.",
                     work,
-                    dropped[0],
+                    dropped_dependencies[0],
                 ),
                 hint=f"Reopen that, or choose again with `memory.talk work set {work} --after ID`.",
             )
@@ -108,16 +108,17 @@ class Spawner:
 
         A work stays queued if its set-up fails or its host is unreachable.
         """
-        queued = self._db.rows(sa.select(launches.c.work).join(works).where(works.c.status == "running"))
-        ready = [
+        queued_rows = self._db.rows(sa.select(launches.c.work).join(works).where(works.c.status == "running"))
+        ready_works = [
             row.work
-            for row in queued
+            for row in queued_rows
             if not (self._works.get(row.work).waiting_on or self._worktree_setup.has_failed(row.work))
         ]
-        return [in_background(f"starting {work}", partial(self._start_once, work)) for work in ready]
+        return [in_background(f"starting {work}", partial(self._start_once, work)) for work in ready_works]
 
     def spoil_prompt(self, work: str) -> None:
         """Mark a queued prompt as unusable, because part of it was erased and the rest must not be run."""
+        # A prompt with a mask but no file is refused by `_load_prompt`.
         self._db.execute(launches.update().filter_by(work=work).values(prompt=launches.c.prompt + f" {MASK}"))
         self._prompt_file(work).unlink(missing_ok=True)
 
@@ -137,8 +138,8 @@ class Spawner:
 
     def _start_once(self, work: str) -> None:
         # If the host is unreachable, the work stays queued until the host is back.
-        with self._starting.held(work, wait=False) as is_ours, suppress(HostUnreachable):
-            if is_ours and (launch := self._db.row(launches.select().filter_by(work=work))):
+        with self._starting.held(work, wait=False) as has_lock, suppress(HostUnreachable):
+            if has_lock and (launch := self._db.row(launches.select().filter_by(work=work))):
                 self._start(launch)
 
     def _start(self, launch: Any) -> None:

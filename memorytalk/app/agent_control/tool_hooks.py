@@ -60,6 +60,7 @@ class ToolHooks:
         self, turn: Turn, tool: ToolCall, checkout: AgentCheckout | None, directory: str, *, failed: bool
     ) -> None:
         """Record the files that a tool read or edited, and any items that our own MCP tools gave the agent."""
+        # An MCP call does not say which conversation made it, so its items are matched here by the query or the id.
         if "memory" in tool.name and self._fetches.claim(
             tool.arguments.get("query") or tool.arguments.get("id", ""), turn.recipient
         ):
@@ -67,6 +68,7 @@ class ToolHooks:
         if checkout is None:
             return
         # Without a dot or a slash, a word is nearly always a command or an option's value.
+        # The exceptions are names such as `Makefile` and `Dockerfile`.
         likely_paths = (
             word for word in tool.words if "." in word.strip(".") or "/" in word.strip("/") or word.endswith("file")
         )

@@ -48,11 +48,13 @@ class Wakeups:
     def due(self, candidates: list[str]) -> list[str]:
         """Return the candidate works whose news has stopped arriving, or has waited long enough."""
         now = time.monotonic()
-        earlier = self._bursts
+        earlier_bursts = self._bursts
         self._bursts = {}
-        for work, newest in self._newest_unread(tuple(candidates)) if candidates else ():
-            burst = earlier.get(work, _Burst(newest, now, now))
-            self._bursts[work] = burst if burst.newest_id == newest else _Burst(newest, burst.began_at, now)
+        for work, newest_id in self._newest_unread(tuple(candidates)) if candidates else ():
+            burst = earlier_bursts.get(work, _Burst(newest_id, began_at=now, grew_at=now))
+            self._bursts[work] = (
+                burst if burst.newest_id == newest_id else _Burst(newest_id, began_at=burst.began_at, grew_at=now)
+            )
         return [
             work
             for work, burst in self._bursts.items()
@@ -62,7 +64,8 @@ class Wakeups:
     def compose(self, work: str) -> Brief | None:
         """Return the prompt that gives a work's agent its news, or None if there is no news."""
         news = self._messages.pending(work, budget=_TOKENS)
-        if self._db.value(sa.select(works.c.wakes).filter_by(id=work)) + 1 == self._limit:
+        is_last_wake = self._db.value(sa.select(works.c.wakes).filter_by(id=work)) + 1 == self._limit
+        if is_last_wake:
             news = replace(news, text=f"{news.text}\nYou will not be woken again until a person has written to you.")
         self._composed[work] = news
         return news if news.items else None

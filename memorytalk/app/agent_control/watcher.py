@@ -56,16 +56,16 @@ class Watcher:
         self._registry.replay_missed()
         self._conversations.catch_up()
         running = [record for record in self._worklets.running() if record.work not in self._typing_in]
-        due = self._wakeups.due([record.work for record in running if _can_be_woken(record)])
-        if due or any(record.prompt_pending for record in running):
-            live = self._worklets.live()
-            for record, pane in live:
+        works_to_wake = self._wakeups.due([record.work for record in running if _can_be_woken(record)])
+        if works_to_wake or any(record.prompt_pending for record in running):
+            live_worklets = self._worklets.live()
+            for record, pane in live_worklets:
                 if record.prompt_pending:
                     self._when_idle(record, pane, self._type_first_prompt)
-            for record, pane in live:
+            for record, pane in live_worklets:
                 # Our text would be mixed into what a person is writing.
                 is_unattended = time.time() - (pane.person_at or 0) > _PERSON_TYPING_SECONDS
-                if record.work in due and _can_be_woken(record) and is_unattended:
+                if record.work in works_to_wake and _can_be_woken(record) and is_unattended:
                     self._when_idle(record, pane, self._wake)
         self.polled.fire()
 
@@ -109,12 +109,12 @@ class Watcher:
         self._worklets.drop_first_prompt(record)
 
     def _wake(self, record: WorkletRecord) -> None:
-        if wake := self._wakeups.compose(record.work):
+        if news := self._wakeups.compose(record.work):
             try:
-                self._driver.send(record.work, record.id, wake.text, by=SYSTEM)
+                self._driver.send(record.work, record.id, news.text, by=SYSTEM)
             except _NOT_TO_RETRY as error:
                 log.warning("Waking is unconfirmed: %s", error.message)
-            self._wakeups.woke(record.work, wake)
+            self._wakeups.woke(record.work, news)
 
 
 def _can_be_woken(record: WorkletRecord) -> bool:

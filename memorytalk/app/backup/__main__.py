@@ -67,6 +67,7 @@ def _opened(settings: Settings) -> Iterator[Workbench]:
         raise NotFound(f"There is no home in {home.path}.", hint="Check MEMORY_TALK_HOME.")
     with home.locked():
         kind = home.claim(settings.store)
+        # The users have a SQLite file only if they are stored in SQLite.
         files = [file for store, file in settings.sqlite_files.items() if store != "users" or kind == "sqlite"]
         for path in (home.path / "metas", *([] if kind == POSTGRESQL else files)):
             if not path.exists():
@@ -74,7 +75,7 @@ def _opened(settings: Settings) -> Iterator[Workbench]:
                     f"{path} is missing.",
                     hint=f"Use the same settings as the server. If it is lost: {health_checks.RESTORE}",
                 )
-        with Workbench(settings, "") as bench:
+        with Workbench(settings, url="") as bench:
             yield bench
 
 

@@ -33,11 +33,11 @@ class ArchiveWriter:
     def add(self, name: str, chunks: Iterable[bytes]) -> None:
         """Append a member. Its header contains its size, so the header is written again once the size is known."""
         start = self._file.tell()
-        self._file.write(_header(name, 0, self._now))
+        self._file.write(_header(name, size=0, modified=self._now))
         size = sum(map(self._file.write, chunks))
-        self._file.write(bytes(-size % tarfile.BLOCKSIZE))
+        self._file.write(bytes(-size % tarfile.BLOCKSIZE))  # Tar pads each member to a whole block.
         self._file.seek(start)
-        self._file.write(_header(name, size, self._now))
+        self._file.write(_header(name, size=size, modified=self._now))
         self._file.seek(0, os.SEEK_END)
 
 
@@ -90,8 +90,9 @@ def reading(source: Path) -> Iterator[ArchiveReader]:
         raise NotFound(f"{source} is not a file.", hint="Give an archive that `memory.talk backup` wrote.")
     with source.open("rb") as file:
         _check_label(file, source)
-        length = file.seek(-len(_ending("")), os.SEEK_END) if source.stat().st_size > len(_ending("")) else 0
-        if file.read() != _ending(_digest(file, length)):
+        ending_size = len(_ending(""))  # The size does not depend on the digest.
+        content_size = file.seek(-ending_size, os.SEEK_END) if source.stat().st_size > ending_size else 0
+        if file.read() != _ending(_digest(file, content_size)):
             raise damaged(source, "it is cut short, or does not match its checksum")
         file.seek(0)
         try:
@@ -137,7 +138,8 @@ def _header(name: str, size: int, modified: int) -> bytes:
 
 
 def _ending(digest: str) -> bytes:
-    return _header(_CHECKSUM, len(digest), 0) + digest.encode().ljust(3 * tarfile.BLOCKSIZE, b"\0")
+    """Return the checksum's member, which fills one block, and the two empty blocks that end a tar file."""
+    return _header(_CHECKSUM, size=len(digest), modified=0) + digest.encode().ljust(3 * tarfile.BLOCKSIZE, b"\0")
 
 
 def _digest(file: IO[bytes], length: int) -> str:

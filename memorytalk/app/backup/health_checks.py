@@ -47,15 +47,18 @@ class StorageChecks:
 
     def check(self, *, by: Actor) -> list[CheckResult]:
         require(by, Permission.CHECK_STORAGE)
-        files = [db.place.path for db in self._stores.databases.values() if isinstance(db.place, SqliteFile)]
-        folders = dict.fromkeys(folder.resolve() for folder in (self._settings.home.path, *(f.parent for f in files)))
-        findings = [_disk(folder) for folder in folders]
-        repository = _repository(self._metas)
-        findings.append(repository)
-        findings += [_database(store, db) for store, db in self._stores.databases.items()]
-        if repository.hint != RESTORE:  # The index is compared with the history, which must be readable for that.
-            findings.append(check_index(self._index.path, self._metas))
-        return findings
+        sqlite_files = [db.place.path for db in self._stores.databases.values() if isinstance(db.place, SqliteFile)]
+        folders = dict.fromkeys(
+            folder.resolve() for folder in (self._settings.home.path, *(f.parent for f in sqlite_files))
+        )
+        results = [_disk(folder) for folder in folders]
+        repository_result = _repository(self._metas)
+        results.append(repository_result)
+        results += [_database(store, db) for store, db in self._stores.databases.items()]
+        # The index is compared with the history, which must be readable for that.
+        if repository_result.hint != RESTORE:
+            results.append(check_index(self._index.path, self._metas))
+        return results
 
     def rebuild_index(self, *, by: Actor) -> CheckResult:
         require(by, Permission.CHECK_STORAGE)
@@ -72,15 +75,17 @@ def _disk(folder: Path) -> CheckResult:
             file.write(os.urandom(MB))
             file.flush()
             os.fsync(file)
-        free = shutil.disk_usage(folder).free
+        free_bytes = shutil.disk_usage(folder).free
     except OSError as error:
         if is_disk_full(error):
             return CheckResult("disk", "broken", f"The disk that holds {folder} is full.", hint)
         return CheckResult(
             "disk", "broken", f"Cannot write to {folder}: {error.strerror}.", "Check its disk and its mode."
         )
-    detail = f"{free // MB:,} MB are free in {folder}."
-    return CheckResult("disk", "warning", detail, hint) if free < _LITTLE_ROOM else CheckResult("disk", "ok", detail)
+    detail = f"{free_bytes // MB:,} MB are free in {folder}."
+    return (
+        CheckResult("disk", "warning", detail, hint) if free_bytes < _LITTLE_ROOM else CheckResult("disk", "ok", detail)
+    )
 
 
 def _repository(metas: Metas) -> CheckResult:
@@ -102,7 +107,7 @@ def _repository(metas: Metas) -> CheckResult:
 
 def _database(store: str, db: Database) -> CheckResult:
     name = f"{store} database"
-    newest = known_versions(store)[-1]
+    newest_version = known_versions(store)[-1]
     try:
         damage = _sqlite_damage(db.place.path) if isinstance(db.place, SqliteFile) else _read_through(store, db)
         version = None if damage else db.version
@@ -112,9 +117,11 @@ def _database(store: str, db: Database) -> CheckResult:
         damage = str(getattr(error, "orig", error))
     if damage:
         return CheckResult(name, "broken", f"{db.place}: {shorten(damage, 200)}.", RESTORE)
-    if version != newest:
+    if version != newest_version:
         hint = "Run `memory.talk server restart`, with the newest memory.talk that has used it."
-        return CheckResult(name, "broken", f"{db.place} has format {version}, and the server needs {newest}.", hint)
+        return CheckResult(
+            name, "broken", f"{db.place} has format {version}, and the server needs {newest_version}.", hint
+        )
     return CheckResult(name, "ok", f"{db.place}, format {version}")
 
 

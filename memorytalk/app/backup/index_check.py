@@ -44,16 +44,18 @@ def _disagreement(db: sqlite3.Connection, metas: Metas) -> str | None:
     if (cursor := cursor_of(db, "catalog")) is None:
         return None
     repository = metas.repository
-    history = [str(commit) for commit in repository.since(None, repository.head.commit)]
-    indexed = indexed_commits(db)
-    if indexed[-1:] != [cursor] or indexed != history[: len(indexed)]:
+    stack_commits = [str(commit) for commit in repository.since(None, repository.head.commit)]
+    commits_in_index = indexed_commits(db)
+    if commits_in_index[-1:] != [cursor] or commits_in_index != stack_commits[: len(commits_in_index)]:
         return "Its commits are not those of `stack`."
     files = (file for file, _ in repository.snapshot(pygit2.Oid(hex=cursor)).walk("") if not is_control(file))
-    stored = {(address.layer, address.path) for address in (address_of(file, metas.layers.known) for file in files)}
-    if differing := stored ^ indexed_objects(db):
+    stored_objects = {
+        (address.layer, address.path) for address in (address_of(file, metas.layers.known) for file in files)
+    }
+    if differing := stored_objects ^ indexed_objects(db):
         return f"Objects in which it differs from `stack`: {len(differing):,}."
     not_yet_indexed = objects_changed_after(db, int(cursor_of(db, MetaKind.name) or 0))
-    searchable = set(db.execute("SELECT layer, key FROM documents WHERE kind = 'meta'"))
-    if differing := (stored ^ searchable) - not_yet_indexed:
+    searchable_objects = set(db.execute("SELECT layer, key FROM documents WHERE kind = 'meta'"))
+    if differing := (stored_objects ^ searchable_objects) - not_yet_indexed:
         return f"Objects in which search differs from `stack`: {len(differing):,}."
     return None

@@ -27,9 +27,9 @@ def holding_all(locks: Sequence[Lock]) -> Iterator[None]:
     deadline = time.monotonic() + _TIMEOUT_SECONDS
     while time.monotonic() < deadline:
         with ExitStack() as held:
-            for place, lock in enumerate(order):
+            for position, lock in enumerate(order):
                 if not lock.acquire(timeout=_ATTEMPT_SECONDS):
-                    order.insert(0, order.pop(place))
+                    order.insert(0, order.pop(position))
                     break
                 held.callback(lock.release)
             else:

@@ -62,6 +62,7 @@ class Manifest:
         archive.add(_MANIFEST, [json.dumps(asdict(self), indent=2).encode()])
 
     def summary(self, file: Path) -> Backup:
+        # Archives that lack this table also predate the backup of notification endpoints.
         is_older = "sent_sources" not in self.rows.get("works", {})
         return Backup(
             file=str(file),

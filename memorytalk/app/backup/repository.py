@@ -45,10 +45,10 @@ def add_history(repository: Repository, tips: Iterable[str], archive: ArchiveWri
 
 
 def add_plain_files(home: Path, archive: ArchiveWriter) -> None:
-    for folder, (place, pattern) in PLAIN_FILES.items():
-        for file in sorted(filter(Path.is_file, (home / place).glob(pattern))):
+    for archive_folder, (home_folder, pattern) in PLAIN_FILES.items():
+        for file in sorted(filter(Path.is_file, (home / home_folder).glob(pattern))):
             with file.open("rb") as opened:
-                archive.add(f"{folder}/{file.name}", chunks_of(opened))
+                archive.add(f"{archive_folder}/{file.name}", chunks_of(opened))
 
 
 def add_hand_edits(metas: Metas, archive: ArchiveWriter, warnings: list[str]) -> dict[str, bool]:
@@ -58,7 +58,7 @@ def add_hand_edits(metas: Metas, archive: ArchiveWriter, warnings: list[str]) ->
     except Conflict as error:
         warnings.append(f"No hand edits are included. {error.message}")
         return {}
-    edits = {}
+    exists_by_file = {}
     for file in files:
         path = metas.checkout.folder / file
         if not is_safe(file) or metas.checkout.is_link(file):
@@ -66,20 +66,20 @@ def add_hand_edits(metas: Metas, archive: ArchiveWriter, warnings: list[str]) ->
         elif path.is_file():
             with path.open("rb") as opened:
                 archive.add(f"{HAND_EDITS}/{file}", chunks_of(opened))
-            edits[file] = True
+            exists_by_file[file] = True
         else:
-            edits[file] = False
-    return edits
+            exists_by_file[file] = False
+    return exists_by_file
 
 
 def restore_metas(settings: Settings, archive: ArchiveReader, manifest: Manifest) -> None:
     home = settings.home.path
     _restore_history(Repository(home / "metas", settings.committer, render_config()), archive, manifest)
-    for folder, (place, pattern) in PLAIN_FILES.items():
-        for name in archive.names_under(folder):
+    for archive_folder, (home_folder, pattern) in PLAIN_FILES.items():
+        for name in archive.names_under(archive_folder):
             if "/" in name or not fnmatchcase(name, pattern):
-                raise ValueError(f"{shorten(name)!r} does not belong in {folder}/")
-            extract(archive, f"{folder}/{name}", home / place / name)
+                raise ValueError(f"{shorten(name)!r} does not belong in {archive_folder}/")
+            extract(archive, f"{archive_folder}/{name}", home / home_folder / name)
     with closing(Index(home / "index.db")) as index:
         # Opening the metas checks their format, and checks out their files.
         checkout = Storage(home, index, settings.committer).checkout
@@ -113,6 +113,7 @@ def _restore_history(repository: Repository, archive: ArchiveReader, manifest: M
 
 
 def _remove(folder: Path, file: str) -> None:
+    """Delete a file, and each of its parent folders inside `folder` that this leaves empty."""
     (folder / file).unlink(missing_ok=True)
     for parent in (folder / file).parents[: file.count("/")]:
         if parent.is_dir() and not any(parent.iterdir()):

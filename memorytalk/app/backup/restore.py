@@ -47,6 +47,7 @@ def restore(settings: Settings, source: Path) -> Backup:
 def _restore_records(staging: Settings, stores: Stores, archive: ArchiveReader, manifest: Manifest) -> None:
     for store in manifest.versions:
         if store == "users" and stores.kind == "fs":
+            # Users are archived as tables, so they pass through a temporary database on their way into files.
             file = staging.users_db
             with closing(Database(store, SqliteFile(file), version=manifest.versions[store])) as db:
                 rows.load(store, db, archive, manifest.rows[store])

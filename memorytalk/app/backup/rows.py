@@ -56,6 +56,7 @@ def load(store: str, db: Database, archive: ArchiveReader, counts: Mapping[str, 
     for table in tables:
         # A row may refer to a later row of its own table, so such columns are set once all rows are there.
         self_references = [key.parent.name for key in table.foreign_keys if key.column.table is table]
+        # The columns have no types, so that JSON, which was dumped as text, is not encoded a second time.
         untyped = sa.table(table.name, *map(sa.column, table.columns.keys()))
         for batch in _batches(archive.open(_member(store, table)), table):
             with db.write() as connection:

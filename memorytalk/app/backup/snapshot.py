@@ -66,16 +66,19 @@ class Backups:
         with ExitStack() as cleanup:
             databases, accounts = self._stores.databases, self._stores.accounts
             versions = {store: str(db.version) for store, db in databases.items()}
-            sources = {store: db.snapshot() for store, db in databases.items()}
+            snapshot_contexts = {store: db.snapshot() for store, db in databases.items()}
             locks: list[RLock] = [metas.repository.writer, *(db.writer for db in databases.values())]
             if isinstance(accounts, FileStore):
                 versions["users"] = known_versions("users")[-1]
-                sources["users"] = rows.as_tables(accounts)
+                snapshot_contexts["users"] = rows.as_tables(accounts)
                 locks.append(accounts.writer)
-            readers = {store: cleanup.enter_context(ExitStack()) for store in sources}
+            snapshot_closers = {store: cleanup.enter_context(ExitStack()) for store in snapshot_contexts}
 
             with holding_all(locks):
-                snapshots = {store: readers[store].enter_context(source) for store, source in sources.items()}
+                snapshots = {
+                    store: snapshot_closers[store].enter_context(context)
+                    for store, context in snapshot_contexts.items()
+                }
                 head = metas.repository.head
                 refs = repository.refs_of(metas.repository)
                 taken_at = timestamp()
@@ -84,10 +87,10 @@ class Backups:
 
             # While a snapshot is open, SQLite's log retains erased rows. So the memories are dumped first, and each
             # store's log is scrubbed as soon as its snapshot is closed.
-            counts = {}
-            for store in sorted(sources, key=lambda store: store != "memories"):
-                with readers[store]:
-                    counts[store] = rows.dump(store, snapshots[store], archive)
+            row_counts = {}
+            for store in sorted(snapshot_contexts, key=lambda store: store != "memories"):
+                with snapshot_closers[store]:
+                    row_counts[store] = rows.dump(store, snapshots[store], archive)
                 if store in databases:
                     databases[store].scrub()
 
@@ -96,7 +99,7 @@ class Backups:
             taken_at=taken_at,
             store=self._stores.kind,
             versions=versions,
-            rows=counts,
+            rows=row_counts,
             refs=refs,
             git_config=repository.config_of(metas.repository),
             hand_edits={file: exists for file, exists in edits.items() if head_before.id_of(file) == head.id_of(file)},

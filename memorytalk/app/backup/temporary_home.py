@@ -50,6 +50,7 @@ def _refuse_data(settings: Settings) -> None:
             f"{settings.home.path} is not empty: it holds {min(names)!r}.",
             hint="Set MEMORY_TALK_HOME to a new folder, or move this one away. Nothing was changed.",
         )
+    # Settings can put the SQLite files outside the home. With PostgreSQL they are not used.
     for file in () if settings.database_url else settings.sqlite_files.values():
         if file.exists():
             raise Exists(f"{file} exists.", hint="Move it away, or unset what names it. Nothing was changed.")
@@ -68,6 +69,7 @@ def _move_up(settings: Settings, staging: Settings) -> None:
         target = database_targets.get(source, home / source.relative_to(folder))
         if target not in moves.values() and not target.exists():
             moves[source] = target
+        # A layer's file may be there already, if it is identical to the archive's.
         elif not (target.is_file() and source.parent.name == "layers" and target.read_bytes() == source.read_bytes()):
             raise Exists(f"{target} is in the way of the archive's own.", hint="Move it away. Nothing was changed.")
     write_atomically(folder / _JOURNAL, json.dumps([str(target) for target in moves.values()]))

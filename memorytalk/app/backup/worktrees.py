@@ -42,7 +42,7 @@ def restore_unmerged(home: Path, archive: ArchiveReader, manifest: Manifest) -> 
 def _add(work: str, unmerged: Unmerged, folder: Path, archive: ArchiveWriter, warnings: list[str]) -> Unmerged:
     """Archive one worktree's files, and return `unmerged` without those that could not be added."""
     files = {}
-    for name, can_run in unmerged.files.items():
+    for name, is_executable in unmerged.files.items():
         try:
             if not is_safe(name):
                 raise FileNotFoundError(0, "its name cannot stand in an archive")
@@ -52,6 +52,6 @@ def _add(work: str, unmerged: Unmerged, folder: Path, archive: ArchiveWriter, wa
             continue
         with opened:
             archive.add(f"{UNMERGED}/{work}/{name}", chunks_of(opened))
-        files[name] = can_run
+        files[name] = is_executable
     links = {name: target for name, target in unmerged.links.items() if is_safe(name)}
-    return Unmerged(unmerged.commits, files, links, list(filter(is_safe, unmerged.removed)))
+    return Unmerged(commits=unmerged.commits, files=files, links=links, removed=list(filter(is_safe, unmerged.removed)))

@@ -31,8 +31,8 @@ class ChildMerges:
         """Merge the children in dependency order, and return each one's result. After a failure, no other is tried."""
         parent = self._works.get(ref).id
         results: list[ChildMerge] = []
-        with self._parent_locks.held(parent, wait=False) as is_ours:
-            if not is_ours:
+        with self._parent_locks.held(parent, wait=False) as has_lock:
+            if not has_lock:
                 raise Busy(
                     Phrase("children.already_merging", "The children of {} are already being merged.", parent),
                     hint="Wait for that to end.",
@@ -61,11 +61,11 @@ class ChildMerges:
         """Return the children in dependency order. A child may depend on a sibling through some other work."""
         children = [child.id for child in self._works.forest(root=parent)[0].children]
         graph: dict[str, list[str]] = {}
-        unseen = children[::-1]
-        while unseen:
-            if (work := unseen.pop()) not in graph:
+        to_visit = children[::-1]
+        while to_visit:
+            if (work := to_visit.pop()) not in graph:
                 graph[work] = self._works.get(work).after
-                unseen += graph[work]
+                to_visit += graph[work]
         return [work for work in TopologicalSorter(graph).static_order() if work in children]
 
     def _merge_child(self, child: Work, has_stopped: bool, insist: bool, by: Actor) -> ChildMerge:
@@ -73,9 +73,11 @@ class ChildMerges:
             return _result(child, "passed_over", reason)
         if has_stopped:
             return _result(child, "not_tried")
-        if earlier := self._unlanded_before(child):
+        if dependency := self._unlanded_before(child):
             return _result(
-                child, "waiting", Phrase("children.waits_on_unlanded", "It waits on {}, which has not landed.", earlier)
+                child,
+                "waiting",
+                Phrase("children.waits_on_unlanded", "It waits on {}, which has not landed.", dependency),
             )
         try:
             merged = self._delivery.merge(child.id, insist=insist, by=by)
@@ -90,14 +92,14 @@ class ChildMerges:
 
         If a dependency is done and changed nothing, its own dependencies are examined in its place.
         """
-        unseen, seen = list(child.after), set(child.after)
-        while unseen:
-            if (earlier := self._refreshed(unseen.pop())).changes == "landed":
+        to_visit, seen = list(child.after), set(child.after)
+        while to_visit:
+            if (dependency := self._refreshed(to_visit.pop())).changes == "landed":
                 continue
-            if earlier.status == "running" or earlier.outcome == "dropped" or earlier.changes == "unlanded":
-                return earlier.id
-            unseen += sorted(set(earlier.after) - seen)
-            seen.update(earlier.after)
+            if dependency.status == "running" or dependency.outcome == "dropped" or dependency.changes == "unlanded":
+                return dependency.id
+            to_visit += sorted(set(dependency.after) - seen)
+            seen.update(dependency.after)
         return None
 
     def _refreshed(self, work: str) -> Work:

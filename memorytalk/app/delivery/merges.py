@@ -63,6 +63,7 @@ class WorkDelivery:
         """Raise unless the project's check passes on the work's files. An agent needs this to finish a work as done."""
         if self._checker.place_of(work) is None:
             return
+        # The check runs on a thread that outlasts this call, so that the agent's next try can wait for the same run.
         if work not in self._finishing:
             if (current_run := self._checker.current(work)) and current_run.status == "passed":
                 return
@@ -87,6 +88,7 @@ class WorkDelivery:
                 Phrase("finish.check_failed", "Not finished: the check failed.\n{}\n", quoted(output_tail(run))),
                 hint="Mend that, and finish again.",
             )
+        # No run applies to the files as they are now.
         if self._checker.current(work) is None:
             raise Conflict(
                 Phrase("finish.files_changed", "Not finished: the files changed while they were checked."),
@@ -135,6 +137,7 @@ class WorkDelivery:
         check_runs: list[Run] = []
 
         def check(commit: str) -> None:
+            # The same files are not checked twice.
             if check_runs and check_runs[-1].tree == git.run("rev-parse", f"{commit}^{{tree}}"):
                 return
             if not cancelled.is_set():
@@ -185,13 +188,15 @@ class WorkDelivery:
 
     def _require_right_to_merge(self, work: str, worktree: Worktree, by: Actor) -> None:
         project = self._projects.get(self._projects.at(worktree.repository))
-        target = self._worktrees.work_on(worktree.base_branch)
-        is_allowed = target in self._works.subtree(by.work or "") if target else project.agents_merge
-        if not (is_allowed or may(by, Permission.MERGE_ANYWHERE)):
-            allow = "" if target else f", or to run `memory.talk project set {project.name} --agents-merge`"
+        target_work = self._worktrees.work_on(worktree.base_branch)
+        # An agent may merge into the branch of its own work or of one below it. For a branch that belongs to no work,
+        # the project's setting decides.
+        agent_may_merge = target_work in self._works.subtree(by.work or "") if target_work else project.agents_merge
+        if not (agent_may_merge or may(by, Permission.MERGE_ANYWHERE)):
+            other_way = "" if target_work else f", or to run `memory.talk project set {project.name} --agents-merge`"
             raise Forbidden(
                 Phrase("merge.agent_not_allowed", "An agent may not merge {} into {}.", work, worktree.base_branch),
-                hint=f"Ask a person to merge it{allow}.",
+                hint=f"Ask a person to merge it{other_way}.",
             )
 
     def terms(self, worktree: Worktree, insist: bool, by: Actor) -> Terms:

@@ -53,21 +53,22 @@ class PullRequests:
         work = self._works.get(ref)
         worktree = self._worktrees.get_own(work.id)
         remote_contents = self._publisher.remotes_of(worktree).contents()
-        to_check = [] if insist and may(by, Permission.INSIST) else remote_contents
+        # A person who insists skips the outbound check.
+        remotes_to_check = [] if insist and may(by, Permission.INSIST) else remote_contents
         # Check before committing, so that a refused file does not get into the branch's history.
         with worktree.current_snapshot(worktree.base_tip()) as snapshot:
-            draft = acting(snapshot.git, author=by, committer=by).run(
+            draft_commit = acting(snapshot.git, author=by, committer=by).run(
                 "commit-tree", snapshot.tree, "-p", snapshot.head, "-m", "Draft"
             )
-            self._check_outbound(work, snapshot.git, draft, to_check, by=by)
+            self._check_outbound(work, snapshot.git, draft_commit, remotes_to_check, by=by)
         terms = replace(self._delivery.terms(worktree, insist, by), is_push=True)
         tip = self._worktrees.commit(work.id, by=by, vetted=terms)
         # Check again, since a git hook may have changed the commit, or an agent may have added another.
-        self._check_outbound(work, Git(worktree.repository), tip, to_check, since=[snapshot.head], by=by)
-        earlier = self._publisher.of(work.id)
-        is_on_every_remote = earlier and all(earlier.branch in each.branches for each in remote_contents)
+        self._check_outbound(work, Git(worktree.repository), tip, remotes_to_check, since=[snapshot.head], by=by)
+        last_push = self._publisher.of(work.id)
+        is_on_every_remote = last_push and all(last_push.branch in each.branches for each in remote_contents)
         return self._publisher.push(
-            work.id, tip, earlier.branch if earlier and is_on_every_remote else self._branch_name(work)
+            work.id, tip, last_push.branch if last_push and is_on_every_remote else self._branch_name(work)
         )
 
     def open(self, ref: str, *, insist: bool = False, by: Actor) -> Published:
@@ -101,6 +102,7 @@ class PullRequests:
                 )
 
     def _branch_name(self, work: Work) -> str:
+        """Name the remote branch by the first words of the goal and the end of the work's id."""
         goal = self._outbound.public_goal(work).replace(MASK, "")
         return "-".join([*re.findall(r"[^\W_]+", goal.lower()[:40]), work.id[-6:]])
 
@@ -118,9 +120,10 @@ class PullRequests:
         if work.answer:
             yield f"## Result\n\n{quoted(defused(public(work.answer), work))}"
         if place := self._checker.place_of(work.id):
+            command, _ = place
             check = self._checker.current(work.id)
             status = check.status if check else "has not been run"
-            yield f"## Check\n\n{_code(public(place[0]))} {status} on these files."
+            yield f"## Check\n\n{_code(public(command))} {status} on these files."
         project = self._projects.at(self._worktrees.get_own(work.id).repository)
         cards_written = self._outbound.cards_written(work.id)
         cards_given = self._receipts.cards_given(work.id) - cards_written

@@ -93,14 +93,15 @@ class Detectors:
 
     def _new_rows(self, db: Database, counter: sa.Column[Any]) -> Detector:
         """Return a detector that reports the works which have new rows in a table, judging by its growing `counter`."""
-        highest = sa.select(sa.func.coalesce(sa.func.max(counter), 0))
-        seen = db.value(highest)
+        highest_query = sa.select(sa.func.coalesce(sa.func.max(counter), 0))
+        seen = db.value(highest_query)
 
         def detect() -> list[Change]:
             nonlocal seen
-            newest = db.value(highest)
+            newest = db.value(highest_query)
             rows = db.rows(sa.select(counter.table.c.work).where(counter > seen, counter <= newest).distinct())
             seen = newest
+            # A write that added no rows, such as an erasure, is reported without a work.
             return [Change(topic="trace", work=row.work) for row in rows] or [Change(topic="trace")]
 
         return self._after(db.signal_on_write(counter.table), detect)
@@ -163,6 +164,7 @@ def _commits(repository: Repository) -> Detector:
     def detect() -> Iterator[Change]:
         nonlocal seen
         before, seen = seen, repository.head.commit
+        # With more commits than the feed can buffer, tell listeners to reload everything.
         if len(pending := repository.since(str(before), seen)) > Feed.KEPT:
             yield RESET
             return

@@ -58,13 +58,16 @@ class Feed:
         run, _, digits = (last_id or "").partition("-")
         with self._lock:
             total = self._total
+            # The length is limited because the id comes from a client, and `int` refuses a very long number.
             is_our_id = run == self._run and digits.isdecimal() and len(digits) < 20
-            missed = total - int(digits) if is_our_id else None
-            if missed is None or not 0 <= missed <= len(self._buffer):
+            missed_count = total - int(digits) if is_our_id else None
+            if missed_count is None or not 0 <= missed_count <= len(self._buffer):
                 return [ChangeEvent(id=f"{self._run}-{total}", change=RESET)]
-            newest_first = list(islice(reversed(self._buffer), missed))
-        numbers = {change: number for number, change in enumerate(reversed(newest_first), total - missed + 1)}
+            newest_first = list(islice(reversed(self._buffer), missed_count))
+        last_number_of = {
+            change: number for number, change in enumerate(reversed(newest_first), total - missed_count + 1)
+        }
         return [
-            ChangeEvent(id=f"{run}-{numbers[change]}", change=change)
-            for change in sorted(numbers, key=numbers.__getitem__)
+            ChangeEvent(id=f"{run}-{last_number_of[change]}", change=change)
+            for change in sorted(last_number_of, key=last_number_of.__getitem__)
         ]

@@ -29,6 +29,7 @@ def notice_move_or_copy(settings: Settings, stores: Stores) -> None:
         has_own_records = stores.kind != POSTGRESQL and settings.sqlite_files["works"].is_relative_to(home.path)
         part_from_original(home, db if has_own_records else None)
     elif last_path:
+        # The home was moved, so git's links to its worktrees are out of date.
         for row in db.rows(worktrees.select()):
             if (folder := home.path.resolve() / "worktrees" / row.work).exists():
                 Git(folder).attempt("worktree", "repair")

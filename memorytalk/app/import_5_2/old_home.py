@@ -135,7 +135,7 @@ def _copy_repository(source: Path, copy: Path) -> None:
     (copy / "HEAD").write_text("ref: refs/heads/stack\n")
     (copy / "config").write_text("[core]\nbare = true\npackedGitLimit = 32m\ndeltaBaseCacheLimit = 16m\n")
     for check in (["fsck", "--no-dangling", "--no-progress"], ["cat-file", "-e", "stack:metas.json"]):
-        result = Git.at_git_dir(copy, {}).attempt(*check)
+        result = Git.at_git_dir(copy, settings={}).attempt(*check)
         if result.returncode:
             raise damaged(source, (result.stderr or result.stdout).decode(errors="replace"))
 
@@ -157,6 +157,7 @@ def _attach(db: sqlite3.Connection, source: Path, copy: Path) -> None:
         if (verdict := db.execute(f"PRAGMA old_{copy.stem}.quick_check(1)").fetchone()[0]) != "ok":
             raise damaged(source, verdict)
         for table, columns in DATABASES[copy.name].items():
+            # This reads no rows, but fails if a table or a column is missing.
             db.execute(f"SELECT {columns} FROM old_{copy.stem}.{table} LIMIT 0")
     except sqlite3.DatabaseError as error:
         raise damaged(source, error) from error

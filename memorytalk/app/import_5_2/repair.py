@@ -43,6 +43,7 @@ class RepositoryRepair:
         self._replayed.add(self._root)
         for commit in map(self._commit, self._stack_commits):
             layer = self._message(commit).layer
+            # A merge that 5.2 made has a message that starts with `[LAYER]`. Any other commit came from plain git.
             if len(commit.parent_ids) == 2 and commit.raw_message.startswith(b"[") and layer in self._tips:
                 self._replay_merge(layer, commit)
             else:
@@ -55,14 +56,15 @@ class RepositoryRepair:
 
     def _replay_merge(self, layer: str, merge: pygit2.Commit) -> None:
         """Replay a merge of a layer's commit into `stack`, reusing both commits if nothing about them must change."""
-        previous, layer_commit = merge.parent_ids
+        previous_stack, layer_commit = merge.parent_ids
+        # Any commit before `layer_commit` that has not been replayed was never merged into `stack`.
         self._replay_lost(layer, self._not_replayed(layer_commit)[:-1])
         self._replayed.add(layer_commit)
         commit = self._commit(layer_commit)
         layer_edits = self._edits(commit)
         # Only `stack` shows the removal of a file that plain git had added.
         edits = {file: blob for file, blob in self._edits(merge).items() if self._layer_of(file) == layer} | layer_edits
-        is_in_place = self._stack == previous and commit.parent_ids == [self._tips[layer]]
+        is_in_place = self._stack == previous_stack and commit.parent_ids == [self._tips[layer]]
         if is_in_place and edits == layer_edits and not self._overwritten(edits):
             self._stack, self._tips[layer] = merge.id, layer_commit
         else:
@@ -95,10 +97,8 @@ class RepositoryRepair:
     def _extend(self, layer: str, original: pygit2.Commit, message: str, edits: Edits) -> None:
         def write(*parents: Oid) -> Oid:
             tree = edit_tree(self._git, self._commit(parents[0]).tree, edits) or self._git.TreeBuilder().write()
-            if (tree, list(parents)) == (
-                original.tree_id,
-                original.parent_ids,
-            ) and message.encode() == original.raw_message:
+            has_same_tree_and_parents = (tree, list(parents)) == (original.tree_id, original.parent_ids)
+            if has_same_tree_and_parents and message.encode() == original.raw_message:
                 return original.id
             return write_commit(self._git, original.author, original.committer, message, tree, parents)
 

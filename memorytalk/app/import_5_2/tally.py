@@ -28,11 +28,11 @@ class ImportTally:
             self._unlisted_count += 1
 
     def report(self) -> HomeImportReport:
-        rest = (
+        overflow = (
             [SkippedRecord(f"{self._unlisted_count:,} more", "There are too many to list.")]
             if self._unlisted_count
             else []
         )
         return HomeImportReport(
-            carried=dict(self.imported), mended=self.mended, clashes=self.clashes, problems=self._problems + rest
+            carried=dict(self.imported), mended=self.mended, clashes=self.clashes, problems=self._problems + overflow
         )

@@ -61,7 +61,7 @@ class TraceImporter:
             self._store("points", batch, events, round_rows)
         for batch in self._new_batches("rounds"):
             round_rows = [self._round(row, _nanoseconds(row["timestamp"]), row["role"], row["text"]) for row in batch]
-            self._store("rounds", batch, [], round_rows)
+            self._store("rounds", batch, events=[], round_rows=round_rows)
         if thinking_count:
             self._tally.report_skipped(
                 f"agents' thinking ({thinking_count:,})", "The trace here holds only what was said and done."
@@ -70,16 +70,17 @@ class TraceImporter:
             self._tally.report_skipped(
                 f"old parts of the trace ({self._expired_count:,})", "They are past this home's retention period."
             )
+        # Give every running work an open span, and end the spans of works that are not running.
         self._works.spans.mend()
 
     def _import_spans(self) -> None:
         open_works = {place.work for place in self._trace.open_places() if place.worklet is None}
         for batch in self._old.batches("SELECT * FROM spans ORDER BY rowid"):
             query = sa.select(spans.c.id).where(spans.c.id.in_([text_of(row["span_id"]) for row in batch]))
-            known = {row.id for row in self._trace.db.rows(query)}
-            new = [self._span(row, open_works) for row in batch if text_of(row["span_id"]) not in known]
+            imported_ids = {row.id for row in self._trace.db.rows(query)}
+            new_spans = [self._span(row, open_works) for row in batch if text_of(row["span_id"]) not in imported_ids]
             with self._trace.recording():
-                self._insert(spans, [span | {"seq": self._trace.next_seq()} for span in new])
+                self._insert(spans, [span | {"seq": self._trace.next_seq()} for span in new_spans])
 
     def _span(self, row: Row, open_works: set[str]) -> Row:
         attributes = read_attributes(row["attributes"])
@@ -134,8 +135,10 @@ class TraceImporter:
         }
 
     def _new_batches(self, table: str) -> Iterator[list[Row]]:
-        reached = self._trace.db.value(sa.select(moved_in.c.position).filter_by(log=self._old.log_name(table)))
-        return self._old.batches(f"SELECT * FROM {table} WHERE seq > ? ORDER BY seq", reached or 0)
+        last_imported_seq = self._trace.db.value(
+            sa.select(moved_in.c.position).filter_by(log=self._old.log_name(table))
+        )
+        return self._old.batches(f"SELECT * FROM {table} WHERE seq > ? ORDER BY seq", last_imported_seq or 0)
 
     def _store(self, table: str, batch: list[Row], events: list[Row], round_rows: list[Row]) -> None:
         log = self._old.log_name(table)
@@ -164,6 +167,7 @@ def _nanoseconds(stamp: object) -> int:
     try:
         if str(stamp).replace(".", "", 1).isdecimal():
             number = float(str(stamp))
+            # A number above 10**11 is taken for milliseconds. The upper limit makes the result fit a 64-bit column.
             return min(int(number * (10**6 if number > 10**11 else 10**9)), 2**62)
         return int(datetime.fromisoformat(str(stamp)).timestamp() * 10**6) * 1000
     except (ValueError, OverflowError):

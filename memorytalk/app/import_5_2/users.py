@@ -27,12 +27,12 @@ class UserNames:
 def import_users(old: OldHome, accounts: Accounts, tally: ImportTally) -> None:
     count_before = len(accounts.all())
     seen_names = set()
-    for place, data in _records(old):
+    for label, data in _records(old):
         try:
             record = json.loads(data)
             name = text_of(record["name"])
         except (ValueError, LookupError, TypeError):
-            tally.report_skipped(place, "It is damaged. Add the user with `memory.talk user add`.")
+            tally.report_skipped(label, "It is damaged. Add the user with `memory.talk user add`.")
             continue
         if fold(name) in seen_names:
             tally.report_skipped(
@@ -51,7 +51,7 @@ def import_users(old: OldHome, accounts: Accounts, tally: ImportTally) -> None:
 def _import_user(name: str, record: dict[str, object], accounts: Accounts, tally: ImportTally) -> None:
     label = f"user {name}"
     old_hash = text_of(record.get("password"))
-    bare = Account(
+    bare_account = Account(
         name=name,
         display_name="",
         email="",
@@ -59,7 +59,7 @@ def _import_user(name: str, record: dict[str, object], accounts: Accounts, tally
         password_hash=old_hash if is_imported_hash(old_hash) else None,
     )
     try:
-        account = accounts.adopt(bare)
+        account = accounts.adopt(bare_account)
     except Invalid as error:
         tally.report_skipped(label, f"{error.message} Their commits and works still show it.")
         return
@@ -70,9 +70,10 @@ def _import_user(name: str, record: dict[str, object], accounts: Accounts, tally
     elif old_hash and account.password_hash != old_hash:
         tally.report_skipped(label, "They have a password here, which stays.")
     display_name, email = text_of(record.get("display_name")), text_of(record.get("email"))
-    for detailed in (replace(bare, display_name=display_name), replace(bare, email=email)):
+    # The details are added one at a time, so that an invalid one does not lose the other.
+    for with_one_detail in (replace(bare_account, display_name=display_name), replace(bare_account, email=email)):
         try:
-            accounts.adopt(detailed)
+            accounts.adopt(with_one_detail)
         except (Invalid, TooLarge) as error:
             tally.report_skipped(label, error.message)
 

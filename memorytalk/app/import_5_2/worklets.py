@@ -76,12 +76,11 @@ class WorkletImporter:
             self._tally.report_skipped(f"worklet {row['id']}", error.message)
             return None
         created_at = timestamp(row["began_ns"] // 10**9) if row["began_ns"] else text_of(row["created_at"])
-        # Both programs may have given out this number since an earlier import. Every import picks the same new number.
+        # Since an earlier import, both 5.2 and this server may have given this number to a worklet. If so, step on to a
+        # number that is free or already has this worklet, so that every import picks the same one.
         number = int(digits)
-        while (stored := self._find(work.id, number)) and (stored.created_at, stored.scheme) != (
-            created_at,
-            uri.scheme,
-        ):
+        time_and_scheme = (created_at, uri.scheme)
+        while (stored := self._find(work.id, number)) and (stored.created_at, stored.scheme) != time_and_scheme:
             number += _RENUMBERING_STEP
         if stored is None:
             user = self._names(row["user_id"]) or work.created_by
@@ -97,7 +96,7 @@ class WorkletImporter:
     def _details(self, row: Row, uri: Uri) -> Row:
         work = row["work_id"]
         cwd = text_of(row["cwd"]) or None
-        is_closed = row["uri"] is None
+        is_closed = row["uri"] is None  # 5.2 has deleted the worklet's row, and only its span remains.
         columns = [column.id for column in self._columns.all(work)]
         column = wanted if (wanted := f"c{row['column_number']}") in columns else columns[0]
         ended_at = timestamp(row["ended_ns"] // 10**9) if is_closed and row["ended_ns"] else timestamp()

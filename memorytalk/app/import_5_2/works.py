@@ -48,6 +48,7 @@ class WorkImporter:
         work, parent = row["id"], row["parent"]
         goal = text_of(row["goal"])
         status = "archived" if row["status"] == "archived" else "running"
+        # A parent that is missing has no depth, and counts as too deep.
         fits_under_parent = self._depths.get(parent, limits.WORK_DEPTH) < limits.WORK_DEPTH
         self._depths[work] = self._depths[parent] + 1 if fits_under_parent else 1
         if existing := self._db.row(sa.select(works.c.goal, works.c.status).filter_by(id=work)):
@@ -81,29 +82,30 @@ class WorkImporter:
         work = row["id"]
         highest_number = self._db.value(sa.select(works.c.columns_made).filter_by(id=work))
         query = "SELECT * FROM work_columns WHERE work_id = ? AND number > ? ORDER BY position"
-        new = list(self._old.rows(query, work, highest_number))
-        if not new and not highest_number:
-            new = [{"number": 1, "alias": "", "collapsed": False}]
-        if not new:
+        new_columns = list(self._old.rows(query, work, highest_number))
+        if not new_columns and not highest_number:
+            new_columns = [{"number": 1, "alias": "", "collapsed": False}]  # Every work has at least one column.
+        if not new_columns:
             return
-        count = self._db.value(sa.select(sa.func.count()).where(columns.c.work == work))
-        for position, column in enumerate(new, count):
+        existing_count = self._db.value(sa.select(sa.func.count()).where(columns.c.work == work))
+        for position, column in enumerate(new_columns, existing_count):
             values = {"alias": text_of(column["alias"]), "collapsed": bool(column["collapsed"]), "position": position}
             self._db.execute(columns.insert().values(work=work, id=f"c{column['number']}", **values))
-        highest_number = max((row["next_column"] or 1) - 1, *(column["number"] for column in new))
+        highest_number = max((row["next_column"] or 1) - 1, *(column["number"] for column in new_columns))
         self._db.execute(works.update().filter_by(id=work).values(columns_made=highest_number))
-        self._tally.imported["columns"] += len(new)
+        self._tally.imported["columns"] += len(new_columns)
 
     def _set_manager(self, work: str, manager: str) -> None:
-        above = manager if self._tree.status_of(manager) else None
-        if above is None:
+        next_manager = manager if self._tree.status_of(manager) else None
+        if next_manager is None:
             self._tally.report_skipped(
                 f"work {work}", f"Its manager {manager} does not exist, so it reports to its parent."
             )
             return
-        while above not in (None, work):
-            above = self._tree.manager(above)
-        if above:
+        # Follow the chain of managers upwards. If it comes back to this work, it is a cycle.
+        while next_manager not in (None, work):
+            next_manager = self._tree.manager(next_manager)
+        if next_manager:
             self._tally.report_skipped(
                 f"work {work}", f"Its manager {manager} would make a cycle, so it reports to its parent."
             )
@@ -112,8 +114,8 @@ class WorkImporter:
 
     def _import_inboxes(self, renamed_commits: Mapping[str, str]) -> None:
         cursor = Cursor(self._db, self._old.log_name("inbox"))
-        reached = int(cursor.position() or 0)
-        for batch in self._old.batches("SELECT * FROM inbox WHERE seq > ? ORDER BY seq", reached):
+        last_imported_seq = int(cursor.position() or 0)
+        for batch in self._old.batches("SELECT * FROM inbox WHERE seq > ? ORDER BY seq", last_imported_seq):
             with self._db.write() as connection:
                 connection.execute(inbox.insert(), [self._item(row, renamed_commits) for row in batch])
                 cursor.move(batch[-1]["seq"])

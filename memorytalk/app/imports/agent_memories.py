@@ -49,6 +49,7 @@ class FolderImport:
             for file, file_notes in self._folder.files.items()
             for note in file_notes
         }
+        # A note counts as removed only if this import covers its whole folder, or its file.
         covered_prefixes = (
             (self._address_of(),) if self._folder.is_complete else tuple(map(self._address_of, self._folder.files))
         )
@@ -64,15 +65,18 @@ class FolderImport:
                         report += self._add(address, file, note, project)
                     else:
                         report += _SKIPPED
-                        if (
-                            same_text_address not in notes and same_text_address in self._stored
-                        ):  # Its file was renamed, moved or copied.
+                        # If the note's file was renamed, moved or copied, its memory takes the new address.
+                        if same_text_address not in notes and same_text_address in self._stored:
                             self._memories.mark(
                                 self._stored.pop(same_text_address).id, fingerprint=_fingerprint(address, note)
                             )
                 except Invalid as error:
                     report += ImportReport(problems=[SkippedRecord(self._path_of(file), error.message)])
-            gone = [each for at, each in self._stored.items() if at.startswith(covered_prefixes) and at not in notes]
+            gone = [
+                each
+                for address, each in self._stored.items()
+                if address.startswith(covered_prefixes) and address not in notes
+            ]
             return report + self._remove([each for each in gone if not _is_taken_over(each)])
 
     def _load(self) -> dict[str, str]:
@@ -85,6 +89,7 @@ class FolderImport:
             self._address_of_text[digest, memory.project] = address
         # The fingerprints that were not popped belong to expired memories, which are about to be erased.
         for erased in (*fingerprints.values(), *erased_fingerprints(self._memories.db, self._writer.name, _PREFIX)):
+            # Add both the address and the text's digest, since either one prevents a new import.
             self._erased.update(erased.rsplit("/", 1))
         return digests
 

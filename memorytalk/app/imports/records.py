@@ -115,10 +115,10 @@ class RecordImporter:
                 address, data = self._metas.address(ORIGIN, file.path), _content(file)
                 if change.touches(address):
                     raise Exists(f"The {address} is given twice.")
-                if (stored := change.base.read(address.path)) is None:
+                if (stored_data := change.base.read(address.path)) is None:
                     change.put_file(ORIGIN, address.path, data, f"import {address.path}")
                     report += ImportReport(imported=1, warnings=_warnings(address.path, data))
-                elif stored == data:
+                elif stored_data == data:
                     report += _SKIPPED
                 else:
                     report += _left_out(

@@ -82,8 +82,8 @@ class MemoryActions:
         claim = Claim(quote=quote or "", replaces=replaces or None, shared=shared, has_default_project=project is None)
         memory, remarks = self._claims.store(draft, claim, by=by)
         # Searching for similar items is slower than the write, so it is skipped for a script's plain memories.
-        is_compared = by.through_agent or quote or paths or replaces
-        similar = self._similar.to(memory, by=by) if is_compared else []
+        wants_similar = by.through_agent or quote or paths or replaces
+        similar = self._similar.to(memory, by=by) if wants_similar else []
         return Remembered(**vars(memory), remarks=remarks, similar=similar)
 
     def note(self, ref: str, text: str, *, by: Actor) -> Memory:
@@ -145,16 +145,16 @@ class MemoryActions:
                 self._memories.mark_promoted(memory.id, card.path)
             else:  # An agent may write a card, but the memory then still needs a person's review.
                 self._memories.mark(memory.id, card=card.path)
-        permanent = Phrase(
+        permanence_warning = Phrase(
             "warning.card_is_permanent",
             "The whole team can read the card, and git does not forget: deleting the memory will not erase it.",
         )
-        disputed = (
+        dispute_warnings = (
             [Phrase("warning.still_disputed", "The issue {!r} disputes it, and is still to be decided.", memory.issue)]
             if memory.issue
             else []
         )
-        return replace(card, warnings=[*card.warnings, *disputed, permanent])
+        return replace(card, warnings=[*card.warnings, *dispute_warnings, permanence_warning])
 
     def follow_moved_cards(self) -> None:
         """Update the memories that refer to a card which has since been moved."""

@@ -20,12 +20,13 @@ _SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？\n]")
 
 def default_path(memory: Memory, text: str, projects: Projects) -> str:
     """Return a path titled by the start of the text, in the folder of the memory's project if it has one."""
+    # One extra character shows whether the title must be cut.
     title = safe_name(_SENTENCE_END.split(text, maxsplit=1)[0].replace("`", ""), _TITLE_CHARACTERS + 1)
     if len(title) > _TITLE_CHARACTERS:
         whole_words = title.rpartition(" ")[0]
         title = whole_words if len(whole_words) > _TITLE_CHARACTERS // 2 else title[:_TITLE_CHARACTERS]
-    folders = (folder for each in projects.all() if each.name == memory.project for folder in each.folders)
-    return join(next(folders, ""), title.rstrip(" .,;:，；：、") or memory.id)
+    project_folders = (folder for each in projects.all() if each.name == memory.project for folder in each.folders)
+    return join(next(project_folders, ""), title.rstrip(" .,;:，；：、") or memory.id)
 
 
 def card_body(memory: Memory, text: str) -> str:

@@ -80,14 +80,18 @@ class Endpoints:
                 hint="Remove one first.",
             )
         url = url.strip()
-        if printable(url) != url or "://" not in url or self._send(url, body=""):  # An empty body only validates.
+        # With an empty body, `_send` only validates the URL, and returns the cause if it is not valid.
+        if printable(url) != url or "://" not in url or self._send(url, body=""):
             raise Invalid(
                 Phrase("notification.bad_url", "That is not a URL that Apprise knows."),
                 hint="Give one such as ntfys://TOPIC, or a webhook's address.",
             )
         with self._lock:
             key = secrets.token_hex(4)
-            self._saved[key] = _SavedEndpoint(by.name, url, sorted(set(on)), [each.key for each in self._notices()])
+            # The current notifications count as sent, so that a new endpoint gets only later ones.
+            self._saved[key] = _SavedEndpoint(
+                user=by.name, url=url, on=sorted(set(on)), told=[each.key for each in self._notices()]
+            )
             self._save()
         return self._view(key, by)
 
@@ -119,28 +123,30 @@ class Endpoints:
         """Start sending each endpoint its new notifications, after a short delay that lets them be batched."""
         notices = self._notices() if self._saved else []
         now = time.monotonic()
-        enabled = self._enabled_users()
+        enabled_users = self._enabled_users()
         with self._lock:
             for key, saved in self._saved.items():
-                if saved.user not in enabled:
+                if saved.user not in enabled_users:
                     continue
-                current = {each.key: each for each in notices if each.event in saved.on and each.is_for(saved.user)}
+                current_by_key = {
+                    each.key: each for each in notices if each.event in saved.on and each.is_for(saved.user)
+                }
                 if saved.is_restored:
-                    saved.told = list(current)
+                    saved.told = list(current_by_key)
                     saved.is_restored = False
                     self._save()
-                if (told := [each for each in saved.told if each in current]) != saved.told:
-                    saved.told = told  # Forget what is over, so that it is sent again if it recurs.
+                if (sent_keys := [each for each in saved.told if each in current_by_key]) != saved.told:
+                    saved.told = sent_keys  # Forget what is over, so that it is sent again if it recurs.
                     self._save()
-                new = [notice for name, notice in current.items() if name not in told]
-                if new and now >= self._due.setdefault(key, now + _BATCH_SECONDS):
+                unsent = [notice for notice_key, notice in current_by_key.items() if notice_key not in sent_keys]
+                if unsent and now >= self._due.setdefault(key, now + _BATCH_SECONDS):
                     self._due[key] = float("inf")  # Nothing more is due until this delivery has ended.
-                    in_background("notifying", partial(self._deliver, key, saved, new))
+                    in_background("notifying", partial(self._deliver, key, saved, unsent))
 
     def _deliver(self, key: str, saved: _SavedEndpoint, notices: list[Notice]) -> None:
         """Send one message. After a failure, the wait before the next try doubles, up to a limit."""
-        more = [f"And {len(notices) - _MOST_LINES} more."] if len(notices) > _MOST_LINES else []
-        failure = self._send(saved.url, "\n".join([*map(self._line, notices[:_MOST_LINES]), *more]))
+        overflow_line = [f"And {len(notices) - _MOST_LINES} more."] if len(notices) > _MOST_LINES else []
+        failure = self._send(saved.url, "\n".join([*map(self._line, notices[:_MOST_LINES]), *overflow_line]))
         with self._lock:
             saved.failure = failure
             pause = self._pauses.pop(key, _BATCH_SECONDS)

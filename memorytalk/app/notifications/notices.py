@@ -81,9 +81,9 @@ class PendingNotifications:
     def _now_blocked(self) -> Iterator[WorkletRecord]:
         states = self._worklets.states
         # Reading a screen is slow, so skip the agents whose turn has ended: they cannot be showing a dialog.
-        asking = {record.id for record in self._worklets.running() if states.may_be_asking(record)}
-        for record, pane in self._worklets.live() if asking else ():
-            if record.id in asking:
+        candidate_ids = {record.id for record in self._worklets.running() if states.may_be_asking(record)}
+        for record, pane in self._worklets.live() if candidate_ids else ():
+            if record.id in candidate_ids:
                 try:
                     if states.last_known(record, pane) == "blocked":
                         yield record
@@ -110,11 +110,11 @@ class PendingNotifications:
         for card in sorted(self._metas.catalog.disputed_cards()):
             link = f"{self._url}/knowledge/card?path={quote(card)}"
             yield Notice("disputed", f"disputed {card}", "Disputed", card, link)
-        review = f"{self._url}/memory/review"
+        review_link = f"{self._url}/memory/review"
         for address in self._metas.catalog.unreviewed():
-            yield Notice("review", f"review {address}", "To review", f"{address.layer} {address.path}", review)
+            yield Notice("review", f"review {address}", "To review", f"{address.layer} {address.path}", review_link)
         for proposal in self._proposals.all():
-            yield Notice("review", f"review {proposal.id}", "To review", "a change that an agent proposes", review)
+            yield Notice("review", f"review {proposal.id}", "To review", "a change that an agent proposes", review_link)
 
     def _about(self, work: Work, event: NotifyEvent, key: str, what: str, *other_recipients: str) -> Notice:
         people = {work.created_by, work.claimed_by, *other_recipients}

@@ -47,26 +47,27 @@ def post_for(url: str, text: str, service: Any) -> Post | None:
     Apprise drops an unknown webhook's query, does not know Feishu's or DingTalk's own addresses, and takes DingTalk's
     and WeCom's refusals for success.
     """
-    titled = f"{_TITLE}\n{text}"
+    titled_text = f"{_TITLE}\n{text}"
     address = urlsplit(url)
-    plain = {"msgtype": "text", "text": {"content": titled}}
+    text_body = {"msgtype": "text", "text": {"content": titled_text}}
     if service and address.scheme == "dingtalk":
         signature = dict(zip(("timestamp", "sign"), service.get_signature(), strict=True)) if service.secret else {}
-        signed = "&".join(
+        signed_url = "&".join(
             filter(None, [service.notify_url.format(token=service.token), urlencode(signature, safe="%")])
         )
-        return Post(signed, plain | {"at": {"atMobiles": service.targets}})
+        return Post(signed_url, text_body | {"at": {"atMobiles": service.targets}})
     if service and address.scheme == "wecombot":
-        return Post(service.api_url, plain)
-    if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:  # A bad port raises.
+        return Post(service.api_url, text_body)
+    # Reading `port` also validates it: an invalid port raises `ValueError`.
+    if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:
         return None
     if "/open-apis/bot/v2/hook/" in address.path:  # Feishu and Lark, which may be self-hosted.
-        return Post(url, {"msg_type": "text", "content": {"text": titled}}, ("code", "StatusCode"))
+        return Post(url, {"msg_type": "text", "content": {"text": titled_text}}, error_fields=("code", "StatusCode"))
     if address.path.rstrip("/").endswith(("/robot/send", "/cgi-bin/webhook/send")):  # DingTalk and WeCom.
-        return Post(url, plain)
+        return Post(url, text_body)
     # Mattermost and others that follow Slack's format read `text`.
-    general = {"version": "1.0", "title": _TITLE, "message": text, "text": text, "attachments": [], "type": "info"}
-    return None if service else Post(url, general)
+    generic_body = {"version": "1.0", "title": _TITLE, "message": text, "text": text, "attachments": [], "type": "info"}
+    return None if service else Post(url, generic_body)
 
 
 def _send(post: Post) -> str | None:

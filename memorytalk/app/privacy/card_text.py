@@ -34,7 +34,9 @@ class CardText:
         """Return the spans of `text` that were copied from a card, ignoring the passages hashed in `but_for`."""
         words = words_in(text)
         matches = self._matches(_folded(words))
-        return spans_of(words, {at for passage, place in matches if passage not in but_for for at in place})
+        return spans_of(
+            words, {position for passage, positions in matches if passage not in but_for for position in positions}
+        )
 
     def passages_in(self, text: str) -> set[int]:
         """Return the hashes of the cards' passages that occur in `text`."""
@@ -43,6 +45,7 @@ class CardText:
     def _matches(self, words: Sequence[str]) -> Iterator[tuple[int, range]]:
         for start in range(len(words) - _SHORTEST_SENTENCE + 1):
             if self._has(_opening(words[start : start + _SHORTEST_SENTENCE])):
+                # A run of Chinese characters, which count as half a word each, is twice as long.
                 for end in range(start + _SHORTEST_SENTENCE, min(start + 2 * _RUN, len(words)) + 1):
                     if self._has(passage := hash(tuple(words[start:end]))):
                         yield passage, range(start, end)
@@ -60,9 +63,9 @@ def _hashes(text: str, *, with_openings: bool = True) -> set[int]:
 def _passages(text: str) -> Iterator[list[str]]:
     """Yield every run of `_RUN` words, and every sentence that is shorter but has at least `_SHORTEST_SENTENCE`."""
     words = _folded(words_in(text))
-    lengths = [0, *accumulate(map(_length, words))]
+    cumulative_lengths = [0, *accumulate(map(_length, words))]
     for start in range(len(words)):
-        if (end := bisect_left(lengths, lengths[start] + _RUN)) <= len(words):
+        if (end := bisect_left(cumulative_lengths, cumulative_lengths[start] + _RUN)) <= len(words):
             yield words[start:end]
     for sentence in (_folded(words_in(each)) for each in (text, *_SENTENCE_END.split(text))):
         if _SHORTEST_SENTENCE <= sum(map(_length, sentence)) < _RUN:

@@ -27,16 +27,18 @@ def upgrade_conversations(works_db: Database, trace_db: Database, *discard_index
     """Give each older conversation a `Stay`, and remove from works the rounds that were spoken outside them."""
     for row in trace_db.rows(conversations.select().where(conversations.c.stays.is_(None))):
         query = sa.select(rounds.c.work, rounds.c.worklet).filter_by(conversation=row.id).distinct()
-        places = trace_db.rows(query.where(rounds.c.work.is_not(None)))
-        outside = [number for place in places for number in _spoken_outside(works_db, trace_db, row.id, *place)]
-        for discard in discard_indexes if outside else ():  # The indexes list these rounds as shared.
+        works_and_worklets = trace_db.rows(query.where(rounds.c.work.is_not(None)))
+        outside_round_ids = [
+            round_id for place in works_and_worklets for round_id in _spoken_outside(works_db, trace_db, row.id, *place)
+        ]
+        for discard in discard_indexes if outside_round_ids else ():  # The indexes list these rounds as shared.
             discard()
         # Without a worklet, nothing shows that the agent is still in the work, until its next hook does.
-        until = 0 if row.work and not row.worklet else None
-        stay = Stay(user=row.user, work=row.work, worklet=row.worklet, project=row.project, until_ns=until)
+        until_ns = 0 if row.work and not row.worklet else None
+        stay = Stay(user=row.user, work=row.work, worklet=row.worklet, project=row.project, until_ns=until_ns)
         with trace_db.write():
-            for number in outside:
-                trace_db.execute(rounds.update().filter_by(id=number).values(work=None, worklet=None, span=None))
+            for round_id in outside_round_ids:
+                trace_db.execute(rounds.update().filter_by(id=round_id).values(work=None, worklet=None, span=None))
             trace_db.execute(conversations.update().filter_by(id=row.id).values(stays=[asdict(stay)]))
     _narrow_shares(works_db, trace_db)
 
@@ -48,11 +50,11 @@ def _spoken_outside(works_db: Database, trace_db: Database, conversation: str, w
     )
     if not (hook_receipts := works_db.rows(receipt_query.order_by(receipts.c.id))):
         return []
-    table, name = (worklets, worklet) if worklet else (works, work)
+    table, row_id = (worklets, worklet) if worklet else (works, work)
     if hook_receipts[0].kind == RESUMED:
         began = hook_receipts[0].ts
     else:
-        began = works_db.value(sa.select(table.c.created_at).filter_by(id=name))
+        began = works_db.value(sa.select(table.c.created_at).filter_by(id=row_id))
     query = rounds.select().with_only_columns(rounds.c.id, rounds.c.time_ns, rounds.c.role, rounds.c.subagent)
     round_rows = trace_db.rows(query.filter_by(conversation=conversation, work=work, worklet=worklet))
     first_ns, last_ns = nanoseconds(began) - _SLACK_NS, nanoseconds(hook_receipts[-1].ts) + _SLACK_NS
@@ -60,18 +62,23 @@ def _spoken_outside(works_db: Database, trace_db: Database, conversation: str, w
     every_prompt_has_receipt = works_db.row(
         receipts.select().filter_by(kind=FOUND_NOTHING).where(receipts.c.ts <= hook_receipts[-1].ts)
     )
-    later = [row.time_ns for row in round_rows if row.role == "human" and not row.subagent and row.time_ns > last_ns]
-    left_ns = min(later) if later and every_prompt_has_receipt and not worklet else 2**63
+    later_prompt_times = [
+        row.time_ns for row in round_rows if row.role == "human" and not row.subagent and row.time_ns > last_ns
+    ]
+    # The first prompt without a receipt shows when the conversation left the work. 2**63 means that it never did.
+    left_ns = min(later_prompt_times) if later_prompt_times and every_prompt_has_receipt and not worklet else 2**63
     return [row.id for row in round_rows if not first_ns <= row.time_ns < left_ns]
 
 
 def _narrow_shares(works_db: Database, trace_db: Database) -> None:
     """Limit each older share of a conversation to its one user and project. Delete a share that is ambiguous."""
     for share in works_db.rows(conversation_shares.select().filter_by(project="")):
-        parts = sa.select(rounds.c.user, rounds.c.project).filter_by(conversation=share.conversation, work=None)
-        parts = parts.where(rounds.c.id <= share.last_round, rounds.c.project.is_not(None)).distinct()
-        its_row = {"conversation": share.conversation, "project": ""}
-        if len(found := trace_db.rows(parts)) == 1:
-            works_db.execute(conversation_shares.update().filter_by(**its_row).values(found[0]._asdict()))
+        query = sa.select(rounds.c.user, rounds.c.project).filter_by(conversation=share.conversation, work=None)
+        query = query.where(rounds.c.id <= share.last_round, rounds.c.project.is_not(None)).distinct()
+        share_key = {"conversation": share.conversation, "project": ""}
+        if len(users_and_projects := trace_db.rows(query)) == 1:
+            works_db.execute(
+                conversation_shares.update().filter_by(**share_key).values(users_and_projects[0]._asdict())
+            )
         else:
-            works_db.execute(conversation_shares.delete().filter_by(**its_row))
+            works_db.execute(conversation_shares.delete().filter_by(**share_key))

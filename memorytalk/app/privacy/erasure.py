@@ -75,6 +75,7 @@ class Eraser:
                 Phrase("erase.too_short", "That text is too short to erase safely."),
                 hint="Give at least 6 letters, or 2 Chinese ones.",
             )
+        # `hide` replaces the text, whatever white space separates its words.
         hide = partial(re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE).sub, ERASED)
         self._conversations.catch_up()
 
@@ -85,19 +86,21 @@ class Eraser:
         screens = list(self._screens(hide))
         if not dry_run:
             # Agents and terminals still have the text, so mask it if they show it again.
-            places = {row["work"] or row["conversation"] for target, row in matches if target.kind == "round"}
-            for place in places | {work for work, _ in screens}:
+            works_and_conversations = {
+                row["work"] or row["conversation"] for target, row in matches if target.kind == "round"
+            }
+            for place in works_and_conversations | {work for work, _ in screens}:
                 self._trace.withheld.add(place, [text])
             self._rewrite(matches, hide)
             self._rewrite(find(), hide)  # A note may have been made from a round meanwhile.
         counts = Counter((target.kind, _name(target, row)) for target, row in matches)
-        spoken_in = {row["conversation"] for target, row in matches if target.kind == "round"}
+        conversation_ids = {row["conversation"] for target, row in matches if target.kind == "round"}
         return Erasure(
             erased=not dry_run,
             places=[TextPlace(kind=kind, of=name, records=count) for (kind, name), count in counts.items()],
             commits=list(commits_containing(self._metas.repository, hide)),
             screens=[worklet for _, worklet in screens],
-            remnants=self._remnants.find(text, spoken_in, by=by),
+            remnants=self._remnants.find(text, conversation_ids, by=by),
         )
 
     def _rows(self, target: _TextTable, hide: Rewording) -> Iterator[Any]:
@@ -124,52 +127,52 @@ class Eraser:
                         self._memories.reindex(row["id"])
                     elif target.kind == "queued_prompt":
                         self._spawner.spoil_prompt(row["work"])
-            db.scrub()
+            db.scrub()  # Otherwise the old text would remain in the database's log.
         self._index.discard()  # The index reads only new rounds, so it must be rebuilt.
         self._learner.start_again()
 
 
 def _text_tables(by: Actor) -> list[_TextTable]:
-    rounds, remembered, chats = trace.rounds, memories.memories, memories.chats
+    rounds, memory_table, chats = trace.rounds, memories.memories, memories.chats
     return [
         _TextTable(
             "work",
             "works",
             works.works,
-            ("goal", "reason", "answer", "issue_url", "issue_title", "issue_text"),
-            ("id",),
+            columns=("goal", "reason", "answer", "issue_url", "issue_title", "issue_text"),
+            named_by=("id",),
         ),
-        _TextTable("work", "works", works.runs, ("command", "output"), ("work",)),
-        _TextTable("column", "works", works.columns, ("alias",), ("work",)),
-        _TextTable("worklet", "works", works.worklets, ("uri", "url", "last_screen"), ("id",)),
-        _TextTable("inbox", "works", works.inbox, ("subject", "phrase", "path"), ("work",)),
-        _TextTable("queued_prompt", "works", works.launches, ("prompt", "uri"), ("work",)),
+        _TextTable("work", "works", works.runs, columns=("command", "output"), named_by=("work",)),
+        _TextTable("column", "works", works.columns, columns=("alias",), named_by=("work",)),
+        _TextTable("worklet", "works", works.worklets, columns=("uri", "url", "last_screen"), named_by=("id",)),
+        _TextTable("inbox", "works", works.inbox, columns=("subject", "phrase", "path"), named_by=("work",)),
+        _TextTable("queued_prompt", "works", works.launches, columns=("prompt", "uri"), named_by=("work",)),
         _TextTable(
             "round",
             "trace",
             rounds,
-            ("text",),
-            ("worklet", "conversation"),
-            rounds.c.work.is_not(None) | (rounds.c.user == by.name),
+            columns=("text",),
+            named_by=("worklet", "conversation"),
+            visible=rounds.c.work.is_not(None) | (rounds.c.user == by.name),
         ),
-        _TextTable("proposal", "works", works.proposals, ("commits",), ("id",)),
-        _TextTable("trace", "trace", trace.spans, ("attributes",), ("work",)),
-        _TextTable("trace", "trace", trace.points, ("attributes",), ("work",)),
+        _TextTable("proposal", "works", works.proposals, columns=("commits",), named_by=("id",)),
+        _TextTable("trace", "trace", trace.spans, columns=("attributes",), named_by=("work",)),
+        _TextTable("trace", "trace", trace.points, columns=("attributes",), named_by=("work",)),
         _TextTable(
             "memory",
             "memories",
-            remembered,
-            ("content", "quote", "tags", "source", "metadata", "namespace", "kept_version", "paths", "claim"),
-            ("id",),
-            readable_by(by),
+            memory_table,
+            columns=("content", "quote", "tags", "source", "metadata", "namespace", "kept_version", "paths", "claim"),
+            named_by=("id",),
+            visible=readable_by(by),
         ),
         _TextTable(
             "saved_conversation",
             "memories",
             chats,
-            ("topic", "messages", "model", "source_url"),
-            ("id",),
-            chats.c.owner == by.name,
+            columns=("topic", "messages", "model", "source_url"),
+            named_by=("id",),
+            visible=chats.c.owner == by.name,
         ),
     ]
 

@@ -55,12 +55,12 @@ class MemoryDeletion:
                 hint="Delete the memory without --with-round.",
             )
         # The agent still knows the words, and may say them again.
-        place = row.work or row.conversation
-        withheld.add(place, texts_of(memory))
-        rounds.blank(row, others=partial(withheld.without, place))
+        work_or_conversation = row.work or row.conversation
+        withheld.add(work_or_conversation, texts_of(memory))
+        rounds.blank(row, others=partial(withheld.without, work_or_conversation))
         if row.work:
-            self._works.reword_answer(row.work, partial(withheld.without, place))
-            self._inbox.reword(row.work, partial(withheld.without, place))
+            self._works.reword_answer(row.work, partial(withheld.without, work_or_conversation))
+            self._inbox.reword(row.work, partial(withheld.without, work_or_conversation))
         self._index.discard()  # The index reads only new rounds, so it must be rebuilt.
         self._learner.start_again()
         self._memories.erase_quotes_of(memory.round)

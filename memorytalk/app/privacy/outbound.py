@@ -50,18 +50,18 @@ class OutboundCheck:
 
     def _redactor(self, works: Collection[str]) -> "_Redactor":
         head = self._storage.repository.head
-        related: set[str] = set()
+        related_works: set[str] = set()
         allowed_passages: set[int] = set()
         for work in map(self._works.get, works):
             # Text passes down the tree in goals, and up in answers.
-            related |= {*(each.id for each in self._works.ancestors(work)), *self._works.subtree(work.id)}
+            related_works |= {*(each.id for each in self._works.ancestors(work)), *self._works.subtree(work.id)}
             # A card that only repeats its work's goal does not make the goal confidential.
             allowed_passages |= self._text_of(head, self.cards_written(work.id)).passages_in(work.goal)
-        commit, cards = self._all_cards
-        if commit != head.commit:
+        cached_commit, cards = self._all_cards
+        if cached_commit != head.commit:
             cards = self._text_of(head, self._storage.catalog.cards())
             self._all_cards = head.commit, cards
-        return _Redactor(self._withheld, self._withheld.lists_of(related), cards, allowed_passages)
+        return _Redactor(self._withheld, self._withheld.lists_of(related_works), cards, allowed_passages)
 
     def _text_of(self, head: Snapshot, cards: Iterable[str]) -> CardText:
         layer = self._storage.layers.known["card"]

@@ -52,7 +52,7 @@ class Remnants:
             return (str(file) for file in files if _contains(file, pattern))
 
         globs = (*_TEAM_FILES, *(_OWNERS_FILES if may(by, Permission.BACK_UP) else ()))
-        found: dict[RemnantKind, Iterable[str]] = {
+        names_by_kind: dict[RemnantKind, Iterable[str]] = {
             "source": self._sources(pattern),
             "transcript": containing(self._transcripts(spoken_in, by)),
             "host_transcript": containing(self._home.glob("hosts/*/*/files/**/*")),
@@ -61,7 +61,9 @@ class Remnants:
             "file": containing([*(file for glob in globs for file in self._home.glob(glob)), *self._hand_edits()]),
         }
         return [
-            Remnant(kind=kind, name=printable(name)) for kind, names in found.items() for name in sorted(set(names))
+            Remnant(kind=kind, name=printable(name))
+            for kind, names in names_by_kind.items()
+            for name in sorted(set(names))
         ]
 
     def _sources(self, pattern: re.Pattern[str]) -> Iterator[str]:
@@ -122,5 +124,6 @@ def _contains(file: Path, pattern: re.Pattern[str]) -> bool:
                 while chunk := opened.read(_CHUNK_CHARACTERS):
                     if pattern.search(tail + chunk):
                         return True
+                    # Carry over the end of the chunk, so that a match which spans two chunks is found.
                     tail = chunk[-2 * len(pattern.pattern) :]
     return False

@@ -56,13 +56,13 @@ class Laptops:
         With no `end`, nothing is stored and only the position is returned.
         """
         try:
-            checked = [(place, checked_event(event)) for place, event in events]
+            checked_events = [(place, checked_event(event)) for place, event in events]
         except ValueError as error:
             raise Invalid(f"An event cannot be stored: {error}", hint="Send what the reader gave.") from error
         parts: list[Part] = []
-        for place, group in groupby(checked, lambda pair: pair[0]):
-            groups = split([event for _, event in group], TranscriptPosition(""), self._stays_at(place, by))
-            parts += [(stay, stay_events) for stay, _, stay_events in groups]
+        for place, group in groupby(checked_events, lambda pair: pair[0]):
+            by_stay = split([event for _, event in group], TranscriptPosition(""), self._stays_at(place, by))
+            parts += [(stay, stay_events) for stay, _, stay_events in by_stay]
         return self._conversations.take(agent, conversation, file, start, end, parts, user=by.name)
 
     def _stays_at(self, place: SentPlace, by: Actor) -> list[Stay]:
@@ -73,6 +73,7 @@ class Laptops:
         stay = Stay(user=by.name, project=self._projects.named(place.repository) if place.repository else None)
         with suppress(NotFound):
             if work := place.work and self._works.get(place.work):
+                # `archived_at` is in whole seconds, so the stay lasts to the end of that second.
                 until_ns = nanoseconds(work.archived_at) + 10**9 if work.archived_at else None
                 return [replace(stay, work=work.id, until_ns=until_ns)]
         return [stay]

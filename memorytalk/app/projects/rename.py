@@ -64,21 +64,21 @@ class ProjectRenamer:
             self._projects.absorb(old, name)
         return self._projects.get(name)
 
-    def _move_cards(self, old: Project, new: str, by: Actor) -> None:
+    def _move_cards(self, old: Project, new_name: str, by: Actor) -> None:
         """Rewrite each field of a card that names the project."""
 
         def renamed(name: str) -> str:
-            return new if name == old.name else name
+            return new_name if name == old.name else name
 
-        def cited(source: str) -> str:
+        def renamed_source(source: str) -> str:
             project, colon, name = source.partition(":")
             return f"{renamed(project)}:{name}" if colon and not name.startswith("//") else source
 
         def former_names(project: str) -> list[str]:
-            inherited = [old.name, *self._projects.former_names(old.name)] if project == new else []
+            inherited = [old.name, *self._projects.former_names(old.name)] if project == new_name else []
             return [each for each in {*self._projects.former_names(project), *inherited} if each != project]
 
-        with self._metas.change(by=by, reason=project_renamed(old.name, new)) as change:
+        with self._metas.change(by=by, reason=project_renamed(old.name, new_name)) as change:
             for path in self._metas.catalog.cards():
                 text = change.base.files(card := Address("card", path)).get("readme.md", "")
                 if not any(word in text for word in _FIELDS) or self._metas.catalog.why_unfit(card):
@@ -89,14 +89,14 @@ class ProjectRenamer:
                     "project": renamed(fields.get("project", "")),
                     "forbid_in": list(dict.fromkeys(map(renamed, owners or fields.get("forbid_in", ())))),
                     "anchored": [each | {"project": renamed(each["project"])} for each in fields.get("anchored", ())],
-                    "sources": list(map(cited, fields.get("sources", ()))),
+                    "sources": list(map(renamed_source, fields.get("sources", ()))),
                 }
                 new_fields["former_names"] = former_names_for(fields | new_fields, former_names)
                 # An empty value is the same as an absent field.
-                changed = {
+                changed_fields = {
                     key: value or None
                     for key, value in new_fields.items()
                     if (value or None) != (fields.get(key) or None)
                 }
-                if changed:
-                    change.revise(card, "relink", changed)
+                if changed_fields:
+                    change.revise(card, "relink", changed_fields)

@@ -53,8 +53,8 @@ class Sources:
     def state(self, name: str, *, by: Actor) -> LearnedSources:
         """Return how many sources of each kind have been learned from a project, and its settings for them."""
         project = self._projects.get_listed(name).name
-        is_read = self._choices.of(project).enabled and self._projects.get(project).git
-        problem = self._learner.problem(project) if is_read else None
+        reads_repository = self._choices.of(project).enabled and self._projects.get(project).git
+        problem = self._learner.problem(project) if reads_repository else None
 
         def read(db: sqlite3.Connection) -> LearnedSources:
             def count(kind: str, owner: str | None = None) -> int:
@@ -70,7 +70,7 @@ class Sources:
                 records=store.sizes(db, [project])[RECORDS],
                 commits=count("commit"),
                 conversations=count("conversation"),
-                private_conversations=count("conversation", by.name),
+                private_conversations=count("conversation", owner=by.name),
                 skipped=describe_skipped(project, db),
                 look_alikes=self._projects.look_alikes(project),
                 addresses=self._projects.addresses(project),
@@ -90,7 +90,7 @@ class Sources:
         project = self._projects.get(name).name
         if enabled:
             self._restore_if_removed(project)
-        self._projects.get_listed(project)
+        self._projects.get_listed(project)  # This raises if the project has been removed.
         if enabled is not None:
             self._choices.change(project, enabled=enabled)
         if exclude is not None:
@@ -106,14 +106,15 @@ class Sources:
         require(by, Permission.CHANGE_PROJECTS)
         project = self._projects.get_listed(name)
         self._choices.change(project.name, enabled=False)
-        self._projects.mark_removed(project.name, True)
+        self._projects.mark_removed(project.name, is_removed=True)
+        # With its sources disabled, learning the project removes them from the index.
         self._learner.learn(project.name)
         self._learner.follow_conversations()
         return project
 
     def _restore_if_removed(self, project: str) -> None:
         if project in self._projects.removed():
-            self._projects.mark_removed(project, False)
+            self._projects.mark_removed(project, is_removed=False)
             self._choices.change(project, enabled=True)
 
     def read(self, source: str, *, by: Actor) -> SourceText:

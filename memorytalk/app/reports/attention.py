@@ -52,9 +52,9 @@ class AttentionList:
                 work=row.id,
                 goal=row.goal,
                 mine=row.mine,
-                **vars(self._inbox.unseen(row.id, by.name, limit=_MOST_ITEMS if place < _INBOXES_WITH_ITEMS else 0)),
+                **vars(self._inbox.unseen(row.id, by.name, limit=_MOST_ITEMS if position < _INBOXES_WITH_ITEMS else 0)),
             )
-            for place, row in enumerate(self._inbox.works_with_unseen(by.name))
+            for position, row in enumerate(self._inbox.works_with_unseen(by.name))
         ]
 
     def _doubted_cards(self) -> list[DoubtedCard]:

@@ -68,7 +68,7 @@ class Fallouts:
         """Return a card's fallout as `by` may see it. With no actor, return only what the whole team may read."""
         card, current_text, uses = self._uses(path)
         by_work, by_conversation = defaultdict[str, list[_Use]](list), defaultdict[str, list[_Use]](list)
-        hidden = []
+        hidden_conversations = []
         for receipt, text in uses:
             if receipt.work:
                 by_work[receipt.work].append((receipt, text))
@@ -77,20 +77,20 @@ class Fallouts:
             elif by and is_visible_to(receipt, by):
                 by_conversation[receipt.main_conversation].append((receipt, text))
             elif text is not None:
-                hidden.append((receipt.user, receipt.project, receipt.main_conversation))
-        works, own_briefs = _outdated_briefs(by_work), _outdated_briefs(by_conversation)
-        earliest = min((each.receipt.ts for each in (*works.values(), *own_briefs.values())), default="")
+                hidden_conversations.append((receipt.user, receipt.project, receipt.main_conversation))
+        work_briefs, own_briefs = _outdated_briefs(by_work), _outdated_briefs(by_conversation)
+        earliest_given_at = min((each.receipt.ts for each in (*work_briefs.values(), *own_briefs.values())), default="")
 
         @cache
         def checkout(directory: str) -> SharedCheckout:
-            return SharedCheckout(Path(directory), DefaultBranch(Path(directory)).commit, earliest)
+            return SharedCheckout(Path(directory), DefaultBranch(Path(directory)).commit, earliest_given_at)
 
         fallout = Fallout(
             card=card,
             now=current_text,
-            works=list(self._told_works(works, checkout)),
+            works=list(self._told_works(work_briefs, checkout)),
             conversations=list(self._told_conversations(own_briefs, checkout, by)) if by and own_briefs else [],
-            other_conversations=count_conversations(hidden),
+            other_conversations=count_conversations(hidden_conversations),
         )
         return replace(fallout, text=joined("\n", list(_lines(fallout))))
 
@@ -108,7 +108,8 @@ class Fallouts:
             is_chinese = is_mostly_unspaced(fallout.now or fallout.card)
             goal = "复查 {} 改动之前完成的内容" if is_chinese else "Revisit what was built before {} changed"
             work = self._works.create(goal.format(fallout.card), by=by)
-            fits = len(fallout.text) <= limits.TEXT_CHARACTERS  # A slice of a phrase cannot be translated.
+            # The text is sliced only if it is too long, because a slice of a phrase cannot be translated.
+            fits = len(fallout.text) <= limits.TEXT_CHARACTERS
             self._works.tell(work.id, fallout.text if fits else fallout.text[: limits.TEXT_CHARACTERS], by=by)
         return work
 
@@ -120,33 +121,37 @@ class Fallouts:
             raise not_found(card)
         successor = metas.trust().successors.get(card.path)
         current_wording = wording(metas, repository.head, successor or card.path)
-        versions = {(row["path"], row["sha"]): row["stack"] for row in history}
+        stack_commit_of = {(row["path"], row["sha"]): row["stack"] for row in history}
 
         @cache
         def outdated_text(path: str, stack: str) -> str | None:
             old_wording = wording(metas, repository.snapshot(repository.resolve(stack)), path)
+            # A wording is a pair of the card's fields and its body.
             return old_wording[1] if old_wording and old_wording != current_wording else None
 
         uses = []
-        receipts = (use for former in {path for path, _ in versions} for use in self._receipts.uses(former))
+        receipts = (
+            use for former_path in {path for path, _ in stack_commit_of} for use in self._receipts.uses(former_path)
+        )
         for receipt in sorted(receipts, key=lambda receipt: receipt.id):
             item = receipt.items[0]
-            if stack := versions.get((item.path, item.rev)):
+            if stack := stack_commit_of.get((item.path, item.rev)):
+                # An agent that was shown the card as superseded knew that it no longer applied.
                 uses.append((receipt, None if item.standing == "superseded" else outdated_text(item.path, stack)))
         return card.path, current_wording[1] if current_wording else "", uses
 
     def _told_works(self, briefs: dict[str, _OutdatedBrief], checkout: _Checkouts) -> Iterator[ToldWork]:
         self._worktrees.refresh_all(among=briefs)
         for work, brief in briefs.items():
-            moment = brief.receipt.ts
-            if not (changes := self._worktrees.changes_since(work, moment)):
+            given_at = brief.receipt.ts
+            if not (changes := self._worktrees.changes_since(work, given_at)):
                 clones = [directory for _, directory in self._projects.directories_of(work)]
-                changes = _changes(sorted(self._receipts.edited_since(work, moment)), moment, clones, checkout)
+                changes = _changes(sorted(self._receipts.edited_since(work, given_at)), given_at, clones, checkout)
             yield ToldWork(
                 work=work,
                 goal=stated_goal(self._works.get(work)),
                 told=brief.text,
-                told_at=moment,
+                told_at=given_at,
                 corrected_at=brief.corrected_at,
                 changes=changes,
             )
@@ -222,8 +227,8 @@ def _lines(fallout: Fallout) -> Iterator[str]:
         about = ", ".join(filter(None, [conversation.agent, conversation.project, conversation.conversation]))
         title = f": {inline(shorten(conversation.title, 100))}" if conversation.title else ""
         yield Phrase("fallout.own", "\n## Your conversation{} ({})\n", title, inline(about))
-        unknown = Phrase("fallout.maybe_landed", "are not known to have landed")
-        yield from _told_lines(conversation, landed if conversation.changes.landed else unknown)
+        maybe_landed = Phrase("fallout.maybe_landed", "are not known to have landed")
+        yield from _told_lines(conversation, landed if conversation.changes.landed else maybe_landed)
 
 
 def _count_line(count: ConversationCount) -> str:
@@ -240,7 +245,7 @@ def _count_line(count: ConversationCount) -> str:
     return combined("- {}, {}: {}", inline(count.user), where, number)
 
 
-def _told_lines(told: ToldWork | ToldConversation, landed: str) -> Iterator[str]:
+def _told_lines(told: ToldWork | ToldConversation, landing_phrase: str) -> Iterator[str]:
     changes = told.changes
     corrected = (
         Phrase("fallout.corrected", "corrected on {}", told.corrected_at)
@@ -250,7 +255,7 @@ def _told_lines(told: ToldWork | ToldConversation, landed: str) -> Iterator[str]
     yield Phrase("fallout.told", "It was told this on {}, and {}:", told.told_at, corrected)
     yield f"\n{quoted(shorten(told.told, 300))}\n"
     if changes.files:
-        yield Phrase("fallout.changes", "Afterwards it made these changes, which {}:\n", landed)
+        yield Phrase("fallout.changes", "Afterwards it made these changes, which {}:\n", landing_phrase)
     else:
         yield Phrase("fallout.no_changes", "No later change is known.")
     yield from (f"- {inline(file)}" for file in changes.files[:_LISTED])

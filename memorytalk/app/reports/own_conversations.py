@@ -60,11 +60,11 @@ class OwnConversations:
         """Return a conversation's rounds, oldest first: the caller's private ones, and any spoken in a work."""
         conversation = self._resolve(conversation, by)
         self._conversations.catch_up(conversation)
-        found, private = self._conversations.stored.page_of_conversation(
+        rounds, private_texts = self._conversations.stored.page_of_conversation(
             conversation, by.private_owner, limit=limit, after=after, before=before
         )
-        self._conversations.withheld.add_for_reader(by, private)
-        return found
+        self._conversations.withheld.add_for_reader(by, private_texts)
+        return rounds
 
     def receipts(self, conversation: str, *, limit: int, before: int | None = None, by: Actor) -> list[Receipt]:
         """Return what the agent and its subagents were given, newest first."""
@@ -80,16 +80,18 @@ class OwnConversations:
     def _resolve(self, ref: str, by: Actor) -> str:
         """Expand a shortened id. Someone else's conversation gives the same error as one that does not exist."""
         require(by, Permission.READ_WORKS)
-        owner, known = by.private_owner, []
+        owner, matching_ids = by.private_owner, []
         if ref == printable(ref):
-            if self._conversations.stored.page_of_conversation(ref, owner, limit=1)[0]:
+            readable_rounds, _ = self._conversations.stored.page_of_conversation(ref, owner, limit=1)
+            if readable_rounds:
                 return ref
-            known = self._conversations.private_turns.ids_like(owner, ref) if owner else []
-            if not known and self._receipts.readable_in(ref, owner, limit=1):
+            matching_ids = self._conversations.private_turns.ids_like(owner, ref) if owner else []
+            # A conversation may have receipts but no rounds.
+            if not matching_ids and self._receipts.readable_in(ref, owner, limit=1):
                 return ref
         return resolve_id(
             ref,
-            known,
+            matching_ids,
             Phrase("noun.conversation", "conversation"),
             hint="`memory.talk conversation list` shows yours.",
         )

@@ -20,18 +20,18 @@ class People:
 
     def profile(self, name: str) -> UserProfile:
         user = self._accounts.get(name)
-        created, touched = self._works.created_by(user.name), self._trace.touched_by(user.name)
+        created_ids, touched_ns_by_work = self._works.created_by(user.name), self._trace.touched_by(user.name)
         commit_count, commits = history.commits_by(self._metas, user.name, limit=20)
-        times = [timestamp(at / 1e9) for at in touched.values()] + [commit.date for commit in commits]
+        times = [timestamp(at_ns / 1e9) for at_ns in touched_ns_by_work.values()] + [commit.date for commit in commits]
         return UserProfile(
             **vars(user),
-            works_created=len(created),
-            works_touched=len(touched),
+            works_created=len(created_ids),
+            works_touched=len(touched_ns_by_work),
             commits=commit_count,
             active_works=self._works.viewers.viewed_by(user.name),
             last_seen=max(times, default=""),
-            works_created_ids=created[-100:],
-            works_touched_ids=sorted(touched, key=touched.__getitem__)[-100:],
+            works_created_ids=created_ids[-100:],
+            works_touched_ids=sorted(touched_ns_by_work, key=touched_ns_by_work.__getitem__)[-100:],
             recent_commits=commits,
         )
 

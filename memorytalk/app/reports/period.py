@@ -56,31 +56,35 @@ class Reports:
 
     def report(self, since: str, *, by: Actor) -> Report:
         start = parse_since(since, now=time.time())
-        moment = timestamp(start)
+        start_timestamp = timestamp(start)
         catalog = self._metas.catalog
         self._worktrees.refresh_all()
-        works = self._works.running_or_ended_since(moment)
+        works = self._works.running_or_ended_since(start_timestamp)
         self._conversations.catch_up()
         since_ns = int(start * 1e9)
         owner = by.private_owner
-        outside = self._conversations.private_turns.totals_since(since_ns)
-        projects, people = _efforts(chain(_used_in_works(self._trace, since_ns), _used_outside(outside, owner)))
+        totals_outside_works = self._conversations.private_turns.totals_since(since_ns)
+        projects, people = _efforts(
+            chain(_used_in_works(self._trace, since_ns), _used_outside(totals_outside_works, owner))
+        )
         return Report(
-            since=moment,
+            since=start_timestamp,
             running=[work for work in works if work.status == "running"],
             blocked=sorted({each.work for each in self._worklets.everywhere() if each.state == "blocked"}),
-            changed_cards=[_card(row) for row in changed_cards(catalog, moment)],
+            changed_cards=[_card(row) for row in changed_cards(catalog, start_timestamp)],
             finished=[work for work in works if work.outcome == "done"],
             dropped=[work for work in works if work.outcome == "dropped"],
-            decisions=list(_decisions(self._metas, moment)),
-            new_cards=[_card(row) for row in new_cards(catalog, moment)],
+            decisions=list(_decisions(self._metas, start_timestamp)),
+            new_cards=[_card(row) for row in new_cards(catalog, start_timestamp)],
             disputes=[ReportedDispute(card=card, issue=issue) for card, issue in catalog.disputes()],
             projects=projects,
             people=people,
-            helping=self._recall_stats.since(moment, by=by),
+            helping=self._recall_stats.since(start_timestamp, by=by),
             conversations=self._own.latest(since_ns=since_ns, by=by) if owner else [],
             other_conversations=count_conversations(
-                (row.user, row.project, row.conversation) for row in outside if row.user != owner and row.turns
+                (row.user, row.project, row.conversation)
+                for row in totals_outside_works
+                if row.user != owner and row.turns
             ),
         )
 
@@ -108,20 +112,22 @@ def _decisions(metas: Metas, since: str) -> Iterator[ReportedDecision]:
     An agent's decision is marked as unreviewed until a person keeps (approves) it, and is omitted if it was discarded.
     """
     for row in decision_commits(metas.catalog, since):
-        path, _, chosen = (trailer(row, "Decision") or "").rpartition("#")
+        path, _, chosen_id = (trailer(row, "Decision") or "").rpartition("#")
         issue = Address("issue", path)
         if not path or not (files := _files_after(metas, row, issue)):
             continue
         by = credit_for(row)
-        unreviewed = bool(unreviewed_mark(metas.layers.known["issue"], files))
-        if unreviewed and (review := _review_of(metas, issue, row)):
+        is_unreviewed = bool(unreviewed_mark(metas.layers.known["issue"], files))
+        if is_unreviewed and (review := _review_of(metas, issue, row)):
             if review["subject"].startswith("[issue] discard "):
                 continue
-            by = byline(review["author"], None, by)
-            unreviewed = False
+            by = byline(review["author"], agent=None, proposed_by=by)
+            is_unreviewed = False
         for position in metas.positions(issue, files):
-            if position.id == chosen:
-                yield ReportedDecision(issue=path, claim=position.claim, by=by, date=row["date"], unreviewed=unreviewed)
+            if position.id == chosen_id:
+                yield ReportedDecision(
+                    issue=path, claim=position.claim, by=by, date=row["date"], unreviewed=is_unreviewed
+                )
 
 
 def _files_after(metas: Metas, commit: Any, issue: Address) -> dict[str, str]:
@@ -178,6 +184,7 @@ def _used_in_works(trace: Trace, since_ns: int) -> Iterator[_Usage]:
         # A subagent's time lies within the turn that started it.
         if span.name == "agent.turn" and not (span.of_parent or {}).get("memorytalk.subagent.id"):
             used.update(turns=1, ns=max(0, (span.end_ns or time.time_ns()) - span.start_ns))
+        # `project_of` is keyed by both spans and conversations. The span's own project is preferred.
         project = project_of.get(span.id, project_of.get(span.attributes.get("gen_ai.conversation.id")))
         yield project, span.user, used
 

@@ -43,28 +43,30 @@ class RecallStats:
 
     def since(self, moment: str, project: str | None = None, *, by: Actor) -> RecallSummary:
         project = project and self._projects.get(project).name
-        within = (receipts.c.ts >= moment) & (receipts.c.project == project if project else sa.true())
-        found_nothing = receipts.select().where(within, receipts.c.kind == FOUND_NOTHING)
+        in_scope = (receipts.c.ts >= moment) & (receipts.c.project == project if project else sa.true())
+        found_nothing = receipts.select().where(in_scope, receipts.c.kind == FOUND_NOTHING)
         # A private prompt is quoted only where no work would record it.
         owner = None if by.visible_in_work else by.private_owner
         readable = found_nothing.where(receipts.c.work.is_not(None) | (receipts.c.user == owner))
-        latest = self._db.rows(readable.order_by(receipts.c.id.desc()).limit(5 * _LISTED))
+        # Read more than will be listed, since some prompts are repeats or cannot be found.
+        latest_empty_receipts = self._db.rows(readable.order_by(receipts.c.id.desc()).limit(5 * _LISTED))
         never_given = self._never_given(project)
         return RecallSummary(
-            tokens=self._db.value(sa.select(sa.func.sum(receipts.c.tokens)).where(within)) or 0,
-            most_given=self._tallies(within & (receipts.c.kind != "refusal")),
+            tokens=self._db.value(sa.select(sa.func.sum(receipts.c.tokens)).where(in_scope)) or 0,
+            most_given=self._tallies(in_scope & (receipts.c.kind != "refusal")),
             never_given=never_given[:_LISTED],
             never_given_count=len(never_given),
-            stopped_edits=self._tallies(within & (receipts.c.kind == "refusal")),
-            unanswered=list(dict.fromkeys(self._prompts(latest)))[:_LISTED],
+            stopped_edits=self._tallies(in_scope & (receipts.c.kind == "refusal")),
+            unanswered=list(dict.fromkeys(self._prompts(latest_empty_receipts)))[:_LISTED],
             unanswered_count=self._db.value(found_nothing.with_only_columns(sa.func.count())),
         )
 
     def mark_wrong(self, item: str, reason: str, *, by: Actor) -> str:
         """Dispute a card, or mute a source or an exchange. Return "disputed" or "muted" to say which was done."""
         require(by, Permission.MARK_WRONG)
+        # A source's id has the form `PROJECT:NAME`, but a card's path may contain a colon too.
         if ":" in item and not self._metas.repository.head.has(Address("card", item)):
-            self._sources.mute(self._part_given(item, by), True, by=by)
+            self._sources.mute(self._part_given(item, by), muted=True, by=by)
             return "muted"
         self._actions.act(self._metas.address("card", item), "dispute", {"claim": reason or "This is wrong."}, by=by)
         return "disputed"
@@ -92,9 +94,14 @@ class RecallStats:
     def _never_given(self, project: str | None) -> list[str]:
         """Return the cards whose text was never given, oldest first, since those have had the most chances."""
         query = sa.select(receipt_items.c.path).where(receipt_items.c.kind == "card", receipt_items.c.shown != "title")
-        given = {row.path for row in self._db.rows(query.distinct())} | self._metas.catalog.successors().keys()
-        hidden = set(self._projects.folders_hidden_from([project] if project else []))
-        return [path for path in self._metas.catalog.cards() if path not in given and top_folder(path) not in hidden]
+        given_paths = {row.path for row in self._db.rows(query.distinct())}
+        given_or_superseded = given_paths | self._metas.catalog.successors().keys()
+        hidden_folders = set(self._projects.folders_hidden_from([project] if project else []))
+        return [
+            path
+            for path in self._metas.catalog.cards()
+            if path not in given_or_superseded and top_folder(path) not in hidden_folders
+        ]
 
     def _prompts(self, empty_receipts: list[Any]) -> Iterator[str]:
         """Yield the prompt nearest in time to each receipt.
@@ -103,12 +110,13 @@ class RecallStats:
         """
         used_ids: list[int] = []
         for receipt in empty_receipts:
-            moment = int(datetime.fromisoformat(receipt.ts).timestamp()) * 10**9 + 10**9 // 2
+            mid_second_ns = int(datetime.fromisoformat(receipt.ts).timestamp()) * 10**9 + 10**9 // 2
             query = sa.select(rounds.c.id, rounds.c.text).filter_by(conversation=receipt.conversation, role="human")
             query = query.where(rounds.c.work == receipt.work if receipt.work else is_private_to(receipt.user))
             query = query.where(
-                rounds.c.time_ns.between(moment - _NEAR_NS, moment + _NEAR_NS), rounds.c.id.not_in(used_ids)
+                rounds.c.time_ns.between(mid_second_ns - _NEAR_NS, mid_second_ns + _NEAR_NS),
+                rounds.c.id.not_in(used_ids),
             )
-            if row := self._trace.row(query.order_by(sa.func.abs(rounds.c.time_ns - moment)).limit(1)):
+            if row := self._trace.row(query.order_by(sa.func.abs(rounds.c.time_ns - mid_second_ns)).limit(1)):
                 used_ids.append(row.id)
                 yield shorten(row.text, 160)

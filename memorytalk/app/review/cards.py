@@ -44,14 +44,14 @@ class CardEntries:
         decision = meta.fields.get("decision", {})
         card = self._if_unreviewed(Address("card", decision.get("card", ""))) if decision else meta
         chosen, rejected = outcome_of(meta.path, meta.fields, meta.positions or ())
-        options = [Phrase("review.chosen", "Chosen: {}", chosen.claim)] if chosen else []
-        options += [Phrase("review.rejected", "Rejected: {}", each.claim) for each in rejected]
+        option_lines = [Phrase("review.chosen", "Chosen: {}", chosen.claim)] if chosen else []
+        option_lines += [Phrase("review.rejected", "Rejected: {}", each.claim) for each in rejected]
         statement = card.body.strip() if card else meta.fields.get("question")
         item = ReviewItem(
             id=_id_of(address),
             kind="decision" if decision else "card",
             title=(card or meta).path,
-            text=joined("\n", [statement, *options] if statement else options),
+            text=joined("\n", [statement, *option_lines] if statement else option_lines),
             by=credit(mark["by"], mark.get("agent", "agent")),
             date=mark.get("date", ""),
             rev=meta.rev + (card.rev if card and decision else ""),

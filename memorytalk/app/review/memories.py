@@ -40,6 +40,7 @@ class MemoryEntries:
         }
         if memory.review == "pending" and not memory.replaced_by:  # A late `discard` must not erase what was kept.
             handlers["discard"] = handlers["erase"]
+        # For a tool's edit, the key that would erase the memory restores the person's text instead.
         removal = replace(ACTIONS["restore"], key="x") if _is_tools_edit(memory) else ACTIONS["erase"]
         item = ReviewItem(
             id=memory.id,
@@ -74,9 +75,9 @@ class MemoryEntries:
         is_question = memory.content.endswith(("?", "？"))
         question_prefix = "是否属实：" if is_mostly_unspaced(memory.content) else "Is this true: "
         question = request.text or (memory.content if is_question else question_prefix + shorten(memory.content, 200))
-        claims = [] if is_question else [memory.content]
+        positions = [] if is_question else [memory.content]
         raised = self._actions.raise_issue(
-            issue, question, claims, body=_sources(memory), insist=request.insist, by=request.by
+            issue, question, positions, body=_sources(memory), insist=request.insist, by=request.by
         )
         self._memories.mark(memory.id, review="kept")
         return {"issue": issue.path, "position": raised.positions[0].id if raised.positions else None}

@@ -78,7 +78,7 @@ class Queue:
             entries = sorted(self._proposals.all(work, discarded=True), key=_date, reverse=True)
             total = len(entries)
         else:
-            entries, total = self._waiting(work, kinds, offset + limit, by)
+            entries, total = self._waiting(work, kinds, most=offset + limit, by=by)
         items = [self._in_context(each) if context else each.item for each in entries[offset : offset + limit]]
         return ReviewQueue(items=items, total=total)
 
@@ -120,9 +120,10 @@ class Queue:
         require(by, Permission.REVIEW)
         rulings = Rulings(done=[], refused=[])
         with self._metas.repository.writer:
-            entries, _ = self._waiting(work, ("card", "decision"), 0, by)
+            # `most` limits only memories and instructions, so this returns every card and decision.
+            entries, _ = self._waiting(work, ("card", "decision"), most=0, by=by)
             self._rule_together([each.item for each in entries], ruling, rulings, by)
-        entries, _ = self._waiting(work, ("proposal", "memory"), _MOST_MEMORIES, by)
+        entries, _ = self._waiting(work, ("proposal", "memory"), most=_MOST_MEMORIES, by=by)
         for entry in entries:
             with _noting_refusal(rulings):
                 rulings.done.append(self.act(entry.item.id, ruling, base_rev=entry.item.rev, by=by))
@@ -194,10 +195,10 @@ class Queue:
             prompt = self._conversations.stored.last_prompt(entry.worklet, before_ns=before_ns)
             item = replace(item, round=prompt and shorten(prompt.text, 600))
         if item.kind == "proposal":
-            near = [path for path in entry.own_cards if self._metas.repository.head.has(Address("card", path))]
+            nearest_paths = [path for path in entry.own_cards if self._metas.repository.head.has(Address("card", path))]
         else:
-            near = self._similar_cards.cards_like(item.text, self._projects_of(item), but=entry.own_cards)
-        return replace(item, nearest=[NearCard(path=path, text=gist_of(self._metas, path)) for path in near])
+            nearest_paths = self._similar_cards.cards_like(item.text, self._projects_of(item), but=entry.own_cards)
+        return replace(item, nearest=[NearCard(path=path, text=gist_of(self._metas, path)) for path in nearest_paths])
 
     def _projects_of(self, item: ReviewItem) -> list[str]:
         if item.memory:

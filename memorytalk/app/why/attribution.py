@@ -31,8 +31,9 @@ _FULLY_COMPARED_EDITS = 50
 def is_distinctive(line: str) -> bool:
     """Return whether a line is unusual enough to be evidence of who wrote it. `}` and `return None` are not."""
     words = _WORD.findall(line.replace(MASK, ""))
-    letters = sum(len(word.encode()) for word in words)
-    is_long = letters >= (_LEAST_LETTERS if len(words) >= _LEAST_WORDS else _LETTERS_OF_ONE_NAME)
+    # Bytes are counted, so that a Chinese character weighs more than a letter.
+    byte_count = sum(len(word.encode()) for word in words)
+    is_long = byte_count >= (_LEAST_LETTERS if len(words) >= _LEAST_WORDS else _LETTERS_OF_ONE_NAME)
     return is_long and not all(map(_COMMON_WORD.fullmatch, words))
 
 
@@ -73,19 +74,24 @@ class StoredEdit:
         """Yield what the line would have been before, if this edit replaced only a part of it."""
         if self.is_whole_file:
             return
+        # Only an edit's first and last lines can be parts of longer lines in the file.
         for old, new in {(self._old[0], self._new[0]), (self._old[-1], self._new[-1])}:
             if new and new != old and new in line:
+                # The edit may have replaced every occurrence, the first or the last.
                 yield from {line.replace(new, old), line.replace(new, old, 1), old.join(line.rsplit(new, 1))}
 
     def restore_middle(self, text: str) -> None:
         """Recover the middle of a long edit, which is not stored, from the commit's `text` if the gap fits exactly."""
         new = self.edit.new
-        if cut := _LEFT_OUT.search(new):
-            before, after = new[: cut.start()][-200:], new[cut.end() :][:200]
-            start = text.find(before) + len(before)
-            end = start + int(cut[1].replace(",", ""))
-            if before in text and text.startswith(after, end):
-                self.added |= {_normalized(line) for line in (before + text[start:end] + after).split("\n")[1:-1]}
+        if gap := _LEFT_OUT.search(new):
+            text_before_gap, text_after_gap = new[: gap.start()][-200:], new[gap.end() :][:200]
+            start = text.find(text_before_gap) + len(text_before_gap)
+            end = start + int(gap[1].replace(",", ""))
+            if text_before_gap in text and text.startswith(text_after_gap, end):
+                # The first and the last line are dropped, because they may be incomplete.
+                self.added |= {
+                    _normalized(line) for line in (text_before_gap + text[start:end] + text_after_gap).split("\n")[1:-1]
+                }
 
 
 class Attribution:

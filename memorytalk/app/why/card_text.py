@@ -51,6 +51,7 @@ def _when(date: str) -> str:
 
 def _decision(decision: Decision) -> str:
     verdict = f"\n  - verdict: {one_line(decision.verdict)}" if decision.verdict else ""
+    # A name such as "ann's claude, kept by bob" needs a closing comma.
     by = f"{decision.by}," if "," in decision.by else decision.by
     return f"- {_when(decision.date)}, {by} chose {decision.position}: {one_line(decision.claim)}{verdict}"
 
@@ -67,6 +68,7 @@ def _debate(debate: Debate) -> str:
 
 def _position(position: Position, debate: Debate) -> Iterator[str]:
     outcomes = {debate.chosen: "chosen"} | dict.fromkeys(debate.rejected, "rejected")
+    # In a decided issue, a position that was neither chosen nor rejected restates the chosen one.
     outcome = outcomes.get(position.id, f"{debate.chosen} in other words" if debate.chosen else "open")
     yield f"- {position.id} ({outcome}): {one_line(position.claim)}"
     if position.reasoning:

@@ -87,8 +87,8 @@ def _history_of(metas: Metas, address: Address) -> list[_Revision]:
     revisions = []
     for commit in reversed(metas.catalog.history(address)):
         snapshot = metas.repository.snapshot(pygit2.Oid(hex=commit["stack"]))
-        then = Address(address.layer, commit["path"])
-        meta = metas.view(snapshot, then, commit["sha"]) if snapshot.has(then) else None
+        address_then = Address(address.layer, commit["path"])
+        meta = metas.view(snapshot, address_then, commit["sha"]) if snapshot.has(address_then) else None
         revisions.append(_Revision(commit, snapshot, meta))
     return revisions
 
@@ -112,25 +112,25 @@ def _events(
 
     They are read from the issue's history, because a dispute removes the decision from the issue itself.
     """
-    before: Meta | None = None
+    previous_issue: Meta | None = None
     for revision in history:
         if (issue := revision.meta) is None:
             continue
         commit = revision.commit
-        earlier = before.fields if before else {}
+        earlier_fields = previous_issue.fields if previous_issue else {}
         decision = issue.fields.get("decision", {})
         # A decision that was written by hand or restored by a revert has no trailer. Claims are compared and not ids,
         # since a sync may renumber positions.
-        earlier_claim = _chosen_claim(before) if before else None
+        earlier_claim = _chosen_claim(previous_issue) if previous_issue else None
         is_new = trailer(commit, "Decision") is not None or _chosen_claim(issue) != earlier_claim
         if decision and is_new and decision.get("card") in (None, *cards):
             yield commit["seq"], _decision(issue, commit)
-        disputed = [card for card in issue.fields.get("disputes", []) if card in cards]
-        was_disputed = any(card in cards for card in earlier.get("disputes", []))
-        if disputed and (not was_disputed or commit["subject"].startswith("[issue] dispute ")):
-            claim = _challenge(issue, before, _body_at(metas, revision.snapshot, disputed[0]))
+        disputed_cards = [card for card in issue.fields.get("disputes", []) if card in cards]
+        was_disputed = any(card in cards for card in earlier_fields.get("disputes", []))
+        if disputed_cards and (not was_disputed or commit["subject"].startswith("[issue] dispute ")):
+            claim = _challenge(issue, previous_issue, _body_at(metas, revision.snapshot, disputed_cards[0]))
             yield commit["seq"], Dispute(issue=issue.path, claim=claim, by=credit_for(commit), date=commit["date"])
-        before = issue
+        previous_issue = issue
 
 
 def _chosen_claim(issue: Meta) -> str | None:
@@ -152,14 +152,16 @@ def _decision(issue: Meta, commit: Any) -> Decision:
 
 def _challenge(issue: Meta, before: Meta | None, fact: str) -> str:
     """Return the claim that a dispute added or argued for, other than `fact`, which is the disputed card's text."""
-    known = {each.claim: each.arguments for each in (before.positions if before else None) or ()}
-    touched = (each.claim for each in issue.positions or () if known.get(each.claim) != each.arguments)
-    return next((claim for claim in touched if fold(claim) != fold(fact)), "")
+    earlier_arguments = {each.claim: each.arguments for each in (before.positions if before else None) or ()}
+    touched_claims = (
+        each.claim for each in issue.positions or () if earlier_arguments.get(each.claim) != each.arguments
+    )
+    return next((claim for claim in touched_claims if fold(claim) != fold(fact)), "")
 
 
 def _body_at(metas: Metas, snapshot: Snapshot, path: str) -> str:
     card = Address("card", path)
-    return (metas.view(snapshot, card, "").body.strip() if snapshot.has(card) else "") or card.title
+    return (metas.view(snapshot, card, rev="").body.strip() if snapshot.has(card) else "") or card.title
 
 
 def _debate(issue: Meta) -> Debate:

@@ -48,6 +48,7 @@ class Citations:
                 hint="Search for its words.",
             )
         rounds = self._conversations.stored.around(row, around)
+        # Rounds from outside a work are private, so they must be masked in the reader's work, if there is one.
         self._trace.withheld.add_for_reader(by, [] if row.work else [each.text for each in rounds])
         return Exchange(
             round=str(row.id), work=row.work, worklet=row.worklet, conversation=row.conversation, rounds=rounds
@@ -87,6 +88,7 @@ class Citations:
             return CitedSource(kind="round", ref=ref, state="private")
         if row is None or row.text == ERASED:
             return CitedSource(kind="round", ref=ref, state="erased" if row else "missing")
+        # A round from outside a work is private, so it must be masked in the reader's work, if there is one.
         self._trace.withheld.add_for_reader(by, [] if row.work else [row.text])
         return CitedSource(
             kind="round",

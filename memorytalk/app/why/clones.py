@@ -51,6 +51,7 @@ class Clones:
 
         If the caller is in no repository, use the one project that has the target.
         """
+        # A tool's key may not read a checkout, so its directory is ignored.
         by = by if may(by, Permission.READ_WORKS) else replace(by, directory=None)
         if project is None and (directory := self._directory_of(by)) and (top := top_of(directory)):
             if (blame := CloneHistory(top).answer(target, directory)) is None:
@@ -68,12 +69,12 @@ class Clones:
                 hint="For a file or a commit, run `memory.talk why` inside a clone.",
             )
         if known_project:
-            names = [known_project]
-        elif by.repository:
-            names = []
+            candidate_projects = [known_project]
+        elif by.repository:  # The caller is in a repository that the server does not know.
+            candidate_projects = []
         else:
-            names = list(self._projects.clones())
-        answers = [(name, blame) for name in names for blame in self._on_default_branch(target, name, by)]
+            candidate_projects = list(self._projects.clones())
+        answers = [(name, blame) for name in candidate_projects for blame in self._on_default_branch(target, name, by)]
         if len(answers) > 1:
             raise Invalid(
                 Phrase(
@@ -91,8 +92,10 @@ class Clones:
     def _directory_of(self, by: Actor) -> Path | None:
         if by.directory and self._projects.is_known(Path(by.directory)) and top_of(Path(by.directory)):
             return Path(by.directory)
-        worklets = self._projects.directories_of(by.work, first=by.worklet) if by.work and not by.repository else []
-        return next((Path(folder) for _, folder in worklets if Path(folder).is_dir()), None)
+        work_directories = (
+            self._projects.directories_of(by.work, first=by.worklet) if by.work and not by.repository else []
+        )
+        return next((Path(folder) for _, folder in work_directories if Path(folder).is_dir()), None)
 
     def _on_default_branch(self, target: str, project: str, by: Actor) -> Iterator[Blame]:
         branch = newest(map(DefaultBranch, self._projects.clones_of(project)))

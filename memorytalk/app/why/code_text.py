@@ -20,8 +20,8 @@ def render_code_story(story: CodeStory) -> str:
     if story.more:
         blocks.append(f"{story.more:,} more commits wrote the other lines. Ask about FILE:LINE for those.")
     if story.files:
-        more = ", and more" if len(story.files) > _MOST_FILES else ""
-        blocks.append(f"It changed {', '.join(f'`{inline(file)}`' for file in story.files[:_MOST_FILES])}{more}.")
+        and_more = ", and more" if len(story.files) > _MOST_FILES else ""
+        blocks.append(f"It changed {', '.join(f'`{inline(file)}`' for file in story.files[:_MOST_FILES])}{and_more}.")
     if story.notes:
         blocks += [f"## About {'this file' if story.file else 'its files'}", "\n".join(map(_note, story.notes))]
     return "\n\n".join(filter(None, blocks))
@@ -79,8 +79,8 @@ def _commit_label(commit: CommitNote) -> str:
 
 def _lines(authorship: Authorship) -> str:
     spans = ", ".join(_span(first, last) for first, last in authorship.ranges[:_MOST_RANGES])
-    more = ", …" if len(authorship.ranges) > _MOST_RANGES else ""
-    return f"{'Line' if spans.isdecimal() else 'Lines'} {spans}{more}"
+    ellipsis = ", …" if len(authorship.ranges) > _MOST_RANGES else ""
+    return f"{'Line' if spans.isdecimal() else 'Lines'} {spans}{ellipsis}"
 
 
 def _span(first: int, last: int) -> str:

@@ -31,8 +31,8 @@ def _context(edit: AgentEdit) -> Iterator[str]:
     if edit.told:
         # List the items that the agent was given in full, and most recently, since those matter most.
         listed = sorted(edit.told, key=lambda told: (not told.title_only, told.date))[-_TOLD_LISTED:]
-        more = [f"- and {len(edit.told) - len(listed)} more"] if len(edit.told) > len(listed) else []
-        yield "\n".join(["It had been given:", *map(_item_line, listed), *more])
+        overflow_line = [f"- and {len(edit.told) - len(listed)} more"] if len(edit.told) > len(listed) else []
+        yield "\n".join(["It had been given:", *map(_item_line, listed), *overflow_line])
 
 
 def _quote(label: str, text: str) -> str:

@@ -58,32 +58,32 @@ class Origins:
         self._conversations.catch_up()
         works = self._commits.works_behind(written)
         line_counts: Counter[tuple[int, str]] = Counter()
-        rows = {}
+        rows_by_id = {}
         for file in written.files:
             for edit in self._writers(project, file, written.committed_at, works):
                 line_counts[edit.row.id, file.path] += 1
-                rows[edit.row.id] = edit.row
+                rows_by_id[edit.row.id] = edit.row
 
-        by_prompt: dict[object, Counter[tuple[int, str]]] = {}
-        for (round_id, path), lines in line_counts.items():
-            if is_visible_to(row := rows[round_id], by):
+        line_counts_by_prompt: dict[object, Counter[tuple[int, str]]] = {}
+        for (round_id, path), line_count in line_counts.items():
+            if is_visible_to(row := rows_by_id[round_id], by):
                 prompt = self._edits.prompt_before(row)
                 key = row.conversation, row.work, prompt and prompt.id
-                by_prompt.setdefault(key, Counter())[round_id, path] = lines
+                line_counts_by_prompt.setdefault(key, Counter())[round_id, path] = line_count
         origins = []
-        for group in sorted(by_prompt.values(), key=Counter.total, reverse=True)[:_MOST_ORIGINS]:
+        for group in sorted(line_counts_by_prompt.values(), key=Counter.total, reverse=True)[:_MOST_ORIGINS]:
             last_round_id, _ = max(group)
-            last = rows[last_round_id]
-            origins.append(self._origin(last.work, self._edit(last, group, by)))
-        shown = {origin.work for origin in origins}
-        return [*origins, *(self._origin(work, None) for work in works if work not in shown)][:_MOST_ORIGINS]
+            last_row = rows_by_id[last_round_id]
+            origins.append(self._origin(last_row.work, self._edit(last_row, group, by)))
+        shown_works = {origin.work for origin in origins}
+        return [*origins, *(self._origin(work, edit=None) for work in works if work not in shown_works)][:_MOST_ORIGINS]
 
     def _writers(
         self, project: str | None, file: WrittenFile, until: int, works: Collection[str]
     ) -> Iterator[StoredEdit]:
         name = posixpath.basename(file.path)
         rows = self._edits.naming(name, project, before_ns=(until + 1) * 10**9)
-        # Agents in several works may have written the same line.
+        # Agents in several works may have written the same line, so the commit's own works come first.
         rows.sort(key=lambda row: row.work not in works)
         edits = [
             StoredEdit(row, edit)
@@ -99,8 +99,9 @@ class Origins:
         found = self._works.get(work)
         return Origin(work=work, goal=stated_goal(found), summary=found.answer or None, edit=edit)
 
-    def _edit(self, row: Any, lines: Counter[tuple[int, str]], by: Actor) -> AgentEdit:
-        asked, first = self._edits.prompt_before(row), self._edits.first_prompt(row)
+    def _edit(self, row: Any, line_counts: Counter[tuple[int, str]], by: Actor) -> AgentEdit:
+        prompt_row, first_prompt_row = self._edits.prompt_before(row), self._edits.first_prompt(row)
+        has_earlier_prompt = prompt_row and first_prompt_row and first_prompt_row.id != prompt_row.id
         return AgentEdit(
             agent=row.agent,
             user=row.user,
@@ -108,10 +109,10 @@ class Origins:
             worklet=row.worklet,
             round=str(row.id),
             date=timestamp(row.time_ns // 10**9),
-            files=sorted({path for _, path in lines}),
-            lines=lines.total(),
-            prompt=self._prompt(asked, by),
-            first_prompt=self._prompt(first, by) if asked and first and first.id != asked.id else None,
+            files=sorted({path for _, path in line_counts}),
+            lines=line_counts.total(),
+            prompt=self._prompt(prompt_row, by),
+            first_prompt=self._prompt(first_prompt_row, by) if has_earlier_prompt else None,
             told=self._items_given(row, by),
         )
 
@@ -119,6 +120,7 @@ class Origins:
         """Return a prompt if the reader may see it. It may be private, if the conversation entered its work later."""
         if row is None or row.text == ERASED or not is_visible_to(row, by):
             return None
+        # A prompt from outside a work is private, so it must be masked in the reader's work, if there is one.
         self._conversations.withheld.add_for_reader(by, [] if row.work else [row.text])
         return Prompt(round=str(row.id), text=shorten(row.text.replace(HOW_TO_END, ""), _PROMPT_CHARACTERS))
 
@@ -134,8 +136,10 @@ class Origins:
                         latest[key] = receipt, item
         # If there are too many, drop first the items of which only the title was given.
         chosen = sorted(latest.values(), key=lambda pair: pair[1].shown != "title")[-_MOST_TOLD:]
-        told = (self._if_readable(receipt, item, by) for receipt, item in sorted(chosen, key=lambda pair: pair[0].id))
-        return list(filter(None, told))
+        readable_items = (
+            self._if_readable(receipt, item, by) for receipt, item in sorted(chosen, key=lambda pair: pair[0].id)
+        )
+        return list(filter(None, readable_items))
 
     def _if_readable(self, receipt: Receipt, item: BriefItem, by: Actor) -> Told | None:
         ref, text = item.path or item.id or "", None

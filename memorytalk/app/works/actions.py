@@ -72,44 +72,44 @@ class WorkActions:
         When an agent archives a work, only agents are ended, since a person may be using a shell there.
         """
         self._inboxes.deliver()  # Deliver now, so that the work still gets the news of commits made while it ran.
-        archiving = bool(changes.get("outcome")) or changes.get("status") == "archived"
-        if archiving and by.work == self._works.get(ref).id:
+        is_archiving = bool(changes.get("outcome")) or changes.get("status") == "archived"
+        if is_archiving and by.work == self._works.get(ref).id:
             self._hooks.refuse_finish_if_uninformed(by)
         if (
-            archiving
+            is_archiving
             and not may(by, Permission.FINISH_UNCHECKED)
             and changes.get("outcome") != "dropped"
             and self._works.get(ref).status == "running"
         ):
             self._delivery.require_passing(self._works.get(ref).id, by=by)
-        if archiving:
+        if is_archiving:
             self._worktrees.refresh(self._works.get(ref).id)
         # Only an answer that the caller gave becomes the summary in the work's note. Without one, the work's answer
         # defaults to its agent's last reply.
         summary = answer
-        if answer is None and archiving:
+        if answer is None and is_archiving:
             answer = self._conversations.last_answer(self._works.get(ref).id)
         with self._works.changing():
-            old = self._works.get(ref)
+            work_before = self._works.get(ref)
             if after is not None:
-                self._dependencies.replace(old.id, after)
+                self._dependencies.replace(work_before.id, after)
             if add_after or remove_after:
-                self._dependencies.edit(old.id, add=add_after, remove=remove_after)
-            work = self._works.update(old.id, answer=answer, by=by, **changes)
-            if work.outcome == "dropped" and old.outcome != "dropped":
+                self._dependencies.edit(work_before.id, add=add_after, remove=remove_after)
+            work = self._works.update(work_before.id, answer=answer, by=by, **changes)
+            if work.outcome == "dropped" and work_before.outcome != "dropped":
                 self._dependencies.report_dropped(work.id, by=by)
-        self._worklets.end_archived(work.id, agents_only=by.is_agent or not archiving)
+        self._worklets.end_archived(work.id, agents_only=by.is_agent or not is_archiving)
         if work.status != "archived":
             return UpdatedWork(**vars(work))
         if summary:
             self._conversations.catch_up()
             self._capture.conclude(work.id, summary)
-        kept = self._worktrees.remove_if_safe(work.id)
+        kept_worktree = self._worktrees.remove_if_safe(work.id)
         # An archived ancestor's worktree may have remained only because this work ran in it.
         for ancestor in self._works.ancestors(work):
             if ancestor.status == "archived":
                 self._worktrees.remove_if_safe(ancestor.id)
-        return UpdatedWork(**vars(work), kept=kept)
+        return UpdatedWork(**vars(work), kept=kept_worktree)
 
     def read_trace(self, ref: str, *, subtree: bool, worklet: str | None, after: int, limit: int) -> WorkTrace:
         work = self._works.get(ref)

@@ -76,11 +76,13 @@ class Delegation:
 
     def finish(self, own: str, work: str | None, outcome: Outcome, summary: str, *, by: Actor) -> Work:
         """Archive the caller's work `own`, or else `work`, which must be below it."""
-        ending = self._works.get(work or own)
-        if own not in (each.id for each in (ending, *self._works.ancestors(ending))):
-            raise Forbidden(f"Work {ending.id} is not yours, nor below yours.", hint="Use `tell` to ask it to finish.")
-        self._works.running(ending.id)
-        return self._work_actions.update(ending.id, outcome=outcome, answer=summary, by=by)
+        work_to_finish = self._works.get(work or own)
+        if own not in (each.id for each in (work_to_finish, *self._works.ancestors(work_to_finish))):
+            raise Forbidden(
+                f"Work {work_to_finish.id} is not yours, nor below yours.", hint="Use `tell` to ask it to finish."
+            )
+        self._works.running(work_to_finish.id)  # This raises if the work is already archived.
+        return self._work_actions.update(work_to_finish.id, outcome=outcome, answer=summary, by=by)
 
 
 def _start_directory(directory: str | None, callers_directory: str | None) -> str:

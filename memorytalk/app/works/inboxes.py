@@ -57,8 +57,9 @@ class Inboxes:
             for manager in managers.managed_folders(self._metas)
             if manager.work and work in (None, manager.work)
         ]
-        latest = {"unread": True, "limit": limit, "before": 2**62 if before is None else before}
-        return Managed(folders=folders, unmanaged=[] if work else self.read(None, **latest))
+        # Given `before`, the inbox returns its newest items, so the default is an id beyond every real one.
+        page_options = {"unread": True, "limit": limit, "before": 2**62 if before is None else before}
+        return Managed(folders=folders, unmanaged=[] if work else self.read(None, **page_options))
 
     def deliver(self) -> None:
         """Bring every inbox up to date with the latest commits and corrections."""

@@ -170,8 +170,8 @@ async def caller(connection: HTTPConnection) -> Actor:
         return actor
     named_work = unquote(headers.get("x-memory-talk-work", ""))
     if actor.worklet or named_work:  # Only these cases query the database, which must not block the event loop.
-        return await run_in_threadpool(parts[Callers].in_work, actor, named_work)
-    return parts[Callers].in_work(actor, named_work)
+        return await run_in_threadpool(parts[Callers].identify, actor, named_work)
+    return parts[Callers].identify(actor, named_work)
 
 
 def _repository(header: str | None) -> Identity | None:
