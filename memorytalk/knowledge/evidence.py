@@ -19,8 +19,8 @@ def spawn_action(works: Works) -> Action:
     def spawn(context: Context, position: str, goal: str | None = None) -> dict[str, str | None]:
         issue = Discussion(context, "spawn")
         examined = issue.position(position)
-        manager = nearest_manager(context.change.base, issue.address.location).work
-        parent = manager if manager and works.status_of(manager) == "running" else context.by.work
+        managing_work = nearest_manager(context.change.base, issue.address.location).work
+        parent = managing_work if managing_work and works.status_of(managing_work) == "running" else context.by.work
         if parent is None:
             raise Conflict(
                 Phrase(
@@ -31,15 +31,15 @@ def spawn_action(works: Works) -> Action:
                 hint="Name one with `memory.talk meta manager FOLDER --set WORK`, or pass --work.",
             )
         is_chinese = is_mostly_unspaced(examined.claim)
-        task = "为 {} {} 收集证据：{}" if is_chinese else "Gather evidence on {} {}: {}"
-        goal = goal or task.format(issue.address.path, examined.id, shorten(examined.claim, 500))
-        work = new_work_id()  # The id is chosen first, so that the note can cite the work before it exists.
-        text = f"正在收集证据：{goal}" if is_chinese else f"Gathering evidence: {goal}"
-        note = Argument(stance="note", text=text, evidence=[work], by=context.by.credit)
+        goal_template = "为 {} {} 收集证据：{}" if is_chinese else "Gather evidence on {} {}: {}"
+        goal = goal or goal_template.format(issue.address.path, examined.id, shorten(examined.claim, 500))
+        work_id = new_work_id()  # The id is chosen first, so that the note can cite the work before it exists.
+        note_text = f"正在收集证据：{goal}" if is_chinese else f"Gathering evidence: {goal}"
+        note = Argument(stance="note", text=note_text, evidence=[work_id], by=context.by.credit)
         issue.argue(examined, note)
         # Creating a work cannot be undone, so first check that the commit will be allowed.
         context.metas.rehearse(context.change)
-        works.create(goal, parent=parent, work_id=work, by=context.by)
-        return {"position": examined.id, "work": work}
+        works.create(goal, parent=parent, work_id=work_id, by=context.by)
+        return {"position": examined.id, "work": work_id}
 
     return Action("issue", "spawn", {"position": REQUIRED_TEXT, "goal": TEXT}, spawn)

@@ -68,12 +68,13 @@ class InboxRouter:
                     ts=commit.date,
                     routed_by=routed_by(manager),
                 )
+                # A person need not be alerted to their own change, but should see what their agent did.
                 self._inbox.deliver(manager.work, news, is_own_doing="Agent" not in commit.message.trailers)
 
     def _manager(self, commit: LayerCommit, change: ObjectChange) -> Manager:
         # A removed object may have taken its own manager.json with it.
-        at = commit.previous if change.kind == "removed" and commit.previous else commit.stack
-        return nearest_manager(self._repository.snapshot(at), change.address.location)
+        stack_commit = commit.previous if change.kind == "removed" and commit.previous else commit.stack
+        return nearest_manager(self._repository.snapshot(stack_commit), change.address.location)
 
 
 def routed_by(manager: Manager) -> str:

@@ -102,9 +102,10 @@ class Index:
         try:
             inode = self.path.stat().st_ino
         except FileNotFoundError:
-            inode = 0
+            inode = 0  # No file has this number.
         if self._connection and inode == self._inode:
             return self._connection
+        # The file was deleted or replaced, so any write-ahead log beside it belongs to the old file.
         if self._connection or not inode:
             self.discard()
         connection = self._open()

@@ -49,11 +49,15 @@ class Cards:
         address, head = Address("card", path), self._metas.repository.head
         if not head.has(address):
             return None
-        main = self._metas.layers.known["card"].read("readme.md", head.files(address).get("readme.md", ""))
-        named = main.fields.get("project", "*")
-        projects = self._projects.owners_of(path) if named == "*" else [self._projects.present_name(named)]
-        paths, sources = main.fields.get("paths") or (), main.fields.get("sources") or ()
-        return CardRuling(path, Stance(main.body, address.title), projects, paths, sources, "issue" in main.fields)
+        readme = self._metas.layers.known["card"].read("readme.md", head.files(address).get("readme.md", ""))
+        project_field = readme.fields.get("project", "*")
+        projects = (
+            self._projects.owners_of(path) if project_field == "*" else [self._projects.present_name(project_field)]
+        )
+        paths, sources = readme.fields.get("paths") or (), readme.fields.get("sources") or ()
+        return CardRuling(
+            path, Stance(readme.body, address.title), projects, paths, sources, is_decided="issue" in readme.fields
+        )
 
     def settled(self, path: str) -> tuple[int, str] | None:
         """Return the number and the time of the commit that settled a card's present text, if it is settled now."""
@@ -86,7 +90,7 @@ class Precedence:
     def recover(self) -> None:
         """Recheck the recently changed cards, in case the server crashed after a commit and before marking."""
         with self._metas.repository.writer:
-            self._update_marks(self._instructions(), None)
+            self._update_marks(self._instructions(), after=None)
 
     def _warn_writer(self, change: Transaction) -> None:
         """Warn the writer of each instruction that the change has overtaken, if the writer may see it."""
@@ -103,28 +107,31 @@ class Precedence:
             )
 
     def _follow(self) -> None:
-        before = self._last_commit
+        previous_commit = self._last_commit
         self._last_commit = self._metas.repository.head.commit
         self._overtaken = []
         if instructions := self._instructions():
-            self._update_marks(instructions, self._metas.catalog.commit(str(before))["seq"])
+            self._update_marks(instructions, after=self._metas.catalog.commit(str(previous_commit))["seq"])
 
     def _instructions(self) -> list[Memory]:
         return [each for each in self._memories.instructions() if not (each.replaced_by or each.card)]
 
     @if_there_is_room()
     def _update_marks(self, instructions: Sequence[Memory], after: int | None) -> None:
-        paths = self._changed_paths(after) if instructions else []
-        changed = list(filter(None, map(self._cards.read, paths)))
-        for instruction in (each for each in instructions if each.overtaken_by in (None, *paths)):
-            if (card := self._still_overtaking(instruction)) is None:
-                rivals: Iterable[CardRuling] = changed
+        changed_paths = self._changed_paths(after) if instructions else []
+        changed_cards = list(filter(None, map(self._cards.read, changed_paths)))
+        # An instruction that is already overtaken needs another check only if its card has changed.
+        for instruction in (each for each in instructions if each.overtaken_by in (None, *changed_paths)):
+            if (overtaking_path := self._still_overtaking(instruction)) is None:
+                rivals: Iterable[CardRuling] = changed_cards
                 if instruction.overtaken_by:
                     # The card that overtook this instruction no longer does, but any other card might, however old.
                     rivals = filter(None, map(self._cards.read, self._changed_paths(after=0)))
-                card = next((each.path for each in rivals if self._overtakes(each, instruction, after)), None)
-            if card != instruction.overtaken_by:
-                self._memories.mark(instruction.id, overtaken_by=card)
+                overtaking_path = next(
+                    (each.path for each in rivals if self._overtakes(each, instruction, after)), None
+                )
+            if overtaking_path != instruction.overtaken_by:
+                self._memories.mark(instruction.id, overtaken_by=overtaking_path)
                 if not instruction.overtaken_by:
                     self._overtaken.append(instruction.id)
 
@@ -147,14 +154,14 @@ class Precedence:
         return card.path if card.is_decided or _covers(card, instruction) else None
 
     def _overtakes(self, card: CardRuling, instruction: Memory, after: int | None) -> bool:
-        if not (_covers(card, instruction) and (settled := self._cards.settled(card.path))):
+        if not (_covers(card, instruction) and (settlement := self._cards.settled(card.path))):
             return False
-        commit, settled_at = settled
+        commit_number, settled_at = settlement
         instructed_at = max(instruction.said_at or "", instruction.updated_at)
-        card_second, instruction_second = settled_at[:19], instructed_at[:19]
+        card_second, instruction_second = settled_at[:19], instructed_at[:19]  # Cut both after the seconds.
         # Commit times are in whole seconds. Within the same second, the card is newer if it was only just committed.
         if card_second == instruction_second:
-            return after is not None and commit > after
+            return after is not None and commit_number > after
         return card_second > instruction_second
 
 
@@ -173,6 +180,6 @@ def _covers(card: CardRuling, instruction: Memory) -> bool:
 
 def _may_overlap(one: str, other: str) -> bool:
     """Guess from their folders and extensions whether two globs could match the same file."""
-    outer, inner = sorted((f"{fixed_start(each)}/".lstrip("/") for each in (one, other)), key=len)
-    endings = {PurePosixPath(each).suffix for each in (one, other)} - {"", ".*"}
-    return inner.startswith(outer) and len(endings) < 2
+    outer_folder, inner_folder = sorted((f"{fixed_start(each)}/".lstrip("/") for each in (one, other)), key=len)
+    extensions = {PurePosixPath(each).suffix for each in (one, other)} - {"", ".*"}
+    return inner_folder.startswith(outer_folder) and len(extensions) < 2

@@ -36,7 +36,7 @@ class Copies:
 
         It is the default branch, without any uncommitted edits that a teammate's laptop has reported.
         """
-        if server_copy := self._server_copy(project, None):
+        if server_copy := self._server_copy(project, reported_tip=None):
             return server_copy
         if (report := self._newest_report(project)) is None:
             return None

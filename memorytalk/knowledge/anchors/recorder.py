@@ -54,42 +54,53 @@ class AnchorRecorder:
         `old` has the card's previous records, and `stale` names its anchors that have changed since.
         """
         anchors = change.document(card).fields["anchors"]
-        places = self._writer_directories(change.directory, by)
-        known = {each.name for each in self._projects.all() if each.git}
+        directories = self._writer_directories(change.directory, by)
+        git_projects = {each.name for each in self._projects.all() if each.git}
         remote_project = by.repository and self._projects.named(by.repository)
         owners = self._projects.owners_of(card.path)
         # A card stays with its project, wherever it is edited from.
-        likely = [
+        likely_projects = [
             *(record.project for record in old),
             *filter(None, [remote_project]),
-            *(project for project, _ in places),
+            *(project for project, _ in directories),
         ]
-        project = next((name for name in [*likely, *owners] if name in known and name in (owners or known)), "")
+        # Take the first git project that owns the card's folder or, if the folder has no owner, the first of any.
+        project = next(
+            (name for name in [*likely_projects, *owners] if name in git_projects and name in (owners or git_projects)),
+            "",
+        )
         default_copy = self._copies.of(project)
-        own = (WorkingCopy.open(directory, upwards=True) for name, directory in places if name == project)
-        reported = self._copies.reported(by.repository.clone) if by.repository and remote_project == project else None
-        writer_copy = reported or next(filter(None, own), None) or self._copies.for_writer_without_clone(project)
+        local_copies = (WorkingCopy.open(directory, upwards=True) for name, directory in directories if name == project)
+        reported_copy = (
+            self._copies.reported(by.repository.clone) if by.repository and remote_project == project else None
+        )
+        writer_copy = (
+            reported_copy or next(filter(None, local_copies), None) or self._copies.for_writer_without_clone(project)
+        )
         copies = [copy for copy in (writer_copy, default_copy) if copy]
         folders = [*(str(copy.folder) for copy in copies), *self._projects.clones().get(project, ())]
         files = list(dict.fromkeys(_repository_path(anchor, folders) for anchor in anchors))
 
         records = []
         for file in files:
-            before = next((record for record in old if record.file == file), None)
-            if not writer_copy:
-                if before:
-                    records.append(before)
+            old_record = next((record for record in old if record.file == file), None)
+            if not writer_copy:  # Nothing can be read, so retain what was recorded.
+                if old_record:
+                    records.append(old_record)
             elif versions := set(writer_copy.as_edited(file)):
-                earlier = {copy.committed(file) for copy in copies} - {""}
-                awaits_edit = before and file not in stale and earlier.isdisjoint(before.versions)
-                if before and awaits_edit and versions <= set(before.earlier):
-                    versions = set(before.versions)  # The edit that the card describes has yet to reach this writer.
-                new = Record(project=project, file=file, versions=sorted(versions), earlier=sorted(earlier - versions))
+                committed_versions = {copy.committed(file) for copy in copies} - {""}
+                awaits_edit = old_record and file not in stale and committed_versions.isdisjoint(old_record.versions)
+                if old_record and awaits_edit and versions <= set(old_record.earlier):
+                    # The edit that the card describes has yet to reach this writer.
+                    versions = set(old_record.versions)
+                new_record = Record(
+                    project=project, file=file, versions=sorted(versions), earlier=sorted(committed_versions - versions)
+                )
                 needs_new_id = file in stale or change.affirmed[card] == "confirm"
-                if before and not needs_new_id and before == replace(new, id=before.id):
-                    records.append(before)
+                if old_record and not needs_new_id and old_record == replace(new_record, id=old_record.id):
+                    records.append(old_record)
                 else:
-                    records.append(new)
+                    records.append(new_record)
             else:
                 change.warn(
                     Phrase(
@@ -115,6 +126,7 @@ class AnchorRecorder:
                 places += self._projects.directories_of(holder.id, first=by.worklet)
         if directory and directory.is_absolute() and WorkingCopy.open(directory, upwards=True):
             here = (self._projects.at(directory), str(directory))
+            # A worklet's current directory is the best evidence. For any other writer, the work's directories are.
             places.insert(0 if by.worklet else len(places), here)
         return places
 

@@ -104,18 +104,20 @@ class Anchors:
 
     def _refresh(self) -> AnchorStates:
         # Query the catalog before taking our lock, because it has a lock of its own.
-        known = self._states if self._states.metas else self._initial_states()
+        starting_states = self._states if self._states.metas else self._initial_states()
         with self._lock:
-            last, head = self._states, self._metas.repository.head
-            cards = self._anchored_cards(head, last if last.metas else known)
+            previous, head = self._states, self._metas.repository.head
+            cards = self._anchored_cards(head, previous if previous.metas else starting_states)
             projects = {record.project for records in cards.values() for record in records}
             clones = {project: copy for project in projects if (copy := self.copies.of(project)) and copy.commit}
             heads = {project: _state_of(copy) for project, copy in clones.items()}
-            if (cards, heads) == (last.cards, last.heads):
-                states = AnchorStates(head.commit, cards, heads, last.versions, last.arrivals, last.changes, last.stale)
+            if (cards, heads) == (previous.cards, previous.heads):
+                states = AnchorStates(
+                    head.commit, cards, heads, previous.versions, previous.arrivals, previous.changes, previous.stale
+                )
             else:
                 states = AnchorStates(head.commit, cards, heads)
-                self._compare(states, clones, last)
+                self._compare(states, clones, previous)
             self._states = states
             return states
 
@@ -127,6 +129,7 @@ class Anchors:
 
     def _records(self, card: bytes) -> list[Record]:
         layer = self._metas.layers.known["card"]
+        # Most cards have no anchors, so avoid parsing them.
         if b"anchored:" not in card:
             return []
         return records_in(layer.read("readme.md", card.decode(errors="replace")).fields)
@@ -143,24 +146,25 @@ class Anchors:
                     cards[path] = records
         return cards
 
-    def _compare(self, states: AnchorStates, clones: dict[str, Copy], last: AnchorStates) -> None:
-        observed = {(seen.record, seen.version): seen for seen in last.arrivals | self._stored_observations()}
+    def _compare(self, states: AnchorStates, clones: dict[str, Copy], previous: AnchorStates) -> None:
+        observed = {(seen.record, seen.version): seen for seen in previous.arrivals | self._stored_observations()}
         for path, records in states.cards.items():
             for record in (each for each in records if each.project in clones):
                 clone = clones[record.project]
                 key = (states.heads[record.project], record.file)
-                version = states.versions.get(key) or last.versions.get(key) or clone.committed(record.file)
+                version = states.versions.get(key) or previous.versions.get(key) or clone.committed(record.file)
                 states.versions[key] = version
-                if not version:
+                if not version:  # The version is unknown, as when a laptop has not reported this file.
                     continue
-                now = AnchorObservation(record.id, record.file, version, str(clone.folder))
-                arrived = {observed[record.id, each] for each in record.versions if (record.id, each) in observed}
-                states.arrivals.update(arrived)
+                observation = AnchorObservation(record.id, record.file, version, str(clone.folder))
+                past_arrivals = {observed[record.id, each] for each in record.versions if (record.id, each) in observed}
+                states.arrivals.update(past_arrivals)
                 if version in record.versions:
-                    if record.earlier:
-                        states.arrivals.add(now)
-                elif arrived or version not in record.earlier:  # Once the edit has arrived, undoing it is a change too.
-                    states.changes.setdefault(path, []).append(now)
+                    if record.earlier:  # The writer saw an edit that was not on the default branch, and now it is.
+                        states.arrivals.add(observation)
+                elif past_arrivals or version not in record.earlier:
+                    # Once the edit has arrived, undoing it is a change too.
+                    states.changes.setdefault(path, []).append(observation)
         states.stale.update({path: sorted({seen.file for seen in found}) for path, found in states.changes.items()})
 
     def _stored_observations(self) -> set[AnchorObservation]:
@@ -171,8 +175,8 @@ class Anchors:
         with self._db.write():
             stored = self._stored_observations()
             notified = {(seen.record, seen.version) for seen in stored}
-            for path, found in states.changes.items():
-                if files := sorted({seen.file for seen in found if (seen.record, seen.version) not in notified}):
+            for path, observations in states.changes.items():
+                if files := sorted({seen.file for seen in observations if (seen.record, seen.version) not in notified}):
                     self._deliver(Address("card", path), files)
             for seen in states.arrivals.union(*states.changes.values()) - stored:
                 self._db.execute(sightings.insert().values(seen._asdict()))

@@ -68,12 +68,12 @@ class Approval:
         for address, verb in list(change.affirmed.items()):
             if address.layer not in ("card", "issue") or not change.exists(address):
                 continue
-            now = change.document(address)
-            if address.layer == "card" and (verb != "edit" or now.body != change.stored(address).body):
+            document = change.document(address)
+            if address.layer == "card" and (verb != "edit" or document.body != change.stored(address).body):
                 _keep_card(change, address)
-                _keep_decision(change, Address("issue", now.fields.get("issue", address.path)), of=address.path)
+                _keep_decision(change, Address("issue", document.fields.get("issue", address.path)), of=address.path)
             elif address.layer == "issue" and verb == "keep":
-                _keep_decision(change, address, of=now.fields.get("decision", {}).get("card"))
+                _keep_decision(change, address, of=document.fields.get("decision", {}).get("card"))
 
     def _record_rule_owners(self, change: Transaction) -> None:
         """Write the owning projects into each card that has a rule, for checks that run without a server."""
@@ -82,9 +82,9 @@ class Approval:
             if card.layer == "card" and is_written_or_moved and change.exists(card):
                 fields = change.document(card).fields
                 owners = self._projects.owners_of(card.path) if fields.get("forbid") else []
-                former = former_names_for({**fields, "forbid_in": owners}, self._projects.former_names)
-                if (owners, former) != (fields.get("forbid_in", []), fields.get("former_names", [])):
-                    change.revise(card, "mark", {"forbid_in": owners or None, "former_names": former or None})
+                former_names = former_names_for({**fields, "forbid_in": owners}, self._projects.former_names)
+                if (owners, former_names) != (fields.get("forbid_in", []), fields.get("former_names", [])):
+                    change.revise(card, "mark", {"forbid_in": owners or None, "former_names": former_names or None})
 
     def _assign_project(self, change: Transaction, project: str | None) -> None:
         """Assign an agent's new card to the agent's project, unless its folder or its fields already name one."""
@@ -108,6 +108,8 @@ class Approval:
             if change.exists(address):
                 versions.append(change.document(address))
             return all(version.fields.get("project") == project for version in versions)
+        # An issue outside the project's folders counts only if this change also writes its decision's card, which the
+        # caller checks separately, and if the agent could change the issue without a proposal.
         card = change.document(address).fields.get("decision", {}).get("card") if address.layer == "issue" else None
         return (
             card is not None
@@ -117,6 +119,7 @@ class Approval:
 
 
 def _mark_unreviewed(change: Transaction, address: Address, stamp: dict[str, str | None]) -> None:
+    # A dispute only links the card to its issue, so the card's text needs no new review.
     if address.layer == "card" and change.verbs[address] != {"dispute"}:
         change.revise(address, "mark", {"unreviewed": stamp})
     elif address.layer == "issue":

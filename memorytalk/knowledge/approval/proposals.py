@@ -32,6 +32,8 @@ class Proposals:
 
     def add(self, change: Transaction, drafts: Sequence[PendingCommit], by: Actor) -> str:
         """Store a proposal and return its id. The id is a hash of the change, so a retry creates no duplicate."""
+        # `Action` and `Agent` are left out, because the commit that applies the proposal sets its own. `Action` is also
+        # random, so it would give a retry a different id.
         commits = [
             {
                 "layer": draft.message.layer,
@@ -43,15 +45,15 @@ class Proposals:
             }
             for draft in drafts
         ]
-        proposal = "prop_" + hashlib.sha256(json.dumps([by.name, commits]).encode()).hexdigest()[:12]
+        proposal_id = "prop_" + hashlib.sha256(json.dumps([by.name, commits]).encode()).hexdigest()[:12]
         author = {"user": by.name, "agent": by.program, "work": by.work, "worklet": by.worklet}
         with self._db.write():
-            self._db.execute(proposals.delete().filter_by(id=proposal))
+            self._db.execute(proposals.delete().filter_by(id=proposal_id))
             base = str(change.base.commit)
             self._db.execute(
-                proposals.insert().values(id=proposal, created_at=instant(), base=base, commits=commits, **author)
+                proposals.insert().values(id=proposal_id, created_at=instant(), base=base, commits=commits, **author)
             )
-        return proposal
+        return proposal_id
 
     def all(self, *, discarded: bool = False) -> list[Any]:
         """Return the proposals that wait for review or, with `discarded`, those that were discarded."""
@@ -69,9 +71,9 @@ class Proposals:
     def reopen(self, reverted: Collection[str], before: Snapshot) -> None:
         """Reopen the proposals that the reverted commits had applied. `before` is the state before the revert."""
         for row in self._db.rows(proposals.select().where(proposals.c.kept_in.in_(reverted))):
-            kept = self._repository.snapshot(pygit2.Oid(hex=row.kept_in))
+            as_kept = self._repository.snapshot(pygit2.Oid(hex=row.kept_in))
             # A revert may leave bookkeeping fields behind. Update the base, so they are not taken for a later edit.
-            is_untouched = all(before.id_of(file) == kept.id_of(file) for _, file, _ in self._files(row))
+            is_untouched = all(before.id_of(file) == as_kept.id_of(file) for _, file, _ in self._files(row))
             base = str(self._repository.head.commit) if is_untouched else row.base
             self._db.execute(proposals.update().filter_by(id=row.id).values(kept_in=None, base=base))
 
@@ -93,19 +95,19 @@ class Proposals:
                     Phrase("review.changed_since_proposed", "{!r} has changed since this was proposed.", file),
                     hint="Discard it, and make the change yourself.",
                 )
-            change.put_any_file(layer, file, data, "keep", "")
+            change.put_any_file(layer, file, data, verb="keep", summary="")
         for commit in row.commits:
             change.summarize(commit["layer"], commit["summary"])
             change.trailers |= commit["trailers"] | {"Proposed-By": credit(row.user, row.agent)}
 
     def _files(self, row: Any) -> list[tuple[str, str, bytes | None]]:
-        def data(layer: str, stored: str | None) -> bytes | None:
+        def decoded(layer: str, stored: str | None) -> bytes | None:
             if stored is None:
                 return None
             return self._repository.git[stored].read_raw() if layer == ORIGIN else stored.encode()
 
         return [
-            (each["layer"], file, data(each["layer"], text))
+            (each["layer"], file, decoded(each["layer"], text))
             for each in row.commits
             for file, text in each["files"].items()
         ]

@@ -32,8 +32,10 @@ def persons_dispute_ended(change: Transaction, issue: Address) -> str | None:
     """Return an objection if the change ends a person's dispute or relabels it as an agent's, and otherwise None."""
     if issue.layer != "issue" or change.stored(issue).fields.get("challenge", {}).get("agents_only"):
         return None
-    was, now = change.stored(issue).fields, change.document(issue).fields
-    if _ended_disputes(change, issue) or ("disputes" in was and now.get("challenge", {}).get("agents_only")):
+    old_fields, new_fields = change.stored(issue).fields, change.document(issue).fields
+    if _ended_disputes(change, issue) or (
+        "disputes" in old_fields and new_fields.get("challenge", {}).get("agents_only")
+    ):
         return f"A person's dispute is open in the {issue}"
     return None
 
@@ -42,28 +44,33 @@ def _objection_to_card(metas: Storage, change: Transaction, card: Address, by: A
     if not change.base.has(card):
         return None
     old, new = change.stored(card), change.document(card)
-    if owner := old.fields.get("unreviewed", {}).get("by"):
+    if agents_user := old.fields.get("unreviewed", {}).get("by"):
         issue_fields = change.stored(Address("issue", old.fields.get("issue", card.path))).fields
         is_disputed = card.path in issue_fields.get("disputes", ())
         is_disputed_by_person = is_disputed and not issue_fields.get("challenge", {}).get("agents_only")
         if is_disputed_by_person and (not change.exists(card) or "superseded_by" in new.fields):
             return f"A person disputes the {card}"
-        if owner == by.name:
+        if agents_user == by.name:
             return None
     if change.verbs[card] == {"dispute"}:  # A dispute only adds to the card a link to its issue.
         return None
-    return f"The {card} is {owner}'s agent's" if owner else f"A person settled the {card}"
+    return f"The {card} is {agents_user}'s agent's" if agents_user else f"A person settled the {card}"
 
 
 def _objection_to_issue(metas: Storage, change: Transaction, issue: Address, by: Actor) -> str | None:
-    old, new = change.stored(issue).fields, change.document(issue).fields
+    old_fields, new_fields = change.stored(issue).fields, change.document(issue).fields
     for path in _ended_disputes(change, issue):
         if change.base.has(card := Address("card", path)) and "unreviewed" not in change.stored(card).fields:
             return f"Only a person ends a dispute over the {card}"
-    decision = old.get("decision", {})
-    owner = decision.get("unreviewed", {}).get("by")
-    if decision and decision != new.get("decision") and change.verbs[issue] != {"dispute"} and owner != by.name:
-        return f"{owner}'s agent decided the {issue}" if owner else f"A person decided the {issue}"
+    decision = old_fields.get("decision", {})
+    agents_user = decision.get("unreviewed", {}).get("by")
+    if (
+        decision
+        and decision != new_fields.get("decision")
+        and change.verbs[issue] != {"dispute"}
+        and agents_user != by.name
+    ):
+        return f"{agents_user}'s agent decided the {issue}" if agents_user else f"A person decided the {issue}"
     if _only_adds(change, issue) or _is_own(metas, change, issue, by):
         return None
     return f"Others have written in the {issue}"
@@ -74,10 +81,10 @@ def _ended_disputes(change: Transaction, issue: Address) -> Collection[str]:
 
 
 def _only_adds(change: Transaction, issue: Address) -> bool:
-    after = change.files(issue)
-    for file in (file for file, text in change.base.files(issue).items() if after.get(file) != text):
+    new_files = change.files(issue)
+    for file in (file for file, text in change.base.files(issue).items() if new_files.get(file) != text):
         old, new = change.stored(issue, file), change.document(issue, file)
-        if file not in after or not new.body.strip().startswith(old.body.strip()):
+        if file not in new_files or not new.body.strip().startswith(old.body.strip()):
             return False
         if any(new.fields.get(name) != old.fields[name] for name in old.fields.keys() - _OPEN_FIELDS):
             return False

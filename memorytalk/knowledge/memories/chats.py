@@ -91,7 +91,7 @@ class Chats:
 
     def delete(self, id: str, *, by: Actor) -> None:
         self._db.execute(chats.delete().filter_by(id=self.get(id, by=by).id))
-        self._db.scrub()
+        self._db.scrub()  # The deleted text is otherwise still in the database's write-ahead log.
         self.deleted.fire()
 
     def _chats_for(self, rows: list[Any], by: Actor) -> list[Chat]:

@@ -107,8 +107,8 @@ def _prompt(task: str) -> str:
 
 def _enclosed(transcript: str) -> str:
     """Wrap a transcript in `<transcript>` tags and escape such tags in it, so it is not read as our instructions."""
-    inside = re.sub(r"<(?=/?transcript\b)", "&lt;", sanitized(transcript), flags=re.IGNORECASE)
-    return f"<transcript>\n{inside}\n</transcript>"
+    escaped = re.sub(r"<(?=/?transcript\b)", "&lt;", sanitized(transcript), flags=re.IGNORECASE)
+    return f"<transcript>\n{escaped}\n</transcript>"
 
 
 def _draft(extracted: Mapping[str, Any], tool: str) -> Draft:

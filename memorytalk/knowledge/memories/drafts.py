@@ -74,7 +74,7 @@ def new_id(prefix: str) -> str:
 def checked_time(text: object, name: str) -> str:
     """Parse an ISO 8601 time and return it in the stored format. A time without an offset is taken as UTC."""
     try:
-        moment = datetime.fromisoformat(_text(text, name, 64).upper())
+        moment = datetime.fromisoformat(_text(text, name, longest=64).upper())
         return instant(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
     except (ValueError, OverflowError) as error:
         raise InvalidField(
@@ -92,7 +92,7 @@ def checked_values(draft: Draft) -> dict[str, Any]:
         "type": draft.type,
         "source": _source(draft.source),
         "tags": _tags(draft.tags),
-        "namespace": None if draft.namespace is None else _label(draft.namespace, "namespace", 100),
+        "namespace": None if draft.namespace is None else _label(draft.namespace, "namespace", longest=100),
         "expires_at": None if draft.expires_at is None else checked_time(draft.expires_at, "expires_at"),
         "metadata": _metadata(draft.metadata),
         "shared": bool(draft.shared),
@@ -102,7 +102,7 @@ def checked_values(draft: Draft) -> dict[str, Any]:
 
 def masked_values(values: Mapping[str, Any]) -> dict[str, Any]:
     """Mask secrets in the result of `checked_values`. A mask can be longer than its secret, so truncate again."""
-    masked: dict[str, Any] = {name: _masked(value, "") for name, value in values.items()}
+    masked: dict[str, Any] = {name: _masked(value, name="") for name, value in values.items()}
     if "content" in masked:
         masked["content"] = masked["content"][:CONTENT_CHARACTERS]
     if "tags" in masked:
@@ -143,8 +143,8 @@ def _source(source: object) -> dict[str, str]:
         raise InvalidField("source", Phrase("memory_field.object", "must be an object"))
     given = {name: source[name] for name in _SOURCE_LIMITS if source.get(name) is not None}
     checked = {name: _label(value, f"source.{name}", _SOURCE_LIMITS[name]) for name, value in given.items()}
-    when = checked_time(checked["timestamp"], "source.timestamp") if "timestamp" in checked else instant()
-    return {"tool": "memory.talk"} | checked | {"timestamp": when}
+    timestamp = checked_time(checked["timestamp"], "source.timestamp") if "timestamp" in checked else instant()
+    return {"tool": "memory.talk"} | checked | {"timestamp": timestamp}
 
 
 def _tags(tags: object) -> list[str]:
@@ -157,7 +157,7 @@ def _paths(paths: object) -> list[str]:
     if not isinstance(paths, list | tuple) or len(paths) > _MAX_PATHS:
         raise InvalidField("paths", Phrase("memory_field.list_length", "must be a list of at most {}", _MAX_PATHS))
     patterns = list(dict.fromkeys(_label(path, "paths", _PATH_CHARACTERS).removeprefix("./") for path in paths))
-    check_rule(patterns, ())
+    check_rule(patterns, ())  # Validate the globs as for a card's rule that forbids nothing.
     return patterns
 
 

@@ -52,6 +52,7 @@ def export(memories: Memories, *, by: Actor) -> Iterator[Memory]:
 def export_json(memories: Memories, *, by: Actor) -> Iterator[str]:
     """Yield the text of an OMP export file in chunks."""
     head = {"omp_version": OMP_VERSION, "exported_at": instant(), "server": f"memory.talk {__version__}"}
+    # Leave the object open, so that the memories can be streamed into it.
     yield json.dumps(head).removesuffix("}") + ', "memories": ['
     for number, page in enumerate(_batches(export(memories, by=by))):
         lines = (json.dumps(as_omp(memory), ensure_ascii=False) for memory in page)
@@ -69,13 +70,13 @@ def import_memories(
         with memories.db.write():
             for number, record in batch:
                 try:
-                    stored = _import_one(memories, _draft(record), conflict, by)
+                    was_stored = _import_one(memories, _draft(record), conflict, by)
                 except (Invalid, NotFound) as error:
                     failed += 1
                     if failed <= _LISTED_ERRORS:
                         errors.append(printable(f"{_name(number, record)}: {error.message}"))
                 else:
-                    if stored:
+                    if was_stored:
                         imported += 1
                     else:
                         skipped += 1
@@ -87,15 +88,15 @@ def import_memories(
 def _draft(record: object) -> Draft:
     if not isinstance(record, Mapping):
         raise Invalid("A memory must be an object.")
-    given: dict[str, Any] = {name: record[name] for name in _OMP_FIELDS if record.get(name) is not None}
+    omp_fields: dict[str, Any] = {name: record[name] for name in _OMP_FIELDS if record.get(name) is not None}
     for name in ("content", "type", "source"):
-        if name not in given:
+        if name not in omp_fields:
             raise InvalidField(name, Phrase("memory_field.missing", "is missing"))
-    values = checked_values(Draft(**given))
+    values = checked_values(Draft(**omp_fields))
     times: dict[str, Any] = {name: checked_time(record[name], name) for name in _TIMES if record.get(name) is not None}
     id = record.get("id")
     # The fingerprint lets a later import recognize this record even if it had to be given a new id.
-    identity = json.dumps(id or [given, times], sort_keys=True, default=str)
+    identity = json.dumps(id or [omp_fields, times], sort_keys=True, default=str)
     return Draft(
         **values | times,
         id=id if isinstance(id, str) and MEMORY_ID.fullmatch(id) else None,
@@ -111,17 +112,18 @@ def _import_one(memories: Memories, draft: Draft, conflict: OnConflict, by: Acto
         clashes = connection.execute(
             _CLASHES, {"id": draft.id, "owner": by.name, "fingerprint": draft.fingerprint}
         ).all()
-    own = next((row.id for row in clashes if row.owner == by.name), None)
-    if own and conflict == "overwrite":
-        memories.update(own, by=by, **{name: getattr(draft, name) for name in _OMP_FIELDS})
+    own_id = next((row.id for row in clashes if row.owner == by.name), None)
+    if own_id and conflict == "overwrite":
+        memories.update(own_id, by=by, **{name: getattr(draft, name) for name in _OMP_FIELDS})
         if times := {name: time for name in _TIMES if (time := getattr(draft, name))}:
-            memories.db.execute(table.update().filter_by(id=own).values(times))
+            memories.db.execute(table.update().filter_by(id=own_id).values(times))
         return True
     # An export also contains teammates' shared memories, which need no second copy.
-    if conflict != "duplicate" and (own or any(row.shared and row.content == draft.content for row in clashes)):
+    if conflict != "duplicate" and (own_id or any(row.shared and row.content == draft.content for row in clashes)):
         return False
+    # The copy needs a new id. If the caller already has this record, the fingerprint remains with that first copy.
     if clashes:
-        draft = replace(draft, id=None, fingerprint=None if own else draft.fingerprint)
+        draft = replace(draft, id=None, fingerprint=None if own_id else draft.fingerprint)
     memories.add(draft, by=by)
     return True
 

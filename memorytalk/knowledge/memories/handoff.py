@@ -44,17 +44,17 @@ _CHINESE = _Labels(
 def quoted_brief(messages: Sequence[Mapping[str, str]], *, topic: str, source_model: str) -> str:
     texts = [message["content"] for message in messages]
     user_indexes = [n for n, message in enumerate(messages) if message["role"] == "user"]
-    last_answer = max(set(range(len(texts))) - set(user_indexes), default=-1)
+    last_answer_index = max(set(range(len(texts))) - set(user_indexes), default=-1)
     labels = _CHINESE if _is_chinese(" ".join(texts[n][:500] for n in user_indexes) or topic) else _ENGLISH
     # This maps the index of each message to quote to its label, so that the quotes can be sorted and none repeats.
     quotes: dict[int, str] = {}
-    if answered_indexes := [n for n in user_indexes if n < last_answer]:
+    if answered_indexes := [n for n in user_indexes if n < last_answer_index]:
         quotes[answered_indexes[-1]] = labels.asked
     if user_indexes:
         quotes[user_indexes[0]] = labels.began
-    if last_answer >= 0:
-        quotes[last_answer] = labels.answered
-    if user_indexes and user_indexes[-1] > last_answer:
+    if last_answer_index >= 0:
+        quotes[last_answer_index] = labels.answered
+    if user_indexes and user_indexes[-1] > last_answer_index:
         quotes[user_indexes[-1]] = labels.unanswered
     lines = [labels.opening.format(source_model)]
     if topic:

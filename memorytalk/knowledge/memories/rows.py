@@ -47,6 +47,7 @@ def _standing(values: Mapping[str, Any]) -> Standing:
     if values["said_at"] and values["review"] != "pending":
         if values["issue"]:
             return "disputed"
+        # An instruction without a quote is in words that a person wrote or approved.
         return "instructed" if values["quote"] else "settled"
     return "settled" if values["review"] == "kept" else "unreviewed"
 

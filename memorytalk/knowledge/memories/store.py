@@ -189,8 +189,10 @@ class Memories:
             if values.keys() & {"content", "paths", "namespace"} and not by.is_agent:
                 values["overtaken_by"] = None  # The person's instruction is now newer than the card.
             if values.get("paths"):
+                # Giving a memory paths makes it an instruction about those files.
                 values["said_at"] = old.said_at or instant()
             if "shared" in values:
+                # The owner has now chosen, so review need not offer to share the memory.
                 values["answered_offers"] = [*old.answered_offers, "share"]
             if "tags" in values:
                 self.db.execute(memory_tags.delete().filter_by(memory=old.id))
@@ -207,10 +209,10 @@ class Memories:
                     Phrase("memory.no_earlier_text", "Memory {} has no earlier text.", memory.id),
                     hint="Edit it instead.",
                 )
-            kept = self.db.value(sa.select(memories.c.kept_version).filter_by(id=memory.id))
+            kept_version = self.db.value(sa.select(memories.c.kept_version).filter_by(id=memory.id))
             self.mark(memory.id, review="kept", kept_version=None)
-            self.update(memory.id, by=by, **{name: kept[name] for name in _RESTORED_FIELDS})
-            self.mark(memory.id, quote=kept.get("quote"))
+            self.update(memory.id, by=by, **{name: kept_version[name] for name in _RESTORED_FIELDS})
+            self.mark(memory.id, quote=kept_version.get("quote"))  # `update` drops the quote, so put it back.
             return self.get(memory.id, by=by)
 
     def decline(self, memory: str, offer: Offer) -> None:
@@ -246,8 +248,8 @@ class Memories:
 
     def projects(self, *, by: Actor) -> list[str]:
         """Return the project names in the memories that the caller may read, whether or not those projects exist."""
-        named = sa.select(memories.c.namespace).where(readable_by(by), memories.c.namespace.startswith(PROJECT_PREFIX))
-        return sorted(row.namespace.removeprefix(PROJECT_PREFIX) for row in self.db.rows(named.distinct()))
+        query = sa.select(memories.c.namespace).where(readable_by(by), memories.c.namespace.startswith(PROJECT_PREFIX))
+        return sorted(row.namespace.removeprefix(PROJECT_PREFIX) for row in self.db.rows(query.distinct()))
 
     def move_project(self, old: str, new: str) -> None:
         for row in self.db.rows(sa.select(memories.c.id).filter_by(namespace=PROJECT_PREFIX + old)):
@@ -258,14 +260,14 @@ class Memories:
         with self.db.write():
             self.db.execute(memory_tags.delete().filter_by(memory=memory))
             self._index_tags(memory, self.db.value(sa.select(memories.c.tags).filter_by(id=memory)) or ())
-            self.mark(memory)
+            self.mark(memory)  # This only gives it a new revision, which makes the search index read it again.
 
     def follow_cards(self, present_path: Callable[[str], str]) -> None:
         """Update memories' references to cards that have moved. `present_path` maps an old path to the current one."""
         for column in (memories.c.card, memories.c.contradicts, memories.c.overtaken_by):
             for memory, path in self.db.rows(sa.select(memories.c.id, column).where(column.is_not(None))):
-                if (now := present_path(path)) != path:
-                    self.mark(memory, **{column.name: now})
+                if (new_path := present_path(path)) != path:
+                    self.mark(memory, **{column.name: new_path})
 
     def mark_promoted(self, memory: str, card: str) -> None:
         self.mark(memory, card=card, review="kept")
@@ -279,10 +281,10 @@ class Memories:
 
     def mark_recalled(self, ids: Collection[str]) -> None:
         """Record that these memories were recalled, so that they do not fade. Writing once a day saves most writes."""
-        due = memories.c.id.in_(ids) & (sa.func.coalesce(memories.c.recalled_at, "") < instant()[:10])
-        if ids and self.db.row(sa.select(memories.c.id).where(due)):
+        not_recalled_today = memories.c.id.in_(ids) & (sa.func.coalesce(memories.c.recalled_at, "") < instant()[:10])
+        if ids and self.db.row(sa.select(memories.c.id).where(not_recalled_today)):
             with if_there_is_room():
-                self.db.execute(memories.update().where(due).values(recalled_at=instant()))
+                self.db.execute(memories.update().where(not_recalled_today).values(recalled_at=instant()))
 
     def delete(self, ref: str, *, base_rev: str | None = None, by: Actor) -> None:
         """Erase a memory, and restore the older memories that it had replaced, which may have been right after all.
@@ -301,7 +303,7 @@ class Memories:
         """Erase memories, and notify the `on_withdrawal` listeners."""
         with self.db.write():
             for memory in unwanted:
-                self._notify_withdrawal(memory, "")
+                self._notify_withdrawal(memory, remaining="")
             self.erase([memory.id for memory in unwanted])
 
     def erase_expired(self) -> None:

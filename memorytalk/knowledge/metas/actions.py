@@ -18,7 +18,7 @@ from memorytalk.knowledge.metas.answers import is_same_text
 from memorytalk.knowledge.metas.decisions import decide, position_of_card
 from memorytalk.knowledge.metas.discussion import Context, Discussion, issue_for_dispute
 from memorytalk.knowledge.metas.fields import Field
-from memorytalk.knowledge.metas.layer import naming
+from memorytalk.knowledge.metas.layer import errors_located_at
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
 
@@ -54,17 +54,17 @@ class Actions:
     ) -> Acted:
         """Validate the fields, run the named action on an object, and commit the result."""
         if (action := self._actions.get((address.layer, name))) is None:
-            known = ", ".join(" ".join(key) for key in self._actions)
+            action_names = ", ".join(" ".join(key) for key in self._actions)
             raise NotFound(
                 Phrase("layer.unknown_action", "Layer {} has no action {!r}.", address.layer, shorten(name)),
-                hint=f"The actions are: {known}.",
+                hint=f"The actions are: {action_names}.",
             )
-        given = {key: tidy(value).strip() if isinstance(value, str) else value for key, value in fields.items()}
-        with naming(
+        tidied_fields = {key: tidy(value).strip() if isinstance(value, str) else value for key, value in fields.items()}
+        with errors_located_at(
             combined("{} {}", term("layer_name", address.layer), term("verb", name)),
             hint=f"Its fields are: {', '.join(action.fields)}.",
         ):
-            values = Field("object", fields=action.fields).check(given)
+            values = Field("object", fields=action.fields).check(tidied_fields)
         with self._metas.repository.writer:
             with self._metas.change(by=by, reason=reason, insist=insist) as change:
                 change.require(address)
@@ -82,7 +82,7 @@ class Actions:
                     issue,
                     "write",
                     {"question": checked(question, Phrase("field.question", "question"), required=True)},
-                    body or None,
+                    body=body or None,
                 )
                 discussion = Discussion(Context(self._metas, change, issue, by), "write")
                 for claim in (checked(claim, Phrase("field.position", "position"), required=True) for claim in claims):
@@ -93,9 +93,9 @@ class Actions:
 
 def _position(context: Context, claim: str, body: str = "") -> dict[str, str | None]:
     issue = Discussion(context, "position")
-    if same := issue.claiming(claim):
+    if duplicate := issue.claiming(claim):
         raise Exists(
-            Phrase("issue.duplicate_claim", "Position {} already makes that claim.", same.id),
+            Phrase("issue.duplicate_claim", "Position {} already makes that claim.", duplicate.id),
             hint="Add to it with `meta act issue argue`.",
         )
     return {"position": issue.add(claim, body).id}
@@ -151,20 +151,20 @@ def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | No
             hint=f"Dispute its successor, {card_document.fields['superseded_by']!r}.",
         )
     issue = issue_for_dispute(context)
-    card_position = position_of_card(context, issue, card).id
-    earlier = issue.fields.get("challenge", {})
+    card_position_id = position_of_card(context, issue, card).id
+    earlier_challenge = issue.fields.get("challenge", {})
     # A dispute is "agents only" for as long as no person has taken part in raising it.
-    agents_only = context.by.is_agent and earlier.get("agents_only", "disputes" not in issue.fields)
-    if (challenge := issue.claiming(claim)) is None:
-        challenge = issue.add(claim, body)
+    agents_only = context.by.is_agent and earlier_challenge.get("agents_only", "disputes" not in issue.fields)
+    if (rival_position := issue.claiming(claim)) is None:
+        rival_position = issue.add(claim, body)
     elif body:
-        issue.argue(challenge, Argument(stance="for", text=body, evidence=[], by=context.by.credit))
+        issue.argue(rival_position, Argument(stance="for", text=body, evidence=[], by=context.by.credit))
     disputes = list(dict.fromkeys([*issue.fields.get("disputes", []), card.path]))
-    about = {"position": card_position, "agents_only": agents_only or None}
-    issue.revise({"decision": None, "disputes": disputes, "challenge": about})
+    new_challenge = {"position": card_position_id, "agents_only": agents_only or None}
+    issue.revise({"decision": None, "disputes": disputes, "challenge": new_challenge})
     if card_document.fields.get("issue") != issue.address.path:
         change.revise(card, "dispute", {"issue": issue.address.path})
-    return {"position": challenge.id, "issue": issue.address.path, "card": card.path}
+    return {"position": rival_position.id, "issue": issue.address.path, "card": card.path}
 
 
 def _confirm(context: Context) -> dict[str, str | None]:

@@ -37,10 +37,10 @@ def card_body(question: str, title: str, claim: str, reason: str) -> str:
 
 def answer_in(text: str, question: str) -> str:
     """Return a card's text without its question and its reason, ready for comparing."""
-    asked = one_line(fold(normal(question)))
+    folded_question = one_line(fold(normal(question)))
     paragraphs = (one_line(each) for each in fold(normal(text)).strip().split("\n\n"))
     first = next(paragraphs)
-    return _comparable(first.removeprefix(asked) or next(paragraphs, first))
+    return _comparable(first.removeprefix(folded_question) or next(paragraphs, first))
 
 
 def is_same_text(one: str, other: str) -> bool:
@@ -56,8 +56,8 @@ def begins_with_claim(text: str, claim: str, question: str) -> bool:
 
 def restates(one: str, other: str, question: str) -> bool:
     """Guess whether two claims are the same option: one contains all the other's key words, and adds no negation."""
-    fewer, more = sorted((_key_words(answer_in(each, question)) for each in (one, other)), key=len)
-    return bool(fewer) and fewer <= more and not (more - fewer) & NEGATIONS
+    fewer_words, more_words = sorted((_key_words(answer_in(each, question)) for each in (one, other)), key=len)
+    return bool(fewer_words) and fewer_words <= more_words and not (more_words - fewer_words) & NEGATIONS
 
 
 def is_same_matter(title: str, text: str, question: str, *options: str) -> bool:
@@ -78,8 +78,8 @@ def _comparable(text: str) -> str:
 
 def _key_words(claim: str) -> set[str]:
     """Return a claim's words without stop words. The last word always counts, as in "Plan A" and "Logging on"."""
-    found = words(claim)
-    return {word.removesuffix("s") for word in [*(w for w in found[:-1] if w not in _STOP_WORDS), *found[-1:]]}
+    all_words = words(claim)
+    return {word.removesuffix("s") for word in [*(w for w in all_words[:-1] if w not in _STOP_WORDS), *all_words[-1:]]}
 
 
 def _topics(text: str) -> set[str]:

@@ -146,6 +146,8 @@ class Catalog:
 
     def history(self, address: Address, *, before: int | None = None, limit: int = -1) -> list[Any]:
         """Return a row for each commit that changed an object, newest first, with the object's `path` at the time."""
+        # A move has two changes in one commit. `max` makes SQLite take the other columns from the change that is not
+        # the removal, which has the new path. To SQLite, a limit of -1 means no limit.
         sql = """
             SELECT commits.*, changes.path, files, max(kind != 'removed') FROM changes JOIN commits USING (seq)
             WHERE changes.id IN (
@@ -271,9 +273,9 @@ class Catalog:
         if (cursor := cursor_of(db, "catalog")) == str(head.commit):
             return head
         touched: set[Address] = set()
-        pending = self._repository.since(cursor, head.commit)
-        for done, stack in enumerate(pending):
-            self._backlog = len(pending) - done
+        pending_commits = self._repository.since(cursor, head.commit)
+        for done, stack in enumerate(pending_commits):
+            self._backlog = len(pending_commits) - done
             touched |= self._index_commit(db, self._repository.describe(stack))
         self._index_objects(db, head, touched)
         move_cursor(db, "catalog", str(head.commit))
@@ -283,11 +285,11 @@ class Catalog:
     def _index_commit(self, db: sqlite3.Connection, commit: LayerCommit) -> set[Address]:
         """Index one commit, and return the objects whose links or validity it may have changed."""
         message = commit.message
-        redefined = [
+        redefined_layers = [
             name_of(c.file).removesuffix(".yaml") for c in commit.changes if parent_of(c.file) == LAYERS_FOLDER
         ]
         row: list[object] = [commit.sha, str(commit.stack), commit.author, commit.date, message.subject, message.body]
-        row += [message.trailers.get("Action"), bool(redefined) or commit.previous is None]
+        row += [message.trailers.get("Action"), bool(redefined_layers) or commit.previous is None]
         seq = db.execute("INSERT INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         for change in commit.changes:
             if name_of(change.file) == MANAGER_FILE:
@@ -297,6 +299,7 @@ class Catalog:
 
         changes = object_changes(self._repository, commit)
         moved_from = moves_in(changes)
+        # Removals go first, so that the latest change of a moved object is the one at its new path.
         for item in sorted(changes, key=lambda item: item.kind != "removed"):
             address = item.address
             predecessor = moved_from.get(address) if item.kind == "added" else address
@@ -304,8 +307,10 @@ class Catalog:
             change_id = db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
             values = [address.layer, address.path, change_id, item.kind != "removed"]
             db.execute("INSERT OR REPLACE INTO objects VALUES (?, ?, ?, ?)", values)
-        retyped = (db.execute("SELECT layer, path FROM objects WHERE layer = ?", [layer]) for layer in redefined)
-        return {item.address for item in changes} | {Address(*row) for rows in retyped for row in rows}
+        redefined_objects = (
+            db.execute("SELECT layer, path FROM objects WHERE layer = ?", [layer]) for layer in redefined_layers
+        )
+        return {item.address for item in changes} | {Address(*row) for rows in redefined_objects for row in rows}
 
     def _index_objects(self, db: sqlite3.Connection, head: Snapshot, addresses: Collection[Address]) -> None:
         """Recompute the links, validity, review state and file scope of these objects."""

@@ -41,6 +41,7 @@ def link_target(snapshot: Snapshot, target: Address) -> Address | None:
     `path#part` points into an object, but a title may contain `#` too, so the longest existing path wins.
     """
     path = target.path
+    # No stored path is longer than the limit, so skip the longer candidates without looking each one up.
     if len(path) > limits.PATH_CHARACTERS:
         path = path[: limits.PATH_CHARACTERS + 1].rpartition("#")[0]
     while path:
@@ -111,8 +112,8 @@ class Transaction:
 
     def require_free(self, address: Address) -> None:
         if self.exists(address):
-            then = "Choose another name" if address.layer == ORIGIN else "Change it with `memory.talk meta edit`"
-            raise Exists(Phrase("meta.exists", "The {} exists.", address), hint=f"{then}.")
+            next_step = "Choose another name" if address.layer == ORIGIN else "Change it with `memory.talk meta edit`"
+            raise Exists(Phrase("meta.exists", "The {} exists.", address), hint=f"{next_step}.")
 
     def files(self, address: Address) -> dict[str, str]:
         return dict(self._objects[address]) if address in self._objects else self.base.files(address)
@@ -122,7 +123,7 @@ class Transaction:
 
     def put(self, address: Address, files: Mapping[str, str], verb: str) -> None:
         """Replace all of an object's files. They are validated later, by `drafts`."""
-        self._layers.writable(address.layer)
+        self._layers.writable(address.layer)  # This raises if the layer is read-only.
         self._objects[address] = dict(files)
         self.verbs.setdefault(address, set()).add(verb)
         if verb in _AFFIRMING:
@@ -145,9 +146,9 @@ class Transaction:
     def remove(self, address: Address) -> None:
         self.require(address)
         if address.layer == ORIGIN:
-            self.put_file(ORIGIN, address.path, None, f"delete {address.path}")
+            self.put_file(ORIGIN, address.path, data=None, summary=f"delete {address.path}")
         else:
-            self.put(address, {}, "delete")
+            self.put(address, files={}, verb="delete")
 
     def put_file(self, layer: str, file: str, data: bytes | None, summary: str) -> None:
         """Stage an origin file or a control file, which have no schema. None removes the file."""
@@ -212,7 +213,7 @@ class Transaction:
     def warnings(self) -> list[str]:
         """Return the warnings that were added, and one for each dangling link in a staged object."""
         return self._warnings + [
-            link.dangles
+            link.dangling_warning
             for address, files in self._objects.items()
             for link in self._layers.get(address.layer).links(files)
             if link.must_exist and not self._objects.get(link.target) and not link_target(self.base, link.target)

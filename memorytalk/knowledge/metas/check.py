@@ -46,12 +46,18 @@ def _check(metas: Metas, head: Snapshot, address: Address) -> Iterator[Problem]:
     layer, files = metas.layers.known[address.layer], head.files(address)
     if cause := why_unfit(layer, head, address):
         yield Problem(kind="invalid", layer=address.layer, path=address.path, message=cause)
-    dangling = [link.dangles for link in layer.links(files) if link.must_exist and not link_target(head, link.target)]
+    dangling_messages = [
+        link.dangling_warning for link in layer.links(files) if link.must_exist and not link_target(head, link.target)
+    ]
     if address.layer == "issue":
-        gone = (each for each in sorted(evidence_in(layer, files)) if metas.catalog.was_removed(Address(ORIGIN, each)))
-        dangling += [f"An argument's evidence, the origin file {each!r}, is gone." for each in gone]
-        decided = layer.read("readme.md", files.get("readme.md", "")).fields.get("decision", {}).get("position")
-        if decided and decided not in (position.id for position in metas.positions(address, files)):
-            dangling.append(f"The decision names position {decided}, which does not exist.")
-    for message in dangling:
+        removed_evidence = (
+            each for each in sorted(evidence_in(layer, files)) if metas.catalog.was_removed(Address(ORIGIN, each))
+        )
+        dangling_messages += [
+            f"An argument's evidence, the origin file {each!r}, is gone." for each in removed_evidence
+        ]
+        decided_id = layer.read("readme.md", files.get("readme.md", "")).fields.get("decision", {}).get("position")
+        if decided_id and decided_id not in (position.id for position in metas.positions(address, files)):
+            dangling_messages.append(f"The decision names position {decided_id}, which does not exist.")
+    for message in dangling_messages:
         yield Problem(kind="dangling", layer=address.layer, path=address.path, message=message)

@@ -46,12 +46,12 @@ class Checkout:
                 return
             before = self._repository.snapshot(self._checked_out) if self._checked_out else None
             changes = self._changes(before, head)
-            expected = {change.file: before.read(change.file) if before else None for change in changes}
-            expected |= taken or {}
+            expected_on_disk = {change.file: before.read(change.file) if before else None for change in changes}
+            expected_on_disk |= taken or {}
             try:
                 # Remove files first, because on macOS a name that changes only in case is the same file.
-                for file in sorted(expected, key=lambda file: head.id_of(file) is not None):
-                    if self._has_content(file, expected[file]):
+                for file in sorted(expected_on_disk, key=lambda file: head.id_of(file) is not None):
+                    if self._has_content(file, expected_on_disk[file]):
                         self._put(file, head.read(file))
                 _save_commit_id(self._cursor_file, head.commit)
                 self._checked_out = head.commit
@@ -110,8 +110,10 @@ class Checkout:
 
     def _is_indexed(self) -> bool:
         with suppress(OSError):
-            untouched = self._indexed_file.with_name("index").stat().st_mtime <= self._indexed_file.stat().st_mtime
-            return untouched and self._indexed_file.read_bytes() == str(self._repository.head.commit).encode()
+            is_index_untouched = (
+                self._indexed_file.with_name("index").stat().st_mtime <= self._indexed_file.stat().st_mtime
+            )
+            return is_index_untouched and self._indexed_file.read_bytes() == str(self._repository.head.commit).encode()
         return False
 
     def _on_stack(self) -> bool:
@@ -152,7 +154,7 @@ class Checkout:
             return
         if path.is_file():
             path.unlink()
-        with suppress(OSError):
+        with suppress(OSError):  # Remove the emptied folders. `rmdir` raises at the first that is not empty.
             for parent in path.parents[: file.count("/")]:
                 parent.rmdir()
 

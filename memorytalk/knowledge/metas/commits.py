@@ -17,6 +17,6 @@ def write_commit(
     pygit2's `create_commit` is avoided, because on a full disk it returns the id of a commit that it has not written.
     """
     text = git.create_commit_string(author, committer, message, tree, [*parents])
-    give_way()
+    give_way()  # Let waiting requests run first, because pygit2 holds the GIL while it flushes the commit.
     # `str` is only for the type checker, because pygit2 declares that `create_commit_string` returns an id.
     return git.odb.write(ObjectType.COMMIT, str(text).encode())

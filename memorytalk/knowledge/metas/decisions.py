@@ -71,13 +71,13 @@ def record_decision(
         )
     with metas.repository.writer:
         with metas.change(by=by, insist=insist) as change:
-            present = change.document(card)
-            if successor := present.fields.get("superseded_by"):
+            card_document = change.document(card)
+            if successor := card_document.fields.get("superseded_by"):
                 raise Conflict(
                     Phrase("card.no_longer_holds", "The {} no longer holds.", card),
                     hint=f"Decide on its successor, {successor!r}.",
                 )
-            context = Context(metas, change, metas.address("issue", present.fields.get("issue", card.path)), by)
+            context = Context(metas, change, metas.address("issue", card_document.fields.get("issue", card.path)), by)
             issue = Discussion(context, "decide")
             # A caller that gives a base revision has read the card, and so may reword its question.
             if (create and change.exists(card)) or (
@@ -86,12 +86,21 @@ def record_decision(
                 raise _title_in_use(issue, card, change)
             is_restated = bool(because) or (bool(question) and not is_same_text(question, issue.question))
             issue.revise({"question": question or issue.fields.get("question")})
-            if present.body.strip():
+            if card_document.body.strip():
                 # Add the card's present text as a position now, so that the oldest answer gets the lowest id.
                 position_of_card(context, issue, card)
             chosen = _ensure_position(issue, claim, "for", because, by)
-            rivals = [_ensure_position(issue, option, "against", reason, by).id for option, reason in rejected]
-            decide(context, issue, chosen, card.path, because, base_rev=base_rev, rivals=rivals, reword=is_restated)
+            rival_ids = [_ensure_position(issue, option, "against", reason, by).id for option, reason in rejected]
+            decide(
+                context,
+                issue,
+                chosen,
+                card.path,
+                verdict=because,
+                base_rev=base_rev,
+                rivals=rival_ids,
+                reword=is_restated,
+            )
         return Acted(**vars(metas.after(change, card)), position=chosen.id, issue=issue.address.path, card=card.path)
 
 
@@ -114,10 +123,10 @@ def decide(
     the text is rewritten even if the card already states the chosen position.
     """
     change = context.change
-    earlier = issue.fields.get("decision", {})
-    disputes = issue.fields.get("disputes", [])
-    previous_card = next(iter(disputes), earlier.get("card"))
-    previous_position = (issue.fields.get("challenge") or earlier).get("position")
+    earlier_decision = issue.fields.get("decision", {})
+    disputed_cards = issue.fields.get("disputes", [])
+    previous_card = next(iter(disputed_cards), earlier_decision.get("card"))
+    previous_position = (issue.fields.get("challenge") or earlier_decision).get("position")
     if (card := card or previous_card) is None and body is not None:
         raise Invalid(
             Phrase("decision.body_without_card", "`body` is the card's text, but no card is named."),
@@ -127,14 +136,15 @@ def decide(
         address = context.metas.address("card", card)
         card = address.path
         _check_base(context, address, base_rev)
-        if card not in (*disputes, previous_card):
+        if card not in (*disputed_cards, previous_card):
             _refuse_if_unrelated(context, address)
         previous_position = _write_card(context, issue, chosen, address, verdict, body, reword) or previous_position
-        replaced = [Address("card", previous_card)] if previous_card and card not in disputes else []
-        for former in {*replaced, *_decided_cards(context)} - {address}:
-            if change.exists(former):
-                change.revise(former, "supersede", {"superseded_by": card})
-    if (earlier or disputes) and chosen.id != earlier.get("position"):
+        # The card that this decision writes supersedes the issue's other cards.
+        replaced = [Address("card", previous_card)] if previous_card and card not in disputed_cards else []
+        for former_card in {*replaced, *_decided_cards(context)} - {address}:
+            if change.exists(former_card):
+                change.revise(former_card, "supersede", {"superseded_by": card})
+    if (earlier_decision or disputed_cards) and chosen.id != earlier_decision.get("position"):
         take_back_rejection(issue, chosen, rivals={*rivals, previous_position or ""}, by=context.by.credit)
     withdraw_support(issue, chosen, rivals)
     decision = {"position": chosen.id, "card": card, "verdict": verdict or None}
@@ -150,25 +160,26 @@ def position_of_card(context: Context, issue: Discussion, card: Address) -> Posi
     """Return the position that a card's current text states. If there is none, add the text as a new position."""
     text = context.change.document(card).body.strip() or card.title
     claims = (each.claim for each in decided_texts(context.metas, card, only=text))
-    found = next(filter(None, map(issue.claiming, claims)), None) or issue.claiming(text)
+    position = next(filter(None, map(issue.claiming, claims)), None) or issue.claiming(text)
     reasoning = f"卡片 {card.path} 原来的说法。" if is_mostly_unspaced(text) else f"What the card {card.path} said."
-    return found or issue.add(text, reasoning)
+    return position or issue.add(text, reasoning)
 
 
 def decided_texts(metas: Metas, card: Address, *, only: str | None = None) -> Iterator[DecidedText]:
     """Yield each text that a decision gave the card, newest first, or just those that are equal to `only`."""
 
     def as_of(row: Any, address: Address) -> Meta | None:
-        then = metas.repository.snapshot(metas.repository.resolve(row["stack"]))
-        return metas.view(then, address, "") if then.has(address) else None
+        snapshot = metas.repository.snapshot(metas.repository.resolve(row["stack"]))
+        return metas.view(snapshot, address, rev="") if snapshot.has(address) else None
 
     for row in (row for row in metas.catalog.history(card) if trailer(row, "Decision")):
         version = as_of(row, Address("card", row["path"]))
         if version is None or only not in (None, version.body.strip()):
             continue
         # After a sync, the issue's commit may come later than the card's.
-        last = metas.catalog.rows("SELECT stack FROM commits WHERE action = ? ORDER BY seq DESC", row["action"])
-        if issue := as_of(last[0] if last else row, Address("issue", version.fields.get("issue", version.path))):
+        action_rows = metas.catalog.rows("SELECT stack FROM commits WHERE action = ? ORDER BY seq DESC", row["action"])
+        last_row = action_rows[0] if action_rows else row
+        if issue := as_of(last_row, Address("issue", version.fields.get("issue", version.path))):
             decision = issue.fields.get("decision", {})
             for position in issue.positions or ():
                 if (position.id, version.path) == (decision.get("position"), decision.get("card")):
@@ -177,15 +188,19 @@ def decided_texts(metas: Metas, card: Address, *, only: str | None = None) -> It
 
 def warn_of_ended_rules(change: Transaction) -> None:
     for card in (each for each in change.touched() if each.layer == "card"):
-        was, now = change.stored(card).fields, change.document(card).fields
-        if was.get("forbid") and "superseded_by" not in was and ("superseded_by" in now or not now.get("forbid")):
+        old_fields, new_fields = change.stored(card).fields, change.document(card).fields
+        if (
+            old_fields.get("forbid")
+            and "superseded_by" not in old_fields
+            and ("superseded_by" in new_fields or not new_fields.get("forbid"))
+        ):
             change.warn(
                 Phrase(
                     "warning.rule_ended",
                     "The rule of the {} has ended, so it no longer forbids: {}. To set a new one, run `memory.talk "
                     "meta edit` with --field forbid=PATTERN.",
                     card,
-                    "  ".join(was["forbid"]),
+                    "  ".join(old_fields["forbid"]),
                 )
             )
 
@@ -205,19 +220,19 @@ def _write_card(
     """
     change = context.change
     fields = {"issue": issue.address.path, "superseded_by": None}
-    present = change.document(card).body.strip()
-    is_edited = next(decided_texts(context.metas, card, only=present), None) is None
+    current_text = change.document(card).body.strip()
+    is_hand_worded = next(decided_texts(context.metas, card, only=current_text), None) is None
     # A person's own wording may say more than the chosen claim, and still agree with it.
-    agrees = is_edited and begins_with_claim(present, chosen.claim, issue.question)
+    edit_agrees = is_hand_worded and begins_with_claim(current_text, chosen.claim, issue.question)
     # Deciding the same way again must not undo such an edit.
-    is_upheld = agrees and issue.fields.get("decision", {}).get("position") == chosen.id
+    is_upheld = edit_agrees and issue.fields.get("decision", {}).get("position") == chosen.id
     card_position = None
     if change.exists(card) and not is_upheld:
         card_position = position_of_card(context, issue, card)
         is_upheld = card_position.id == chosen.id
-        if agrees and not is_upheld and "disputes" not in issue.fields:
+        if edit_agrees and not is_upheld and "disputes" not in issue.fields:
             add_support(issue, card_position, chosen)
-    if not (is_upheld or agrees):
+    if not (is_upheld or edit_agrees):
         fields["forbid"] = None
     if not body and (reword or not is_upheld):
         body = _text_for(context, issue, chosen, card, verdict, reword)
@@ -233,9 +248,9 @@ def _text_for(
     If no reason is given, reuse the previous decision's text if it was for this position, or else take the latest
     supporting argument as the reason.
     """
-    last = next(decided_texts(context.metas, card), None)
-    if last and last.claim == chosen.claim and not (verdict or reword or last.is_unreviewed):
-        return last.text
+    last_decided = next(decided_texts(context.metas, card), None)
+    if last_decided and last_decided.claim == chosen.claim and not (verdict or reword or last_decided.is_unreviewed):
+        return last_decided.text
     # An agent's argument, which is signed like "alice's claude", is unreviewed and so is not used as the reason.
     reasons = (
         each.text
@@ -250,8 +265,8 @@ def _text_for(
 def _ensure_position(issue: Discussion, claim: str, stance: Stance, reason: str, by: Actor) -> Position:
     """Find or add the position, and add the reason as an argument unless the position already has it."""
     position = issue.claiming(claim) or issue.add(claim)
-    known = objections_to(position) if stance == "against" else [each.text for each in position.arguments]
-    if (reason := checked(reason, Phrase("field.reason", "reason"))) and reason not in known:
+    existing_reasons = objections_to(position) if stance == "against" else [each.text for each in position.arguments]
+    if (reason := checked(reason, Phrase("field.reason", "reason"))) and reason not in existing_reasons:
         issue.argue(position, Argument(stance=stance, text=reason, evidence=[], by=by.credit))
     return issue.position(position.id)
 

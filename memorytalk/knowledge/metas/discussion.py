@@ -81,10 +81,10 @@ class Discussion:
     def position(self, name: str) -> Position:
         if found := self.find(name):
             return found
-        known = "; ".join(f"{position.id}: {shorten(position.claim, 40)}" for position in self.positions())
+        listing = "; ".join(f"{position.id}: {shorten(position.claim, 40)}" for position in self.positions())
         raise NotFound(
             Phrase("issue.no_such_position", "The {} has no position {!r}.", self.address, shorten(name)),
-            hint=f"Its positions are {known}." if known else "Add one with `meta act issue position`.",
+            hint=f"Its positions are {listing}." if listing else "Add one with `meta act issue position`.",
         )
 
     def add(self, claim: str, reasoning: str = "") -> Position:
@@ -93,6 +93,7 @@ class Discussion:
         reserved = highest_reserved_number(self._metas.layers.known["issue"], files)
         position_id = f"p{max([reserved, *numbers]) + 1}"
         file = position_file(self.address, claim, position_id, files)
+        # The claim is stored as a field only if the file's name does not already give it exactly.
         fields = {"id": position_id, "claim": None if claim_in_name(file) == claim else claim}
         self._change.revise(self.address, self._verb, fields, f"{reasoning}\n\n{ARGUMENTS_HEADING}", file)
         return self.position(position_id)

@@ -51,10 +51,12 @@ class _EditMerge:
             return
         base = base or Document()
         for name in mine.fields | theirs.fields:
-            before, my, their = (side.fields.get(name) for side in (base, mine, theirs))
-            if their not in (before, my):
-                difference = Difference(file=file, part="field", name=name, mine=my, theirs=their, outcome="theirs")
-                yield difference if my == before else self._field(before, difference)
+            base_value, my_value, their_value = (side.fields.get(name) for side in (base, mine, theirs))
+            if their_value not in (base_value, my_value):
+                difference = Difference(
+                    file=file, part="field", name=name, mine=my_value, theirs=their_value, outcome="theirs"
+                )
+                yield difference if my_value == base_value else self._field(base_value, difference)
         if theirs.body not in (base.body, mine.body):
             difference = Difference(file=file, part="body", mine=mine.body, theirs=theirs.body, outcome="theirs")
             yield difference if mine.body == base.body else self._body(base.body, difference)
@@ -80,9 +82,9 @@ class _EditMerge:
     def _body(self, before: str, difference: Difference) -> Difference:
         if self.layer.name == "issue" and difference.file != README:
             versions = (Document({}, text) for text in (before, difference.mine, difference.theirs))
-            both, clashed = merge_position(self.git, *versions)
+            merged, clashed = merge_position(self.git, *versions)
             if not clashed:
-                return _combined(difference, both.body)
+                return _combined(difference, merged.body)
         return self._text(before, difference)
 
     def _text(self, before: str, difference: Difference) -> Difference:

@@ -55,8 +55,8 @@ class Field:
         value = self.typed(value)
         _check_storable(value)
         if errors := list(self._validator.iter_errors(value)):
-            distinct = list({_explain(error): error for error in errors}.items())[:_MAX_CAUSES_SHOWN]
-            causes = [on_line(line_of(path_of(error)), cause) for cause, error in distinct]
+            distinct_errors = list({_explain(error): error for error in errors}.items())[:_MAX_CAUSES_SHOWN]
+            causes = [on_line(line_of(path_of(error)), cause) for cause, error in distinct_errors]
             faults = list(dict.fromkeys(fault for error in errors[:_MAX_FAULTS] for fault in _locate(error)))
             raise Invalid(joined("; ", causes), hint=_HINT, faults=faults)
         return value
@@ -135,6 +135,7 @@ class Field:
             typed[name] = self.fields[name].typed(value) if name in self.fields else value
         if isinstance(typed.get("tags"), list):
             typed["tags"] = _tags(typed["tags"])
+        # An empty field counts as absent. An undeclared one remains, so that validation can report its name.
         return {name: value for name, value in typed.items() if value is not None or name not in self.fields}
 
     def _from_text(self, text: str) -> Any:
@@ -142,6 +143,7 @@ class Field:
         if self.type in ("number", "bool", "date", "enum") and text not in self.values:
             text = re.split(r"\s#", text)[0].rstrip().removesuffix(",")  # Drop a trailing comment or comma.
         normalized = unicodedata.normalize("NFKC", text)
+        # An enum is matched first, because `null` may be one of its values.
         if self.type == "enum" and (matches := [value for value in self.values if fold(value) == fold(text)]):
             return text if text in matches else matches[0]
         if text in ("", "~", "null"):
@@ -206,7 +208,7 @@ def _check_storable(value: Any) -> None:
     This runs before validation, because processing a huge value would block every other writer.
     """
     pending = [(value, 0)]
-    values = characters = 0
+    value_count = character_count = 0
     while pending:
         value, depth = pending.pop()
         if depth > limits.YAML_DEPTH:
@@ -219,21 +221,21 @@ def _check_storable(value: Any) -> None:
                     Phrase("meta_fields.nul_character", "a field holds a NUL character, so it is not text"),
                     hint="Remove it.",
                 )
-            characters += len(value)
+            character_count += len(value)
         elif isinstance(value, list | dict):
-            values += len(value)
-            if values > limits.YAML_NODES:
+            value_count += len(value)
+            if value_count > limits.YAML_NODES:
                 raise Invalid(
                     Phrase("meta_fields.too_many_values", "the fields hold more than {:,} values", limits.YAML_NODES),
                     hint="Give fewer.",
                 )
             pending += [(entry, depth + 1) for entry in (value.values() if isinstance(value, dict) else value)]
-    if characters > limits.OBJECT_FILE_BYTES:
+    if character_count > limits.OBJECT_FILE_BYTES:
         raise TooLarge(
             Phrase(
                 "meta_fields.too_large",
                 "The fields hold {:,} characters; a file may have {} MB.",
-                characters,
+                character_count,
                 limits.OBJECT_FILE_BYTES // limits.MB,
             ),
             hint="Store long material as origin, and link to it.",
@@ -251,36 +253,38 @@ def _json_or_text(text: str) -> Any:
 
 
 def _locate(error: ValidationError) -> list[Fault]:
-    place = tuple(map(str, error.absolute_path))
+    field_path = tuple(map(str, error.absolute_path))
     if error.validator != "required":
-        return [Fault(message=_explain(error), field=place)]
+        return [Fault(message=_explain(error), field=field_path)]
     required: Any = error.validator_value
     given: Any = error.instance
-    return [Fault(message=_explain(error), field=(*place, key), missing=True) for key in required if key not in given]
+    return [
+        Fault(message=_explain(error), field=(*field_path, key), missing=True) for key in required if key not in given
+    ]
 
 
 def _explain(error: ValidationError) -> str:
     name = ".".join(map(str, error.absolute_path))
     prefix = f"{name}." if name else ""
     schema: Any = error.schema
-    given: Any = error.instance
+    value: Any = error.instance
     match error.validator:
         case "additionalProperties":
-            unknown = ", ".join(repr(shorten(prefix + key)) for key in given if key not in schema["properties"])
-            known = ", ".join(schema["properties"]) or Phrase("meta_fields.none", "none")
-            return Phrase("meta_fields.unknown", "unknown field {} (known: {})", unknown, known)
+            unknown_names = ", ".join(repr(shorten(prefix + key)) for key in value if key not in schema["properties"])
+            declared_names = ", ".join(schema["properties"]) or Phrase("meta_fields.none", "none")
+            return Phrase("meta_fields.unknown", "unknown field {} (known: {})", unknown_names, declared_names)
         case "required":
-            missing = [combined("'{}'", term("field", prefix + key)) for key in schema["required"] if key not in given]
+            missing = [combined("'{}'", term("field", prefix + key)) for key in schema["required"] if key not in value]
             return Phrase("meta_fields.required", "field {} is required", joined(", ", missing))
         case "enum":
             expected = Phrase("expected.one_of", "one of {}", ", ".join(schema["enum"]))
         case "format":
-            readings = dates.readings(given)
+            readings = dates.readings(value)
             expected = Phrase("expected.date", "a date such as 2031-02-03")
             if len(readings) == 2:
                 expected = Phrase("expected.either_date", "written as {} or {}", *readings)
         case _:
             expected = describe_type(schema["type"])
     return Phrase(
-        "meta_fields.wrong_value", "field {!r} must be {}, not {}", term("field", name), expected, shorten(repr(given))
+        "meta_fields.wrong_value", "field {!r} must be {}, not {}", term("field", name), expected, shorten(repr(value))
     )

@@ -20,6 +20,7 @@ def may_apply_to_files(files: Mapping[str, str]) -> bool:
 
 def globs_of(fields: Mapping[str, Any]) -> list[str]:
     """Return the globs of a card's files: its paths and its anchors. A rule without paths applies to every file."""
+    # An anchor is a literal path from the top of the repository, so escape its wildcards.
     anchors = ("/" + re.sub(r"[*?\[\\]", r"\\\g<0>", anchor) for anchor in fields.get("anchors", ()))
     paths = fields.get("paths") or []
     if not paths and fields.get("forbid"):

@@ -56,6 +56,7 @@ def _first_line(text: str) -> int:
 
 def join(header: str, body: str) -> str:
     body = body.strip("\n")
+    # A body that itself begins with `---` needs an empty header, or it would be read as front matter.
     fenced = f"---\n{header}---\n" if header or _OPENING.match(body) else ""
     return f"{fenced}{body}\n" if body else fenced
 

@@ -102,10 +102,10 @@ def _check_ownership(file: str, layer: str, layers: Collection[str], *, may_chan
             Phrase("path.control_file", "{!r} is a control file.", file),
             hint="`memory.talk meta manager` and `memory.talk meta layers` change control files.",
         )
-    if (spelled := parse_address(owner.layer, owner.location, layers)) != owner:
+    if (normalized := parse_address(owner.layer, owner.location, layers)) != owner:
         raise BadPath(
             Phrase("path.title_ends_in_space", "The title of {!r} ends in a space.", owner.location),
-            hint=f"Name it {spelled.location!r}.",
+            hint=f"Name it {normalized.location!r}.",
         )
     if owner.location == file and layer != ORIGIN:
         raise BadPath(

@@ -46,37 +46,38 @@ def uncommitted_diff(metas: Metas) -> Diff:
 def _commit_each(metas: Metas, *, reason: str, insist: bool = False, dry_run: bool, by: Actor) -> Iterator[HandEdit]:
     with metas.repository.writer:
         metas.layers.refresh()
-        groups: dict[Address, list[str]] = {}
+        files_by_object: dict[Address, list[str]] = {}
         for file in metas.checkout.edited_files():
-            groups.setdefault(address_of(file, metas.layers.known), []).append(file)
-        edits = [(address, files, _describe(metas, address, files)) for address, files in groups.items()]
+            files_by_object.setdefault(address_of(file, metas.layers.known), []).append(file)
+        edits = [(address, files, _describe(metas, address, files)) for address, files in files_by_object.items()]
         renamed = _renames(metas, edits)
-    outcomes: dict[Address, str | None] = {}
+    move_problems: dict[Address, str | None] = {}
     # Removals go first, because they may free a name that an addition needs.
     for address, files, edit in sorted(edits, key=lambda entry: entry[2].change != "removed"):
-        if address in outcomes:  # This is the destination of a move that was already handled.
-            yield replace(edit, problem=outcomes[address])
+        if address in move_problems:  # This is the destination of a move that was already handled.
+            yield replace(edit, problem=move_problems[address])
             continue
+        # This is filled inside the transaction, so that a file which cannot be read is reported as this edit's problem.
         taken: dict[str, bytes | None] = {}
-        new = renamed.get(address)
+        destination = renamed.get(address)
         try:
             with metas.change(by=by, reason=reason, insist=insist, dry_run=dry_run, taken=taken) as change:
                 taken |= {file: _read(metas, address, file) for file in files}
-                if new:
-                    taken |= {file: _read(metas, new, file) for file in groups[new]}
-                    stage_move(metas, change, address, metas.address(new.layer, new.path))
+                if destination:
+                    taken |= {file: _read(metas, destination, file) for file in files_by_object[destination]}
+                    stage_move(metas, change, address, metas.address(destination.layer, destination.path))
                 else:
                     _stage(metas, change, address, taken, edit)
         except MemoryTalkError as error:
             edit = replace(edit, problem=f"{error.message} {error.hint}".strip())
-        if new:
-            outcomes[new] = edit.problem
+        if destination:
+            move_problems[destination] = edit.problem
         yield edit
 
 
 def _renames(metas: Metas, edits: Sequence[tuple[Address, list[str], HandEdit]]) -> dict[Address, Address]:
     """Pair each removed object with the one added object that has exactly its files."""
-    sides: defaultdict[object, dict[str, list[Address]]] = defaultdict(lambda: {"removed": [], "added": []})
+    by_content: defaultdict[object, dict[str, list[Address]]] = defaultdict(lambda: {"removed": [], "added": []})
     if not any(edit.change == "removed" for _, _, edit in edits):
         return {}
     for address, files, edit in edits:
@@ -87,8 +88,12 @@ def _renames(metas: Metas, edits: Sequence[tuple[Address, list[str], HandEdit]])
             contents = frozenset(
                 (file.removeprefix(address.location), pygit2.hash(read(file) or b"")) for file in files
             )
-            sides[address.layer, contents][edit.change].append(address)
-    return {s["removed"][0]: s["added"][0] for s in sides.values() if len(s["removed"]) == len(s["added"]) == 1}
+            by_content[address.layer, contents][edit.change].append(address)
+    return {
+        group["removed"][0]: group["added"][0]
+        for group in by_content.values()
+        if len(group["removed"]) == len(group["added"]) == 1
+    }
 
 
 def _describe(metas: Metas, address: Address, files: list[str]) -> HandEdit:

@@ -26,6 +26,7 @@ from memorytalk.knowledge.metas.subjects import body_phrase, subject_phrase
 
 
 def trailer(row: Any, name: str) -> str | None:
+    # The newline stands for an empty subject, because the row has the body separately.
     return CommitMessage.parse(f"\n{row['body']}").trailers.get(name)
 
 
@@ -93,6 +94,7 @@ def recent(
         conditions.append("objects.change < ?")
         values.append(_change_before(metas, before))
     sql = f"SELECT * FROM {LATEST} WHERE {' AND '.join(conditions)} ORDER BY objects.change DESC LIMIT ?"
+    # Ask for one extra row, to learn whether there is another page.
     rows = metas.catalog.rows(sql, *values, limit + 1)
     items = [
         RecentItem(
@@ -116,6 +118,7 @@ def _change_before(metas: Metas, cursor: str) -> int:
     Cursors count changes rather than commits, because a page may end in the middle of a commit.
     """
     number = cursor.removeprefix("change-")
+    # The length limit ensures that the number fits in an SQLite integer.
     if number != cursor and number.isdecimal() and len(number) < 18:
         return int(number)
     seq = metas.catalog.commit(cursor)["seq"]
@@ -146,23 +149,26 @@ def diff_of_commit(metas: Metas, rev: str) -> Diff:
 
 def diff_of_object(metas: Metas, address: Address, *, since: str | None, until: str | None) -> Diff:
     """Return an object's diff between two revisions, by default that of its latest change."""
-    last = metas.catalog.commit(until)["seq"] + 1 if until else None
-    if not (rows := metas.catalog.history(address, before=last, limit=2)):
+    exclusive_end = metas.catalog.commit(until)["seq"] + 1 if until else None
+    if not (rows := metas.catalog.history(address, before=exclusive_end, limit=2)):
         raise not_found(address)
-    older = (
+    older_rows = (
         metas.catalog.history(address, before=metas.catalog.commit(since)["seq"] + 1, limit=1) if since else rows[1:]
     )
-    if older and older[0]["seq"] > rows[0]["seq"]:
+    if older_rows and older_rows[0]["seq"] > rows[0]["seq"]:
         raise Invalid(
             Phrase("revision.wrong_order", "The revisions are in the wrong order."), hint="Give the older one first."
         )
 
     def files_at(row: Any) -> dict[str, bytes]:
-        then = Address(address.layer, row["path"])
+        address_then = Address(address.layer, row["path"])
         snapshot = metas.repository.snapshot(pygit2.Oid(hex=row["stack"]))
-        return {address.location + f.removeprefix(then.location): blob.data for f, blob in snapshot.walk(then.location)}
+        return {
+            address.location + f.removeprefix(address_then.location): blob.data
+            for f, blob in snapshot.walk(address_then.location)
+        }
 
-    old = files_at(older[0]) if older else {}
+    old = files_at(older_rows[0]) if older_rows else {}
     new = files_at(rows[0])
     return diff((file, old.get(file), new.get(file)) for file in sorted(old | new))
 
@@ -174,7 +180,8 @@ def diff(versions: Iterable[tuple[str, bytes | None, bytes | None]]) -> Diff:
     added = {file: new for file, (old, new) in changed.items() if old is None and new is not None}
     renamed = former_names(deleted, added)
     for file, former in renamed.items():
-        changed[file] = changed.pop(former)[0], added[file]
+        old_content, _ = changed.pop(former)
+        changed[file] = old_content, added[file]
     patches = (_patch(renamed.get(file, file), file, old, new) for file, (old, new) in changed.items())
     return Diff(files=list(changed), patch="".join(patches))
 

@@ -40,12 +40,13 @@ def read_positions(layer: Layer, files: Mapping[str, str], by_age: Callable[[], 
     if len(unnumbered) > 1:
         ages = {file: age for age, file in enumerate(by_age())}
         unnumbered.sort(key=lambda file: ages.get(file, len(ages)))
-    taken = set(ids.values())
+    taken_ids = set(ids.values())
     first_number = highest_reserved_number(layer, files) + 1
-    free = (f"p{number}" for number in count(first_number) if f"p{number}" not in taken)
+    free_ids = (f"p{number}" for number in count(first_number) if f"p{number}" not in taken_ids)
     for file in unnumbered:
-        ids[file] = next(free)
+        ids[file] = next(free_ids)
     positions = [_position(ids[file], file, document) for file, document in documents.items()]
+    # Comparing the ids by length first puts p9 before p10.
     return sorted(positions, key=lambda p: (p.rank is None, p.rank or 0, len(p.id), p.id))
 
 
@@ -72,14 +73,14 @@ def map_evidence(text: str, change: Callable[[str], str]) -> str:
 
 def check_position_ids(layer: Layer, address: Address, files: Mapping[str, str]) -> None:
     ids = [document.fields["id"] for document in _position_documents(layer, files).values() if "id" in document.fields]
-    for given, uses in Counter(ids).items():
-        if not re.fullmatch(r"p[1-9][0-9]{0,5}", given) or uses > 1:
+    for position_id, uses in Counter(ids).items():
+        if not re.fullmatch(r"p[1-9][0-9]{0,5}", position_id) or uses > 1:
             raise Invalid(
                 Phrase(
                     "issue.bad_position_id",
                     "A position of {} has the id {!r}, which is malformed or used twice.",
                     address,
-                    given,
+                    position_id,
                 ),
                 hint="Number positions p1, p2 and so on, or leave `id` out.",
             )

@@ -44,8 +44,11 @@ class Document:
         """
         with suppress(Invalid):
             fields, body = front_matter.parse(text)
-            known, typed = schema.fields, schema.typed(fields)
-            return cls({k: value for k, value in typed.items() if k not in known or known[k].has_shape(value)}, body)
+            declared, typed = schema.fields, schema.typed(fields)
+            usable = {
+                name: value for name, value in typed.items() if name not in declared or declared[name].has_shape(value)
+            }
+            return cls(usable, body)
         return cls({}, text)
 
 
@@ -58,7 +61,7 @@ class LinkField:
     must_exist: bool
 
     @property
-    def dangles(self) -> str:
+    def dangling_warning(self) -> str:
         """Return the warning to show if the target does not exist."""
         return Phrase(
             "warning.dangling_link",
@@ -75,10 +78,12 @@ class Layer:
     name: str
     description: str = ""
     builtin: bool = False
+    # If this is set, agents are given the layer's objects in their briefs.
     recall: bool = False
     folder: Pattern | None = None
     under: Pattern | None = None
     rules: tuple[FileRule, ...] = ()
+    # This is the layer's definition as JSON data, which the API returns and the web page builds its forms from.
     protocol: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
@@ -104,7 +109,7 @@ class Layer:
         return next((name for name in fixed if name.lower() == file.lower()), file)
 
     def fields_of(self, file: str) -> Field:
-        with suppress(Invalid):
+        with suppress(Invalid):  # A pattern that takes too long to match raises, but reading must still work.
             if rule := self.rule_for(file):
                 return rule.fields
         return NO_FIELDS
@@ -115,33 +120,38 @@ class Layer:
     def parse(self, file: str, text: str) -> ParsedFile:
         document = self.read(file, text)
         rule = None
-        with suppress(Invalid):
+        with suppress(Invalid):  # As in `fields_of`, a pattern that is too slow counts as no match.
             rule = self.rule_for(file)
         return ParsedFile(pattern=rule.pattern.source if rule else None, fields=document.fields, body=document.body)
 
     def revise(self, file: str, text: str, fields: Mapping[str, Any], body: str | None = None) -> str:
         """Return the file's text with these fields set, and with a new body if one is given. None removes a field."""
-        with naming(file, file=file):
+        with errors_located_at(place=file, file=file):
             header, old_body = front_matter.split(text)
             body = old_body if body is None else tidy(body)
             if not fields:
                 return front_matter.join(header, body)
             schema = self.fields_of(file)
             stored = schema.typed(front_matter.parse(text)[0])
-            merged = stored | {(name := schema.name_for(k)): schema.as_given(name, v) for k, v in fields.items()}
+            merged = dict(stored)
+            for given_name, value in fields.items():
+                name = schema.name_for(given_name)
+                merged[name] = schema.as_given(name, value)
+            # None removes a stored field. Any other None is passed on to `check`, which drops it if the layer declares
+            # that field and otherwise reports the name as unknown, so that a misspelled removal is not ignored.
             remaining = {name: value for name, value in merged.items() if value is not None or name not in stored}
             return front_matter.render(schema.check(remaining), body)
 
     def links(self, files: Mapping[str, str]) -> list[LinkField]:
-        found: list[LinkField] = []
+        links: list[LinkField] = []
 
         def collect(name: str, spec: Field, path: str) -> str:
-            found.append(LinkField(name, Address(str(spec.layer), path), must_exist=spec.type == "ref"))
+            links.append(LinkField(name, Address(str(spec.layer), path), must_exist=spec.type == "ref"))
             return path
 
         for file, text in files.items():
             self.fields_of(file).map_paths(self.read(file, text).fields, collect)
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(links))
 
     def check_folder(self, folder: str) -> None:
         if self.under and not self.under.matches(folder):
@@ -170,7 +180,7 @@ class Layer:
         check_file_count(address, len(files))
         for file, text in files.items():
             rule = self.require_rule(address, file)
-            with naming(f"{address.location}/{file}", file=file):
+            with errors_located_at(f"{address.location}/{file}", file=file):
                 if "\0" in text:
                     raise Invalid(Phrase("meta.file_not_text", "it is not text"), hint="Add binary files as origin.")
                 rule.fields.check(front_matter.parse(text)[0], partial(front_matter.line_of, text))
@@ -197,7 +207,7 @@ def check_file_count(address: Address, count: int) -> None:
 
 
 @contextmanager
-def naming(place: str, *, hint: str = "", file: str = "") -> Iterator[None]:
+def errors_located_at(place: str, *, hint: str = "", file: str = "") -> Iterator[None]:
     """Prefix any `Invalid` error raised inside with `place`, so that it says where the fault is.
 
     `file` is the file's name within its object, which lets a form show the fault beside that file.

@@ -84,7 +84,7 @@ def parse_layer(text: str, *, builtin: bool = False) -> Layer:
         raise Invalid(
             Phrase("layer.file_too_large", "a layer's file may have {:,} bytes", limits.LAYER_FILE_BYTES), hint=_HINT
         )
-    definition = plain_yaml.load(text, is_prose=("description", "label", "name").__contains__)
+    definition = plain_yaml.load(text, is_prose=lambda key: key in ("description", "label", "name"))
     if not definition:
         raise Invalid(
             Phrase("layer.file_empty", "the layer's file is empty"),
@@ -102,22 +102,23 @@ def parse_layer(text: str, *, builtin: bool = False) -> Layer:
             hint="Use a short word in lower case: only letters, digits, `_` and `-`.",
         )
     protocol = {"layer": name, "description": description, "object": None, "files": []}
-    if name == ORIGIN:
+    if name == ORIGIN:  # Origin has plain files rather than objects, so it has no rules.
         return Layer(name, description, builtin, protocol=protocol)
     if not (files := definition.get("files")):
         raise Invalid(Phrase("layer.no_files", "a layer needs at least one entry under `files`"), hint=_HINT)
 
-    place = {"pattern": rf"^(?P<name>[^/]+)\.{name}$", "name": "Name", "under": ".*"} | definition.get("object", {})
+    defaults = {"pattern": rf"^(?P<name>[^/]+)\.{name}$", "name": "Name", "under": ".*"}
+    object_definition = defaults | definition.get("object", {})
     rules = tuple(_rule(file) for file in files)
-    protocol["object"] = place | {"example": f"{{name}}.{name}"}
+    protocol["object"] = object_definition | {"example": f"{{name}}.{name}"}
     protocol["files"] = [_describe_file(file, rule) for file, rule in zip(files, rules, strict=True)]
     return Layer(
         name,
         description,
         builtin,
         recall=_flag(definition, "recall"),
-        folder=Pattern(place["pattern"]),
-        under=Pattern(place["under"]),
+        folder=Pattern(object_definition["pattern"]),
+        under=Pattern(object_definition["under"]),
         rules=rules,
         protocol=protocol,
     )
@@ -146,9 +147,9 @@ def _flag(definition: dict[str, Any], key: str) -> bool:
 
 
 def _rule(file: dict[str, Any]) -> FileRule:
-    own = file.get("format", {}).get("fields", {})
-    usual = {name: kind for name, kind in _NOTE_PROPERTIES.items() if name not in map(fold, own)}
-    fields = _field({"type": "object", "fields": own | usual})
+    declared = file.get("format", {}).get("fields", {})
+    note_properties = {name: kind for name, kind in _NOTE_PROPERTIES.items() if name not in map(fold, declared)}
+    fields = _field({"type": "object", "fields": declared | note_properties})
     return FileRule(Pattern(file["pattern"]), _flag(file, "required"), file.get("template", ""), fields)
 
 

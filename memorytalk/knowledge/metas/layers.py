@@ -22,7 +22,7 @@ from memorytalk.base.text import decode, fold, printable, shorten, tidy
 from memorytalk.base.values.metas import LayerInfo
 from memorytalk.errors import Conflict, Exists, Invalid, MemoryTalkError, NoLayer, newer_format
 from memorytalk.knowledge.metas.guard import PendingCommit
-from memorytalk.knowledge.metas.layer import Layer, naming
+from memorytalk.knowledge.metas.layer import Layer, errors_located_at
 from memorytalk.knowledge.metas.layer_file import parse_layer
 from memorytalk.knowledge.metas.leaks import refuse_secrets
 from memorytalk.knowledge.metas.messages import CommitMessage
@@ -78,6 +78,7 @@ class Layers:
 
     def describe(self) -> list[LayerInfo]:
         self.refresh()
+        # A file that has never been valid defines no layer, but is listed so that its problem is shown.
         never_adopted = {name: Layer(name) for name in self._problems if name not in self.known}
         return [
             LayerInfo(
@@ -97,7 +98,7 @@ class Layers:
     def add(self, text: str, *, insist: bool = False, by: Actor) -> str:
         """Add or redefine a layer from the text of its YAML file, and return its name."""
         text = tidy(text)
-        with naming(Phrase("layer.its_file", "The layer's file")):
+        with errors_located_at(Phrase("layer.its_file", "The layer's file")):
             layer = parse_layer(text)
         with self._repository.writer:
             self._check(layer)
@@ -122,14 +123,14 @@ class Layers:
             # broken file is someone's unfinished edit, so leave it alone.
             if (text := definitions.get(definition_file(name))) and not (name in self._problems and file.exists()):
                 write_atomically(file, text, mode=0o644)
-        before = self.known
+        layers_before = self.known
         self.known = dict(layers)
-        head = self._repository.head.commit
+        commit_before = self._repository.head.commit
         try:
             yield
         except BaseException:
-            if self._repository.head.commit == head:
-                self.known = before
+            if self._repository.head.commit == commit_before:
+                self.known = layers_before
             raise
         self.refresh()
 
@@ -152,9 +153,11 @@ class Layers:
             self._problems, self._loaded_state = problems, state
 
     def _load_file(self, name: str, file: Path) -> None:
-        with naming(printable(file.name)):
+        with errors_located_at(printable(file.name)):
             try:
                 with file.open("rb") as opened:
+                    # Read no more than a file of the largest allowed size would take in UTF-16, with its byte order
+                    # mark and one more character. That is enough for `parse_layer` to refuse a larger file.
                     text = tidy(decode(opened.read(2 * limits.LAYER_FILE_BYTES + 4)) or "")
             except OSError as error:
                 raise Invalid(Phrase("layer.unreadable", "cannot be read: {}", error.strerror)) from error
@@ -207,16 +210,16 @@ class Layers:
     def _adopt(self, layer: Layer, text: str, by: Actor) -> None:
         """Start using a definition, and commit it if it has changed."""
         # Register it before the commit, so that the commit's listeners read objects with the new definition.
-        before = self.known
-        self.known = before | {layer.name: layer}
+        layers_before = self.known
+        self.known = layers_before | {layer.name: layer}
         if text == self._committed(layer.name):
             return
         files = {CONFIG_FILE: render_config(self.known), definition_file(layer.name): text.encode()}
-        message = CommitMessage(ORIGIN, f"{'change' if layer.name in before else 'add'} layer {layer.name}")
+        message = CommitMessage(ORIGIN, f"{'change' if layer.name in layers_before else 'add'} layer {layer.name}")
         try:
-            self._repository.commit([PendingCommit(message, files, control=files)], by=by, layers=before)
+            self._repository.commit([PendingCommit(message, files, control=files)], by=by, layers=layers_before)
         except BaseException:
-            self.known = before
+            self.known = layers_before
             raise
         self._repository.start_branch(layer.name)
         self._after_commit()

@@ -39,20 +39,27 @@ def refuse_secrets(drafts: Sequence[PendingCommit], stored: Iterable[tuple[str, 
     `stored` has the layer, path and content of each committed file that the change uses. A secret that is already in
     one of those is allowed.
     """
-    suspects = [(text, lines) for text in _texts_to_scan(drafts) if (lines := secret_lines(text.text))]
+    suspects = [(scanned, lines) for scanned in _texts_to_scan(drafts) if (lines := secret_lines(scanned.text))]
     if not suspects:
         return
-    known = {word for entry in stored for text in _parts(*entry) for word in _secret_words(text.text)}
+    stored_words = {word for entry in stored for scanned in _parts(*entry) for word in _secret_words(scanned.text)}
     faults: list[Fault] = []
-    for text, lines in suspects:
+    for scanned, lines in suspects:
         # A position's file is named after the start of its claim, so a prefix of a stored secret is not new either.
-        new = {word for word in _secret_words(text.text) - known if not any(old.startswith(word) for old in known)}
-        if new and not (text.file and any(fault.file == text.file for fault in faults)):
+        new_words = {
+            word
+            for word in _secret_words(scanned.text) - stored_words
+            if not any(old.startswith(word) for old in stored_words)
+        }
+        # A file is scanned in several forms, so report it only for the first form that has a new secret.
+        if new_words and not (scanned.file and any(fault.file == scanned.file for fault in faults)):
             places = [
-                Phrase("secret.on_line", "{}, line {}", text.place, line)
-                for line in _lines_containing(new, text.text, lines)
+                Phrase("secret.on_line", "{}, line {}", scanned.place, line)
+                for line in _lines_containing(new_words, scanned.text, lines)
             ]
-            faults += [Fault(message=place, file=text.file) for place in (places if text.has_lines else [text.place])]
+            faults += [
+                Fault(message=place, file=scanned.file) for place in (places if scanned.has_lines else [scanned.place])
+            ]
     if faults:
         raise _refusal(list(dict.fromkeys(faults)), by)
 
@@ -69,16 +76,18 @@ def _texts_to_scan(drafts: Sequence[PendingCommit]) -> Iterator[_ScannedText]:
 def _parts(layer: str, file: str, data: bytes) -> Iterator[_ScannedText]:
     address = address_of(file, [layer])
     text = tidy(decode(data) or "")
-    shown = repr(mask(file))
+    shown_path = repr(mask(file))
     name = file.removeprefix(address.location).lstrip("/")
-    yield _ScannedText(shown, text, name, has_lines=True)
+    yield _ScannedText(shown_path, text, name, has_lines=True)
     if layer != ORIGIN and ("''" in text or "\\" in text):  # YAML's escapes can hide a secret.
         for field, value in Document.read(text, NO_FIELDS).fields.items():
             yield _ScannedText(
-                Phrase("secret.in_field", "the field {!r} of {}", mask(field), shown), "\n".join(_strings(value)), name
+                Phrase("secret.in_field", "the field {!r} of {}", mask(field), shown_path),
+                "\n".join(_strings(value)),
+                name,
             )
     yield _ScannedText(
-        Phrase("secret.in_path", "the path {}", shown), f"{address.path}\n{name.removesuffix('.md')}", name
+        Phrase("secret.in_path", "the path {}", shown_path), f"{address.path}\n{name.removesuffix('.md')}", name
     )
 
 
@@ -108,23 +117,23 @@ def _lines_containing(words: set[str], text: str, starts: Sequence[int]) -> list
 
 
 def _refusal(places: Sequence[Fault], by: Actor) -> Unsafe:
-    named = joined("; ", [place.message for place in places[:_MAX_PLACES_SHOWN]])
-    more = (
+    listed_places = joined("; ", [place.message for place in places[:_MAX_PLACES_SHOWN]])
+    overflow_note = (
         Phrase("secret.more_places", "; and {} more", len(places) - _MAX_PLACES_SHOWN)
         if len(places) > _MAX_PLACES_SHOWN
         else ""
     )
-    otherwise = "add --insist" if may(by, Permission.INSIST) else "ask a person to write it"
+    override_advice = "add --insist" if may(by, Permission.INSIST) else "ask a person to write it"
     return Unsafe(
         Phrase(
             "meta.holds_secret",
             "This looks like a secret, and git would store it for good: {}{}. Nothing was written.",
-            named,
-            more,
+            listed_places,
+            overflow_note,
         ),
-        hint=f"Take it out, or say where it is stored instead. If it is no secret, {otherwise}.",
+        hint=f"Take it out, or say where it is stored instead. If it is no secret, {override_advice}.",
         faults=[
-            Fault(message=Phrase("secret.here", "This looks like a secret: {}.", one.message), file=one.file)
-            for one in places[:_MAX_PLACES_SHOWN]
+            Fault(message=Phrase("secret.here", "This looks like a secret: {}.", fault.message), file=fault.file)
+            for fault in places[:_MAX_PLACES_SHOWN]
         ],
     )

@@ -59,11 +59,11 @@ def _folder(metas: Metas, path: str) -> str:
     folder, head = clean_folder(path), metas.repository.head
     if isinstance(head.entry(folder), pygit2.Tree):
         return folder
-    objects = [Address(layer, folder) for layer in metas.layers.known if layer != ORIGIN]
-    found = [address.location for address in objects if head.has(address)]
-    if len(found) > 1:
+    candidates = [Address(layer, folder) for layer in metas.layers.known if layer != ORIGIN]
+    existing = [address.location for address in candidates if head.has(address)]
+    if len(existing) > 1:
         raise Invalid(
             Phrase("path.several_objects", "{!r} names several objects.", folder),
-            hint=f"Give one of: {', '.join(found)}.",
+            hint=f"Give one of: {', '.join(existing)}.",
         )
-    return found[0] if found else folder
+    return existing[0] if existing else folder

@@ -31,19 +31,19 @@ def stage_move(metas: Metas, change: Transaction, old: Address, new: Address) ->
         change.put_file(ORIGIN, new.path, change.base.read(old.path), summary)
     else:
         change.put(new, change.files(old), "move")
-        if manager := change.base.read(f"{old.location}/{MANAGER_FILE}"):
-            change.put_file(old.layer, f"{new.location}/{MANAGER_FILE}", manager, summary)
+        if manager_file := change.base.read(f"{old.location}/{MANAGER_FILE}"):
+            change.put_file(old.layer, f"{new.location}/{MANAGER_FILE}", manager_file, summary)
     change.remove(old)
     sources = metas.catalog.linking_to(old)
     if old.layer != ORIGIN and old not in sources:
         sources.append(old)  # The object's own links may be relative to where it was.
     for source in sources:
-        here = new if source == old else source
-        _relink(change, metas.layers.get(source.layer), here, old, new)
-        for file in change.files(here):
-            body = change.document(here, file).body
-            if (followed := relinked(body, source, old, new, metas.layers.known, change.base.has)) != body:
-                change.revise(here, "relink", {}, followed, file)
+        source_after_move = new if source == old else source
+        _relink(change, metas.layers.get(source.layer), source_after_move, old, new)
+        for file in change.files(source_after_move):
+            body = change.document(source_after_move, file).body
+            if (new_body := relinked(body, source, old, new, metas.layers.known, change.base.has)) != body:
+                change.revise(source_after_move, "relink", fields={}, body=new_body, file=file)
         change.summarize(source.layer, f"relink {old.path} -> {new.path}")
     change.summarize(old.layer, summary)
 
@@ -57,9 +57,10 @@ def _relink(change: Transaction, layer: Layer, source: Address, old: Address, ne
         return after_move(str(field.layer), path)
 
     for file, text in change.files(source).items():
+        # An argument's evidence may name an origin file. It is in a position's body, and not in a link field.
         if (source.layer, old.layer) == ("issue", ORIGIN):
             updated = map_evidence(text, partial(after_move, ORIGIN))
             change.put(source, change.files(source) | {file: updated}, "relink")
         fields = change.document(source, file).fields
-        if (followed := layer.fields_of(file).map_paths(fields, follow)) != fields:
-            change.revise(source, "relink", followed, file=file)
+        if (new_fields := layer.fields_of(file).map_paths(fields, follow)) != fields:
+            change.revise(source, "relink", new_fields, file=file)

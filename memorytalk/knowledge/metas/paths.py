@@ -76,17 +76,18 @@ def parse_address(layer: str, path: str, layers: Collection[str]) -> Address:
             ),
             hint="`memory.talk meta manager` and `memory.talk meta layers` change control files.",
         )
+    # An object's own name ends in its layer's suffix, so only its parent folders are checked.
     for name in names if layer == ORIGIN else names[:-1]:
-        if owner := suffix_layer(fold(name), layers):
+        if owning_layer := suffix_layer(fold(name), layers):
             raise BadPath(
                 Phrase(
                     "path.nested_object",
                     "Path {!r} holds {!r}, whose suffix belongs to the {} layer; objects do not nest.",
                     path,
                     name,
-                    owner,
+                    owning_layer,
                 ),
-                hint=f"Choose another name, or edit the {owner} itself.",
+                hint=f"Choose another name, or edit the {owning_layer} itself.",
             )
     return address
 

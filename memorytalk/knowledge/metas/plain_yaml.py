@@ -109,7 +109,9 @@ class _ValueBuilder:
         self._size = 0
 
     def document(self) -> Any:
-        documents = [self._node(next(self._events), 0) for e in self._events if isinstance(e, yaml.DocumentStartEvent)]
+        documents = [
+            self._node(next(self._events), depth=0) for e in self._events if isinstance(e, yaml.DocumentStartEvent)
+        ]
         if len(documents) > 1:
             raise yaml.YAMLError("it holds more than one document")
         return documents[0] if documents else None
@@ -123,7 +125,7 @@ class _ValueBuilder:
             value, size = self._anchors[event.anchor]
             self._grow(event, size)
             return value
-        before = self._size
+        size_before = self._size
         self._grow(event, 1)
         if isinstance(event, yaml.ScalarEvent):
             value = self._scalar(event)
@@ -133,7 +135,7 @@ class _ValueBuilder:
         else:
             value = self._mapping(depth + 1)
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._size - before)
+            self._anchors[event.anchor] = (value, self._size - size_before)
         return value
 
     def _scalar(self, event: Any) -> str:
@@ -142,8 +144,8 @@ class _ValueBuilder:
         A real comment is recognized by the space after its `#`.
         """
         if not event.style and self._is_prose(self._key) and event.end_mark.line < len(self._lines):
-            rest = _HASH_WORD.match(self._lines[event.end_mark.line], event.end_mark.column)
-            return f"{event.value}{rest[0]}".strip() if rest else str(event.value)
+            hash_ending = _HASH_WORD.match(self._lines[event.end_mark.line], event.end_mark.column)
+            return f"{event.value}{hash_ending[0]}".strip() if hash_ending else str(event.value)
         return str(event.value)
 
     def _mapping(self, depth: int) -> dict[str, Any]:

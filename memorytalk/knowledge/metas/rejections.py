@@ -23,8 +23,8 @@ def outcome_of(
     issue: str, fields: Mapping[str, Any], positions: Sequence[Position]
 ) -> tuple[Position | None, list[Position]]:
     """Return the chosen position and the rejected ones. A rewording of the chosen one does not count as rejected."""
-    decided, question = fields.get("decision", {}).get("position"), asked_in(fields)
-    if (chosen := next((each for each in positions if each.id == decided), None)) is None:
+    decided_id, question = fields.get("decision", {}).get("position"), asked_in(fields)
+    if (chosen := next((each for each in positions if each.id == decided_id), None)) is None:
         return None, []
     return chosen, [
         each

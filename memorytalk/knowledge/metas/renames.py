@@ -16,18 +16,21 @@ def former_names(deleted: Mapping[str, bytes], added: Mapping[str, bytes]) -> di
     by_content = defaultdict[bytes, list[str]](list)
     for old in sorted(deleted):
         by_content[deleted[old]].append(old)
-    found = {new: by_content[added[new]].pop(0) for new in sorted(added) if by_content[added[new]]}
+    old_by_new = {new: by_content[added[new]].pop(0) for new in sorted(added) if by_content[added[new]]}
 
-    olds, news = deleted.keys() - found.values(), added.keys() - found.keys()
-    if not 0 < len(olds) * len(news) <= _MOST_PAIRS:
-        return found
-    words = {old: _words(deleted[old]) for old in olds} | {new: _words(added[new]) for new in news}
-    scored = [(_similarity(words[old], words[new]), old, new) for old, new in product(olds, news)]
+    unpaired_old, unpaired_new = deleted.keys() - old_by_new.values(), added.keys() - old_by_new.keys()
+    if not 0 < len(unpaired_old) * len(unpaired_new) <= _MOST_PAIRS:
+        return old_by_new
+    word_counts = {old: _words(deleted[old]) for old in unpaired_old}
+    word_counts |= {new: _words(added[new]) for new in unpaired_new}
+    scored = [
+        (_similarity(word_counts[old], word_counts[new]), old, new) for old, new in product(unpaired_old, unpaired_new)
+    ]
     for similarity, old, new in sorted(scored, reverse=True):
-        if similarity >= _LEAST_SIMILARITY and old in olds and new not in found:
-            found[new] = old
-            olds.remove(old)
-    return found
+        if similarity >= _LEAST_SIMILARITY and old in unpaired_old and new not in old_by_new:
+            old_by_new[new] = old
+            unpaired_old.remove(old)
+    return old_by_new
 
 
 def _words(data: bytes) -> Counter[str]:

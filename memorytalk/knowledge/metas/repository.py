@@ -145,12 +145,14 @@ class Repository:
 
         The caller must hold the lock on the data folder, so that no other server is using the repository.
         """
-        internals = Path(self.git.path)
+        git_dir = Path(self.git.path)
         for folder in (".", "refs/**", "objects/info"):
-            for lock in internals.glob(f"{folder}/*.lock"):
+            for lock in git_dir.glob(f"{folder}/*.lock"):
                 lock.unlink(missing_ok=True)  # A git process left by the last server may have just removed it.
-        tips = {layer: self._tip(_branch(layer)) for layer in layers if _branch(layer) in self.git.references}
+        branch_tips = {layer: self._tip(_branch(layer)) for layer in layers if _branch(layer) in self.git.references}
         tips_on_stack: dict[str, pygit2.Oid] = {}
+        # Walk back along `stack` to find each layer's newest commit, which is a merge's second parent. A sync's commit
+        # lists the tips of all layers, so the walk can end there.
         for depth, commit in enumerate(self._first_parents(self.head.commit)):
             message = CommitMessage.parse(commit.message)
             if synced_tips := tips_in(message):
@@ -158,11 +160,11 @@ class Repository:
                 break
             if len(commit.parent_ids) == 2:
                 tips_on_stack.setdefault(message.layer, commit.parent_ids[1])
-            if depth >= _REPAIR_DEPTH and all(layer in tips or layer in tips_on_stack for layer in layers):
+            if depth >= _REPAIR_DEPTH and all(layer in branch_tips or layer in tips_on_stack for layer in layers):
                 break
-        self._tips = tips | tips_on_stack
+        self._tips = branch_tips | tips_on_stack
         for layer in layers:
-            if tips.get(layer) != self.layer_tip(layer):
+            if branch_tips.get(layer) != self.layer_tip(layer):
                 self.git.references.create(_branch(layer), self.layer_tip(layer), force=True)
 
     @property
@@ -190,7 +192,7 @@ class Repository:
             )
 
     def _move(self, stack: pygit2.Oid, tips: Mapping[str, pygit2.Oid]) -> None:
-        give_way()
+        give_way()  # Let waiting requests run first, because pygit2 holds the GIL while it flushes the ref.
         self.git.references.create(STACK, stack, force=True)
         self.head = self.snapshot(stack)
         self._tips |= tips
@@ -258,7 +260,7 @@ class Repository:
             write_atomically(draft / ".git/hooks" / hook, _REFUSE_COMMIT, mode=0o755)
         write_atomically(draft / ".git/info/exclude", ".DS_Store\n.draft-*\n.*.sw?\n*~\n.#*\n")
         root = self._write(
-            git, CommitMessage(ORIGIN, "metas: init"), SYSTEM, {CONFIG_FILE: git.create_blob(config)}, []
+            git, CommitMessage(ORIGIN, "metas: init"), SYSTEM, {CONFIG_FILE: git.create_blob(config)}, parents=[]
         )
         git.references.create(_ROOT, root)
         git.references.create(STACK, root)

@@ -25,6 +25,7 @@ from memorytalk.knowledge.metas.sync.discussions import follow_renumbering
 def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by: Actor) -> list[Revision]:
     """Undo the whole action that a commit is part of, so that no decision is left half undone."""
     row = metas.catalog.commit(rev)
+    # A commit that is an action by itself has no action id.
     rows = metas.catalog.rows("SELECT stack FROM commits WHERE action = ?", row["action"]) or [row]
     with metas.repository.writer:
         with metas.change(by=by, reason=reason, insist=insist) as change:
@@ -50,32 +51,32 @@ def _move_among(metas: Metas, commits: list[LayerCommit]) -> tuple[Address, Addr
     """If these commits moved an object that still exists, return its address before the move, after it, and now."""
     for commit in commits:
         for new, old in moves_in(object_changes(metas.repository, commit)).items():
-            if now := metas.catalog.living_at(new, at=metas.catalog.commit(commit.sha)["seq"]):
-                return old, new, now
+            if current := metas.catalog.living_at(new, at=metas.catalog.commit(commit.sha)["seq"]):
+                return old, new, current
     return None
 
 
 def _move_back(
-    metas: Metas, change: Transaction, commits: list[LayerCommit], old: Address, new: Address, now: Address
+    metas: Metas, change: Transaction, commits: list[LayerCommit], old: Address, new: Address, current: Address
 ) -> None:
     """Undo a move with another move, so that later edits, and links that were made to the new path, follow it back."""
-    if now == old:
+    if current == old:
         return
     if change.exists(old):
         raise Conflict(
-            Phrase("revert.path_taken", "The {} cannot go back, because another is now at {!r}.", now, old.path),
+            Phrase("revert.path_taken", "The {} cannot go back, because another is now at {!r}.", current, old.path),
             hint="Move that one away first.",
         )
-    stage_move(metas, change, now, old)
+    stage_move(metas, change, current, old)
     # Relinking may spell a link differently, so an object that nobody has edited since gets its earlier text back.
     for commit in commits:
         if commit.previous is None or commit.message.layer == ORIGIN:
             continue
         before, after = metas.repository.snapshot(commit.previous), metas.repository.snapshot(commit.stack)
         for each in object_changes(metas.repository, commit):
-            was, at_present = (old, now) if each.address == new else (each.address, each.address)
-            if each.kind != "removed" and change.base.files(at_present) == after.files(each.address):
-                change.put(was, before.files(was), "revert")
+            old_address, current_address = (old, current) if each.address == new else (each.address, each.address)
+            if each.kind != "removed" and change.base.files(current_address) == after.files(each.address):
+                change.put(old_address, before.files(old_address), "revert")
 
 
 def _undo(metas: Metas, change: Transaction, commit: LayerCommit) -> None:
@@ -91,15 +92,15 @@ def _undo(metas: Metas, change: Transaction, commit: LayerCommit) -> None:
         )
         edit = _at_current_path(metas, commit, _with_current_ids(metas, commit, edit))
         data = _content_without(metas.repository.git, edit, change.base.id_of(edit.file))
-        change.put_any_file(layer, edit.file, data, "revert", "")
+        change.put_any_file(layer, edit.file, data, verb="revert", summary="")
 
 
 def _at_current_path(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:
-    then = address_of(edit.file, [commit.message.layer])
-    if is_control(edit.file) or not metas.repository.snapshot(commit.stack).has(then):
+    address_then = address_of(edit.file, [commit.message.layer])
+    if is_control(edit.file) or not metas.repository.snapshot(commit.stack).has(address_then):
         return edit
-    now = metas.catalog.moved_to(then, at=metas.catalog.commit(commit.sha)["seq"])
-    return FileChange(now.location + edit.file.removeprefix(then.location), edit.old, edit.new)
+    address_now = metas.catalog.moved_to(address_then, at=metas.catalog.commit(commit.sha)["seq"])
+    return FileChange(address_now.location + edit.file.removeprefix(address_then.location), edit.old, edit.new)
 
 
 def _with_current_ids(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:
@@ -107,11 +108,11 @@ def _with_current_ids(metas: Metas, commit: LayerCommit, edit: FileChange) -> Fi
     if commit.message.layer != "issue" or is_control(edit.file):
         return edit
     repository, issue = metas.repository, address_of(edit.file, ["issue"])
-    name, then = edit.file.removeprefix(f"{issue.location}/"), repository.snapshot(commit.stack)
+    name, snapshot_then = edit.file.removeprefix(f"{issue.location}/"), repository.snapshot(commit.stack)
 
     def renumbered(blob: pygit2.Oid) -> pygit2.Oid:
         files = {name: repository.git[blob].read_raw().decode(errors="replace")}
-        files = follow_renumbering(metas.layers.get("issue"), issue, files, then, repository.head)
+        files = follow_renumbering(metas.layers.get("issue"), issue, files, snapshot_then, repository.head)
         return repository.git.create_blob(files[name].encode())
 
     return FileChange(edit.file, edit.old and renumbered(edit.old), edit.new and renumbered(edit.new))

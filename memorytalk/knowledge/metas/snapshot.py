@@ -77,9 +77,9 @@ class Snapshot:
         names = b"\n".join(names_in(folder.read_raw())).decode(errors="replace")
         # Fold and search all the names as one text, with a name on each line, rather than one by one.
         folded = f"\n{fold(names)}\n"
-        if (at := folded.find(f"\n{fold(name_of(location))}\n")) < 0:
+        if (offset := folded.find(f"\n{fold(name_of(location))}\n")) < 0:
             return None
-        return join(parent_of(location), names.split("\n")[folded.count("\n", 0, at)])
+        return join(parent_of(location), names.split("\n")[folded.count("\n", 0, offset)])
 
     def changes_since(self, older: "Snapshot | None") -> list[FileChange]:
         return list(self._compare(None if older is None else older.tree, self.tree, ""))
@@ -135,5 +135,5 @@ def edit_tree(
         # Removing a folder's files leaves a file of its name alone, and the other way round.
         elif (entry := builder.get(_key(name))) is not None and isinstance(entry, pygit2.Tree) == is_folder:
             builder.remove(name)
-    give_way()
+    give_way()  # Let waiting requests run first, because pygit2 holds the GIL while it flushes the tree.
     return builder.write() if len(builder) else None

@@ -23,15 +23,15 @@ def enforce_issue_invariants(
     """Raise if the transaction ends a dispute improperly, and reserve the ids of the positions that it removes."""
     is_move = any("move" in verbs for verbs in change.verbs.values())
     for issue in change.touched():
-        if issue.layer != "issue" or not (before := change.base.files(issue)):
+        if issue.layer != "issue" or not (old_files := change.base.files(issue)):
             continue
         if not is_move and not change.verbs[issue] & _MAY_END_A_DISPUTE:
             _refuse_to_end_disputes(change, issue)
         # Links and decisions refer to a position by its id, so a removed position's id must not be reused.
-        if (after := change.files(issue)) and before.keys() - after.keys():
-            highest = max((int(position.id[1:]) for position in positions(issue, before)), default=0)
-            if highest > highest_reserved_number(layer, after):
-                change.revise(issue, "number", {"ids_used": highest})
+        if (new_files := change.files(issue)) and old_files.keys() - new_files.keys():
+            highest_number = max((int(position.id[1:]) for position in positions(issue, old_files)), default=0)
+            if highest_number > highest_reserved_number(layer, new_files):
+                change.revise(issue, "number", {"ids_used": highest_number})
 
 
 def _refuse_to_end_disputes(change: Transaction, issue: Address) -> None:

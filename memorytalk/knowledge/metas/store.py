@@ -118,16 +118,16 @@ class Metas:
             if objection := self.authority.judge(change, by):
                 guard(change.base, drafts := self._drafts(change, by_hand=taken is not None), self.layers.known)
                 if dry_run:
-                    waits = "would wait"
+                    status_text = "would wait"
                 else:
                     proposal = self.authority.propose(change, drafts, by)
-                    waits = f"is proposal {proposal}, and waits"
+                    status_text = f"is proposal {proposal}, and waits"
                 raise Proposed(
                     Phrase(
                         "meta.change_proposed",
                         "{}, so it stands as it was. Your change {} for a person's review.",
                         objection,
-                        waits,
+                        status_text,
                     ),
                     hint="Go by what stands. If a card is wrong and that cannot wait, dispute it.",
                 )
@@ -154,9 +154,10 @@ class Metas:
             return replace(meta, unfit=why_unfit(self.layers.known[address.layer], snapshot, address), standing=None)
         commit = self.catalog.commit(rev)
         snapshot = self.repository.snapshot(self.repository.resolve(commit["stack"]))
+        # This yields at most one row: the object's last change up to that commit, with the path that it had then.
         for row in self.catalog.history(address, before=commit["seq"] + 1, limit=1):
-            if snapshot.has(then := Address(address.layer, row["path"])):
-                return self.view(snapshot, then, row["sha"])
+            if snapshot.has(address_then := Address(address.layer, row["path"])):
+                return self.view(snapshot, address_then, row["sha"])
         raise NotFound(
             Phrase("meta.not_in_revision", "There was no {} at {}.", address, rev),
             hint="`memory.talk meta log` lists its revisions.",
@@ -220,11 +221,13 @@ class Metas:
         if address.layer == ORIGIN:
             data = snapshot.read(address.path) or b""
             text = decode(data)
-            exact = text is not None and text.encode() == data
-            return replace(meta, content=text, content_base64=None if exact else base64.b64encode(data).decode())
+            is_exact_text = text is not None and text.encode() == data
+            return replace(
+                meta, content=text, content_base64=None if is_exact_text else base64.b64encode(data).decode()
+            )
         layer, files = self.layers.known[address.layer], snapshot.files(address)
         main = layer.read(layer.main_file or "", files.get(layer.main_file or "", ""))
-        changed = self._changed_anchors(snapshot, address) if "anchored" in main.fields else ()
+        changed_anchors = self._changed_anchors(snapshot, address) if "anchored" in main.fields else ()
         return replace(
             meta,
             files=files,
@@ -232,19 +235,23 @@ class Metas:
             fields=main.fields,
             body=main.body,
             positions=self.positions(address, files) if address.layer == "issue" else None,
-            standing=self._standing(snapshot, address, main.fields, changed) if address.layer == "card" else None,
-            warnings=[_stale_warning(changed)] if changed else [],
+            standing=self._standing(snapshot, address, main.fields, changed_anchors)
+            if address.layer == "card"
+            else None,
+            warnings=[_stale_warning(changed_anchors)] if changed_anchors else [],
         )
 
     def positions(self, issue: Address, files: Mapping[str, str]) -> list[Position]:
-        return read_positions(self.layers.known["issue"], files, lambda: self.catalog.files_by_age(issue))
+        return read_positions(self.layers.known["issue"], files, by_age=lambda: self.catalog.files_by_age(issue))
 
     def _missing(self, address: Address) -> NotFound:
         """Return the error for an address with nothing at it. If the object has moved, the error says where to."""
-        now = self.catalog.living_at(address)
-        if now is None or now == address:
+        current = self.catalog.living_at(address)
+        if current is None or current == address:
             return not_found(address)
-        return NotFound(Phrase("meta.moved", "The {} has moved to {!r}.", address, now.path), hint="Use the new path.")
+        return NotFound(
+            Phrase("meta.moved", "The {} has moved to {!r}.", address, current.path), hint="Use the new path."
+        )
 
     def _drafts(self, change: Transaction, *, by_hand: bool) -> list[PendingCommit]:
         drafts = change.drafts()
@@ -256,8 +263,8 @@ class Metas:
 
     def _changed_anchors(self, snapshot: Snapshot, card: Address) -> Sequence[str]:
         """Return a card's changed anchors. Only the current revision is watched, so an older one has none."""
-        latest = card.layer == "card" and snapshot.content_id(card) == self.repository.head.content_id(card)
-        return self._anchors.stale().get(card.path, ()) if latest else ()
+        is_current = card.layer == "card" and snapshot.content_id(card) == self.repository.head.content_id(card)
+        return self._anchors.stale().get(card.path, ()) if is_current else ()
 
     def _standing(
         self, snapshot: Snapshot, card: Address, fields: Mapping[str, Any], changed: Sequence[str]
@@ -289,15 +296,15 @@ class Metas:
         else:
             layer = self.layers.writable(address.layer)
             check_file_count(address, len(write.edits))  # Each edit copies the object's files.
-            given = {layer.spelling_of(clean_path(name)): text for name, text in write.files.items()}
-            files = (layer.templates() if create else change.files(address)) | given
+            given_files = {layer.spelling_of(clean_path(name)): text for name, text in write.files.items()}
+            files = (layer.templates() if create else change.files(address)) | given_files
             change.put(address, {name: tidy(text) for name, text in files.items() if text is not None}, verb)
             for name, edit in write.edits.items():
                 change.revise(address, verb, edit.fields, edit.body, layer.spelling_of(clean_path(name)))
             if write.fields or write.body is not None:
                 change.revise(address, verb, write.fields, write.body)
             if not change.files(address):
-                layer.check(address, {})
+                layer.check(address, files={})  # This raises, so that an edit cannot delete the object by emptying it.
         if subject := checked_line(write.subject, Phrase("field.subject", "subject")):
             change.summarize(address.layer, subject.removeprefix(f"[{address.layer}] "))
 
@@ -324,10 +331,10 @@ class Metas:
 
     def _has_only_moved(self, change: Transaction, address: Address, since: str) -> bool:
         try:
-            then = self.read(address, rev=since)
+            as_read = self.read(address, rev=since)
         except NotFound:
             return False
-        return then.path != address.path and bool(then.files) and then.files == change.base.files(address)
+        return as_read.path != address.path and bool(as_read.files) and as_read.files == change.base.files(address)
 
 
 def _stale_warning(changed: Sequence[str]) -> str:

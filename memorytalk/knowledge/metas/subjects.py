@@ -23,13 +23,13 @@ _FIXED_OBJECTS = {
 
 
 def subject_phrase(subject: str) -> str:
-    found = re.fullmatch(r"\[([\w-]+)\] (\w+)(?: (.+))?", subject)
-    if not found or found[2] not in VERBS:
+    found = re.fullmatch(r"\[(?P<layer>[\w-]+)\] (?P<verb>\w+)(?: (?P<object>.+))?", subject)
+    if not found or found["verb"] not in VERBS:
         return subject
-    layer, verb = term("layer_name", found[1]), term("verb", found[2])
-    if found[3] is None:
+    layer, verb, object_text = term("layer_name", found["layer"]), term("verb", found["verb"]), found["object"]
+    if object_text is None:
         return combined("[{}] {}", layer, verb)
-    return Phrase("news.commit", "[{}] {} {}", layer, verb, _object(verb, found[3]))
+    return Phrase("news.commit", "[{}] {} {}", layer, verb, _object(verb, object_text))
 
 
 def summary_phrase(summary: str) -> str:

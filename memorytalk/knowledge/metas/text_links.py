@@ -24,7 +24,8 @@ def targets_in(text: str, source: Address, layers: Collection[str]) -> set[Addre
 
     def collect(href: str) -> str:
         if link := _resolve(href, source, layers):
-            found.add(link[0])
+            target, _ = link
+            found.add(target)
         return href
 
     _map_links(text, collect)
@@ -38,17 +39,19 @@ def relinked(
 
     A link to anything outside the metas, such as a project's file, stays as it is.
     """
-    here = new if source == old else source
+    source_after_move = new if source == old else source
 
     def follow(href: str) -> str:
         if (link := _resolve(href, source, layers)) is None or not exists(link[0]):
             return href
-        target, part = link
+        target, file_in_target = link
         if target == old:
             target = new
-        if _resolve(href, here, layers) == (target, part):
+        if _resolve(href, source_after_move, layers) == (target, file_in_target):
             return href
-        relative = "../" + posixpath.relpath(f"/{target.location}{part}", f"/{parent_of(here.path)}")
+        relative = "../" + posixpath.relpath(
+            f"/{target.location}{file_in_target}", f"/{parent_of(source_after_move.path)}"
+        )
         _, mark, fragment = href.strip("<>").partition("#")
         return _NEEDS_QUOTING.sub(lambda found: quote(found[0]), relative) + mark + fragment.replace(" ", "%20")
 
@@ -59,12 +62,15 @@ def _map_links(text: str, change: Callable[[str], str]) -> str:
     if "](" not in text and "]:" not in text:
         return text
     blocks = (token.map for token in _MARKDOWN.parse(text) if token.type in ("fence", "code_block") and token.map)
-    code = {number for start, end in blocks for number in range(start, end)}
+    code_lines = {number for start, end in blocks for number in range(start, end)}
 
     def replace(found: re.Match[str]) -> str:
         return found["lead"] + change(found["href"]) if found["href"] else found[0]
 
-    return "\n".join(line if at in code else _LINK.sub(replace, line) for at, line in enumerate(text.split("\n")))
+    return "\n".join(
+        line if line_number in code_lines else _LINK.sub(replace, line)
+        for line_number, line in enumerate(text.split("\n"))
+    )
 
 
 def _resolve(href: str, source: Address, layers: Collection[str]) -> tuple[Address, str] | None:
@@ -75,6 +81,7 @@ def _resolve(href: str, source: Address, layers: Collection[str]) -> tuple[Addre
     link_path = unquote(href.strip("<>").partition("#")[0])
     if not link_path or re.match(r"\w+:|//", link_path):
         return None
+    # `../` leaves the object's own folder, as it does on disk. Any other relative link starts beside the object.
     if link_path.startswith("/"):
         start = ""
     elif link_path.startswith("../"):

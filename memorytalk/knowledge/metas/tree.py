@@ -68,6 +68,7 @@ class _Lister:
     def items(self, tree: pygit2.Tree, folder: str, after: str) -> Iterator[tuple[str, TreeItem]]:
         """Yield each item after the cursor, with its own cursor. Git sorts a folder as if its name ended in a slash."""
         entries = ((join(folder, str(e.name)) + ("/" if isinstance(e, pygit2.Tree) else ""), e) for e in tree)
+        # Skip the entries up to the cursor, but not a folder that the cursor lies inside.
         for cursor, entry in dropwhile(lambda pair: pair[0] <= after and not after.startswith(pair[0]), entries):
             location = cursor.rstrip("/")
             if is_control(location):
@@ -115,9 +116,10 @@ def _can_create(metas: Metas, head: Snapshot, folder: str, owner: Address) -> di
     layer, names = metas.layers.known[owner.layer], list(head.files(owner))
     files = []
     for rule, described in zip(layer.rules, layer.protocol["files"], strict=True):
+        # A broken layer is read-only, and its patterns may be too slow to match, so they are not run.
         existing = [] if metas.layers.problem(layer.name) else list(filter(rule.pattern.matches, names))
-        can = not metas.layers.problem(layer.name) and not (rule.pattern.fixed and existing)
-        files.append({"layer": layer.name, **described, "existing": existing, "can": can})
+        is_allowed = not metas.layers.problem(layer.name) and not (rule.pattern.fixed and existing)
+        files.append({"layer": layer.name, **described, "existing": existing, "can": is_allowed})
     return {"objects": [], "files": files}
 
 
@@ -139,6 +141,7 @@ def _check_new(metas: Metas, head: Snapshot, location: str) -> None:
     layer = metas.layers.writable(owner.layer)
     if owner.layer != ORIGIN and owner.location == location:
         layer.check_place(owner)
+        # The guard checks files rather than folders, so try a file inside the new object.
         location = join(location, layer.main_file or "file")
     elif owner.layer != ORIGIN:
         layer.require_rule(owner, location.removeprefix(f"{owner.location}/"))

@@ -10,7 +10,7 @@ from typing import Any
 
 from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Guarded, Invalid
-from memorytalk.knowledge.metas.layer import Layer, naming
+from memorytalk.knowledge.metas.layer import Layer, errors_located_at
 from memorytalk.knowledge.metas.layer_file import parse_layer
 from memorytalk.knowledge.metas.layers import BUILTIN, definition_file
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, LAYERS_FOLDER
@@ -37,7 +37,7 @@ def read_definition(file: str, data: bytes | None) -> Layer:
     """Parse a fetched layer definition. Raise if it is invalid, or if it was removed (`data` is None)."""
     if data is None:
         raise Guarded(f"{file!r} defines a layer, and cannot be removed.")
-    with naming(file):
+    with errors_located_at(file):
         text = decode(data) or ""
         if tidy(text).encode() != data:
             raise Invalid("it must be UTF-8, with Unix line ends")

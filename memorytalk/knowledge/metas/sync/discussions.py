@@ -39,21 +39,22 @@ def align_positions(layer: Layer, issues: Mapping[str, Versions]) -> tuple[dict[
     Return the updated issues, and the paths of those in which two positions had the same id.
     """
     issues = {path: _separate_same_named(layer, versions) for path, versions in issues.items()}
+    # For each of the three versions, this maps an issue's path to its {old id: new id}.
     renumbered: list[dict[str, dict[str, str]]] = [{}, {}, {}]
-    collided = []
+    collided_paths = []
     for path, versions in issues.items():
         ids_by_version = [_position_ids(layer, files) for files in versions]
-        agreed = _assign_ids(*ids_by_version)
+        agreed_ids = _assign_ids(*ids_by_version)
         for side, ids in zip(renumbered, ids_by_version, strict=True):
-            side[path] = {old: agreed[file] for file, old in ids.items() if old != agreed[file]}
+            side[path] = {old: agreed_ids[file] for file, old in ids.items() if old != agreed_ids[file]}
         # A position gets an id that it has in none of the versions only if its own id was taken.
-        if any(new not in [ids.get(file) for ids in ids_by_version] for file, new in agreed.items()):
-            collided.append(path)
+        if any(new not in [ids.get(file) for ids in ids_by_version] for file, new in agreed_ids.items()):
+            collided_paths.append(path)
     aligned = {}
     for path, versions in issues.items():
         base, ours, theirs = (_renumber(layer, path, *pair) for pair in zip(versions, renumbered, strict=True))
         aligned[path] = (base, ours, theirs)
-    return aligned, collided
+    return aligned, collided_paths
 
 
 def follow_renumbering(layer: Layer, issue: Address, files: Files, then: Snapshot, now: Snapshot) -> Files:
@@ -71,10 +72,12 @@ def merge_position(git: pygit2.Repository, *versions: Document) -> tuple[Documen
 
     The reasoning is merged by line, and the arguments as a list. On a conflict the result contains both texts.
     """
-    leads, items = zip(*(argument_items(version.body) for version in versions), strict=True)
-    merged = merge_documents(git, *(replace(version, body=lead) for version, lead in zip(versions, leads, strict=True)))
+    reasonings, argument_lists = zip(*(argument_items(version.body) for version in versions), strict=True)
+    merged = merge_documents(
+        git, *(replace(version, body=reasoning) for version, reasoning in zip(versions, reasonings, strict=True))
+    )
     both = merged.with_both()
-    body = "\n\n".join(filter(None, [both.body, "## Arguments", *merge_list(*items)]))
+    body = "\n\n".join(filter(None, [both.body, "## Arguments", *merge_list(*argument_lists)]))
     return Document(both.fields, body), merged.clashed
 
 
@@ -110,7 +113,7 @@ def restore_decided_positions(
             if decision is overruled:
                 argument = decision_as_argument(decision, claim_in_name(file))
                 body = with_argument(layer.read(file, files[file]).body, argument)
-                files[file] = layer.revise(file, files[file], {}, body)
+                files[file] = layer.revise(file, files[file], fields={}, body=body)
     return files
 
 
@@ -149,14 +152,19 @@ def _new_ids(layer: Layer, issues: set[str], then: Snapshot, now: Snapshot) -> d
 
 def _assign_ids(base: dict[str, str], ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
     """Choose a unique id for each position file."""
-    merged = {file: three_way(base.get(file), ours.get(file), theirs.get(file), min) for file in base | ours | theirs}
-    wanted = {file: id_ or base[file] for file, id_ in merged.items()}
-    free = (f"p{number}" for number in count(max((int(id_[1:]) for id_ in wanted.values()), default=0) + 1))
-    agreed: dict[str, str] = {}
+    merged_ids = {
+        file: three_way(base.get(file), ours.get(file), theirs.get(file), both_changed=min)
+        for file in base | ours | theirs
+    }
+    wanted_ids = {file: id_ or base[file] for file, id_ in merged_ids.items()}
+    free_ids = (f"p{number}" for number in count(max((int(id_[1:]) for id_ in wanted_ids.values()), default=0) + 1))
+    agreed_ids: dict[str, str] = {}
     # When positions want the same id, one from the common ancestor comes first, then a new one, then a removed one.
-    for file in sorted(wanted, key=lambda file: (merged[file] is None, base.get(file) != wanted[file], file)):
-        agreed[file] = next(free) if wanted[file] in agreed.values() else wanted[file]
-    return agreed
+    for file in sorted(
+        wanted_ids, key=lambda file: (merged_ids[file] is None, base.get(file) != wanted_ids[file], file)
+    ):
+        agreed_ids[file] = next(free_ids) if wanted_ids[file] in agreed_ids.values() else wanted_ids[file]
+    return agreed_ids
 
 
 def _separate_same_named(layer: Layer, versions: Versions) -> Versions:
@@ -166,24 +174,26 @@ def _separate_same_named(layer: Layer, versions: Versions) -> Versions:
     """
     base, ours, theirs = (dict(files) for files in versions)
     for file in sorted((ours.keys() & theirs.keys()) - base.keys() - {README}):
-        one, other = (layer.read(file, side[file]).fields.get("claim", claim_in_name(file)) for side in (ours, theirs))
-        if one != other:
-            side = ours if one > other else theirs
+        our_claim, their_claim = (
+            layer.read(file, side[file]).fields.get("claim", claim_in_name(file)) for side in (ours, theirs)
+        )
+        if our_claim != their_claim:
+            side = ours if our_claim > their_claim else theirs
             names = (f"{file.removesuffix('.md')} ({number}).md" for number in count(2))
             name = next(name for name in names if name not in ours | theirs)
-            side[name] = layer.revise(name, side.pop(file), {"claim": max(one, other)})
+            side[name] = layer.revise(name, side.pop(file), {"claim": max(our_claim, their_claim)})
     return base, ours, theirs
 
 
 def _renumber(layer: Layer, path: str, files: Files, renumbered: Mapping[str, Mapping[str, str]]) -> Files:
     def follow(_name: str, field: Field, target: str) -> str:
         issue, _, position = target.rpartition("#")
-        new = renumbered.get(issue, {}).get(position) if field.layer == "issue" else None
-        return f"{issue}#{new}" if new else target
+        new_id = renumbered.get(issue, {}).get(position) if field.layer == "issue" else None
+        return f"{issue}#{new_id}" if new_id else target
 
     if not any(renumbered.values()):
         return files
-    own, result = renumbered.get(path, {}), dict(files)
+    own_new_ids, result = renumbered.get(path, {}), dict(files)
     for file, text in files.items():
         document = layer.read(file, text)
         fields = layer.fields_of(file).map_paths(document.fields, follow)
@@ -193,8 +203,8 @@ def _renumber(layer: Layer, path: str, files: Files, renumbered: Mapping[str, Ma
             (fields.get("challenge", {}), "position"),
         ]
         for holder, name in id_places:
-            if holder.get(name) in own:
-                holder[name] = own[holder[name]]
+            if holder.get(name) in own_new_ids:
+                holder[name] = own_new_ids[holder[name]]
         if fields != document.fields:
             result[file] = front_matter.render(fields, document.body)
     return result

@@ -159,14 +159,14 @@ class Sync:
         """Return the branch tips to push. The remote's held-back files are added, so that the push deletes none."""
         ledger, graph = Ledger.load(self._git.path), CommitGraph(self._git)
 
-        def with_held_files(layer: str, ours: Oid, other: Oid | None) -> Oid:
-            if not (other and ledger.held_files):
+        def with_held_files(layer: str, ours: Oid, their_tip: Oid | None) -> Oid:
+            if not (their_tip and ledger.held_files):
                 return ours
-            differing = compare(self._git, graph[ours].tree_id, graph[other].tree_id)
-            if not (held := {file: entry for file, entry in differing if entry and ledger.holds(file, entry)}):
+            differing = compare(self._git, graph[ours].tree_id, graph[their_tip].tree_id)
+            if not (held_entries := {file: entry for file, entry in differing if entry and ledger.holds(file, entry)}):
                 return ours
-            if (tree := with_entries(self._git, graph[ours].tree_id, held)) == graph[other].tree_id:
-                return other
+            if (tree := with_entries(self._git, graph[ours].tree_id, held_entries)) == graph[their_tip].tree_id:
+                return their_tip
             return self._repository.write(CommitMessage(layer, RESTORE_HELD_BACK), SYSTEM, graph.files(tree), [ours])
 
         tips = {layer: self._repository.layer_tip(layer) for layer in self._metas.layers.known}

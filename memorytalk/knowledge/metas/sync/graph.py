@@ -31,9 +31,11 @@ class CommitGraph:
 
     def author(self, commit: Oid) -> pygit2.Signature:
         """Return a commit's author as a valid signature, even if the name is empty or is not UTF-8."""
-        given = self[commit].author
-        name, email = (raw.decode(errors="replace").strip(" .,:;<>\"\\'") for raw in (given.raw_name, given.raw_email))
-        return pygit2.Signature(name or "unknown", email or "unknown", given.time, given.offset)
+        signature = self[commit].author
+        name, email = (
+            raw.decode(errors="replace").strip(" .,:;<>\"\\'") for raw in (signature.raw_name, signature.raw_email)
+        )
+        return pygit2.Signature(name or "unknown", email or "unknown", signature.time, signature.offset)
 
     def files(self, commit_or_tree: Oid) -> Snapshot:
         return Snapshot(self.git, commit_or_tree)
@@ -66,15 +68,15 @@ class CommitGraph:
 
     def bases(self, ours: Sequence[Oid], theirs: Oid) -> list[Oid]:
         """Return all merge bases. There are several after criss-cross merges, and none for unrelated histories."""
-        if not (new := set(self.new([theirs], ours))):
+        if not (only_theirs := set(self.new([theirs], ours))):
             return [theirs]
-        common = [parent for commit in new for parent in self[commit].parent_ids if parent not in new]
+        common = [parent for commit in only_theirs for parent in self[commit].parent_ids if parent not in only_theirs]
         # If both sides made a merge commit with the same tree, count theirs as a common ancestor despite its id.
-        if merges := sorted((commit for commit in new if self.message(commit).summary == MERGE), key=str):
+        if their_merges := sorted((commit for commit in only_theirs if self.message(commit).summary == MERGE), key=str):
             our_merge_trees = {
                 self[one].tree_id for one in self.new(ours, [theirs]) if self.message(one).summary == MERGE
             }
-            common += [commit for commit in merges if self[commit].tree_id in our_merge_trees]
+            common += [commit for commit in their_merges if self[commit].tree_id in our_merge_trees]
         return self.newest(common)
 
 

@@ -50,18 +50,19 @@ class IncomingCheck:
     _checked_heads: dict[str, list[Oid]] = field(default_factory=dict)
 
     def merge(self, layer: str) -> LayerMerge:
-        return LayerMerge(self.graph, self.definitions[layer], lambda commit: self.stand_in(layer, commit))
+        return LayerMerge(self.graph, self.definitions[layer], stand_in=lambda commit: self.stand_in(layer, commit))
 
     def stand_in(self, layer: str, commit: Oid) -> Oid:
         """Return the commit's stand-in, or the commit itself if it needs none."""
-        other = self.ledger.stand_ins.get(layer, {}).get(str(commit))
-        return Oid(hex=other) if other else commit
+        stand_in_id = self.ledger.stand_ins.get(layer, {}).get(str(commit))
+        return Oid(hex=stand_in_id) if stand_in_id else commit
 
     def branch(self, layer: str, head: Oid) -> Oid:
         """Validate the new commits on a layer's branch, and return its head or the head's stand-in."""
         checked_heads = self._checked_heads.setdefault(layer, [self.tips.get(layer, self.root)])
         for commit in self.graph.new([head], checked_heads):
             parents = [self.stand_in(layer, parent) for parent in self.graph[commit].parent_ids]
+            # The commit is being validated afresh, so forget any stand-in from an earlier sync.
             self.ledger.stand_ins.get(layer, {}).pop(str(commit), None)
             if (stand_in := self.commit(layer, commit, parents, self.changes(commit))) != commit:
                 self.ledger.stand_ins.setdefault(layer, {})[str(commit)] = str(stand_in)
@@ -74,8 +75,8 @@ class IncomingCheck:
         This is the original commit if nothing has to differ and `copy` is false, and otherwise a stand-in.
         """
         base = self.graph.files(parents[0]) if parents else self.graph.empty()
-        replaced = self._replaced_origin(base, changes) if self.is_import and len(parents) == 1 else {}
-        base = self.graph.edited(base, replaced)
+        origin_removals = self._replaced_origin(base, changes) if self.is_import and len(parents) == 1 else {}
+        base = self.graph.edited(base, origin_removals)
         files, refused = self._apply_valid(layer, base, changes)
         for file, cause in refused.items():
             self.hold_back(commit, cause, file, changes[file])
@@ -85,7 +86,8 @@ class IncomingCheck:
         if files.read(CONFIG_FILE) is None:
             self.hold_back(commit, f"It has no {CONFIG_FILE}.")
             return parents[0] if parents else self.root
-        if replaced:
+        # Commit the removals first, so that the new versions are additions.
+        if origin_removals:
             parents = [self._copy(layer, commit, base, parents)]
         elif not copy and self._needs_no_stand_in(commit, parents, files):
             return commit
@@ -120,6 +122,7 @@ class IncomingCheck:
         return [self._describe(commit, list(causes)) for commit, causes in self._causes.items()]
 
     def hold_back_layer(self, layer: str, head: Oid) -> None:
+        # A branch that is still at the root commit has nothing to hold back.
         if len(self.graph[head].parent_ids):
             self.hold_back(head, f"Branch layer/{layer} belongs to no layer that is defined.")
 
@@ -148,12 +151,12 @@ class IncomingCheck:
 
     def _describe(self, commit: Oid, causes: Sequence[str]) -> HeldBack:
         subject = self.graph[commit].raw_message.partition(b"\n")[0].decode(errors="replace")
-        more = [f"So are {len(causes) - _CAUSES_SHOWN:,} more files."] if len(causes) > _CAUSES_SHOWN else []
+        overflow_note = [f"So are {len(causes) - _CAUSES_SHOWN:,} more files."] if len(causes) > _CAUSES_SHOWN else []
         return HeldBack(
             sha=str(commit),
             author=printable(self.graph.author(commit).name),
             subject=printable(shorten(subject, 200)),
-            cause=printable(" ".join([*causes[:_CAUSES_SHOWN], *more])),
+            cause=printable(" ".join([*causes[:_CAUSES_SHOWN], *overflow_note])),
         )
 
     def _apply_valid(self, layer: str, base: Snapshot, changes: Changes) -> tuple[Snapshot, dict[str, str]]:

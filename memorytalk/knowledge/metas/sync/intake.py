@@ -65,11 +65,13 @@ class Intake:
 
     def run(self, remote: str) -> SyncReport:
         self._check_format(remote)
-        stack = self._theirs.stack if self._new else None
-        remote_stack = RemoteStack(self._incoming_check, stack, self._new, self._theirs.layers) if stack else None
+        their_stack = self._theirs.stack if self._new else None
+        remote_stack = (
+            RemoteStack(self._incoming_check, their_stack, self._new, self._theirs.layers) if their_stack else None
+        )
         self._merge(ORIGIN, remote_stack)  # Origin goes first, because it defines the other layers.
         self._load_layers()
-        for layer in list(self._layers)[1:]:
+        for layer in list(self._layers)[1:]:  # The first is origin, which is already merged.
             self._merge(layer, remote_stack)
         for layer in self._theirs.layers.keys() - self._layers.keys():
             self._incoming_check.hold_back_layer(layer, self._theirs.layers[layer])
@@ -81,13 +83,15 @@ class Intake:
         tips = {layer: self._new_layer_tip(layer, union.edits) for layer in self._layers}
         incoming = self._incoming(remote_stack.order() if remote_stack else {})
         # A commit made with plain git is validated again whenever another is added on top, but is reported only once.
-        held = [one for one in self._incoming_check.held_back() if one.sha not in self._ledger.held_back]
-        self._ledger.held_back |= {one.sha: one for one in held}
-        if stack or any(tip != self._repository.layer_tip(layer) for layer, tip in tips.items()):
+        newly_held_back = [
+            report for report in self._incoming_check.held_back() if report.sha not in self._ledger.held_back
+        ]
+        self._ledger.held_back |= {report.sha: report for report in newly_held_back}
+        if their_stack or any(tip != self._repository.layer_tip(layer) for layer, tip in tips.items()):
             self._land(self._build_stack(incoming, union.files(), tips), tips, union.edits)
         self._ledger.save(self._graph.git.path)
-        merged = len({self._original(commit) for _, commit, _ in incoming})
-        return SyncReport(remote=remote, merged=merged, clashes=self._result.clashes, held_back=held)
+        merged_count = len({self._original(commit) for _, commit, _ in incoming})
+        return SyncReport(remote=remote, merged=merged_count, clashes=self._result.clashes, held_back=newly_held_back)
 
     def _check_format(self, remote: str) -> None:
         tips = filter(None, [self._theirs.stack, *self._theirs.layers.values()])
@@ -125,6 +129,7 @@ class Intake:
             file: blob
             for layer, merged in self._merged.items()
             for file, blob in difference(self._graph.files(self._repository.layer_tip(layer)), merged).items()
+            # Every layer's branch has a `metas.json`, but `stack` takes only origin's.
             if file != CONFIG_FILE or layer == ORIGIN
         }
 
@@ -135,10 +140,10 @@ class Intake:
     def _new_layer_tip(self, layer: str, edits: Edits) -> Oid:
         """Return a commit that has the layer's final files and descends from both sides, reusing one if possible."""
         ours = self._repository.layer_tip(layer)
-        own = self._edits_in(layer, edits)
+        layer_edits = self._edits_in(layer, edits)
         if (config := self._merged[layer].id_of(CONFIG_FILE)) != self._graph.files(ours).id_of(CONFIG_FILE):
-            own[CONFIG_FILE] = config
-        files = self._graph.edited(self._graph.files(ours), own)
+            layer_edits[CONFIG_FILE] = config
+        files = self._graph.edited(self._graph.files(ours), layer_edits)
         # A layer that is new to this home has no local branch to include.
         heads = [ours] if layer in self._metas.layers.known else []
         heads += self._heads[layer]
@@ -154,14 +159,18 @@ class Intake:
 
     def _incoming(self, order: Mapping[Oid, int]) -> list[tuple[str, Oid, Oid]]:
         """Return (layer, commit, original) for each new commit. The last two differ if the commit is a stand-in."""
-        found = {}
+        commits = {}
         for layer, heads in self._heads.items():
             for commit in self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []:
                 if len(self._graph[commit].parent_ids) == 1 and self._incoming_check.stand_in(layer, commit) == commit:
-                    found[layer, self._original(commit)] = commit
+                    commits[layer, self._original(commit)] = commit
         # A plain git commit that spans layers is identified by its copies, because each layer's part needs its own id.
-        parts = Counter(original for _, original in found)
-        incoming = [(layer, one, original if parts[original] == 1 else one) for (layer, original), one in found.items()]
+        copy_counts = Counter(original for _, original in commits)
+        incoming = [
+            (layer, copy, original if copy_counts[original] == 1 else copy)
+            for (layer, original), copy in commits.items()
+        ]
+        # Follow the order of the originals in the remote's `stack`. A commit that is not there goes last.
         return sorted(incoming, key=lambda entry: order.get(entry[2], len(order)))
 
     def _original(self, commit: Oid) -> Oid:
@@ -181,9 +190,9 @@ class Intake:
             # If a merge commit's files are all blocked by names that are still taken, leave it for the loop below.
             if edits or not changes or self._last_merge(layer, tips[layer]) != commit:
                 stack = self._append_to_stack(layer, stack, original, self._graph.edited(files, edits))
-        rest = difference(self._graph.files(stack), final)
+        remaining_edits = difference(self._graph.files(stack), final)
         for layer, tip in tips.items():
-            if edits := self._edits_in(layer, rest):
+            if edits := self._edits_in(layer, remaining_edits):
                 files = self._graph.edited(self._graph.files(stack), edits)
                 stack = self._append_to_stack(layer, stack, self._last_merge(layer, tip), files)
         parents = [stack]
@@ -216,11 +225,11 @@ class Intake:
 
     def _land(self, stack: Oid, tips: Mapping[str, Oid], edits: Edits) -> None:
         final = self._graph.files(stack)
-        texts = {file: (final.read(file) or b"").decode() for file in edits if is_definition(file)}
-        with self._metas.layers.receiving(self._layers, texts):
+        definition_texts = {file: (final.read(file) or b"").decode() for file in edits if is_definition(file)}
+        with self._metas.layers.receiving(self._layers, definition_texts):
             self._ledger.save(self._graph.git.path)  # Save it before the commits that it describes become ancestors.
-            parts = {layer: self._edits_in(layer, edits) for layer in self._layers}
-            self._repository.land(stack, tips, parts)
+            edits_by_layer = {layer: self._edits_in(layer, edits) for layer in self._layers}
+            self._repository.land(stack, tips, edits_by_layer)
         self._metas.checkout.follow()
 
 

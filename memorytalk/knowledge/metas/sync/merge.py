@@ -61,10 +61,13 @@ class LayerMerge:
         if not heads:
             return self.graph.empty()
         merged = self.graph.files(heads[0])
-        for done, head in enumerate(heads[1:], 1):
-            bases = sorted(self.graph.newest(map(self.stand_in, self.graph.bases(heads[:done], head))), key=str)
+        for merged_count, head in enumerate(heads[1:], 1):
+            # If there are several merge bases, they are merged into one first, as git's recursive strategy does.
+            bases = sorted(self.graph.newest(map(self.stand_in, self.graph.bases(heads[:merged_count], head))), key=str)
             sides = self.of(bases), merged, self.graph.files(head)
-            merged = _Merge(self.graph, self.layer, sides, [*heads[:done], head], bases, outcome or MergeResult()).run()
+            merged = _Merge(
+                self.graph, self.layer, sides, [*heads[:merged_count], head], bases, outcome or MergeResult()
+            ).run()
         return merged
 
     def replay(self, before: Snapshot, after: Snapshot, onto: Snapshot) -> Edits:
@@ -86,18 +89,19 @@ class LayerMerge:
 
     def _to_reconcile(self, address: Address, before: Snapshot, after: Snapshot, onto: Snapshot) -> Versions | None:
         """Return the three versions of an object to merge, or None if the files in `after` can be used as they are."""
-        differs = onto.has(address) and onto.content_id(address) != before.content_id(address)
-        if (not differs and address.layer != "issue") or _any_unfit(self.layer, (before, after, onto), address):
+        has_diverged = onto.has(address) and onto.content_id(address) != before.content_id(address)
+        if (not has_diverged and address.layer != "issue") or _any_unfit(self.layer, (before, after, onto), address):
             return None
         original = before.files(address), after.files(address)
         old, new = original
         if address.layer == "issue":
             old, new = (discussions.follow_links(self.layer, address, files, after, onto) for files in original)
-        return (old, onto.files(address), new) if differs or (old, new) != original else None
+        return (old, onto.files(address), new) if has_diverged or (old, new) != original else None
 
     def _replay_object(self, address: Address, versions: Versions) -> Files:
         if address.layer == "issue":
-            versions = discussions.align_positions(self.layer, {address.path: versions})[0][address.path]
+            aligned, _ = discussions.align_positions(self.layer, {address.path: versions})
+            versions = aligned[address.path]
 
         def merge(name: str, *texts: str) -> str:
             documents = [self.layer.read(name, text) for text in (versions[0].get(name, ""), *texts)]
@@ -134,31 +138,31 @@ class _Merge:
             return theirs
         self._follow_moves()
         base, ours, theirs = self.sides
-        here, there = difference(base, ours), difference(base, theirs)
-        contested = self._addresses(here) & self._addresses(there)
-        self.edits = {f: blob for f, blob in there.items() if is_control(f) or self._address(f) not in contested}
-        for file in sorted(filter(is_control, here.keys() & there.keys())):
+        our_edits, their_edits = difference(base, ours), difference(base, theirs)
+        contested = self._addresses(our_edits) & self._addresses(their_edits)
+        self.edits = {f: blob for f, blob in their_edits.items() if is_control(f) or self._address(f) not in contested}
+        for file in sorted(filter(is_control, our_edits.keys() & their_edits.keys())):
             self._merge_control(file)
         if self.layer.name == ORIGIN:
             for address in sorted(contested):
                 self._merge_origin(address)
         else:
             # Any changed issue may link to a position that is renumbered.
-            addresses = self._addresses(here | there) if self.layer.name == "issue" else contested
+            addresses = self._addresses(our_edits | their_edits) if self.layer.name == "issue" else contested
             unfit = {address for address in addresses if _any_unfit(self.layer, self.sides, address)}
             self._merge_objects(addresses - unfit)
             for address in sorted(unfit & contested):
                 self._merge_unfit(address)
-            self._drop_orphaned_managers(here | there)
+            self._drop_orphaned_managers(our_edits | their_edits)
         return self._result()
 
     def _result(self) -> Snapshot:
         """Apply the edits to our side. If an origin file has the same name as a folder, rename the file."""
-        ours = self.sides[1]
-        changed = difference(self.sides[0], ours) | self.edits
-        present = [file for file, blob in changed.items() if blob]
-        folders = {file.rsplit("/", depth)[0] for file in present for depth in range(1, file.count("/") + 1)}
-        for file in sorted(folders.intersection(present)):
+        base, ours, _ = self.sides
+        changed = difference(base, ours) | self.edits
+        present_files = [file for file, blob in changed.items() if blob]
+        folders = {file.rsplit("/", depth)[0] for file in present_files for depth in range(1, file.count("/") + 1)}
+        for file in sorted(folders.intersection(present_files)):
             name = second_name(file, self._is_taken)
             self.edits |= {file: None, name: changed[file]}
             self.outcome.report(self._address(file), f"A folder has its name, so it is now {name!r}.")
@@ -253,6 +257,7 @@ class _Merge:
             return primary
 
         base, ours, theirs = (side.content_id(address) or None for side in self.sides)
+        # Remove all of our files, and then add those of the version that was chosen.
         self.edits |= dict.fromkeys(ours or ()) | (three_way(base, ours, theirs, save_both) or {})
 
     def _second_object(self, address: Address, longest: str) -> Address:
@@ -282,7 +287,7 @@ class _Merge:
             self.layer.check(address, merged)
             for name, text in merged.items():
                 check_size(name, len(text.encode()), address.layer)
-        except MemoryTalkError:
+        except MemoryTalkError:  # The merged object is invalid or too large, so retain each version whole.
             merged, other = sorted((ours, theirs), key=lambda files: sorted(files.items()))
             self._put_object(self._second_object(address, f"{address.location}/{max(other, key=len)}"), other)
         return merged
@@ -292,22 +297,25 @@ class _Merge:
 
         Merging by line would put the agent's unreviewed words into what the person settled.
         """
-        settled, agents = sorted(versions[1:], key=lambda files: bool(unreviewed_mark(self.layer, files)))
-        before, primary, other = (
-            self.layer.read(README, files.get(README, "")) for files in (versions[0], settled, agents)
+        settled, unreviewed = sorted(versions[1:], key=lambda files: bool(unreviewed_mark(self.layer, files)))
+        base_readme, settled_readme, unreviewed_readme = (
+            self.layer.read(README, files.get(README, "")) for files in (versions[0], settled, unreviewed)
         )
-        if other.body not in (before.body, primary.body):
+        if unreviewed_readme.body not in (base_readme.body, settled_readme.body):
             second = self._second_object(card, f"{card.location}/{README}")
-            self._put_object(second, {README: self.layer.revise(README, agents[README], {"issue": None})})
+            self._put_object(second, {README: self.layer.revise(README, unreviewed[README], {"issue": None})})
         return settled
 
     def _merge_issue(self, address: Address, versions: Versions) -> Files:
         versions, overruled = discussions.resolve_decisions(self.layer, versions)
         if overruled:
             self.outcome.report(address, "Both sides decided it. The decision that gave way is now an argument.")
-            lost, won = overruled.get("card"), discussions.decision_in(self.layer, versions[1]).get("card")
-            if lost and won:
-                self.outcome.superseded[lost] = won
+            losing_card, winning_card = (
+                overruled.get("card"),
+                discussions.decision_in(self.layer, versions[1]).get("card"),
+            )
+            if losing_card and winning_card:
+                self.outcome.superseded[losing_card] = winning_card
         return discussions.restore_decided_positions(
             self.layer, self._merge_files(address, versions), versions, overruled
         )
@@ -338,11 +346,13 @@ class _Merge:
     def _drop_orphaned_managers(self, changed: Edits) -> None:
         """Remove the `manager.json` of each deleted object, which would otherwise remain as an object with no files."""
         managers = [file for file in changed if name_of(file) == MANAGER_FILE]
-        merged = self.graph.edited(self.sides[1], self.edits) if managers else self.sides[1]
+        _, ours, _ = self.sides
+        merged = self.graph.edited(ours, self.edits) if managers else ours
         self.edits |= {file: None for file in managers if not merged.files(self._address(file))}
 
     def _put_object(self, address: Address, files: Files) -> None:
-        for name in self.sides[1].files(address) | self.sides[2].files(address) | files:
+        _, ours, theirs = self.sides
+        for name in ours.files(address) | theirs.files(address) | files:
             self._put(f"{address.location}/{name}", files[name].encode() if name in files else None)
 
     def _put(self, file: str, data: bytes | None) -> None:
@@ -365,15 +375,15 @@ def _detect_rule_conflict(merged: Merged, base: Document, *sides: Document) -> M
     removes the rule.
     """
     for with_rule, other in (sides, sides[::-1]):
-        added = set(with_rule.fields.get("forbid", ())) - {
+        added_patterns = set(with_rule.fields.get("forbid", ())) - {
             *base.fields.get("forbid", ()),
             *other.fields.get("forbid", ()),
         }
-        answer = answer_in(other.body, "")
+        answer = answer_in(other.body, question="")
         if (
-            added
+            added_patterns
             and "issue" in other.fields
-            and answer not in (answer_in(base.body, ""), answer_in(with_rule.body, ""))
+            and answer not in (answer_in(base.body, question=""), answer_in(with_rule.body, question=""))
         ):
             primary = Document(merged.primary.fields | {"forbid": with_rule.fields["forbid"]}, with_rule.body)
             return Merged(primary, merged.other_fields, other.body)

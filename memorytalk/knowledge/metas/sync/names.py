@@ -16,16 +16,16 @@ def second_name(location: str, is_taken: Callable[[str], bool], *, longest: str 
     stem, dot, suffix = name_of(location).rpartition(".")
     stem, suffix = (stem, dot + suffix) if stem else (name_of(location), "")
     longest = longest or location
-    room = min(
+    spare_length = min(
         limits.PATH_CHARACTERS - len(longest),
         limits.PATH_BYTES - len(longest.encode()),
         limits.NAME_BYTES - len(name_of(location).encode()),
     )
 
     def numbered(number: int) -> str:
-        mark = f" ({number})"
-        excess = max(len(mark) - room, 0)
+        number_text = f" ({number})"
+        excess = max(len(number_text) - spare_length, 0)
         short_stem = stem[: len(stem) - excess].rstrip()
-        return join(parent_of(location), f"{short_stem}{mark}{suffix}".lstrip())
+        return join(parent_of(location), f"{short_stem}{number_text}{suffix}".lstrip())
 
     return next(path for path in map(numbered, count(2)) if not is_taken(path))

@@ -112,10 +112,10 @@ class Remote:
         git = replace(git, environment=self.environment).with_variables(**_NEVER_PROMPT, LC_ALL="C")
         try:
             result = git.attempt(*arguments)
-        except Conflict:
-            return _Result("", f"no answer within {self.seconds} seconds.")
+        except Conflict:  # `attempt` raises this on a timeout.
+            return _Result(output="", failure=f"no answer within {self.seconds} seconds.")
         if not result.returncode:
-            return _Result(result.stdout.decode(errors="replace"), None)
+            return _Result(result.stdout.decode(errors="replace"), failure=None)
         stderr = result.stderr.decode(errors="replace").replace(self.location, str(self))
         stderr = printable(one_line(without_credentials(stderr)))[:2000]
-        return _Result("", stderr or f"git ended with {result.returncode}.")
+        return _Result(output="", failure=stderr or f"git ended with {result.returncode}.")

@@ -48,12 +48,14 @@ class RemoteStack:
             return [tip for commit in sorted(bases, key=str) if (tip := self._tip_at(commit, layer, only_new=True))]
         tips: dict[Oid, Oid] = {}
         for commit in self._plain:
-            part = self._changes_in(commit, layer)
-            found = [tips.get(parent) or self._tip_at(parent, layer) for parent in self._parents(commit)]
-            parents = list(dict.fromkeys(filter(None, found))) or [self._incoming_check.root]
-            unchanged = not part and len(parents) == 1
+            layer_changes = self._changes_in(commit, layer)
+            parent_tips = [tips.get(parent) or self._tip_at(parent, layer) for parent in self._parents(commit)]
+            parents = list(dict.fromkeys(filter(None, parent_tips))) or [self._incoming_check.root]
+            is_unchanged = not layer_changes and len(parents) == 1
             tips[commit] = (
-                parents[0] if unchanged else self._incoming_check.commit(layer, commit, parents, part, copy=True)
+                parents[0]
+                if is_unchanged
+                else self._incoming_check.commit(layer, commit, parents, layer_changes, copy=True)
             )
         return [tips[self._head]]
 
@@ -77,15 +79,18 @@ class RemoteStack:
         # been visited.
         pending = [(self._head, False, False)]
         while pending:
-            commit, merged_in, parents_done = pending.pop()
-            if parents_done:
+            commit, is_merged_in, are_parents_done = pending.pop()
+            if are_parents_done:
                 found[commit] = None
             elif commit not in found and self._parents(commit):
-                if merged_in and (layers := self._branches_with(commit)):
+                if is_merged_in and (layers := self._branches_with(commit)):
                     self._merged_by_hand[commit] = layers
                 elif not self._is_made_by_memorytalk(commit):
-                    pending.append((commit, merged_in, True))
-                    pending += [(p, merged_in or at > 0, False) for at, p in enumerate(self._parents(commit))]
+                    pending.append((commit, is_merged_in, True))
+                    pending += [
+                        (p, is_merged_in or parent_index > 0, False)
+                        for parent_index, p in enumerate(self._parents(commit))
+                    ]
         return list(found)
 
     def _branches_with(self, commit: Oid) -> list[str]:
@@ -106,6 +111,7 @@ class RemoteStack:
         return message.subject == self._graph.message(parents[1]).subject and not self._began_on_stack(parents[1])
 
     def _began_on_stack(self, start: Oid) -> bool:
+        """Return whether a commit was made on top of `stack`. The only merges on a layer's branch are a sync's."""
         merges = (commit for commit in self._first_parents(start, only_new=False) if len(self._parents(commit)) > 1)
         return (nearest := next(merges, None)) is not None and self._graph.message(nearest).summary != MERGE
 

@@ -93,16 +93,20 @@ def describe_fields(fields: dict[str, Any]) -> str:
 
 
 def merge_documents(git: pygit2.Repository, base: Document, ours: Document, theirs: Document) -> Merged:
+    # Order the sides by content, so that both homes choose the same primary. An empty body goes last.
     first, second = sorted((ours, theirs), key=lambda side: (not side.body, side.body, repr(side.fields)))
     fields, other_fields = {}, {}
     for name in first.fields | second.fields:
-        before, one, other = (side.fields.get(name) for side in (base, first, second))
-        if isinstance(one or other, list):
-            value = merge_list(before if isinstance(before, list) else [], one or [], other or []) or None
+        base_value, first_value, second_value = (side.fields.get(name) for side in (base, first, second))
+        if isinstance(first_value or second_value, list):
+            value = (
+                merge_list(base_value if isinstance(base_value, list) else [], first_value or [], second_value or [])
+                or None
+            )
         else:
-            value = three_way(before, one, other, lambda primary, _: primary)
-            if other not in (None, before, value):
-                other_fields[name] = other
+            value = three_way(base_value, first_value, second_value, both_changed=lambda primary, _: primary)
+            if second_value not in (None, base_value, value):
+                other_fields[name] = second_value
         if value is not None:
             fields[name] = value
     if (body := merge_lines(git, base.body, first.body, second.body)) is None:

@@ -76,10 +76,11 @@ class Union:
 
     def _existing_rival(self, place: _Place) -> _Place | None:
         """Return the place in `base` that collides with this one, unless the edits remove it."""
-        location = place[0] if self.base.entry(place[0]) is not None else self.base.twin_of(place[0])
-        if location is None or (found := (location, isinstance(self.base.entry(location), pygit2.Blob))) == place:
+        wanted, _ = place
+        location = wanted if self.base.entry(wanted) is not None else self.base.twin_of(wanted)
+        if location is None or (rival := (location, isinstance(self.base.entry(location), pygit2.Blob))) == place:
             return None
-        return found if any(self.edits.get(file, blob.id) for file, blob in self.base.walk(location)) else None
+        return rival if any(self.edits.get(file, blob.id) for file, blob in self.base.walk(location)) else None
 
     def _blobs_under(self, location: str) -> dict[str, Oid]:
         stored: Edits = {file: blob.id for file, blob in self.base.walk(location)}
@@ -87,11 +88,13 @@ class Union:
 
     def _rename(self, location: str, is_file: bool) -> None:
         blobs = {file: blob for file, blob in self._blobs_under(location).items() if (file == location) == is_file}
-        new = second_name(location, lambda name: bool(self._blobs_under(name)), longest=max(blobs, key=len))
-        self.edits |= dict.fromkeys(blobs)
-        self.edits |= {new + file.removeprefix(location): blob for file, blob in blobs.items()}
-        self.outcome.moved[location] = new
-        self.outcome.report(address_of(location, self.layers), f"Another name is too like it, so it is now {new!r}.")
+        new_location = second_name(location, lambda name: bool(self._blobs_under(name)), longest=max(blobs, key=len))
+        self.edits |= dict.fromkeys(blobs, None)  # Remove the files from their old paths.
+        self.edits |= {new_location + file.removeprefix(location): blob for file, blob in blobs.items()}
+        self.outcome.moved[location] = new_location
+        self.outcome.report(
+            address_of(location, self.layers), f"Another name is too like it, so it is now {new_location!r}."
+        )
 
     def _current_address(self, address: Address) -> Address:
         """Return an object's address after the moves and renames of this sync."""
@@ -106,6 +109,7 @@ class Union:
         files = self.files()
 
         def follow(_name: str, spec: Field, target: str) -> str:
+            # A link names either an object or, as `path#part`, a part of one.
             for path in (target, target.rpartition("#")[0]):
                 old = Address(str(spec.layer), path)
                 if not files.has(old) and files.has(new := self._current_address(old)):
@@ -124,6 +128,7 @@ class Union:
 
     def _supersede(self, lost: Address, won: Address) -> None:
         files, layer = self.files(), self.layers["card"]
+        # If both decisions wrote the same card, the second entry replaces the first, so it is not superseded.
         for card, successor in {lost: won.path, won: None}.items():
             if files.has(card) and not why_unfit(layer, files, card):
                 text = files.files(card)[README]
@@ -140,9 +145,9 @@ class Union:
             guard(change.base, drafts := change.drafts(), self.layers)
         except MemoryTalkError:  # The card's texts are too long for an issue, or the issue's name is not free.
             file = f"{card.location}/{README}"
-            second = second_name(card.location, lambda name: bool(self._blobs_under(name)), longest=file)
-            self._put(f"{second}/{README}", merged.other_text().encode())
-            self.outcome.report(card, f"Both sides changed the same part. The other version is {second!r}.")
+            second_location = second_name(card.location, lambda name: bool(self._blobs_under(name)), longest=file)
+            self._put(f"{second_location}/{README}", merged.other_text().encode())
+            self.outcome.report(card, f"Both sides changed the same part. The other version is {second_location!r}.")
             return
         for file, data in (entry for draft in drafts for entry in draft.files.items()):
             self._put(file, data)
@@ -157,16 +162,16 @@ def _open_dispute(context: Context, merged: Merged) -> Address:
     card = context.address
     issue = issue_for_dispute(context)
     decision = issue.fields.get("decision")
-    if decision and (decided := issue.find(decision["position"])):
-        issue.argue(decided, decision_as_argument(decision, decided.claim))
-    for claim, fields in _claims(card, merged):
+    if decision and (decided_position := issue.find(decision["position"])):
+        issue.argue(decided_position, decision_as_argument(decision, decided_position.claim))
+    for claim, fields_text in _claims(card, merged):
         if (position := issue.claiming(claim)) is None:
             reasoning = f"One of two texts that different homes gave the card {card.path}."
             if is_mostly_unspaced(claim):
                 reasoning = f"不同的实例为卡片 {card.path} 写下了两种说法，这是其中之一。"
-            issue.add(claim, f"{reasoning}\n\n{fields}".strip())
-        elif fields:
-            issue.argue(position, Argument(stance="note", text=fields, evidence=[], by=None))
+            issue.add(claim, f"{reasoning}\n\n{fields_text}".strip())
+        elif fields_text:
+            issue.argue(position, Argument(stance="note", text=fields_text, evidence=[], by=None))
     issue.revise(
         {
             "decision": None,
