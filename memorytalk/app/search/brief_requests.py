@@ -75,7 +75,7 @@ class BriefRequests:
                 work=by.work,
                 sees_works=may(by, Permission.READ_WORKS),
             ),
-            history=[] if tags else self._history(query, projects, checkout),
+            history_warnings=[] if tags else self._history(query, projects, checkout),
             **options,
         )
         self._fetches.record(query, brief.text, brief.items, by=by)
@@ -85,7 +85,7 @@ class BriefRequests:
         """Return what a new agent in the project would be given for a prompt, and then on touching these files."""
         audience = Audience(user=by.private_owner, projects=[self._projects.get(project).name], work=by.visible_in_work)
         return self._query_briefs.for_query(
-            prompt, audience, files=files, history=self._history(prompt, audience.projects)
+            prompt, audience, files=files, history_warnings=self._history(prompt, audience.projects)
         )
 
     def _history(self, prompt: str, projects: Collection[str], checkout: Path | None = None) -> list[Brief]:

@@ -56,13 +56,15 @@ class Additions:
         prompt is about.
         """
         question = self._material.question(prompt)
-        told = self._instructions.for_prompt(question, audience, given, room=budget, with_general=with_general)
+        instruction_section = self._instructions.for_prompt(
+            question, audience, given, room=budget, with_general=with_general
+        )
         if not question.text:
-            return self._after(told, self._material.finish("", [], 0))
-        cards = self._material.scope(audience)
-        budget -= told.tokens
+            return self._with_instructions(instruction_section, self._material.finish("", sections=[], omitted=0))
+        card_scope = self._material.scope(audience)
+        budget -= instruction_section.tokens
         # No notes: a working note changes at every turn, and would give the agent its own words back each time.
-        scope = replace(cards, layers=[*cards.layers, MEMORIES])
+        scope = replace(card_scope, layers=[*card_scope.layers, MEMORIES])
 
         def find(ranker: Ranker) -> list[Match]:
             relevant = clearly_relevant(ranker, question, ranker.ranked(question, scope, _PER_PROMPT))
@@ -71,14 +73,17 @@ class Additions:
         passages = self._material.passages_for(question, audience, is_follow_up=is_follow_up)
         cards_in_full = self._material.in_full(self._retriever.query(find), audience, abridged_for=prompt, room=budget)
         heading = "What may bear on this prompt"
-        return self._after(told, self._addition(heading, cards_in_full, passages, given, budget, _PASSAGE_TOKENS))
+        reference = self._fit_into_brief(
+            heading, cards_in_full, passages, given, budget, passage_budget=_PASSAGE_TOKENS
+        )
+        return self._with_instructions(instruction_section, reference)
 
     def for_files(
         self,
         files: Sequence[str],
         prompt: str,
         audience: Audience,
-        given: Callable[[], Given],
+        get_given: Callable[[], Given],
         *,
         budget: int,
         spent: int = 0,
@@ -86,34 +91,52 @@ class Additions:
         """Choose the instructions and cards that are about these files, then the passages that are linked to them.
 
         Usually there are none. `spent` is the number of tokens that the agent has been given so far in this turn.
+        `get_given` is called only if something is about the files, since it may query the database.
         """
-        cards = list(dict.fromkeys(card for file in files for card in self._metas.catalog.cards_about(file)))
-        matches = self._retriever.query(lambda r: r.cards_at(cards, self._material.scope(audience))) if cards else []
+        card_paths = list(dict.fromkeys(card for file in files for card in self._metas.catalog.cards_about(file)))
+        matches = (
+            self._retriever.query(lambda r: r.cards_at(card_paths, self._material.scope(audience)))
+            if card_paths
+            else []
+        )
         has_passages = audience.projects and spent < _PASSAGE_TOKENS and self._passages.are_linked(files)
         if not ((instructions := self._instructions.about(files, audience)) or matches or has_passages):
-            return self._material.finish("", [], 0)
-        held, passages = given(), []
-        placed = self._instructions.for_files(instructions, audience, held, room=budget)
+            return self._material.finish("", sections=[], omitted=0)
+        given_items = get_given()
+        passages: list[Entry] = []
+        instruction_section = self._instructions.for_files(instructions, audience, given_items, room=budget)
         if has_passages:
-            told = {item.path for item in held if item.kind == "passage" and item.path}
-            passages = self._passages.at_files(files, self._material.question(prompt), audience.of_sources, told)
+            given_sources = {item.path for item in given_items if item.kind == "passage" and item.path}
+            passages = self._passages.at_files(
+                files, self._material.question(prompt), audience.source_access, given_sources
+            )
         heading = f"What is known about {clipped(inline(', '.join(files)), 60)}"
         in_full = self._material.in_full(matches, audience, abridged_for=prompt, room=budget)
-        found = ((text, replace(item, why=Phrase("reason.about_a_file", "about a file"))) for text, item in in_full)
-        budget -= placed.tokens
-        more = self._addition(heading, found, passages, held, budget, _PASSAGE_TOKENS - spent, is_one_section=True)
-        return self._after(placed, more)
+        card_entries = (
+            (text, replace(item, why=Phrase("reason.about_a_file", "about a file"))) for text, item in in_full
+        )
+        budget -= instruction_section.tokens
+        reference = self._fit_into_brief(
+            heading,
+            card_entries,
+            passages,
+            given_items,
+            budget,
+            passage_budget=_PASSAGE_TOKENS - spent,
+            is_one_section=True,
+        )
+        return self._with_instructions(instruction_section, reference)
 
-    def _after(self, instructions: BriefSection, brief: Brief) -> Brief:
+    def _with_instructions(self, instructions: BriefSection, brief: Brief) -> Brief:
         """Put instructions first, above the notice that what follows is only reference."""
         if not instructions.items:
             return brief
-        first = self._material.finish(
-            "\n".join(filter(None, [instructions.text.lstrip(), brief.text])), [instructions], 0
+        combined = self._material.finish(
+            "\n".join(filter(None, [instructions.text.lstrip(), brief.text])), [instructions], omitted=0
         )
-        return replace(first, items=first.items + brief.items, omitted=brief.omitted)
+        return replace(combined, items=combined.items + brief.items, omitted=brief.omitted)
 
-    def _addition(
+    def _fit_into_brief(
         self,
         heading: str,
         cards: Iterable[Entry],
@@ -128,18 +151,20 @@ class Additions:
         section = BriefSection(heading)
         room = budget - tokens_in(NOTICE)
         omitted = 0
-        versions = {item.version for item in given}
+        given_versions = {item.version for item in given}
         for text, item in cards:
-            if item.version not in versions and not section.add(text, item, room=room):
+            if item.version not in given_versions and not section.add(text, item, room=room):
                 omitted += 1
             if omitted > MOST_MISSES:
                 break
         sections = [section] if is_one_section else [section, BriefSection(self._kinds.passages.section)]
         # Passages go into the last section. `room` limits a whole section, so it includes what that already holds.
         room = min(room - section.tokens, passage_budget - tokens_in(NOTICE)) + sections[-1].tokens
-        known = {(item.path, item.rev) for item in given}
+        given_revisions = {(item.path, item.rev) for item in given}
         for text, item in passages:
-            if item.version not in versions and not (item.shown == "title" and (item.path, item.rev) in known):
+            # Do not list a source by title if the agent has had any part of this revision.
+            is_needless_title = item.shown == "title" and (item.path, item.rev) in given_revisions
+            if item.version not in given_versions and not is_needless_title:
                 sections[-1].add(text, item, room=room)
         text = "".join(each.text for each in sections)
-        return self._material.finish(NOTICE + text if text else "", sections, omitted)
+        return self._material.finish(NOTICE + text if text else "", sections, omitted=omitted)

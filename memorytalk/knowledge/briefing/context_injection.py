@@ -59,8 +59,8 @@ class HookReply:
     @property
     def items(self) -> list[BriefItem]:
         """Return the items in this reply, except those that are only listed by title. Listed passages do count."""
-        told = (item for _, brief in self.parts for item in brief.items)
-        return [item for item in told if item.shown != "title" or item.kind == "passage"]
+        all_items = (item for _, brief in self.parts for item in brief.items)
+        return [item for item in all_items if item.shown != "title" or item.kind == "passage"]
 
     def add(self, kind: ReceiptKind, brief: Brief) -> None:
         if brief.items or kind == "brief":
@@ -69,7 +69,7 @@ class HookReply:
 
 @dataclass
 class ContextInjector:
-    """The injector builds hooks' replies. The caller delivers a reply, and then records it with `told`."""
+    """The injector builds hooks' replies. The caller delivers a reply, and then calls `record_delivery`."""
 
     _accounts: Accounts
     _start_briefs: StartBriefs
@@ -88,11 +88,11 @@ class ContextInjector:
         While the version stays the same, a tool's hook skips looking for either.
         """
 
-        def count() -> None:
+        def raise_version() -> None:
             self._version += 1
 
         for signal in signals:
-            signal.connect(count)
+            signal.connect(raise_version)
 
     def at_prompt(self, turn: Turn, prompt: str) -> HookReply:
         """Choose what to tell the agent at a prompt, or with an empty prompt when its context is new."""
@@ -121,18 +121,22 @@ class ContextInjector:
             is_briefed = "brief" in turn.unrecorded or self._receipts.is_briefed(turn.recipient.conversation)
             if reply.room >= _LEAST_ROOM and not is_briefed:
                 reply.add("brief", self._brief(turn, turn.prompt, reply))
+            # A reply may not be delivered, so the version counts as checked only when nothing is left to give.
             if not reply.parts:
                 turn.last_checked_version = version
         if turn.new_files and reply.room >= _LEAST_ROOM:
             reply.answered_files = list(turn.new_files)
             for project, files in groupby(reply.answered_files, lambda file: file.project):
-                spent = turn.tokens + sum(brief.tokens for kind, brief in reply.parts if kind == "file")
-                budget = min(self._budget, _TURN_TOKENS - spent, reply.room)
+                tokens_spent = turn.tokens + sum(brief.tokens for kind, brief in reply.parts if kind == "file")
+                budget = min(self._budget, _TURN_TOKENS - tokens_spent, reply.room)
                 audience = replace(self._audience(turn), projects=[project])
-                given = partial(self._given, turn, reply)
+                get_given = partial(self._given, turn, reply)
                 paths = [file.path for file in files]
                 reply.add(
-                    "file", self._additions.for_files(paths, turn.prompt, audience, given, budget=budget, spent=spent)
+                    "file",
+                    self._additions.for_files(
+                        paths, turn.prompt, audience, get_given, budget=budget, spent=tokens_spent
+                    ),
                 )
         return reply
 
@@ -144,6 +148,7 @@ class ContextInjector:
             with if_there_is_room():
                 self._router.catch_up()
             reply.add("message", self._messages.pending(work, budget=reply.room - 50))
+        # On a full disk, what was delivered has no receipt, and would otherwise be given at every tool call.
         reply.parts = [(kind, brief) for kind, brief in reply.parts if brief.text not in turn.unrecorded]
         return reply
 

@@ -57,14 +57,14 @@ class Corrections:
         cards = (head.files(Address("card", item.path or "")) for item in self._receipts.items_in_context(conversation))
         passages = (
             self._passages.blocks_of(item.path or "")
-            for item in self._receipts.items_in_context(conversation, "passage")
+            for item in self._receipts.items_in_context(conversation, kind="passage")
         )
         return [
             *(files.get("readme.md", "") for files in cards),
             *(block for blocks in passages for block in blocks),
         ]
 
-    def pending(self, recipient: Recipient, audience: Callable[[], Audience], *, budget: int) -> Brief:
+    def pending(self, recipient: Recipient, get_audience: Callable[[], Audience], *, budget: int) -> Brief:
         """Return the corrections that an agent is due.
 
         Those that do not fit the budget are returned by a later call.
@@ -72,21 +72,27 @@ class Corrections:
         section = BriefSection("Corrections")
         room = budget - tokens_in(_NOTICE)
         omitted = 0
-        held = self._receipts.items_in_context_by_kind(recipient.conversation)
-        cards, passages, memories = (held.get(kind, []) for kind in ("card", "passage", "memory"))
-        instructions = list(self._instructions.corrections(memories, audience(), recipient.user)) if memories else []
-        for text, item in (*instructions, *self._entries(recipient, cards), *self._passages.corrections(passages)):
+        items_by_kind = self._receipts.items_in_context_by_kind(recipient.conversation)
+        cards, passages, memories = (items_by_kind.get(kind, []) for kind in ("card", "passage", "memory"))
+        instruction_corrections = (
+            list(self._instructions.corrections(memories, get_audience(), recipient.user)) if memories else []
+        )
+        for text, item in (
+            *instruction_corrections,
+            *self._entries(recipient, cards),
+            *self._passages.corrections(passages),
+        ):
             # A correction that would not fit even in an empty section is replaced by a pointer to the item.
             if not BriefSection("Corrections").add(text, item, room=room):
                 text = f"\n{_name_of(item)} {item.why}, and is too long to show. Read it with the tools.\n"
                 item = replace(item, shown="title").titled("")
             if not section.add(text, item, room=room):
                 omitted += 1
-        notice = _WITH_INSTRUCTIONS if instructions else _NOTICE
+        notice = _WITH_INSTRUCTIONS if instruction_corrections else _NOTICE
         text = notice + section.text if section.items else ""
         return Brief(text=text, tokens=tokens_in(text), items=section.items, omitted=omitted)
 
-    def _entries(self, recipient: Recipient, held: Sequence[BriefItem]) -> Iterator[Entry]:
+    def _entries(self, recipient: Recipient, given_cards: Sequence[BriefItem]) -> Iterator[Entry]:
         """Yield a correction for each card that has changed since it was given, unless the agent changed it itself."""
 
         def is_own(version: CardVersion) -> bool:
@@ -98,22 +104,22 @@ class Corrections:
             here = (version.author, version.message.trailers.get("Work")) == (recipient.user, recipient.work)
             return here and recipient.work is not None and self._receipts.is_alone(recipient)
 
-        if not held:
+        if not given_cards:
             return
         trust = self._metas.trust()
         # A card that has moved may have been given under two paths, and the later receipt counts.
-        histories = zip(held, versions_since(self._metas, held), strict=True)
+        histories = zip(given_cards, versions_since(self._metas, given_cards), strict=True)
         by_current_path = {versions[-1].path: (item, versions) for item, versions in histories if versions}
         for item, versions in by_current_path.values():
             if why := self._difference(item, versions, trust, is_own):
-                now = versions[-1]
-                move_note = "" if now.path == item.path else f", and moved to {now.path}"
+                latest = versions[-1]
+                move_note = "" if latest.path == item.path else f", and moved to {latest.path}"
                 text = f"\nCard {inline(f'{item.path} {why}{move_note}')}.\n"
-                standing = trust.of_card(now.path) if now.alive else "dropped"
-                current = Address("card", trust.successors.get(now.path, now.path))
-                still_exists = now.alive and self._metas.repository.head.has(current)
-                text += card_text(self._metas, current, trust) if still_exists else "Do not rely on it.\n"
-                yield text, replace(item, path=now.path, rev=now.rev, standing=standing, shown="full", why=why)
+                standing = trust.of_card(latest.path) if latest.alive else "dropped"
+                current_card = Address("card", trust.successors.get(latest.path, latest.path))
+                still_exists = latest.alive and self._metas.repository.head.has(current_card)
+                text += card_text(self._metas, current_card, trust) if still_exists else "Do not rely on it.\n"
+                yield text, replace(item, path=latest.path, rev=latest.rev, standing=standing, shown="full", why=why)
 
     def _difference(
         self, item: BriefItem, versions: Sequence[CardVersion], trust: Trust, is_own: Callable[[CardVersion], bool]
@@ -121,18 +127,19 @@ class Corrections:
         """Return how a card's wording or standing differs from what the agent knows, or None if it does not."""
         # The agent knows the version that it was given, and the edits that it made itself right after that.
         own_edits = list(takewhile(is_own, versions[1:]))
-        known, now = versions[len(own_edits)], versions[-1]
-        if known != now and self._wording(known) != self._wording(now):
-            return CHANGED if now.alive else DELETED
-        believed = "settled" if own_edits and item.standing != "disputed" else item.standing
+        known_version, latest_version = versions[len(own_edits)], versions[-1]
+        if known_version != latest_version and self._wording(known_version) != self._wording(latest_version):
+            return CHANGED if latest_version.alive else DELETED
+        # Work out the standing that the agent believes the card has. It trusts its own edits, unless they dispute it.
+        believed_standing = "settled" if own_edits and item.standing != "disputed" else item.standing
         if any(version.message.summary.startswith("dispute ") for version in own_edits):
-            believed = "disputed"
-        if not now.alive or (standing := trust.of_card(now.path)) == believed:
+            believed_standing = "disputed"
+        if not latest_version.alive or (standing := trust.of_card(latest_version.path)) == believed_standing:
             return None
         # Being kept in review changes nothing that the agent should do.
-        if {standing, believed} == {"unreviewed", "settled"}:
+        if {standing, believed_standing} == {"unreviewed", "settled"}:
             return None
-        ruling = last_ruling(self._metas, now.path) if "disputed" in (standing, believed) else None
+        ruling = last_ruling(self._metas, latest_version.path) if "disputed" in (standing, believed_standing) else None
         return None if ruling and is_own(ruling) else NEW_STANDING[standing]
 
     def _wording(self, version: CardVersion) -> object:

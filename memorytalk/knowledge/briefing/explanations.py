@@ -23,16 +23,19 @@ class Explanations:
         """Return the brief with a list of the best matches that it does not show in full, each with the reason."""
         question = self._retriever.question(query)
         scope = selection.with_memories(self._material.scope(audience))
-        anywhere = replace(scope, hidden_folders=(), projects=(), labels=(), held_back=())
-        best = self._retriever.query(lambda ranker: ranker.ranked(question, anywhere, _MOST_EXPLAINED))
-        allowed = {match.id for match in self._retriever.query(lambda r: r.among([m.id for m in best], scope))}
-        shown = {item.path or item.id for item in brief.items if item.shown == "full"}
-        shown |= {item.path or item.id for item in brief.weaker}
+        # Search without the audience's filters too, to find the good matches that those filters excluded.
+        unfiltered_scope = replace(scope, hidden_folders=(), projects=(), labels=(), held_back=())
+        best_matches = self._retriever.query(lambda ranker: ranker.ranked(question, unfiltered_scope, _MOST_EXPLAINED))
+        ids_in_scope = {
+            match.id for match in self._retriever.query(lambda r: r.among([m.id for m in best_matches], scope))
+        }
+        shown_keys = {item.path or item.id for item in brief.items if item.shown == "full"}
+        shown_keys |= {item.path or item.id for item in brief.weaker}
 
         def cause(match: Match) -> str:
             if any(match.id == other.id for other in wanted):
                 return Phrase("reason.over_budget", "no room in the budget")
-            if match.id in allowed:
+            if match.id in ids_in_scope:
                 return Phrase("reason.weak_match", "far below the best match")
             return Phrase("reason.filtered_out", "belongs to another project or work, or lacks the tag")
 
@@ -42,7 +45,7 @@ class Explanations:
                 id=match.key,
                 why=combined("{}; {}", cause(match), match.why),
             )
-            for match in selection.distinct(best, wanted)
-            if match.key not in shown
+            for match in selection.distinct(best_matches, wanted)
+            if match.key not in shown_keys
         ]
         return replace(brief, passed_over=passed_over[:_MOST_EXPLAINED], mode_used=question.mode)

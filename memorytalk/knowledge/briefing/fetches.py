@@ -24,9 +24,10 @@ class Fetches:
     def record(self, subject: str, text: str, items: list[BriefItem], *, by: Actor) -> None:
         """Record that an agent read these items, so that it is told if they change. `subject` is its query or an id."""
         if by.is_agent and items:
-            unknown = Recipient(agent=by.program, conversation="", user=by.name, work=by.work, worklet=by.worklet)
+            fallback = Recipient(agent=by.program, conversation="", user=by.name, work=by.work, worklet=by.worklet)
             brief = Brief(text=text, tokens=tokens_in(text), items=items, omitted=0)
-            if receipt := self._receipts.record(self._receipts.latest_recipient(by) or unknown, "tool", brief):
+            recipient = self._receipts.latest_recipient(by) or fallback
+            if receipt := self._receipts.record(recipient, "tool", brief):
                 self._unclaimed[by.name, subject.strip()] = receipt
             if len(self._unclaimed) > _MOST_UNCLAIMED:
                 self._unclaimed.popitem(last=False)

@@ -37,8 +37,8 @@ class HistoryNotes:
     def brief(self, findings: Findings, conversation: str | None = None, also_told: Sequence[BriefItem] = ()) -> Brief:
         """Return a warning about the first few findings that are not muted, excluded or already known to the agent."""
         muted = self._choices.of(findings.project).muted
-        held = self._receipts.items_in_context(conversation, "history") if conversation is not None else []
-        told = [*held, *(each for each in also_told if each.kind == "history")]
+        in_context = self._receipts.items_in_context(conversation, kind="history") if conversation is not None else []
+        earlier_warnings = [*in_context, *(each for each in also_told if each.kind == "history")]
         text, items = _HEADING, list[BriefItem]()
         for finding in findings.found:
             source = f"commit {finding.commit.id[:12]}"
@@ -55,8 +55,11 @@ class HistoryNotes:
             ).titled(_label(finding.commit.subject))
             # The agent is warned about each commit once. But each name that a commit renamed gets its own warning, and
             # so does another removed name that a later prompt asks for.
-            is_by_name = finding.kind == "renamed" or (findings.in_prompt and item.rev not in (e.rev for e in items))
-            if not any(each.rev == item.rev and (each.id == item.id or not is_by_name) for each in (*told, *items)):
+            is_per_name = finding.kind == "renamed" or (findings.in_prompt and item.rev not in (e.rev for e in items))
+            is_repeat = any(
+                each.rev == item.rev and (each.id == item.id or not is_per_name) for each in (*earlier_warnings, *items)
+            )
+            if not is_repeat:
                 text += f"{describe(finding)}\n"
                 items.append(item)
             if len(items) == _MOST_FINDINGS:

@@ -69,18 +69,23 @@ class Instructions:
         self, question: Question, audience: Audience, given: Collection[BriefItem], *, room: int, with_general: bool
     ) -> BriefSection:
         """Choose the instructions that are clearly relevant to a prompt and, `with_general`, the top general ones."""
-        known = self._selection(audience)
-        general = known.general if with_general else []
-        held, first = {item.version for item in given}, {each.id for each in general}
-        rest = [each for each in known.distinct if each.id not in first and known.versions[each.id] not in held]
-        close = self.matching(question, audience, rest)
+        available = self._selection(audience)
+        general = available.general if with_general else []
+        given_versions = {item.version for item in given}
+        general_ids = {each.id for each in general}
+        candidates = [
+            each
+            for each in available.distinct
+            if each.id not in general_ids and available.versions[each.id] not in given_versions
+        ]
+        relevant_ids = self.matching(question, audience, candidates)
         chosen = [(each, Phrase("reason.instruction", "an instruction")) for each in general]
         chosen += [
             (each, Phrase("reason.instruction_on_topic", "an instruction on this topic"))
-            for each in rest
-            if each.id in close
+            for each in candidates
+            if each.id in relevant_ids
         ]
-        return self._section(chosen, audience, held, room)
+        return self._section(chosen, audience, given_versions, room)
 
     def about(self, files: Sequence[str], audience: Audience) -> list[Memory]:
         """Return the instructions whose path patterns match any of these files."""
@@ -106,35 +111,36 @@ class Instructions:
 
         return self._retriever.query(find)
 
-    def corrections(self, held: Sequence[BriefItem], audience: Audience, user: str) -> Iterator[Entry]:
+    def corrections(self, given: Sequence[BriefItem], audience: Audience, user: str) -> Iterator[Entry]:
         """Yield corrections for the instructions and settled memories that changed after the agent was given them."""
-        latest = {item.id: item for item in held if item.id and item.standing != "unreviewed"}
-        present = self._memories.by_ids(latest, by=Actor(user))
-        for id, item in latest.items():
-            now = present.get(id)
+        given_by_id = {item.id: item for item in given if item.id and item.standing != "unreviewed"}
+        current_by_id = self._memories.by_ids(given_by_id, by=Actor(user))
+        for id, item in given_by_id.items():
+            current = current_by_id.get(id)
             has_ended = item.standing in ("dropped", "superseded")
-            if now is None and not has_ended:
+            if current is None and not has_ended:
                 yield _ended(item, Phrase("correction.dropped", "was dropped"), "dropped")
-            elif now and now.standing == "superseded" and not has_ended:
+            elif current and current.standing == "superseded" and not has_ended:
                 yield _ended(item, Phrase("correction.replaced", "was replaced"), "superseded")
-                yield from self._successor(now, latest, audience)
-            elif now and now.is_in_force and instruction_item(now).version != item.version:
+                yield from self._successor(current, given_by_id, audience)
+            elif current and current.is_in_force and instruction_item(current).version != item.version:
                 why = (
                     Phrase("correction.disputed", "is now disputed")
-                    if now.standing == "disputed"
+                    if current.standing == "disputed"
                     else Phrase("correction.changed", "has changed")
                 )
-                for text, changed in self._entries([(now, why)], audience):
+                for text, changed in self._entries([(current, why)], audience):
                     yield f"\nThe instruction {id} {why}.{text}", changed
 
-    def _successor(self, old: Memory, held: Collection[str], audience: Audience) -> Iterator[Entry]:
+    def _successor(self, old: Memory, given_ids: Collection[str], audience: Audience) -> Iterator[Entry]:
         """Yield the instruction or card that now applies in the place of a replaced instruction."""
-        known = {each.id: each for each in self._all()}
-        while newer := known.get(old.replaced_by or ""):
+        instructions_by_id = {each.id: each for each in self._all()}
+        # Follow the chain of replacements to its end.
+        while newer := instructions_by_id.get(old.replaced_by or ""):
             old = newer
         card = Address("card", old.card or old.overtaken_by or "")
         why = Phrase("reason.instruction", "an instruction")
-        if old.is_in_force and old.id not in held:
+        if old.is_in_force and old.id not in given_ids:
             for text, item in self._entries([(old, why)], audience):
                 yield f"Follow this instead:{text}", item
         elif card.path and self._metas.repository.head.has(card):
@@ -167,10 +173,10 @@ class Instructions:
         return _Selection(sorted(found, key=lambda each: (each.times_said, each.said_at), reverse=True))
 
     def _section(
-        self, chosen: Sequence[tuple[Memory, str]], audience: Audience, held: Collection[str], room: int
+        self, chosen: Sequence[tuple[Memory, str]], audience: Audience, given_versions: Collection[str], room: int
     ) -> BriefSection:
         section = BriefSection(_HEADING)
-        new = [(each, why) for each, why in chosen if instruction_item(each).version not in held]
+        new = [(each, why) for each, why in chosen if instruction_item(each).version not in given_versions]
         for text, item in self._entries(new, audience):
             section.add(text, item, room=room)
         return section
@@ -178,29 +184,31 @@ class Instructions:
     def _entries(self, chosen: Sequence[tuple[Memory, str]], audience: Audience) -> Iterator[Entry]:
         # Read the instructions again as the agent. Such a read also withholds the private ones from the stored messages
         # of the agent's work (task), which the whole team can see.
-        shown = self._memories.by_ids([each.id for each, _ in chosen], by=audience.reader)
+        readable = self._memories.by_ids([each.id for each, _ in chosen], by=audience.reader)
         for each, why in chosen:
-            if each.id in shown:
+            if each.id in readable:
                 yield instruction_text(each), replace(instruction_item(each), why=why)
 
 
 def _without_duplicates(instructions: Sequence[Memory]) -> list[Memory]:
     """Remove duplicates, which arise when two people have said the same thing."""
-    first: dict[tuple[str, ...], Memory] = {}
+    first_by_wording: dict[tuple[str, ...], Memory] = {}
     for each in instructions:
-        first.setdefault((*gist(each.content), *each.paths), each)
-    return list(first.values())
+        first_by_wording.setdefault((*gist(each.content), *each.paths), each)
+    return list(first_by_wording.values())
 
 
 def _first_that_fit(ranked: Sequence[Memory]) -> list[Memory]:
     """Return the general instructions that fit their budget. The newest is always included, whatever its rank."""
     newest = max(ranked, key=lambda each: each.said_at or "", default=None)
-    room, chosen = _GENERAL_TOKENS, set[str]()
+    tokens_left, chosen_ids = _GENERAL_TOKENS, set[str]()
     for each in filter(None, [newest, *ranked[:50]]):
-        if each.id not in chosen and ((needed := tokens_in(instruction_text(each))) <= room or not chosen):
-            room -= needed
-            chosen.add(each.id)
-    return [each for each in ranked if each.id in chosen]
+        if each.id not in chosen_ids and (
+            (needed := tokens_in(instruction_text(each))) <= tokens_left or not chosen_ids
+        ):
+            tokens_left -= needed
+            chosen_ids.add(each.id)
+    return [each for each in ranked if each.id in chosen_ids]
 
 
 def _ended(item: BriefItem, why: str, standing: Standing) -> Entry:

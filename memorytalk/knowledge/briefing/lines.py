@@ -25,14 +25,14 @@ def goal_heading(work: Work, ancestors: Sequence[Work], budget: int) -> str:
     return text + _issue_section(work, min(budget * 2 // 5, budget * 3 // 5 - tokens_in(text)))
 
 
-def _issue_section(work: Work, room: int) -> str:
+def _issue_section(work: Work, most_tokens: int) -> str:
     if work.issue is None:
         return ""
     section = f"\n## The issue\n{issue_as_reference(work.issue)}\n"
-    if tokens_in(section) <= room:
+    if tokens_in(section) <= most_tokens:
         return section
-    rest = f"\n\nFor all of the issue, `read` {work.id}.\n"
-    return clipped(section, room - tokens_in(rest)) + rest if room > tokens_in(rest) else ""
+    pointer = f"\n\nFor all of the issue, `read` {work.id}.\n"
+    return clipped(section, most_tokens - tokens_in(pointer)) + pointer if most_tokens > tokens_in(pointer) else ""
 
 
 def inbox_entry(news: InboxItem) -> Entry:
@@ -46,11 +46,11 @@ def inbox_entry(news: InboxItem) -> Entry:
 
 def results_of(earlier: Sequence[Work], budget: int) -> str:
     """Render the summaries of the finished works that this one depended on."""
-    done = [work for work in earlier if work.status == "archived"]
-    share = budget // 4 // max(len(done), 1)
+    finished_works = [work for work in earlier if work.status == "archived"]
+    tokens_per_work = budget // 4 // max(len(finished_works), 1)
     results = (
         f"{inline(shorten(stated_goal(work), 80))} ({work.id}):\n"
-        f"{quoted(clipped(work.answer or 'No summary.', share))}\n"
-        for work in done
+        f"{quoted(clipped(work.answer or 'No summary.', tokens_per_work))}\n"
+        for work in finished_works
     )
-    return clipped("\n## Done before this work\n" + "".join(results), budget // 3) if done else ""
+    return clipped("\n## Done before this work\n" + "".join(results), budget // 3) if finished_works else ""

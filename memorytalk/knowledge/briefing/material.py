@@ -70,7 +70,7 @@ class BriefMaterial:
         """Return the passages that bear on a question. A tag filter excludes them all, because they have no tags."""
         if audience.tags or not question.text:
             return []
-        return self._passages.for_prompt(question, audience.of_sources, is_follow_up=is_follow_up)
+        return self._passages.for_prompt(question, audience.source_access, is_follow_up=is_follow_up)
 
     def in_full(
         self, matches: Sequence[Match], audience: Audience, *, abridged_for: str = "", room: int | None = None
@@ -79,6 +79,7 @@ class BriefMaterial:
 
         A match that could never fit is abridged to its best part.
         """
+        # Most prompts have no matches, and then the standings need not be loaded.
         trust = self._metas.trust() if matches else None
         for match in matches:
             if trust and (entry := self._kinds.of(match).entry(match, trust, audience.reader)):
@@ -86,7 +87,7 @@ class BriefMaterial:
                 is_too_long = room is not None and not match.pinned and tokens_in(text) > room - _HEADING_TOKENS
                 yield self._abridged(match, item, abridged_for) if is_too_long else entry
 
-    def finish(self, text: str, sections: Sequence[BriefSection], omitted: int) -> Brief:
+    def finish(self, text: str, sections: Sequence[BriefSection], *, omitted: int) -> Brief:
         """Return the finished brief, and record that its memories were recalled, which stops them from fading."""
         items = [item for section in sections for item in section.items]
         # A memory that is listed only for being recent was not asked for, so it continues to fade.
@@ -97,11 +98,11 @@ class BriefMaterial:
 
     def _abridged(self, match: Match, item: BriefItem, query: str) -> Entry:
         sections = outline_of(self._retriever.query(lambda ranker: ranker.text(match))).sections
-        part = best_excerpt(sections, dict.fromkeys(map(stem, topic_terms(query)), 1), _ABRIDGED_TOKENS).text
-        part = part or opening((block for section in sections for block in section.prose), _ABRIDGED_TOKENS)
+        excerpt = best_excerpt(sections, dict.fromkeys(map(stem, topic_terms(query)), 1), _ABRIDGED_TOKENS).text
+        excerpt = excerpt or opening((block for section in sections for block in section.prose), _ABRIDGED_TOKENS)
         pointer = f"\n{inline(match.key)} ({item.standing}) is too long to show. Read it with the tools.\n"
-        item = item if item.path else item.titled(shorten(part))  # A memory's opening words may have been left out.
-        return pointer + quoted_lines(part.splitlines()), replace(item, shown="part")
+        item = item if item.path else item.titled(shorten(excerpt))  # A memory's opening words may have been left out.
+        return pointer + quoted_lines(excerpt.splitlines()), replace(item, shown="part")
 
 
 def entries_within(budget: int) -> int:

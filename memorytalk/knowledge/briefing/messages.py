@@ -34,8 +34,8 @@ class Messages:
         Items that do not fit are only counted, and left to the `inbox` tool. Corrections are left out, since hooks give
         them separately.
         """
-        heard = self._db.value(sa.select(works.c.woken_through).filter_by(id=work))
-        unread = self._inbox.items(work, unread=True, after=heard, limit=1000)
+        last_given_id = self._db.value(sa.select(works.c.woken_through).filter_by(id=work))
+        unread = self._inbox.items(work, unread=True, after=last_given_id, limit=1000)
         items = [item for item in unread if item.routed_by != ROUTED_BY_RECEIPTS]
         lines = [OPENING]
         for count, item in enumerate(items):
@@ -48,11 +48,11 @@ class Messages:
         return Brief(text=text, tokens=tokens_in(text), items=[inbox_entry(item)[1] for item in items], omitted=0)
 
     @if_there_is_room()
-    def heard(self, work: str, told: Brief) -> None:
+    def heard(self, work: str, brief: Brief) -> None:
         """Record that the agent was given this news, so that it is not given again."""
-        if newest := max((int(item.id or 0) for item in told.items if item.kind == "inbox"), default=0):
-            behind = works.update().where(works.c.id == work, works.c.woken_through < newest)
-            self._db.execute(behind.values(woken_through=newest))
+        if newest_id := max((int(item.id or 0) for item in brief.items if item.kind == "inbox"), default=0):
+            update = works.update().where(works.c.id == work, works.c.woken_through < newest_id)
+            self._db.execute(update.values(woken_through=newest_id))
 
 
 def _describe(item: InboxItem, tokens: int) -> str:

@@ -58,21 +58,22 @@ class Notices:
     def catch_up(self) -> None:
         with self._lock:
             head = self._repository.head.commit
-            stale = set(self._metas.trust().stale)
-            pending = self._repository.since(self._cursor.position(), head)
+            stale_paths = set(self._metas.trust().stale)
+            new_commits = self._repository.since(self._cursor.position(), head)
             notices: list[Notice] = []
-            if (pending or stale - self._known_stale) and self._receipts.any_live_holder():
-                commits = map(self._repository.describe, pending)
+            if (new_commits or stale_paths - self._known_stale) and self._receipts.any_live_holder():
+                commits = map(self._repository.describe, new_commits)
+                # One action may make a commit in each of several layers. Those commits share an `Action` trailer.
                 for _, action in groupby(commits, lambda commit: commit.message.trailers.get("Action", commit.sha)):
                     notices += self._of_action(list(action))
-                for path in sorted(stale - self._known_stale):
+                for path in sorted(stale_paths - self._known_stale):
                     notices += self._of_stale(path)
-            if pending or notices:
+            if new_commits or notices:
                 with self._db.write():
                     for work, news in notices:
                         self._inbox.deliver(work, news)
                     self._cursor.move(head)
-            self._known_stale = stale
+            self._known_stale = stale_paths
 
     def _of_action(self, commits: Sequence[LayerCommit]) -> Iterator[Notice]:
         """Yield the notices for one action, which has a commit for each layer.
@@ -81,24 +82,27 @@ class Notices:
         """
         first, last = commits[0], commits[-1]
         changes = [change for commit in commits for change in object_changes(self._repository, commit)]
+        # The first commit has no earlier version to correct, and a move changes only where a card is.
         if first.previous is None or moves_in(changes):
             return
         before, after = self._repository.snapshot(first.previous), self._repository.snapshot(last.stack)
         cards = [change.address for change in changes if change.address.layer == "card"]
         issues = [change.address for change in changes if change.address.layer == "issue"]
         disputed_before, disputed_after = self._disputed(before, issues), self._disputed(after, issues)
-        happened = dict.fromkeys(disputed_after - disputed_before, NEW_STANDING["disputed"])
-        happened |= dict.fromkeys(disputed_before - disputed_after, NEW_STANDING["settled"])
+        change_by_path = dict.fromkeys(disputed_after - disputed_before, NEW_STANDING["disputed"])
+        change_by_path |= dict.fromkeys(disputed_before - disputed_after, NEW_STANDING["settled"])
         for card in cards:
             if wording(self._metas, before, card.path) != wording(self._metas, after, card.path):
-                happened[card.path] = CHANGED if after.has(card) else DELETED
+                change_by_path[card.path] = CHANGED if after.has(card) else DELETED
             elif card.path in self._metas.catalog.successors():
-                happened[card.path] = NEW_STANDING["superseded"]
-        for path, what in sorted(happened.items()):
-            routed = [*issues, *(card for card in cards if card.path == path)]
-            told = {nearest_manager(after if after.has(a) else before, a.location).work for a in routed}
-            for work in sorted(self._holders(path) - told - {last.message.trailers.get("Work")}):
-                yield work, _news(path, what, sha=last.sha, by=last.author, ts=last.date)
+                change_by_path[card.path] = NEW_STANDING["superseded"]
+        for path, what_happened in sorted(change_by_path.items()):
+            addresses = [*issues, *(card for card in cards if card.path == path)]
+            managing_works = {
+                nearest_manager(after if after.has(address) else before, address.location).work for address in addresses
+            }
+            for work in sorted(self._holders(path) - managing_works - {last.message.trailers.get("Work")}):
+                yield work, _news(path, what_happened, sha=last.sha, by=last.author, ts=last.date)
 
     def _of_stale(self, path: str) -> Iterator[Notice]:
         """Yield the notices for a card that has become stale.

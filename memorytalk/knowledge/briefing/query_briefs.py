@@ -45,45 +45,67 @@ class QueryBriefs:
         audience: Audience,
         *,
         files: Sequence[str] = (),
-        history: Sequence[Brief] = (),
+        history_warnings: Sequence[Brief] = (),
         budget: int | None = None,
         explain: bool = False,
     ) -> Brief:
-        """Show what a hook would give for a prompt and at these files, and then list weaker matches apart.
+        """Show what an agent would be given for this prompt, and then when it touches `files`.
 
-        `history` has the warnings about names in the prompt that were removed or renamed in git. They may take half of
-        the budget.
+        Weaker matches follow in a section of their own. `history_warnings` are about names in the prompt that were
+        removed or renamed in git. They may take half of the budget, in equal shares.
         """
-        room = budget or self._default_budget
-        history = [each for each in history if each.items and each.tokens * len(history) <= room // 2]
-        left = room - sum(each.tokens for each in history)
-        told = self._additions.for_prompt(query, audience, (), budget=left if budget else min(left, PROMPT_TOKENS))
-        more = self._additions.for_files(
-            files, query, audience, lambda: told.items, budget=left - told.tokens, spent=told.tokens
+        total_tokens = budget or self._default_budget
+        warnings = [
+            each for each in history_warnings if each.items and each.tokens * len(history_warnings) <= total_tokens // 2
+        ]
+        tokens_left = total_tokens - sum(each.tokens for each in warnings)
+        # Without an explicit budget, apply the limit that a hook has for a prompt.
+        prompt_budget = tokens_left if budget else min(tokens_left, PROMPT_TOKENS)
+        prompt_brief = self._additions.for_prompt(query, audience, given=(), budget=prompt_budget)
+        files_brief = self._additions.for_files(
+            files,
+            query,
+            audience,
+            get_given=lambda: prompt_brief.items,
+            budget=tokens_left - prompt_brief.tokens,
+            spent=prompt_brief.tokens,
         )
-        parts = [told, *history, more]
-        given = "\n".join(each.text for each in parts if each.text)
+        parts = [prompt_brief, *warnings, files_brief]
+        given_text = "\n".join(each.text for each in parts if each.text)
         items = [item for each in parts for item in each.items]
         # An explicit query uses all its words, even those too ordinary to count as a prompt's subject.
         question = self._retriever.question(without_boilerplate(query))
         scope = self._material.scope(audience)
-        found = self._retriever.query(
-            lambda ranker: selection.matching(ranker, [question], scope, entries_within(room))
+        candidates = self._retriever.query(
+            lambda ranker: selection.matching(ranker, [question], scope, entries_within(total_tokens))
         )
-        matches = selection.distinct(found.warnings, found.cards, found.memories, found.issues, found.catalogue)
-        passages = [] if audience.tags else self._passages.weaker(question, audience.of_sources)
-        text = given or _NOTHING
-        shown = {(item.kind, item.path or item.id) for item in items}
-        weaker = BriefSection(_WEAKER)
-        omitted = told.omitted + max(len(matches) - _MOST_WEAKER, 0)
+        matches = selection.distinct(
+            candidates.warnings, candidates.cards, candidates.memories, candidates.issues, candidates.catalogue
+        )
+        # A tag filter excludes all passages, because they have no tags.
+        passages = [] if audience.tags else self._passages.weaker(question, audience.source_access)
+        text = given_text or _NOTHING
+        shown_keys = {(item.kind, item.path or item.id) for item in items}
+        weaker_section = BriefSection(_WEAKER)
+        omitted = prompt_brief.omitted + max(len(matches) - _MOST_WEAKER, 0)
         # Leave room for the closing line, even with a large count.
-        room_for_weaker = room - tokens_in(text + left_out({"match": 1000}))
+        weaker_tokens = total_tokens - tokens_in(text + left_out({"match": 1000}))
         for line, item in chain(self._as_lines(matches[:_MOST_WEAKER], audience), passages):
-            if (item.kind, item.path or item.id) not in shown and not weaker.add(line, item, room=room_for_weaker):
+            is_new = (item.kind, item.path or item.id) not in shown_keys
+            if is_new and not weaker_section.add(line, item, room=weaker_tokens):
                 omitted += 1
-        text += weaker.text + left_out({"match": omitted})
-        brief = Brief(text=text, tokens=tokens_in(text), items=items, given=given, weaker=weaker.items, omitted=omitted)
-        return self._explanations.explained(brief, [], query, audience) if explain else brief
+        text += weaker_section.text + left_out({"match": omitted})
+        brief = Brief(
+            text=text,
+            tokens=tokens_in(text),
+            items=items,
+            given=given_text,
+            weaker=weaker_section.items,
+            omitted=omitted,
+        )
+        if explain:
+            return self._explanations.explained(brief, wanted=[], query=query, audience=audience)
+        return brief
 
     def _as_lines(self, matches: Sequence[Match], audience: Audience) -> Iterator[Entry]:
         trust = self._metas.trust()

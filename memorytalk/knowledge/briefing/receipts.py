@@ -177,10 +177,10 @@ class Receipts:
         return self.items_in_context_by_kind(conversation).get(kind, [])
 
     def items_in_context_by_kind(self, conversation: str) -> dict[str, list[BriefItem]]:
-        held: dict[str, list[BriefItem]] = {}
+        items_by_kind: dict[str, list[BriefItem]] = {}
         for row in self._db.rows(_HELD_IN_ORDER, conversation=conversation):
-            held.setdefault(row.kind, []).append(_item(row))
-        return held
+            items_by_kind.setdefault(row.kind, []).append(_item(row))
+        return items_by_kind
 
     def cards_given(self, work: str) -> set[str]:
         query = sa.select(receipt_items.c.path).join_from(receipt_items, receipts).where(receipts.c.work == work)
@@ -225,8 +225,8 @@ class Receipts:
         is_within = (name == conversation) | name.startswith(f"{conversation}/", autoescape=True)
         return self._page(is_within & (receipts.c.work.is_not(None) | (receipts.c.user == owner)), limit, before)
 
-    def _page(self, which: sa.ColumnElement[bool], limit: int, before: int | None) -> list[Receipt]:
-        query = receipts.select().where(which, receipts.c.kind.not_in([RESUMED, FOUND_NOTHING, SAID]))
+    def _page(self, condition: sa.ColumnElement[bool], limit: int, before: int | None) -> list[Receipt]:
+        query = receipts.select().where(condition, receipts.c.kind.not_in([RESUMED, FOUND_NOTHING, SAID]))
         query = query.order_by(receipts.c.id.desc()).limit(limit)
         return self._with_items(query if before is None else query.where(receipts.c.id < before))
 

@@ -35,7 +35,7 @@ class Audience:
     conversation: str | None = None
 
     @property
-    def of_sources(self) -> SourceAccess:
+    def source_access(self) -> SourceAccess:
         return SourceAccess(
             projects=tuple(self.projects),
             user=self.user,
@@ -72,15 +72,16 @@ class Candidates:
 
 def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: int) -> Candidates:
     """Return only the candidates that match the questions. The other kinds' scopes are derived from `cards`."""
-    ranked = [ranker.ranked(question, cards, most) for question in questions]
+    ranked_cards = [ranker.ranked(question, cards, most) for question in questions]
     ranked_memories = []
+    # Skip the ranking if there are no memories. Without labels, `count` is a quick upper bound.
     if ranker.count(replace(_memories(cards), labels=())):
         ranked_memories = [ranker.ranked(question, _memories(cards), _MOST_MEMORIES) for question in questions]
-    catalogue = distinct(*ranked)
+    catalogue = distinct(*ranked_cards)
     issues = ranker.ranked(questions[0], _issues(cards), most)
     return Candidates(
         question=questions[0],
-        cards=distinct(*map(_near_the_best, ranked)),
+        cards=distinct(*map(_near_the_best, ranked_cards)),
         catalogue=catalogue,
         memories=distinct(*map(_near_the_best, ranked_memories)),
         issues=issues,
@@ -92,20 +93,20 @@ def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
 
 def overview(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: int, work: str | None) -> Candidates:
     """Return the candidates for a first brief: pinned cards, matches, the work's notes, and then the latest items."""
-    found = matching(ranker, questions, cards, most)
+    matched = matching(ranker, questions, cards, most)
     pinned = ranker.pinned(cards, most)
-    own_notes = replace(cards, layers=[NOTES], projects=(), labels=[*cards.labels, label("work", work or "")])
-    notes = ranker.latest(own_notes, _MOST_MEMORIES) if work else []
-    latest = ranker.latest(replace(_memories(cards), layers=[MEMORIES]), _MOST_MEMORIES // 3)
+    notes_scope = replace(cards, layers=[NOTES], projects=(), labels=[*cards.labels, label("work", work or "")])
+    notes = ranker.latest(notes_scope, _MOST_MEMORIES) if work else []
+    latest_memories = ranker.latest(replace(_memories(cards), layers=[MEMORIES]), _MOST_MEMORIES // 3)
     return Candidates(
-        question=found.question,
-        cards=distinct(pinned, found.cards),
-        catalogue=distinct(pinned, found.catalogue, ranker.latest(cards, most)),
-        # The notes are listed apart. Putting them first and cutting them off removes them from the memories.
-        memories=distinct(notes, found.memories, latest)[len(notes) :],
+        question=matched.question,
+        cards=distinct(pinned, matched.cards),
+        catalogue=distinct(pinned, matched.catalogue, ranker.latest(cards, most)),
+        # The notes have their own section. Putting them first and slicing them off removes them from the memories.
+        memories=distinct(notes, matched.memories, latest_memories)[len(notes) :],
         notes=notes,
-        warnings=found.warnings,
-        issues=distinct(found.issues, ranker.latest(_issues(cards), most)),
+        warnings=matched.warnings,
+        issues=distinct(matched.issues, ranker.latest(_issues(cards), most)),
         card_count=ranker.count(cards),
         issue_count=ranker.count(_issues(cards)),
     )
@@ -125,10 +126,10 @@ def with_memories(cards: Scope) -> Scope:
 
 def distinct(*lists: Sequence[Match]) -> list[Match]:
     """Concatenate lists of matches, leaving out repeats."""
-    first: dict[int, Match] = {}
+    first_by_id: dict[int, Match] = {}
     for match in (match for found in lists for match in found):
-        first.setdefault(match.id, match)
-    return list(first.values())
+        first_by_id.setdefault(match.id, match)
+    return list(first_by_id.values())
 
 
 def _memories(cards: Scope) -> Scope:

@@ -58,15 +58,15 @@ class StartBriefs:
         budget = budget or self._default_budget
         ancestors = self._works.ancestors(work)
         audience = replace(audience, work=work.id, projects=self._projects.of_work(work, ancestors))
-        # The second query has the goals that the first lacks.
+        # The second query has the nearest ancestors' goals, and the work's own if that is not the first query.
         other_works = [work, *ancestors[:3]] if query else ancestors[:3]
         queries = [query or work.goal, " ".join(each.goal for each in other_works)]
-        found = self._overview(queries, audience, budget)
+        candidates = self._overview(queries, audience, budget)
         unread = self._inbox.items(work.id, unread=True, limit=entries_within(budget))
         head = goal_heading(work, ancestors, budget)
         head += results_of([self._works.get(each) for each in work.after], budget)
-        brief = self._compose(head, found, audience, given, budget, unread, self._inbox.count_unread(work.id))
-        wanted = selection.distinct(found.cards, found.notes, found.memories)
+        brief = self._compose(head, candidates, audience, given, budget, unread, self._inbox.count_unread(work.id))
+        wanted = selection.distinct(candidates.cards, candidates.notes, candidates.memories)
         return self._explanations.explained(brief, wanted, queries[0], audience) if explain else brief
 
     def for_projects(self, audience: Audience, *, query: str = "", given: Given = (), budget: int) -> Brief:
@@ -85,24 +85,31 @@ class StartBriefs:
     def _compose(
         self,
         head: str,
-        found: Candidates,
+        candidates: Candidates,
         audience: Audience,
-        held: Given,
+        given: Given,
         budget: int,
         unread: Sequence[InboxItem] = (),
         unread_count: int = 0,
     ) -> Brief:
         """Fit the candidates into the budget, giving each section a share of it, and count what was left out."""
-        totals = {"card": found.card_count, "note": len(found.notes), "memory": len(found.memories)}
-        totals |= {"open issue": found.issue_count, "inbox item": unread_count, "warning": len(found.warnings)}
-        totals["passage"] = len(found.passages)
-        share = (budget - tokens_in(head)) // 2
-        instructions = self._instructions.for_prompt(found.question, audience, held, room=share, with_general=True)
+        totals = {"card": candidates.card_count, "note": len(candidates.notes), "memory": len(candidates.memories)}
+        totals |= {
+            "open issue": candidates.issue_count,
+            "inbox item": unread_count,
+            "warning": len(candidates.warnings),
+        }
+        totals["passage"] = len(candidates.passages)
+        instruction_tokens = (budget - tokens_in(head)) // 2
+        instructions = self._instructions.for_prompt(
+            candidates.question, audience, given, room=instruction_tokens, with_general=True
+        )
         head += instructions.text
+        # In a very small budget, the notice would take the room of the items that it introduces.
         if any(totals.values()) and budget >= 100:
             head += f"\n{NOTICE}"
         room = budget - tokens_in(head) - tokens_in(left_out(totals))
-        names = (
+        headings = (
             "Notes",
             *(kind.section for kind in (self._kinds.metas, self._kinds.positions, self._kinds.memories)),
             self._kinds.passages.section,
@@ -110,55 +117,63 @@ class StartBriefs:
             "Open issues",
             "Unread inbox",
         )
-        sections = [BriefSection(name) for name in names]
+        sections = [BriefSection(name) for name in headings]
         notes, cards, warnings, memories, passages, titles, issues, inbox = sections
 
-        def fill(section: BriefSection, entries: Iterable[Entry], share: float, *, misses: int = 0) -> None:
+        def fill(section: BriefSection, entries: Iterable[Entry], *, share: float, misses: int = 0) -> None:
             """Add entries to a section, skipping up to `misses` that are too long, and stopping at the next.
 
             `share` is the section's fraction of the room. A first or pinned card may exceed it.
             """
-            free = room - sum(other.tokens for other in sections if other is not section)
+            free_tokens = room - sum(other.tokens for other in sections if other is not section)
             for text, item in entries:
-                exempt = section is cards and (not section.items or item.why == "pinned")
-                if not section.add(text, item, room=free if exempt else min(free, int(room * share))):
+                may_exceed_share = section is cards and (not section.items or item.why == "pinned")
+                section_tokens = free_tokens if may_exceed_share else min(free_tokens, int(room * share))
+                if not section.add(text, item, room=section_tokens):
                     misses -= 1
                 if misses < 0:
                     return
 
         # The short lists get their shares first, so that cards cannot crowd them out.
         trust = self._metas.trust()
-        fill(inbox, map(inbox_entry, unread), 0.2)
-        fill(warnings, self._material.in_full(found.warnings, audience), 0.25, misses=MOST_MISSES)
-        fill(notes, self._material.in_full(found.notes, audience), 0.25, misses=MOST_MISSES)
-        fill(issues, (title_entry(match, "unreviewed") for match in found.issues), 0.15)
-        whole_or_part = self._material.in_full(found.cards, audience, abridged_for=found.question.text, room=room)
-        fill(cards, whole_or_part, 0.5 if found.memories else 0.65, misses=MOST_MISSES)
+        fill(inbox, map(inbox_entry, unread), share=0.2)
+        fill(warnings, self._material.in_full(candidates.warnings, audience), share=0.25, misses=MOST_MISSES)
+        fill(notes, self._material.in_full(candidates.notes, audience), share=0.25, misses=MOST_MISSES)
+        fill(issues, (title_entry(match, "unreviewed") for match in candidates.issues), share=0.15)
+        card_entries = self._material.in_full(
+            candidates.cards, audience, abridged_for=candidates.question.text, room=room
+        )
+        fill(cards, card_entries, share=0.5 if candidates.memories else 0.65, misses=MOST_MISSES)
         fill(
             memories,
-            self._material.in_full(found.memories, audience),
-            0.25 if found.card_count else 1,
+            self._material.in_full(candidates.memories, audience),
+            share=0.25 if candidates.card_count else 1,
             misses=MOST_MISSES,
         )
-        fill(passages, found.passages, 0.35 if found.card_count > len(cards.items) else 1, misses=MOST_MISSES)
+        fill(
+            passages,
+            candidates.passages,
+            share=0.35 if candidates.card_count > len(cards.items) else 1,
+            misses=MOST_MISSES,
+        )
         shown = {(item.kind, item.path) for item in cards.items}
-        rest = (match for match in found.catalogue if (match.layer, match.key) not in shown)
-        fill(titles, self._by_title(list(rest), trust), 1)
+        other_cards = (match for match in candidates.catalogue if (match.layer, match.key) not in shown)
+        fill(titles, self._by_title(list(other_cards), trust), share=1)
 
         # These counts are in the order of `totals`.
-        counts = [
+        shown_counts = [
             len(cards.items) + len(titles.items),
             *(len(s.items) for s in (notes, memories, issues, inbox, warnings, passages)),
         ]
-        omitted = {name: total - count for (name, total), count in zip(totals.items(), counts, strict=True)}
-        nothing = (
+        omitted = {name: total - count for (name, total), count in zip(totals.items(), shown_counts, strict=True)}
+        empty_notice = (
             "" if any(totals.values()) or instructions.items else "\nNothing in the team's memory bears on this yet.\n"
         )
-        text = head + "".join(section.text for section in sections) + left_out(omitted) + nothing
-        return self._material.finish(text, [instructions, *sections], sum(omitted.values()))
+        text = head + "".join(section.text for section in sections) + left_out(omitted) + empty_notice
+        return self._material.finish(text, [instructions, *sections], omitted=sum(omitted.values()))
 
     def _by_title(self, matches: Sequence[Match], trust: Trust) -> Iterator[Entry]:
-        decided = self._metas.catalog.with_issue([match.key for match in matches])
+        cards_with_issue = self._metas.catalog.with_issue([match.key for match in matches])
         for match in matches:
-            gist = gist_of(self._metas, match.key) if match.layer == "card" and match.key in decided else ""
+            gist = gist_of(self._metas, match.key) if match.layer == "card" and match.key in cards_with_issue else ""
             yield title_entry(match, trust.of(Address(match.layer, match.key)), gist)

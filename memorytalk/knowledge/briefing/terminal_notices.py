@@ -76,15 +76,18 @@ def _terminal_of(recipient: Recipient) -> tuple[str, str, str | None]:
 
 def _wording(unshown: _Unshown) -> str:
     clauses: list[tuple[str, list[str]]] = []
-    for is_shared, readers in ((False, "private"), (True, "shared")):
+    for is_shared, visibility in ((False, "private"), (True, "shared")):
         if texts := [text for shared, text in unshown.saved.values() if shared == is_shared]:
-            clauses.append((f"saved a {readers} instruction: ", texts))
+            clauses.append((f"saved a {visibility} instruction: ", texts))
     # A brief that comes with the prompt may hold the instruction that this very prompt gave.
-    told = [(kind, item) for kind, item in unshown.told.values() if kind != "brief" or item.id not in unshown.saved]
-    told.sort(key=lambda each: (_PRECEDENCE.index(each[0]), each[1].shown == "title"))
-    if told:
-        label = _LABELS.get(told[0][0], "told: " if clauses else "")
-        clauses.append((label, [_title_of(item) for _, item in told]))
+    given_items = [
+        (kind, item) for kind, item in unshown.told.values() if kind != "brief" or item.id not in unshown.saved
+    ]
+    # The line names the first item: sort by the kind of receipt, and put items listed only by title last.
+    given_items.sort(key=lambda each: (_PRECEDENCE.index(each[0]), each[1].shown == "title"))
+    if given_items:
+        label = _LABELS.get(given_items[0][0], "told: " if clauses else "")
+        clauses.append((label, [_title_of(item) for _, item in given_items]))
     return "; ".join(label + _first_of(titles, _TITLE_CHARACTERS // len(clauses)) for label, titles in clauses)
 
 

@@ -36,12 +36,12 @@ def versions_since(metas: Metas, items: Sequence[BriefItem]) -> list[list[CardVe
     def follow(db: sqlite3.Connection, item: BriefItem) -> list[CardVersion]:
         at_path = f"{_CHANGES} WHERE layer = 'card' AND path = ?"
         rows: list[Any] = []
-        start = db.execute(f"{at_path} AND sha = ?", [item.path, item.rev]).fetchone()
-        while start:
+        first_row = db.execute(f"{at_path} AND sha = ?", [item.path, item.rev]).fetchone()
+        while first_row:
             sql = f"{_CHANGES} WHERE lineage = ? AND id >= ? ORDER BY id"
-            rows += db.execute(sql, [start["lineage"], start["id"]]).fetchall()
+            rows += db.execute(sql, [first_row["lineage"], first_row["id"]]).fetchall()
             # A card that is deleted and written again has a new lineage.
-            start = db.execute(f"{at_path} AND id > ? ORDER BY id", [rows[-1]["path"], rows[-1]["id"]]).fetchone()
+            first_row = db.execute(f"{at_path} AND id > ? ORDER BY id", [rows[-1]["path"], rows[-1]["id"]]).fetchone()
         return [_version(row) for row in rows]
 
     return metas.catalog.query(lambda db, _: [follow(db, item) for item in items])
@@ -62,13 +62,20 @@ def wording(metas: Metas, snapshot: Snapshot, path: str) -> tuple[object, str] |
     if not snapshot.has(address := Address("card", path)):
         return None
     layer = metas.layers.known["card"]
-    main = layer.read("readme.md", snapshot.files(address).get("readme.md", ""))
-    rule = main.fields.get("forbid")
+    readme = layer.read("readme.md", snapshot.files(address).get("readme.md", ""))
+    rule = readme.fields.get("forbid")
     if rule:  # The paths are shown only with a rule.
-        rule = rule, main.fields.get("paths")
-    return (main.fields.get("context"), rule), main.body.strip()
+        rule = rule, readme.fields.get("paths")
+    return (readme.fields.get("context"), rule), readme.body.strip()
 
 
 def _version(row: Any) -> CardVersion:
     message = CommitMessage.parse(f"{row['subject']}\n\n{row['body']}")
-    return CardVersion(row["path"], row["sha"], row["stack"], row["kind"] != "removed", row["author"], message)
+    return CardVersion(
+        path=row["path"],
+        rev=row["sha"],
+        stack=row["stack"],
+        alive=row["kind"] != "removed",
+        author=row["author"],
+        message=message,
+    )

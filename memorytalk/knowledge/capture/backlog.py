@@ -52,9 +52,9 @@ class Backlog:
         return [Stretch(*row) for row in self._db.rows(query)]
 
     def due(self) -> list[Stretch]:
-        """Add new rounds to the backlog, and return the stretches whose conversations have paused."""
+        """Add new rounds to the backlog, and return the stretches whose conversations are ready to be read."""
         self._take_in_new_rounds()
-        return [each for each in self.waiting() if self._speech.has_paused(each.conversation, each.first)]
+        return [each for each in self.waiting() if self._speech.is_ready_to_read(each.conversation, each.first)]
 
     def advance(self, stretch: Stretch, read_to: int) -> None:
         """Mark a stretch as read up to a round. Call this in the transaction that stores the results."""
@@ -71,11 +71,11 @@ class Backlog:
     def _take_in_new_rounds(self) -> None:
         if (newest := self._speech.last_round()) == self._cursor:
             return
-        arrived = self._speech.stretches(self._cursor, newest)
-        growing = {each.conversation: each for each in self.waiting() if not each.is_set_aside}
+        new_ranges = self._speech.round_ranges(self._cursor, newest)
+        extendable_by_conversation = {each.conversation: each for each in self.waiting() if not each.is_set_aside}
         with self._db.write():
-            for conversation, first, last in arrived:
-                stretch = growing.get(conversation) or Stretch(self._job, first, last, conversation)
+            for conversation, first, last in new_ranges:
+                stretch = extendable_by_conversation.get(conversation) or Stretch(self._job, first, last, conversation)
                 self._replace(stretch, replace(stretch, last=last))
             self._db.execute(cursors.update().filter_by(job=self._job).values(round=newest))
         self._cursor = newest

@@ -55,7 +55,7 @@ class Extraction:
                 stretch.conversation, stretch.first, stretch.last, limit=model_request.WINDOW_ROUNDS
             )
             if not (window := model_request.window_of(utterances)):
-                self._backlog.advance(stretch, stretch.last)
+                self._backlog.advance(stretch, read_to=stretch.last)
                 continue
             try:
                 self._read(stretch, window, utterances)
@@ -102,21 +102,21 @@ class Extraction:
 
     def _read(self, stretch: Stretch, window: list[Utterance], utterances: list[Utterance]) -> None:
         """Ask the model about one window of utterances, and store the memories that it finds."""
-        known = self._knowledge.nearest("\n".join(utterance.text for utterance in window), window[0])
-        answer = self._ask(model_request.material(window, known))
-        findings = self._saver.without_echoes(model_request.findings_in(answer, window, known))
+        related_items = self._knowledge.nearest("\n".join(utterance.text for utterance in window), window[0])
+        answer = self._ask(model_request.material(window, related_items))
+        findings = self._saver.without_echoes(model_request.findings_in(answer, window, related_items))
         with self._db.write():
             # If any text was erased meanwhile, store nothing, so that the window is read again without it.
             if self._speech.are_unchanged(utterances):
                 self._saver.save(findings)
-                self._backlog.advance(stretch, window[-1].id)
+                self._backlog.advance(stretch, read_to=window[-1].id)
         self._failures_in_a_row = 0
         self._retry_at.pop(stretch.first, None)
 
     def _ask(self, material: str) -> dict[str, object]:
         instructions = model_request.instructions(self._settings.home.path / "prompts" / "extract.md")
-        estimate = len((instructions + material).encode()) // _BYTES_PER_TOKEN
-        if spent_today(self._db).tokens + estimate > self._daily_tokens:
+        estimated_tokens = len((instructions + material).encode()) // _BYTES_PER_TOKEN
+        if spent_today(self._db).tokens + estimated_tokens > self._daily_tokens:
             raise _OverBudget
         model = Model(self._settings)
         try:
@@ -124,13 +124,13 @@ class Extraction:
         except ModelFailure:
             spend(self._db, model.tokens, failed=True)
             raise
-        spend(self._db, answer.tokens or estimate, failed=False)  # Some local servers report no usage.
+        spend(self._db, answer.tokens or estimated_tokens, failed=False)  # Some local servers report no usage.
         return answer.value
 
     def _back_off(self, stretch: Stretch, window: list[Utterance], error: MemoryTalkError) -> None:
         log.warning("Extraction will be tried again: %s", error.message)
         self._failure = error
-        self._backlog.fail(stretch, window[-1].id)
+        self._backlog.fail(stretch, tried_to=window[-1].id)
         if stretch.is_set_aside:
             self._retry_at[stretch.first] = _retry_time(stretch.failures + 1, _LONGEST_WAIT_ASIDE)
         else:

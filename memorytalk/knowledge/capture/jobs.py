@@ -92,7 +92,8 @@ class Capture:
                     self._instructions.read_round(utterance.id)
             for work in self._speech.works_of(stretch.conversation, stretch.first, read_to):
                 status = self._works.status_of(work)
-                is_open = status == "running" or (status and not self._notes.is_concluded(work))
-                if is_open and (note := self._notes.compose(work)):
+                # A work's last rounds may be read after it has ended. They still count, unless its note is final.
+                needs_note = status == "running" or (status and not self._notes.is_concluded(work))
+                if needs_note and (note := self._notes.compose(work)):
                     self._notes.save(*note)
             self._backlog.advance(stretch, read_to)

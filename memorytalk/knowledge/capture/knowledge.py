@@ -42,6 +42,7 @@ class Knowledge:
 
         They are listed and not searched, because a search would count as recalling them.
         """
+        # The second filter finds the project's memories even if other projects' fill the first page.
         filters = {Filter(is_note=False), Filter(is_note=False, namespace=utterance.namespace)}
         pages = [self._memories.page(wanted, limit=_LATEST, by=utterance.actor) for wanted in filters]
         return list({memory.id: memory for page in pages for memory in page.memories}.values())
@@ -51,11 +52,12 @@ class Knowledge:
 
         They belong to the same project, and are visible to everyone who will see what is extracted from the text.
         """
-        wanted = set(gist(text))
+        text_words = set(gist(text))
 
         def closeness(memory: Memory) -> float:
-            own = set(gist(memory.content))
-            return len(own & wanted) / (len(own) + 5)
+            memory_words = set(gist(memory.content))
+            # The added 5 stops a very short memory from winning with a single shared word.
+            return len(memory_words & text_words) / (len(memory_words) + 5)
 
         memories = sorted(current(self.memories(utterance), utterance), key=closeness, reverse=True)[:_NEAREST]
         return self.cards(text, utterance) + [
@@ -65,10 +67,11 @@ class Knowledge:
     def cards(self, text: str, utterance: Utterance) -> list[Known]:
         """Return the cards closest to a text, among those of the whole team and of the utterance's project."""
         projects = [utterance.project] if utterance.project else []
-        hidden = set(map(fold, self._projects.folders_hidden_from(projects)))
+        hidden_folders = set(map(fold, self._projects.folders_hidden_from(projects)))
         cards = self.metas(text, "card", limit=4 * _NEAREST)
         # A card belongs to a project by its top folder.
-        return [card for card in cards if fold(card.id.rpartition("/")[0].partition("/")[0]) not in hidden][:_NEAREST]
+        visible = [card for card in cards if fold(card.id.rpartition("/")[0].partition("/")[0]) not in hidden_folders]
+        return visible[:_NEAREST]
 
     def metas(self, text: str, layer: str, *, limit: int = _NEAREST) -> list[Known]:
         found = []

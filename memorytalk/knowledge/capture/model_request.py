@@ -51,13 +51,13 @@ class ExtractedMemory:
 def window_of(utterances: list[Utterance]) -> list[Utterance]:
     """Return as many of the first utterances as fit in one request and have the same user, work and project."""
     window: list[Utterance] = []
-    room = _WINDOW_CHARACTERS
+    characters_left = _WINDOW_CHARACTERS
     for utterance in utterances:
         text = both_ends(utterance.text, _WINDOW_CHARACTERS)
-        if window and (len(text) > room or utterance.audience != window[0].audience):
+        if window and (len(text) > characters_left or not utterance.has_same_audience(window[0])):
             break
         window.append(replace(utterance, text=text))
-        room -= len(text)
+        characters_left -= len(text)
     return window
 
 
@@ -89,15 +89,16 @@ def findings_in(answer: dict[str, Any], window: list[Utterance], known: list[Kno
     findings = []
     for raw_finding in answer["memories"][:_MOST_FINDINGS]:
         quote, content, kind, relation, known_id = (_field(raw_finding, name) for name in _FINDING["properties"])
+        # The model may copy the speaker's label, which `material` added, into its quote.
         quote = quote.removeprefix("Person: ").removeprefix("Agent: ")
         utterance = next((each for each in window if quotes(quote, each.text)), None)
         if utterance and content and len(words(quote)) > 1:
-            item = next((each for each in known if each.id == known_id), None)
+            related_item = next((each for each in known if each.id == known_id), None)
             relation = relation.lower()
-            repeats = item if relation == "repeats" else None
-            overturns = item if relation in ("replaces", "contradicts") else None
+            repeats = related_item if relation == "repeats" else None
+            overturns = related_item if relation in ("replaces", "contradicts") else None
             tag = kind.lower() if kind.lower() in _KINDS else None
-            findings.append(ExtractedMemory(utterance, quote, content, tag, repeats, overturns))
+            findings.append(ExtractedMemory(utterance, quote, content, kind=tag, repeats=repeats, overturns=overturns))
     return findings
 
 

@@ -40,12 +40,12 @@ class Notes:
         """Return the work's latest utterance and the text of its note, or None if nothing has been said."""
         prompts = self._speech.latest(work, "human", limit=_MOST_PROMPTS)
         answers = self._speech.latest(work, "assistant", limit=1)
-        asked = [prompt for prompt in prompts if self._may_repeat(work, prompt.text)]
+        quotable_prompts = [prompt for prompt in prompts if self._may_repeat(work, prompt.text)]
         # The answer to an erased prompt is likely to repeat that prompt, so such an answer is left out.
         answer_sentences = []
         if answers:
             earlier_prompts = [prompt for prompt in prompts if prompt.id < answers[0].id]
-            if not earlier_prompts or earlier_prompts[-1] in asked:
+            if not earlier_prompts or earlier_prompts[-1] in quotable_prompts:
                 answer_sentences = sentences(answers[0].text)
         done, next_steps = _done_and_next(
             [sentence for sentence in answer_sentences if self._may_repeat(work, sentence)]
@@ -56,7 +56,9 @@ class Notes:
             done, next_steps = summary, ""
         # `HOW_TO_END` is an instruction that the server appends to an agent's task. Nobody asked it, so it is removed.
         parts = {
-            "Asked": " → ".join(dict.fromkeys(shorten(prompt.text.replace(HOW_TO_END, ""), 120) for prompt in asked)),
+            "Asked": " → ".join(
+                dict.fromkeys(shorten(prompt.text.replace(HOW_TO_END, ""), 120) for prompt in quotable_prompts)
+            ),
             "Done": shorten(done, 1000 if summary else 300),
             "Files": self._files(work),
             "Next": shorten(next_steps, 160),

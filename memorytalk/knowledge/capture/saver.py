@@ -36,8 +36,8 @@ class Saver:
                 # The person asked to have this remembered, so it is already stored in their own words. All that the
                 # model's finding adds is which older item it overturns.
                 memory = next((each for each in memories if each.quote in requested_quotes), None)
-            elif same := _repeated(finding.content, memories) or _said_to_repeat(finding):
-                self._memories.mark_recalled([same.id])
+            elif repeated_memory := _repeated(finding.content, memories) or _said_to_repeat(finding):
+                self._memories.mark_recalled([repeated_memory.id])
             else:
                 tags = [finding.kind] if finding.kind else []
                 draft = utterance.draft(finding.content, quote=finding.quote, tags=tags, review="pending")
@@ -57,8 +57,8 @@ class Saver:
         if finding.utterance.role == "human":
             return False
         # Compare with every project's cards and issues, since the agent may have searched.
-        metas = [meta.text for layer in ("card", "issue") for meta in self._knowledge.metas(finding.quote, layer)]
-        return any(_echoes(finding, text) for text in metas + [memory.content for memory in memories])
+        meta_texts = [meta.text for layer in ("card", "issue") for meta in self._knowledge.metas(finding.quote, layer)]
+        return any(_only_repeats(finding, text) for text in meta_texts + [memory.content for memory in memories])
 
     def _overturn(self, known: Known, new: Memory, utterance: Utterance) -> None:
         """Mark a new memory as contradicting a card, or retire the older memory that it replaces."""
@@ -95,12 +95,12 @@ def _is_about(text: str, known: Known) -> bool:
     return not long_words.isdisjoint(gist(f"{known.id} {known.text}"))
 
 
-def _echoes(finding: ExtractedMemory, known: str) -> bool:
+def _only_repeats(finding: ExtractedMemory, known_text: str) -> bool:
     """Return whether a finding's quote only repeats a known text.
 
     An agent may cite what it was given in order to disagree with it, but then the quote must say more.
     """
-    if quotes(finding.quote, known) or adds_nothing(finding.quote, known):
+    if quotes(finding.quote, known_text) or adds_nothing(finding.quote, known_text):
         return True
-    distinctive = (sentence for sentence in sentences(known) if len(gist(sentence)) >= _DISTINCTIVE_WORDS)
+    distinctive = (sentence for sentence in sentences(known_text) if len(gist(sentence)) >= _DISTINCTIVE_WORDS)
     return not finding.overturns and any(adds_nothing(sentence, finding.quote) for sentence in distinctive)

@@ -42,15 +42,15 @@ class Utterance:
     def namespace(self) -> str | None:
         return PROJECT_PREFIX + self.project if self.project else None
 
-    @property
-    def audience(self) -> tuple[str, str | None, str | None]:
-        return self.user, self.work, self.project
+    def has_same_audience(self, other: "Utterance") -> bool:
+        """Return whether both have the same user, work and project, which decide who may read a memory made of them."""
+        return (self.user, self.work, self.project) == (other.user, other.work, other.project)
 
-    def draft(self, content: str, **more: Any) -> Draft:
+    def draft(self, content: str, **other_fields: Any) -> Draft:
         """Return a draft memory that comes from this utterance. It is shared if the utterance was in a work."""
         place: dict[str, Any] = {"namespace": self.namespace, "work": self.work, "shared": self.work is not None}
         source = {"timestamp": timestamp(self.time_ns // 10**9)}
-        return Draft(content=content, round=str(self.id), source=source, **place, **more)
+        return Draft(content=content, round=str(self.id), source=source, **place, **other_fields)
 
 
 class Speech:
@@ -60,26 +60,29 @@ class Speech:
     def last_round(self) -> int:
         return self._db.value(sa.select(sa.func.max(rounds.c.id))) or 0
 
-    def stretches(self, after: int, last: int) -> list[tuple[str, int, int]]:
-        """Return each conversation's first and last round in a range of ids.
+    def round_ranges(self, after: int, last: int) -> list[tuple[str, int, int]]:
+        """Return `(conversation, first round's id, last round's id)` for each conversation in a range of round ids.
 
         Rounds outside a work that are over a day old are imported history, and are left out.
         """
         is_live = rounds.c.work.is_not(None) | (rounds.c.time_ns > _ago(_HISTORY_SECONDS))
-        # Without the concatenation, SQLite would scan that column's whole index.
+        # Appending "" stops SQLite from grouping by the index on `conversation`, which it would scan in full. It then
+        # reads only the range of ids.
         conversation = rounds.c.conversation.concat("")
         query = sa.select(conversation, sa.func.min(rounds.c.id), sa.func.max(rounds.c.id)).group_by(conversation)
         return self._db.rows(query.where(rounds.c.id.between(after + 1, last), conversation.is_not(None), is_live))
 
-    def has_paused(self, conversation: str, first: int) -> bool:
+    def is_ready_to_read(self, conversation: str, first_unread: int) -> bool:
         """Return whether a conversation is ready to be read, which is normally when its turn has ended.
 
-        A long turn counts too, since the agent may compact at any time. So does silence, since the agent may have died.
+        A long turn that is still running counts too, since the agent may at any time replace its context with a
+        summary, and lose the details. So does silence, since the agent may have died.
         """
+        # The empty subagent name selects the main agent's transcript.
         progress = self._db.value(sa.select(cursors.c.progress).filter_by(conversation=conversation, subagent=""))
         if not progress or progress["turn_ended_ns"]:
             return True
-        times = sa.select(rounds.c.time_ns).where(rounds.c.conversation == conversation, rounds.c.id >= first)
+        times = sa.select(rounds.c.time_ns).where(rounds.c.conversation == conversation, rounds.c.id >= first_unread)
         unread = self._db.rows(times.limit(_LONG_TURN_ROUNDS))
         return len(unread) == _LONG_TURN_ROUNDS or all(row.time_ns < _ago(_SILENCE_SECONDS) for row in unread)
 

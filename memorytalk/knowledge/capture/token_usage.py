@@ -24,6 +24,11 @@ def spent_today(db: Database) -> Spent:
 def spend(db: Database, tokens: int, *, failed: bool) -> None:
     with db.write():
         before = spent_today(db)
-        after = Spent(before.day, before.tokens + tokens, before.calls + 1, before.failed_calls + failed)
+        after = Spent(
+            day=before.day,
+            tokens=before.tokens + tokens,
+            calls=before.calls + 1,
+            failed_calls=before.failed_calls + failed,
+        )
         db.execute(spending.delete().filter_by(day=after.day))
         db.execute(spending.insert().values(asdict(after)))

@@ -70,9 +70,9 @@ class Claims:
         self._memories, self._prompts, self._store = memories, prompts, store
         self._replacements, self._receipts = replacements, receipts
         self._lock = threading.Lock()
-        waiting = sa.select(table.c.id, table.c.owner).where(table.c.claim.is_not(None))
+        open_claims_query = sa.select(table.c.id, table.c.owner).where(table.c.claim.is_not(None))
         # This maps the id of each memory with an open claim to its owner.
-        self._open: dict[str, str] = {row.id: row.owner for row in memories.db.rows(waiting)}
+        self._open: dict[str, str] = {row.id: row.owner for row in memories.db.rows(open_claims_query)}
 
     def store(self, draft: Draft, claim: Claim, *, by: Actor) -> tuple[Memory, list[str]]:
         """Store a memory, and return it with remarks on what became of its quote and of what it replaces."""
@@ -92,6 +92,7 @@ class Claims:
         old = self._memories.by_ids([target], by=by).get(target) if target else None
         is_instruction = draft.paths or (old and old.is_instruction and not by.is_agent)
         memory = self._memories.add(replace(draft, said_at=instant() if is_instruction else None), by=by)
+        # The quote could confirm the memory but was not found, so leave the claim open for `check_open`.
         if claim.quote and not objection:
             objection = _NOT_FOUND
             self._memories.mark(memory.id, claim=asdict(claim))
@@ -157,10 +158,10 @@ class Claims:
         if not claim.replaces:
             return memory, []
         remark = self._replacements.replace(claim.replaces, memory)
-        both = self._memories.by_ids([claim.replaces, memory.id], by=Actor(memory.owner))
+        old_and_new = self._memories.by_ids([claim.replaces, memory.id], by=Actor(memory.owner))
         # This agent knows of the change, so it needs no correction.
-        self._receipts.said(recipient, [instruction_item(each) for each in both.values() if each.is_instruction])
-        return both[memory.id], list(filter(None, [remark]))
+        self._receipts.said(recipient, [instruction_item(each) for each in old_and_new.values() if each.is_instruction])
+        return old_and_new[memory.id], list(filter(None, [remark]))
 
     def _claims(self, user: str | None) -> list[tuple[Memory, Claim]]:
         open_claims = []

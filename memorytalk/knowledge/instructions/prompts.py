@@ -112,18 +112,21 @@ class TypedPrompts:
 
         That is the caller's latest conversation in the same work and worklet or, outside a work, in the same project.
         """
-        place = {"user": by.name, "work": by.work}
+        wanted_fields = {"user": by.name, "work": by.work}
         if by.worklet:
-            place["worklet"] = by.worklet
+            wanted_fields["worklet"] = by.worklet
         if project and not by.work:
-            place["project"] = project
+            wanted_fields["project"] = project
         with self._lock:
             recipients = [session.recipient for session in reversed(self._sessions.values())]
+        # Prefer a session that a hook has reported. After a restart there may be none, so try the stored prompts next.
         for recipient in recipients:
-            if place.items() <= vars(recipient).items():
+            if wanted_fields.items() <= vars(recipient).items():
                 return recipient.conversation
-        recent = rounds.c.id > sa.select(sa.func.max(rounds.c.id)).correlate(None).scalar_subquery() - _RECENT_ROUNDS
-        row = self._conversations.db.row(_PROMPTS.where(recent, *(rounds.c[k] == v for k, v in place.items())).limit(1))
+        is_recent = rounds.c.id > sa.select(sa.func.max(rounds.c.id)).correlate(None).scalar_subquery() - _RECENT_ROUNDS
+        row = self._conversations.db.row(
+            _PROMPTS.where(is_recent, *(rounds.c[k] == v for k, v in wanted_fields.items())).limit(1)
+        )
         return str(row.conversation) if row else None
 
     def find(self, quote: str, conversation: str, user: str) -> TypedStatement | None:
@@ -155,13 +158,15 @@ class TypedPrompts:
         query = _PROMPTS.where(rounds.c.conversation == conversation, rounds.c.user == user).limit(_STORED_PROMPTS)
         yield from (_prompt_in(row) for row in self._conversations.db.rows(query) if is_from_a_person(row.text))
 
-    def _author(self, prompt: TypedPrompt, text: str, part: tuple[int, int]) -> str | None:
+    def _author(self, prompt: TypedPrompt, text: str, span: tuple[int, int]) -> str | None:
         """Return the person who wrote this part of a prompt, or None if no person did."""
         places = [place for place in (prompt.to.work, prompt.to.conversation) if place]
-        return self._senders.author(text, part, places=places, user=prompt.to.user)
+        return self._senders.author(text, span, places=places, user=prompt.to.user)
 
 
 def _prompt_in(row: Any) -> TypedPrompt:
-    place = {name: getattr(row, name) for name in ("agent", "conversation", "user", "work", "worklet", "project")}
+    recipient_fields = {
+        name: getattr(row, name) for name in ("agent", "conversation", "user", "work", "worklet", "project")
+    }
     typed_at = instant(datetime.fromtimestamp(row.time_ns / 1e9, UTC))
-    return TypedPrompt(Recipient(**place), row.text, typed_at, str(row.id))
+    return TypedPrompt(Recipient(**recipient_fields), row.text, typed_at, str(row.id))

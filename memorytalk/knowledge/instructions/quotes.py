@@ -56,16 +56,18 @@ def quotations_of(quote: str, prompt: str) -> Iterator[Quotation]:
 
 def carries(quote: str, sentence: str) -> bool:
     """Return whether a person's words could themselves be the instruction that the agent's sentence sums up."""
-    own = set(gist(_DIRECTIVE.sub(" ", quote))) - _ANSWER_WORDS
-    if len(words(quote)) < 2 or not own:
+    terms = set(gist(_DIRECTIVE.sub(" ", quote))) - _ANSWER_WORDS
+    if len(words(quote)) < 2 or not terms:
         return False
     if not _DIRECTIVE.search(quote):
         # A correction such as "no comments" has only everyday words, and so no subject.
-        is_same_refusal = own <= set(gist(sentence)) and all(NEGATIONS & set(words(each)) for each in (quote, sentence))
+        is_same_refusal = terms <= set(gist(sentence)) and all(
+            NEGATIONS & set(words(each)) for each in (quote, sentence)
+        )
         return is_same_refusal or bool(subject_stems(quote) & subject_stems(sentence))
     # Words such as "keep going" and "never mind" have no subject, and only steer the task at hand.
-    is_translated = is_mostly_unspaced(quote) != is_mostly_unspaced(sentence) and len(own) > 3
-    return bool(subject_of(quote) or is_translated or 2 * len(own & set(gist(sentence))) >= len(own))
+    is_translated = is_mostly_unspaced(quote) != is_mostly_unspaced(sentence) and len(terms) > 3
+    return bool(subject_of(quote) or is_translated or 2 * len(terms & set(gist(sentence))) >= len(terms))
 
 
 def subject_stems(text: str) -> set[str]:
@@ -74,19 +76,19 @@ def subject_stems(text: str) -> set[str]:
 
 def _is_own_wording(text: str, place: Span) -> bool:
     """Return whether a part of a text is mostly outside quotation marks, or states a rule outside them."""
-    own = without_quotations(text)[slice(*place)]
+    unquoted = without_quotations(text)[slice(*place)]
     # A command can be longer than the sentence around it, so its words are not counted.
     prose = _CODE.sub(lambda code: code[0] if _DIRECTIVE.search(code[0]) else " " * len(code[0]), text)[slice(*place)]
-    return 2 * len(words(own)) >= max(len(words(prose)), 1) or bool(_DIRECTIVE.search(own))
+    return 2 * len(words(unquoted)) >= max(len(words(prose)), 1) or bool(_DIRECTIVE.search(unquoted))
 
 
 def _heading(text: str, at: int) -> str:
     """Return what introduces the line or the list that this position is in, such as "Never do these:"."""
-    *above, line = text[:at].split("\n")
-    if not _LIST_ITEM.match(text, at - len(line)):
+    *lines_above, line_start = text[:at].split("\n")
+    if not _LIST_ITEM.match(text, at - len(line_start)):
         # Outside a list, only the line just above can introduce the words, and only if they begin their own line.
-        above = [] if line.strip() else above[-1:]
-    heading = next((each for each in reversed(above) if each.strip() and not _LIST_ITEM.match(each)), "").strip()
+        lines_above = [] if line_start.strip() else lines_above[-1:]
+    heading = next((each for each in reversed(lines_above) if each.strip() and not _LIST_ITEM.match(each)), "").strip()
     if not heading.endswith((":", "：")):
         return ""
     last_sentence_start, _ = sentences_around(heading, (len(heading) - 1, len(heading)))

@@ -62,13 +62,14 @@ class Replacements:
             return f"{name} stands, since only a person's own words can replace it."
         self._memories.mark(new.id, challenges=target, said_at=new.said_at or new.created_at)
         self.follow_issues()
-        whose = f"{name} is {old.owner}'s" if old else f"{name} is the team's"
+        ownership = f"{name} is {old.owner}'s" if old else f"{name} is the team's"
         if issue := self._memories.get(new.id, by=Actor(new.owner)).issue:
-            return f"{whose}, so it is not replaced. Both positions are in the issue {issue!r}; tell the person."
-        return f"{whose}, so it is not replaced. Once the person shares this, an issue will hold both positions."
+            return f"{ownership}, so it is not replaced. Both positions are in the issue {issue!r}; tell the person."
+        return f"{ownership}, so it is not replaced. Once the person shares this, an issue will hold both positions."
 
     def follow_issues(self) -> None:
         """Raise an issue for each shared instruction that challenges another or a card, and end decided disputes."""
+        # Check first without the lock, since there is seldom a dispute.
         if not self._in_dispute():
             return
         with self._metas.repository.writer:
@@ -134,6 +135,7 @@ def _may_replace(new: Memory, old: Memory) -> bool:
     same user.
     """
     is_own = old.owner == new.owner
+    # A memory with `earlier_content` is an edit of text that a person kept, so it is no mere finding.
     is_a_finding = old.standing == "unreviewed" and old.earlier_content is None
     return (is_own and is_a_finding) if new.standing == "unreviewed" else (is_own or is_a_finding)
 

@@ -32,25 +32,29 @@ class SimilarKnowledge:
         """
         projects = [new.project] if new.project else []
         audience = Audience(user=by.private_owner, projects=projects)
-        known = [each for each in self._instructions.in_force(audience) if each.id not in (new.id, new.challenges)]
+        in_force = [each for each in self._instructions.in_force(audience) if each.id not in (new.id, new.challenges)]
         question = self._retriever.question(new.content)
-        close = self._instructions.matching(question, audience, known)
+        relevant_ids = self._instructions.matching(question, audience, in_force)
         new_words = set(gist(new.content))
         subject = _subject(new)
 
         def likeness(old: Memory) -> float:
             old_words = set(gist(old.content))
-            shared = len(new_words & old_words) / max(len(new_words | old_words), 1)
+            overlap = len(new_words & old_words) / max(len(new_words | old_words), 1)
             # Each shared word of the subject is a point, and so is a clear search match. The overlap of all the words
             # adds a fraction, if it is large.
-            return len(subject & _subject(old)) + (old.id in close) + (shared if shared > 0.4 else 0)
+            return len(subject & _subject(old)) + (old.id in relevant_ids) + (overlap if overlap > 0.4 else 0)
 
-        scores = {each.id: score for each in known if (score := likeness(each))}
+        scores = {each.id: score for each in in_force if (score := likeness(each))}
         ids = sorted(scores, key=lambda id: -scores[id])[:_MOST_INSTRUCTIONS]
-        found = self._memories.by_ids(ids, by=by)
+        memories_by_id = self._memories.by_ids(ids, by=by)
         cards = self._similar_cards.cards_close_to(question, projects, but=[new.challenges or ""])
         return [
-            *(Similar(kind="instruction", id=id, text=found[id].content) for id in ids if id in found),
+            *(
+                Similar(kind="instruction", id=id, text=memories_by_id[id].content)
+                for id in ids
+                if id in memories_by_id
+            ),
             *(Similar(kind="card", id=path, text=gist_of(self._metas, path)) for path in cards),
         ]
 

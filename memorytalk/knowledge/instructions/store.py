@@ -44,42 +44,50 @@ class InstructionStore:
         memory that the draft was stored as before the words were found.
         """
         speaker = Actor(statement.speaker)
-        place = statement.prompt.to
-        draft = replace(draft, work=place.work, shared=self._is_shared(draft, statement) if shared is None else shared)
+        recipient = statement.prompt.to
+        draft = replace(
+            draft, work=recipient.work, shared=self._is_shared(draft, statement) if shared is None else shared
+        )
         draft = replace(draft, **checked_values(draft))
         with self._memories.db.write():
             repeated = [each for each in self._memories.instructions() if self._repeats(draft, statement, each)]
             # Each person has their own copy, so that a teammate who changes their mind does not take it away.
-            own = [each for each in repeated if each.owner == speaker.name]
-            same = next((each for each in own if each.shared or not draft.shared), None)
+            own_copies = [each for each in repeated if each.owner == speaker.name]
+            # A private copy cannot serve for a shared draft. It is merged into the shared instruction below.
+            existing = next((each for each in own_copies if each.shared or not draft.shared), None)
             memory = (
-                same or unreviewed or self._same_plain_memory(draft, speaker) or self._memories.add(draft, by=speaker)
+                existing
+                or unreviewed
+                or self._same_plain_memory(draft, speaker)
+                or self._memories.add(draft, by=speaker)
             )
-            is_news = same is None or place.conversation not in self._sessions(same)
+            # The person gets a notice, unless they have already said this in the same conversation.
+            needs_notice = existing is None or recipient.conversation not in self._sessions(existing)
             changes: dict[str, Any] = {"said_at": instant(), "overtaken_by": None, "claim": None}
-            if not same:
+            if not existing:
                 changes |= {"owner": speaker.name, "quote": statement.words, "round": statement.prompt.round}
                 changes |= {name: getattr(draft, name) for name in ("namespace", "work", "shared", "review", "paths")}
                 if shared is not None:  # The person has chosen, so they are not offered to share it.
                     changes["answered_offers"] = ["share"]
-            elif self._is_bare_request(same, statement) and not draft.fingerprint:
+            elif self._is_bare_request(existing, statement) and not draft.fingerprint:
+                # A draft from `read_prompt` has a fingerprint, so this is an agent's sentence for the stored request.
                 changes |= {"content": draft.content, "paths": draft.paths, "review": None}
             # A private instruction that is now said to the team is merged into the shared one.
-            merged = [each for each in own if each != memory and not each.shared]
-            if unreviewed and same:
+            merged = [each for each in own_copies if each != memory and not each.shared]
+            if unreviewed and existing:
                 merged.append(unreviewed)
             all_copies = [memory, *merged, *(each for each in repeated if each.shared)]
-            sessions = {place.conversation}.union(*map(self._sessions, all_copies))
+            sessions = {recipient.conversation}.union(*map(self._sessions, all_copies))
             self._memories.mark(memory.id, sessions=sorted(sessions), **changes)
             for each in merged:
                 self._memories.mark(each.id, replaced_by=memory.id, claim=None)
             memory = self._memories.get(memory.id, by=speaker)
             # The agent has the words in its context: it need not be told them, but must be told if they change.
-            self._memories.db.after_commit(partial(self._receipts.said, place, [instruction_item(memory)]))
-            if is_news:
+            self._memories.db.after_commit(partial(self._receipts.said, recipient, [instruction_item(memory)]))
+            if needs_notice:
                 # Teammates can watch a work's terminal, which already shows the words that were typed there.
-                text = statement.words if place.work and not memory.shared else draft.content
-                self._memories.db.after_commit(partial(self._notices.note_saved, place, memory, text))
+                text = statement.words if recipient.work and not memory.shared else draft.content
+                self._memories.db.after_commit(partial(self._notices.note_saved, recipient, memory, text))
         return memory
 
     def read_prompt(self, prompt: TypedPrompt) -> None:
@@ -88,19 +96,19 @@ class InstructionStore:
         Each prompt is read twice, from its hook and again as a round, so a fingerprint prevents duplicates.
         """
         for content, statement in self._prompts.requests(prompt):
-            place = prompt.to
+            recipient = prompt.to
             speaker = Actor(statement.speaker)
             fingerprint = (
-                "said:" + hashlib.sha256(f"{place.conversation} {gist(statement.words)}".encode()).hexdigest()[:32]
+                "said:" + hashlib.sha256(f"{recipient.conversation} {gist(statement.words)}".encode()).hexdigest()[:32]
             )
             draft = Draft(
                 content=content[:CONTENT_CHARACTERS],
-                namespace=place.project and PROJECT_PREFIX + place.project,
+                namespace=recipient.project and PROJECT_PREFIX + recipient.project,
                 review="kept",
                 fingerprint=fingerprint,
             )
             with self._memories.db.write():
-                is_known = any(quotes(statement.words, row.quote) for row in self._said_in(place.conversation))
+                is_known = any(quotes(statement.words, row.quote) for row in self._said_in(recipient.conversation))
                 if not (is_known or self._memories.has_fingerprint(fingerprint, by=speaker)):
                     self.record(draft, statement)
 
@@ -115,8 +123,8 @@ class InstructionStore:
     def is_overturned(self, statement: TypedStatement) -> bool:
         """Return whether these words became an instruction that was superseded, and have not been typed again since."""
         ids = [row.id for row in self._said_in(statement.prompt.to.conversation) if row.quote == statement.words]
-        known = self._memories.by_ids(ids, by=Actor(statement.speaker)).values()
-        from_this_prompt = [each for each in known if (each.said_at or "") >= statement.prompt.typed_at]
+        instructions = self._memories.by_ids(ids, by=Actor(statement.speaker)).values()
+        from_this_prompt = [each for each in instructions if (each.said_at or "") >= statement.prompt.typed_at]
         return bool(from_this_prompt) and all(each.standing == "superseded" for each in from_this_prompt)
 
     def _is_shared(self, draft: Draft, statement: TypedStatement) -> bool:
@@ -124,21 +132,22 @@ class InstructionStore:
 
         Outside a work, share only for a project where the speaker has turned that on.
         """
-        place = statement.prompt.to
-        if place.work or not place.project or draft.namespace != PROJECT_PREFIX + place.project:
-            return place.work is not None
-        return self._consent.is_on(place.project, by=Actor(statement.speaker))
+        recipient = statement.prompt.to
+        if recipient.work or not recipient.project or draft.namespace != PROJECT_PREFIX + recipient.project:
+            return recipient.work is not None
+        return self._consent.is_on(recipient.project, by=Actor(statement.speaker))
 
-    def _repeats(self, draft: Draft, statement: TypedStatement, known: Memory) -> bool:
+    def _repeats(self, draft: Draft, statement: TypedStatement, old: Memory) -> bool:
         """Return whether a draft repeats a stored instruction."""
-        is_current = known.is_instruction and not (known.replaced_by or known.card)
-        if not is_current or known.namespace not in (None, draft.namespace):
+        is_current = old.is_instruction and not (old.replaced_by or old.card)
+        if not is_current or old.namespace not in (None, draft.namespace):
             return False
-        if self._is_bare_request(known, statement) and not draft.fingerprint:
+        # A draft without a fingerprint is an agent's sentence, and here it sums up the request already stored.
+        if self._is_bare_request(old, statement) and not draft.fingerprint:
             return True
         # One sentence can hold two instructions, so the same words are a repeat only in another session.
-        is_said_again = known.quote == statement.words and statement.prompt.to.conversation not in self._sessions(known)
-        return known.paths in ([], list(draft.paths)) and (is_said_again or adds_nothing(draft.content, known.content))
+        is_said_again = old.quote == statement.words and statement.prompt.to.conversation not in self._sessions(old)
+        return old.paths in ([], list(draft.paths)) and (is_said_again or adds_nothing(draft.content, old.content))
 
     def _is_bare_request(self, known: Memory, statement: TypedStatement) -> bool:
         """Return whether these same words were stored from a "Remember that…", without an agent's sentence yet."""
@@ -150,9 +159,9 @@ class InstructionStore:
         """Return the person's own plain memory that says the same, which then becomes the instruction."""
         wanted = Filter(owner=speaker.name, is_note=False, retired=False, is_instruction=False)
         for each in self._memories.page(wanted, limit=_LATEST, by=speaker).memories:
-            is_alike = (each.namespace, bool(each.expires_at)) == (draft.namespace, bool(draft.expires_at))
-            is_free = not (each.card or each.earlier_content) and (each.shared == draft.shared or draft.shared)
-            if is_alike and is_free and gist(each.content) == gist(draft.content):
+            has_same_scope = (each.namespace, bool(each.expires_at)) == (draft.namespace, bool(draft.expires_at))
+            may_convert = not (each.card or each.earlier_content) and (each.shared == draft.shared or draft.shared)
+            if has_same_scope and may_convert and gist(each.content) == gist(draft.content):
                 return each
         return None
 

@@ -15,14 +15,14 @@ def chunks_of(title: str, text: str, window: int) -> list[str]:
     Each chunk starts with the title, so that it still says what it is about. The end of a very long text is dropped.
     """
     heading = f"{title[:100]}\n" if title and text else ""
-    room = max(window - tokens_in(heading), window // 2)
+    tokens_per_chunk = max(window - tokens_in(heading), window // 2)
     text = text or title
-    pieces, size = [""], 0
+    pieces, chunk_tokens = [""], 0
     for sentence in _SENTENCE.finditer(text):
-        if size and size + tokens_in(sentence[0]) > room:
+        if chunk_tokens and chunk_tokens + tokens_in(sentence[0]) > tokens_per_chunk:
             if len(pieces) == _MOST_CHUNKS:
                 break
-            pieces, size = [*pieces, ""], 0
+            pieces, chunk_tokens = [*pieces, ""], 0
         pieces[-1] += sentence[0]
-        size += tokens_in(sentence[0])
+        chunk_tokens += tokens_in(sentence[0])
     return [heading + piece.strip() for piece in pieces if piece.strip()]

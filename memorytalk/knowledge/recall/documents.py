@@ -178,10 +178,10 @@ class Documents:
         """
 
         def merge(db: sqlite3.Connection) -> bool:
-            if due := cursor_of(db, _PURGE_DUE) == "yes":
+            if is_due := cursor_of(db, _PURGE_DUE) == "yes":
                 db.execute(f"INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}) VALUES ('optimize')")
                 move_cursor(db, _PURGE_DUE, "no")
-            return due
+            return is_due
 
         if self.query(merge):
             self._index.scrub()
@@ -202,15 +202,15 @@ class Documents:
                 _store(db, IndexedText(kind="round", layer=ROUNDS, key=row["key"], removed=True))
             return int(rows[-1]["id"]) if rows else 0
 
-        reached = 0
-        while last := self._index.run(partial(remove, reached)):
-            reached = last
+        last_removed_id = 0
+        while batch_end := self._index.run(partial(remove, last_removed_id)):
+            last_removed_id = batch_end
             yield
         pages = -_BATCH  # A negative count makes FTS5 begin merging all segments, which drops the deleted terms.
-        while reached and self._index.run(partial(_merge, table, pages)):
+        while last_removed_id and self._index.run(partial(_merge, table, pages)):
             pages = _BATCH
             yield
-        self._index.scrub()
+        self._index.scrub()  # The write-ahead log would otherwise still have the removed text.
 
     @in_bulk()
     def _in_steps(self, step: Callable[[sqlite3.Connection], bool]) -> None:
@@ -225,14 +225,15 @@ def _advance(sources: Sequence[DocumentSource], db: sqlite3.Connection) -> bool:
     has_moved = False
     for source in sources:
         cursor = int(cursor_of(db, source.name) or 0)
-        documents, reached = source.changes(cursor)
+        documents, next_cursor = source.changes(cursor)
+        # This dict is an ordered set, so that a neighbour of several changed documents is indexed only once.
         unindexed: dict[int, None] = {}
         for document in documents:
             unindexed |= dict.fromkeys(_store(db, document))
         for document_id in unindexed:
             _index_terms(db, document_id)
-        if reached != cursor:
-            move_cursor(db, source.name, str(reached))
+        if next_cursor != cursor:
+            move_cursor(db, source.name, str(next_cursor))
             has_moved = True
     return has_moved
 

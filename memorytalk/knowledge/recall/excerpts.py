@@ -61,11 +61,12 @@ def best_excerpt(
     bounds = _score_bounds([f"{section.heading} {section.prose[at]}".casefold() for section, at in blocks], rarities)
     best, best_score = Excerpt(), 0.0
     for bound, (section, at) in sorted(zip(bounds, blocks, strict=True), key=lambda pair: -pair[0]):
+        # The blocks are sorted by their upper bounds, so no later one can do better.
         if bound <= best_score:
             break
-        if not (may_quote(section.prose[at]) and (whole := _with_its_list(section.prose[at:]))):
+        if not (may_quote(section.prose[at]) and (block_with_list := _with_its_list(section.prose[at:]))):
             continue
-        text = _around_best_sentence(whole, score, tokens)
+        text = _around_best_sentence(block_with_list, score, tokens)
         if (text_score := score(f"{section.heading} {text}")) > best_score:
             best, best_score = Excerpt(section.heading, text), text_score
     return best

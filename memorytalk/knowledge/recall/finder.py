@@ -109,23 +109,23 @@ class Finder:
 
     def by_words(self, query: str, scope: Scope, limit: int, *, is_typed: bool = False) -> list[Match]:
         """Return the best keyword matches. With `is_typed`, an unfinished last word also matches as a prefix."""
-        if not (size := self.tally(scope)):
+        if not (scope_size := self.tally(scope)):
             return []
         if not (terms := query_terms(query)):
             return self._literal(query.strip(), scope, limit)
         table = terms_table(next(iter(scope.layers), ""))
-        most = max(_MOST_SCORED, 3 * limit)
+        most_scored = max(_MOST_SCORED, 3 * limit)
         terms = self._rarest_terms(terms, table)
-        if is_typed and (start := unfinished_word(query)) and not self.frequencies([start], table)[start]:
-            terms += terms_for_start(start)
-        if size <= most:
+        if is_typed and (prefix := unfinished_word(query)) and not self.frequencies([prefix], table)[prefix]:
+            terms += terms_for_start(prefix)
+        if scope_size <= most_scored:
             found = self._best(any_of(terms), table, scope, limit, among=_in_scope(scope))
         else:
-            found = self._best_of_many(terms, table, scope, limit, most)
+            found = self._best_of_many(terms, table, scope, limit, most_scored)
         # Drop the memories that matched only by their date or by a neighbour's text.
-        if indirect := {match.id for match in found if match.is_memory}:
-            indirect -= self.holding(terms, indirect)
-        return [match for match in found if match.id not in indirect]
+        if indirect_ids := {match.id for match in found if match.is_memory}:
+            indirect_ids -= self.holding(terms, indirect_ids)
+        return [match for match in found if match.id not in indirect_ids]
 
     def like(self, text: str, scope: Scope, limit: int) -> list[Match]:
         """Return documents that share much of a whole text's wording.
@@ -135,7 +135,9 @@ class Finder:
         counts = self.frequencies(topic_terms(text)[:_COUNTED_TERMS])
         if not (rarest := {term: counts[term] for term in rarest_first(counts)[:_MOST_TERMS]}):
             return []
-        return self._best(any_of(rarest), "terms", scope, limit, _matching(in_groups(rarest, self.size()), "terms"))
+        return self._best(
+            any_of(rarest), "terms", scope, limit, among=_matching(in_groups(rarest, self.size()), "terms")
+        )
 
     def among(self, ids: Collection[int], scope: Scope) -> list[Match]:
         """Return those of the given documents that are in the scope."""
@@ -227,12 +229,14 @@ class Finder:
 
     def _counts(self, terms: Iterable[str], table: str, columns: str = "") -> dict[str, int]:
         """Count the documents that have each term. Counting stops where more would make no difference."""
-        wanted = {term: columns + any_of([term]) for term in terms}
-        if new := [each for each in wanted.values() if (table, each) not in self._cached_counts]:
+        expressions = {term: columns + any_of([term]) for term in terms}
+        if uncounted := [each for each in expressions.values() if (table, each) not in self._cached_counts]:
             holders = f"SELECT 1 FROM {table} WHERE {table} MATCH value LIMIT {_MOST_COUNTED}"
             sql = f"SELECT value, (SELECT count(*) FROM ({holders})) FROM json_each(?)"
-            self._cached_counts |= {(table, each): count for each, count in self.db.execute(sql, [json.dumps(new)])}
-        return {term: self._cached_counts[table, each] for term, each in wanted.items()}
+            self._cached_counts |= {
+                (table, each): count for each, count in self.db.execute(sql, [json.dumps(uncounted)])
+            }
+        return {term: self._cached_counts[table, each] for term, each in expressions.items()}
 
     def _rarest_terms(self, terms: list[str], table: str) -> list[str]:
         """Reduce a long prompt to its rarest terms, because each term costs time for each document that has it."""
@@ -240,15 +244,15 @@ class Finder:
             return terms
         return rarest_first(self.frequencies(terms[:_COUNTED_TERMS], table))[:_MOST_TERMS] or terms[:1]
 
-    def _best_of_many(self, terms: list[str], table: str, scope: Scope, limit: int, most: int) -> list[Match]:
+    def _best_of_many(self, terms: list[str], table: str, scope: Scope, limit: int, most_scored: int) -> list[Match]:
         """Score only the promising documents, unless they are too few to fill the page."""
         counts = self._counts(terms, table)
         best = partial(self._best, table=table, scope=scope, limit=limit)
         # Where a few terms are about equally common, what sets a document apart is to have them all.
-        are_alike = min(counts.values()) > max(most, max(counts.values()) * _ABOUT_AS_MANY)
-        if are_alike and 1 < len(terms) <= _FEW_TERMS and len(found := best(all_of(terms))) == limit:
+        are_equally_common = min(counts.values()) > max(most_scored, max(counts.values()) * _ABOUT_AS_MANY)
+        if are_equally_common and 1 < len(terms) <= _FEW_TERMS and len(found := best(all_of(terms))) == limit:
             return found
-        promising = shortlist(counts, least=limit, most=most)
+        promising = shortlist(counts, least=limit, most=most_scored)
         if promising and len(found := best(any_of(terms), among=_matching(promising, table))) == limit:
             return found
         return best(any_of(terms))

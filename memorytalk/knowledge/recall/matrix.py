@@ -25,16 +25,16 @@ class Matrix:
 
     def extend(self, db: sqlite3.Connection) -> None:
         """Load the vectors that were stored since the last call."""
-        if not (new := db.execute("SELECT count(*) FROM vectors WHERE id > ?", [self._last_id]).fetchone()[0]):
+        if not (new_count := db.execute("SELECT count(*) FROM vectors WHERE id > ?", [self._last_id]).fetchone()[0]):
             return
-        if self._count + new > len(self._rows):
-            self._make_room(db, new)
+        if self._count + new_count > len(self._rows):
+            self._make_room(db, new_count)
         cursor = db.execute("SELECT id, document, vector FROM vectors WHERE id > ? ORDER BY id", [self._last_id])
         while page := cursor.fetchmany(_PAGE):
-            at = slice(self._count, self._count + len(page))
-            self._rows[at] = np.frombuffer(b"".join(row[2] for row in page), np.float32).reshape(len(page), -1)
-            self._documents[at] = [row[1] for row in page]
-            self._count = at.stop
+            page_rows = slice(self._count, self._count + len(page))
+            self._rows[page_rows] = np.frombuffer(b"".join(row[2] for row in page), np.float32).reshape(len(page), -1)
+            self._documents[page_rows] = [row[1] for row in page]
+            self._count = page_rows.stop
             self._last_id = page[-1][0]
 
     def compare(self, query: bytes) -> "Similarities":
@@ -42,11 +42,11 @@ class Matrix:
             self._documents[: self._count], self._rows[: self._count] @ np.frombuffer(query, np.float32)
         )
 
-    def _make_room(self, db: sqlite3.Connection, new: int) -> None:
-        """Drop the rows of removed documents, and allocate room for `new` more rows and an eighth to spare."""
+    def _make_room(self, db: sqlite3.Connection, new_count: int) -> None:
+        """Drop the rows of removed documents, and allocate room for `new_count` more rows and an eighth to spare."""
         alive = np.fromiter((row[0] for row in db.execute("SELECT document FROM vectors")), np.int64)
         surviving = np.flatnonzero(np.isin(self._documents[: self._count], alive))
-        rows = np.empty(((len(surviving) + new) * 9 // 8 + 64, self._rows.shape[1]), np.float32)
+        rows = np.empty(((len(surviving) + new_count) * 9 // 8 + 64, self._rows.shape[1]), np.float32)
         # With the default mode, `take` would make a second copy of the rows.
         np.take(self._rows, surviving, axis=0, out=rows[: len(surviving)], mode="clip")
         self._documents = np.resize(self._documents[surviving], len(rows))

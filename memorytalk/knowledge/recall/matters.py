@@ -56,20 +56,20 @@ class Stance:
         if not (is_talk or self._names_topic_of(older)):
             return False
         title = statement_in(self.title)
-        newer, words = self._statements, self._words
+        new_statements, new_words = self._statements, self._words
         old_statements, old_words = _statements_in(older)
-        if not overlap(words, old_words):
+        if not overlap(new_words, old_words):
             return False
 
         def is_covered(old: Statement) -> bool:
-            return any(_are_alike(old, new, title.words) for new in newer)
+            return any(_are_alike(old, new, title.words) for new in new_statements)
 
         if not is_talk:
             return all(map(is_covered, _demands(old_statements)))
-        shared = share(words, old_words)
-        if shared >= _MOST and shared * size(words) >= _MANY_WORDS:
+        shared_fraction = share(new_words, old_words)
+        if shared_fraction >= _MOST and shared_fraction * size(new_words) >= _MANY_WORDS:
             return True
-        topics = _topics(title.topic, newer[0].topic)
+        topics = _topics(title.topic, new_statements[0].topic)
         return any(is_covered(old) or any(_is_in(topic, old.words) for topic in topics) for old in old_statements)
 
     def _names_topic_of(self, older: str) -> bool:
@@ -121,12 +121,12 @@ def _demands(statements: Sequence[Statement]) -> list[Statement]:
 
 def _are_alike(old: Statement, new: Statement, title: list[str]) -> bool:
     """Return whether two statements are on the same matter. `title` has the words of the newer text's title."""
-    known = new.words + title
-    if not (_is_in(old.topic, known) and _is_in(new.scope, old.words)):
+    new_words = new.words + title
+    if not (_is_in(old.topic, new_words) and _is_in(new.scope, old.words)):
         return False
     is_reversed = overlap(old.wanted, new.refused) or overlap(old.refused, new.wanted)
     if not old.topic:  # A rule such as "use pnpm" names its matter only by its choice.
-        is_named = _is_in(old.wanted or old.refused, known)
+        is_named = _is_in(old.wanted or old.refused, new_words)
         return is_named and (is_reversed or _is_in(new.words, old.words))
     has_topic = share(new.topic or title, old.words) >= (_MOST if is_reversed else _NEARLY_ALL)
     return has_topic and _differ_in_one_thing(old, new, is_reversed)

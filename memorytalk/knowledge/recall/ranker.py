@@ -67,14 +67,15 @@ class Ranker(Finder):
 
     def ranked(self, question: Question, scope: Scope, limit: int) -> list[Match]:
         # Fetch more than `limit` if similarity or decay may still change the order.
-        fading = replace(scope, layers=[layer for layer in scope.layers if layer in (MEMORIES, NOTES)])
+        decaying_scope = replace(scope, layers=[layer for layer in scope.layers if layer in (MEMORIES, NOTES)])
         vector = None if set(scope.layers) <= set(WITHOUT_VECTORS) else question.vector
-        pool = max(limit, _POOL) if vector is not None or self.tally(fading) else limit
-        matches = self._keyword_matches(question, scope, pool)
+        pool_size = max(limit, _POOL) if vector is not None or self.tally(decaying_scope) else limit
+        matches = self._keyword_matches(question, scope, pool_size)
         for match in matches:
+            # Scale the scores so that the best keyword match has 1.
             match.score = match.words / matches[0].words
         if vector is not None:
-            matches = self._with_meaning(matches, question, vector, scope, pool)
+            matches = self._with_meaning(matches, question, vector, scope, pool_size)
         for match in matches:
             match.freshness = _freshness(match.warm_at)
             match.score *= match.freshness
@@ -88,13 +89,13 @@ class Ranker(Finder):
         return self.by_words(question.text, scope, limit, is_typed=question.is_typed)
 
     def _with_meaning(
-        self, matches: list[Match], question: Question, vector: bytes, scope: Scope, pool: int
+        self, matches: list[Match], question: Question, vector: bytes, scope: Scope, pool_size: int
     ) -> list[Match]:
         """Add the semantically nearest documents to the keyword matches, and give each a combined score."""
         if vector not in self._similarities_by_vector:
             self._similarities_by_vector[vector] = self._vectors.compare(self.db, vector)
         similarities = self._similarities_by_vector[vector]
-        nearest = self._nearest(similarities, scope, pool)
+        nearest = self._nearest(similarities, scope, pool_size)
         cosines = similarities.best(len(similarities), among=[match.id for match in matches])
         for match in matches:
             match.meaning = cosines.get(match.id, 0.0)
@@ -106,24 +107,31 @@ class Ranker(Finder):
         # lowest in the pool.
         high = max((match.meaning for match in matches), default=0.0)
         low = nearest[-1].meaning if nearest and not question.has_absolute_cosines else 0.0
-        unspaced = is_mostly_unspaced(question.text)
+        is_query_unspaced = is_mostly_unspaced(question.text)
         for match in matches:
-            meaning = max(match.meaning - low, 0.0) / (high - low) if high > low else 0.0
-            words = match.score if match.unspaced == unspaced else max(match.score, meaning * _ACROSS_SCRIPTS)
+            meaning_score = max(match.meaning - low, 0.0) / (high - low) if high > low else 0.0
+            words_score = (
+                match.score
+                if match.unspaced == is_query_unspaced
+                else max(match.score, meaning_score * _ACROSS_SCRIPTS)
+            )
             match.score = (
-                match.meaning if question.mode == "semantic" else _WORDS_SHARE * words + (1 - _WORDS_SHARE) * meaning
+                match.meaning
+                if question.mode == "semantic"
+                else _WORDS_SHARE * words_score + (1 - _WORDS_SHARE) * meaning_score
             )
         return matches
 
-    def _nearest(self, similarities: "Similarities", scope: Scope, pool: int) -> list[Match]:
-        cosines = similarities.best(3 * pool)
+    def _nearest(self, similarities: "Similarities", scope: Scope, pool_size: int) -> list[Match]:
+        # Fetch extra chunks, since a document may have several, and some documents are outside the scope.
+        cosines = similarities.best(3 * pool_size)
         found = self.among(cosines, scope)
-        if len(found) < pool and len(similarities) > 3 * pool:  # The scope is a small part of the whole.
-            cosines = similarities.best(3 * pool, among=self.ids_in(scope))
+        if len(found) < pool_size and len(similarities) > 3 * pool_size:  # The scope is a small part of the whole.
+            cosines = similarities.best(3 * pool_size, among=self.ids_in(scope))
             found = self.among(cosines, scope)
         for match in found:
             match.meaning = cosines[match.id]
-        return sorted(found, key=lambda match: -match.meaning)[:pool]
+        return sorted(found, key=lambda match: -match.meaning)[:pool_size]
 
 
 class Retriever:

@@ -45,11 +45,11 @@ class Rarities:
     """
 
     def __init__(self, frequencies: Mapping[str, int], size: int, subject: Collection[str] | None = None) -> None:
-        imagined = size + _IMAGINED_DOCUMENTS
+        padded_size = size + _IMAGINED_DOCUMENTS
         subject = frequencies.keys() if subject is None else set(subject)
         self.of = {
-            term: math.log(imagined / (frequency + 0.5))
-            / math.log(imagined / 0.5)
+            term: math.log(padded_size / (frequency + 0.5))
+            / math.log(padded_size / 0.5)
             * (1 if term in subject else _EVERYDAY)
             for term, frequency in frequencies.items()
             if frequency
@@ -57,18 +57,18 @@ class Rarities:
         self.of_stems = {stem(term): rarity for term, rarity in self.of.items()}
         self._total = sum(self.of.get(term, 0) for term in subject)
         self._subject = set(map(stem, subject))
-        unknown = sum(_UNKNOWN_PAIR if is_unspaced(term) else 1 for term in subject - self.of.keys())
-        self._unknown = unknown * min(max(math.log(size + 1, _MANY_DOCUMENTS), 0.3), 1.0)
+        unknown_count = sum(_UNKNOWN_PAIR if is_unspaced(term) else 1 for term in subject - self.of.keys())
+        self._unknown = unknown_count * min(max(math.log(size + 1, _MANY_DOCUMENTS), 0.3), 1.0)
 
-    def evidence(self, shared: float, *, unknown_weight: float = 1) -> float:
-        """Score a text whose words in common with the prompt weigh `shared` in total.
+    def evidence(self, shared_weight: float, *, unknown_weight: float = 1) -> float:
+        """Score a text whose words in common with the prompt weigh `shared_weight` in total.
 
         The score is their share of the prompt's whole weight, plus a bonus for each word, so that a long prompt can
         pass.
         """
-        if not shared:
+        if not shared_weight:
             return 0
-        return min(shared / (self._total + unknown_weight * self._unknown), 1) + 0.15 * shared
+        return min(shared_weight / (self._total + unknown_weight * self._unknown), 1) + 0.15 * shared_weight
 
     def subject_in(self, text: str) -> dict[str, float]:
         """Return the stems of the subject that a text has, with their rarities."""
@@ -79,29 +79,29 @@ class Rarities:
         return weight / max(self._total + self._unknown, 1)
 
     def of_short_text(self, text: str) -> float:
-        shared = stems_in(text, self.of_stems)
-        return self.evidence(sum(rarity for term, rarity in self.of.items() if stem(term) in shared))
+        shared_stems = stems_in(text, self.of_stems)
+        return self.evidence(sum(rarity for term, rarity in self.of.items() if stem(term) in shared_stems))
 
     def of_passage(self, text: str) -> float:
         """Score a passage of a long text.
 
         This is stricter than for a card, since a long text has any two words somewhere.
         """
-        shared = stems_in(text, self.of_stems)
-        weight = sum(self.of_stems[each] for each in shared)
-        is_enough = len(shared) > 1 and weight >= _LEAST_RARITY and shared & self._subject
+        shared_stems = stems_in(text, self.of_stems)
+        weight = sum(self.of_stems[each] for each in shared_stems)
+        is_enough = len(shared_stems) > 1 and weight >= _LEAST_RARITY and shared_stems & self._subject
         return self.evidence(weight, unknown_weight=_UNKNOWN_IN_PASSAGE) if is_enough else 0
 
 
 def clearly_relevant(finder: Finder, question: Question, matches: Sequence[Match]) -> list[Match]:
     """Return the matches that pass the threshold, by shared rare words and, where a model allows it, by cosine."""
     evidence = _evidence(finder, question.text, matches)
-    unspaced = is_mostly_unspaced(question.text)
+    is_query_unspaced = is_mostly_unspaced(question.text)
 
     def is_relevant(match: Match) -> bool:
         if not (question.has_absolute_cosines and match.meaning):
             return evidence[match.id] >= _WORDS_THRESHOLD
-        if match.unspaced != unspaced and match.meaning >= ACROSS_SCRIPTS_THRESHOLD:
+        if match.unspaced != is_query_unspaced and match.meaning >= ACROSS_SCRIPTS_THRESHOLD:
             return True
         return 0.6 * evidence[match.id] + match.meaning >= _COMBINED_THRESHOLD
 
@@ -117,6 +117,7 @@ def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int
         if tokens_in(text := finder.text(match)) <= _LONG_TOKENS:
             return rarities.of_short_text(finder.own_words(match))
         part = best_excerpt(outline_of(text).sections, rarities.of_stems, _PASSAGE_TOKENS)
+        # Rescale the score, so that a passage at its own threshold is at `_WORDS_THRESHOLD`.
         return rarities.of_passage(f"{match.title} {part.heading} {part.text}") * _WORDS_THRESHOLD / _PASSAGE_THRESHOLD
 
     return {match.id: evidence_for(match) for match in matches}

@@ -69,12 +69,12 @@ class Search:
             viewer=by.private_owner if by else None,
         )
         question = self._question(query, mode, by)
-        words = _pattern_for([start_of(stem(term)) for term in query_terms(query)[:64]] or [query])
+        query_pattern = _pattern_for([start_of(stem(term)) for term in query_terms(query)[:64]] or [query])
         trust = self._metas.trust()
         private_texts: list[str] = []
 
         def as_hits(found: Sequence[tuple[Match, str]]) -> list[Hit]:
-            new_hits = [self._hit(match, text, words, trust) for match, text in found]
+            new_hits = [self._hit(match, text, query_pattern, trust) for match, text in found]
             for (match, text), hit in zip(found, new_hits, strict=True):
                 if match.owner:  # A chat may be very long, and only its snippet is shown.
                     private_texts.extend([match.title, hit.snippet if match.layer == CHATS else text])
@@ -88,23 +88,24 @@ class Search:
                 return within(scope), []
             return within(scope), within(Scope([ROUNDS], viewer=scope.viewer))
 
-        is_behind = not knowledge_only and self._retriever.documents.unindexed_rounds() > 0
-        if is_behind:
+        has_unindexed_rounds = not knowledge_only and self._retriever.documents.unindexed_rounds() > 0
+        if has_unindexed_rounds:
             self._retriever.documents.take_in_rounds(by.name if by else None)
-        hits, rounds = self._retriever.query(find, with_rounds=is_behind)
+        hits, rounds = self._retriever.query(find, with_rounds=has_unindexed_rounds)
         passages = [] if layer or tags else as_hits(self._in_sources(question, scope.viewer, limit))
         if by:
             self._withheld.add_for_reader(by, private_texts)
         if not knowledge_only:
             hits += self._people(query)
         hits = _page([sorted(hits, key=_best_first), passages, rounds], limit)
+        # Only the top hits count as recalled, which stops those memories from fading.
         self._retriever.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
         return SearchResult(
             query=query,
             hits=hits,
             counts=Counter(hit.kind for hit in hits),
             mode_used=question.mode,
-            rounds_pending=is_behind and self._retriever.documents.unindexed_rounds() > 0,
+            rounds_pending=has_unindexed_rounds and self._retriever.documents.unindexed_rounds() > 0,
         )
 
     def memories(
@@ -120,21 +121,27 @@ class Search:
             viewer=None if wanted.shared_only else by.private_owner,
         )
         question = self._question(query, mode, by)
-        instructions = {each.id for each in self._memories.instructions()} if wanted.is_instruction is not None else ()
+        instruction_ids = (
+            {each.id for each in self._memories.instructions()} if wanted.is_instruction is not None else ()
+        )
         # Instructions are filtered after ranking, so fetch enough matches to fill the page.
-        most = limit if wanted.is_instruction is None else max(limit + len(instructions), _MOST_SIFTED)
-        keys = (match.key for match in self._retriever.query(lambda ranker: ranker.ranked(question, scope, most)))
-        ids = [key for key in keys if wanted.is_instruction in (None, key in instructions)][:limit]
+        fetch_limit = limit if wanted.is_instruction is None else max(limit + len(instruction_ids), _MOST_SIFTED)
+        keys = (
+            match.key for match in self._retriever.query(lambda ranker: ranker.ranked(question, scope, fetch_limit))
+        )
+        ids = [key for key in keys if wanted.is_instruction in (None, key in instruction_ids)][:limit]
         self._retriever.recalled(ids[:3])
-        found = self._memories.by_ids(ids, by=by)
-        return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
+        memories_by_id = self._memories.by_ids(ids, by=by)
+        return FoundMemories(
+            memories=[memories_by_id[key] for key in ids if key in memories_by_id], mode_used=question.mode
+        )
 
     def _question(self, query: str, mode: Mode | None, by: Actor | None) -> Question:
         """Prepare a query for ranking. A person may still be typing, so their last word also matches as a prefix."""
         return replace(self._retriever.question(query, mode), is_typed=not (by and by.is_agent))
 
-    def _hit(self, match: Match, text: str, words: re.Pattern[str], trust: Trust) -> Hit:
-        offset = _best_place(words, text)
+    def _hit(self, match: Match, text: str, query_pattern: re.Pattern[str], trust: Trust) -> Hit:
+        offset = _best_place(query_pattern, text)
         start = 0 if offset is None else max(text.rfind("\n", 0, offset) + 1, offset - _SNIPPET // 4)
         ellipsis = "…" if start and text[start - 1] != "\n" else ""
         kind = self._kinds.of(match)
@@ -177,17 +184,17 @@ def _page(groups: Sequence[list[Hit]], limit: int) -> list[Hit]:
     return page
 
 
-def _best_place(words: re.Pattern[str], text: str) -> int | None:
+def _best_place(query_pattern: re.Pattern[str], text: str) -> int | None:
     """Return the offset of the first snippet that has the most distinct words of the query, or None if it has none."""
-    places = [(found.start(), found[0].casefold()) for found in islice(words.finditer(text), 200)]
-    best, most = None, 0
-    distinct_words = len({word for _, word in places})
+    places = [(found.start(), found[0].casefold()) for found in islice(query_pattern.finditer(text), 200)]
+    best_offset, best_count = None, 0
+    distinct_word_count = len({word for _, word in places})
     for start, (place, _) in enumerate(places):
-        if (count := len({word for at, word in places[start : start + 12] if at < place + _SNIPPET})) > most:
-            best, most = place, count
-        if most == distinct_words:
+        if (count := len({word for at, word in places[start : start + 12] if at < place + _SNIPPET})) > best_count:
+            best_offset, best_count = place, count
+        if best_count == distinct_word_count:
             break
-    return best
+    return best_offset
 
 
 def _pattern_for(stems: Collection[str]) -> re.Pattern[str]:

@@ -47,17 +47,17 @@ def in_groups(counts: Mapping[str, int], size: int) -> str:
     of matches stays small whatever the vocabulary.
     """
     groups: list[list[str]] = []
-    total, by_chance = 0, 0.0
+    total_matches, expected_matches = 0, 0.0
     for term in rarest_first(counts):
-        total += counts[term]
-        if total <= _RARE_DOCUMENTS:
+        total_matches += counts[term]
+        if total_matches <= _RARE_DOCUMENTS:
             groups.append([term])
-        elif by_chance > _GROUP_DOCUMENTS and len(groups[-1]) < _LARGEST_GROUP:
+        elif expected_matches > _GROUP_DOCUMENTS and len(groups[-1]) < _LARGEST_GROUP:
             groups[-1].append(term)
-            by_chance *= counts[term] / size
+            expected_matches *= counts[term] / size
         else:
             groups.append([term])
-            by_chance = counts[term]
-    if by_chance > _GROUP_DOCUMENTS and len(groups) > 1 and len(groups[-1]) < len(groups[-2]):
+            expected_matches = counts[term]
+    if expected_matches > _GROUP_DOCUMENTS and len(groups) > 1 and len(groups[-1]) < len(groups[-2]):
         groups.pop()  # The leftover group has too few of the commonest terms to be selective.
     return " OR ".join(map(all_of, groups))

@@ -95,10 +95,10 @@ def statement_in(sentence: str) -> Statement:
     statement = Statement(names_a_language=_LANGUAGE.search(text) is not None)
     for clause in _CLAUSE_END.split(text):
         statement.numbers.update(found[1] or found[2] for found in _NUMBER.finditer(clause))
-        rest, negations = _NEGATION.subn(" ", _NUMBER.sub(" ", clause))
+        rest, negation_count = _NEGATION.subn(" ", _NUMBER.sub(" ", clause))
         for part, words in _parts(_FILLER.sub(" ", rest), statement):
             (statement.choice if part == "choice" else statement.topic).extend(words)
-            (statement.refused if negations else statement.wanted).extend(words)
+            (statement.refused if negation_count else statement.wanted).extend(words)
             if part == "scope":
                 statement.scope += words
     return statement

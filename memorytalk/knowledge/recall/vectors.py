@@ -50,7 +50,7 @@ class Vectors:
 
     def count_pending(self) -> int:
         def count(db: sqlite3.Connection) -> int:
-            self._epoch(db)
+            self._epoch(db)  # This queues every document again if the model has changed.
             return int(db.execute("SELECT count(*) FROM unembedded").fetchone()[0])
 
         return int(self._read(count))
@@ -98,9 +98,9 @@ class Vectors:
             self._read(self._load)
 
     def _load(self, db: sqlite3.Connection) -> None:
-        self._epoch(db)
+        self._epoch(db)  # This deletes the vectors of an earlier model.
         if row := db.execute("SELECT vector FROM vectors LIMIT 1").fetchone():
-            self.compare(db, row[0])
+            self.compare(db, row[0])  # Comparing any vector loads the matrix. The result is not needed.
 
     def _epoch(self, db: sqlite3.Connection) -> str:
         """Return an id for this index and model together.

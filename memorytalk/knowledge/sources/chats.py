@@ -40,13 +40,15 @@ class ChatIndexer:
                 raise
 
     def _follow(self) -> None:
-        present = self._chats.versions()
-        indexed = self._index.run(lambda db: store.versions(db, NO_PROJECT, "chat"))
-        for names in in_steps([name for name, version in present.items() if indexed.get(name) != version]):
+        current_versions = self._chats.versions()
+        indexed_versions = self._index.run(lambda db: store.versions(db, NO_PROJECT, "chat"))
+        changed = [name for name, version in current_versions.items() if indexed_versions.get(name) != version]
+        for names in in_steps(changed):
             sources = [_source(owner, chat) for owner, chat in self._chats.with_owners(names)]
             self._index.run(partial(store.save, analyses=analysed(sources)))
-        if deleted := indexed.keys() - present.keys():
+        if deleted := indexed_versions.keys() - current_versions.keys():
             self._index.run(partial(store.erase_chats, names=deleted))
+            # The write-ahead log would otherwise still have the deleted chats' text.
             self._index.scrub()
 
 

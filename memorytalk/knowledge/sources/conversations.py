@@ -37,8 +37,8 @@ def stretches(
     may read it, because it was in a work or has been shared.
     """
     key = (rounds.c.project, rounds.c.conversation, rounds.c.work, rounds.c.user)
-    tally = (sa.func.min(rounds.c.id).label("first"), sa.func.max(rounds.c.id).label("last"))
-    query = sa.select(*key, *tally).where(_IN_A_CONVERSATION, rounds.c.project.is_not(None)).group_by(*key)
+    round_range = (sa.func.min(rounds.c.id).label("first"), sa.func.max(rounds.c.id).label("last"))
+    query = sa.select(*key, *round_range).where(_IN_A_CONVERSATION, rounds.c.project.is_not(None)).group_by(*key)
     rows = db.rows(query.where(rounds.c.conversation == only) if only else query)
 
     def owner_of(row: Any) -> str | None:
@@ -54,32 +54,32 @@ def version_of(stretch: Any, owner: str | None) -> str:
 
 
 def read_conversation(
-    db: Database, name: str, stretch: Any, owner: str | None, told: Callable[[str], list[str]]
+    db: Database, name: str, stretch: Any, owner: str | None, texts_given_in: Callable[[str], list[str]]
 ) -> ConversationText:
     """Build the source for a stretch.
 
-    `told` returns the texts that a conversation's agent was given. Lines in which the agent repeats them are dropped,
-    so that recall does not learn its own output.
+    `texts_given_in` returns the texts that a conversation's agent was given. Lines in which the agent repeats them are
+    dropped, so that recall does not learn its own output.
     """
-    same = {column: getattr(stretch, column) for column in ("project", "conversation", "work", "user")}
-    query = rounds.select().filter_by(**same).where(_IN_A_CONVERSATION, rounds.c.id <= stretch.last)
+    stretch_columns = {column: getattr(stretch, column) for column in ("project", "conversation", "work", "user")}
+    query = rounds.select().filter_by(**stretch_columns).where(_IN_A_CONVERSATION, rounds.c.id <= stretch.last)
     spoken_rounds = db.rows(query.order_by(rounds.c.id.desc()).limit(_MOST_ROUNDS))[::-1]
-    injected = [set(topic_terms(text)) for text in told(stretch.conversation)]
+    given_term_sets = [set(topic_terms(text)) for text in texts_given_in(stretch.conversation)]
 
     def is_echo(line: str) -> bool:
-        terms = set(topic_terms(line)) if injected else set()
-        return len(terms) > 2 and any(len(terms & known) >= _ECHO * len(terms) for known in injected)
+        terms = set(topic_terms(line)) if given_term_sets else set()
+        return len(terms) > 2 and any(len(terms & given_terms) >= _ECHO * len(terms) for given_terms in given_term_sets)
 
     lines: list[str] = []
     starts = []
     for row in spoken_rounds:
-        own = [
+        own_lines = [
             line for line in row.text.replace(HOW_TO_END, "").splitlines() if row.role == "human" or not is_echo(line)
         ]
-        if words := one_line(" ".join(own)).strip():
+        if message := one_line(" ".join(own_lines)).strip():
             if row.role == "human" or not lines:
                 starts.append((row.id, timestamp(row.time_ns // 10**9)))
-            lines.append((PERSON if row.role == "human" else AGENT) + clipped(words, _ROUND_TOKENS))
+            lines.append((PERSON if row.role == "human" else AGENT) + clipped(message, _ROUND_TOKENS))
     return ConversationText(
         project=stretch.project,
         kind="conversation",
@@ -90,6 +90,7 @@ def read_conversation(
         standing="said",
         date=timestamp(spoken_rounds[-1].time_ns // 10**9) if spoken_rounds else "",
         owner=owner,
+        # A single line settles nothing. With weight 0, the conversation is never given to an agent.
         weight=1 if len(lines) > 1 else 0,
         files=files_named_in("\n".join(lines)),
         starts=starts,

@@ -39,22 +39,25 @@ def of_record(finder: SourceFinder, record: Found) -> float:
     A task seldom uses the words of the record that governs it. So a commit's words may replace the record's: they show
     that the prompt is about this project, and then the project's best record is likely to be relevant.
     """
-    meaning = finder.meaning(record)
-    words = of_own_words(finder, record)
+    cosine = finder.meaning(record)
+    words_score = of_own_words(finder, record)
     passage = finder.best_passage(record)
-    if meaning and not words and finder.is_only_in_another_script(record):
-        return meaning / ACROSS_SCRIPTS_THRESHOLD
-    if (meaning or 0) < _CLOSE_MEANING and not finder.rarities.subject_in(f"{record.match.title} {passage.text}"):
+    # A record in another script can share no words, so its cosine alone decides.
+    if cosine and not words_score and finder.is_only_in_another_script(record):
+        return cosine / ACROSS_SCRIPTS_THRESHOLD
+    if (cosine or 0) < _CLOSE_MEANING and not finder.rarities.subject_in(f"{record.match.title} {passage.text}"):
         return 0
-    words = max([words, *(of_words(finder, each, finder.excerpt(each)) for each in finder.best(COMMITS)[:3])])
-    return _of_record_with(finder, words, meaning, cited=min(finder.votes[record.match.id], 1))
+    words_score = max(
+        [words_score, *(of_words(finder, each, finder.excerpt(each)) for each in finder.best(COMMITS)[:3])]
+    )
+    return _of_record_with(finder, words_score, cosine, cited=min(finder.votes[record.match.id], 1))
 
 
 def of_record_at_most(finder: SourceFinder) -> float:
     """Return an upper bound on any record's score. It is low if the prompt's subject has only common words."""
     if finder.question.has_absolute_cosines:
         return math.inf
-    return _of_record_with(finder, _of_words_at_most(finder), None, cited=1)
+    return _of_record_with(finder, _of_words_at_most(finder), meaning=None, cited=1)
 
 
 def _of_record_with(finder: SourceFinder, words: float, meaning: float | None, *, cited: float) -> float:
@@ -68,8 +71,8 @@ def of_own_words(finder: SourceFinder, found: Found) -> float:
 
 def of_words(finder: SourceFinder, found: Found, excerpt: Excerpt) -> float:
     """Score the subject's rare words in an excerpt. It needs two of them, unless its title has the whole subject."""
-    shared = finder.rarities.subject_in(f"{found.match.title} {excerpt.heading} {excerpt.text}")
-    return _of_shared(finder, shared, in_label=len(finder.rarities.subject_in(_label(found, excerpt))))
+    shared_stems = finder.rarities.subject_in(f"{found.match.title} {excerpt.heading} {excerpt.text}")
+    return _of_shared(finder, shared_stems, in_label=len(finder.rarities.subject_in(_label(found, excerpt))))
 
 
 def _of_words_at_most(finder: SourceFinder, commit: Found | None = None) -> float:
@@ -91,24 +94,24 @@ def of_excerpt(finder: SourceFinder, found: Found, excerpt: Excerpt, *, threshol
 
     The model is asked for the cosine only if the score could then reach the threshold.
     """
-    if not (words := of_words(finder, found, excerpt)):
-        is_foreign = excerpt.text and finder.is_only_in_another_script(found)
-        return (finder.meaning(found) or 0) / ACROSS_SCRIPTS_THRESHOLD if is_foreign else 0
-    cues = _FOR_A_RULE * gives_a_rule(excerpt) + _FOR_A_NAME * _shares_a_name(finder.question.text, excerpt)
-    if words + cues + _BEST_MEANING < threshold:
-        return words
+    if not (words_score := of_words(finder, found, excerpt)):
+        is_in_another_script = excerpt.text and finder.is_only_in_another_script(found)
+        return (finder.meaning(found) or 0) / ACROSS_SCRIPTS_THRESHOLD if is_in_another_script else 0
+    bonus = _FOR_A_RULE * gives_a_rule(excerpt) + _FOR_A_NAME * _shares_a_name(finder.question.text, excerpt)
+    if words_score + bonus + _BEST_MEANING < threshold:
+        return words_score
     text = f"{_label(found, excerpt)}. {excerpt.text}"[:_COMPARED_CHARACTERS]
-    meaning = finder.question.cosine_with(text) if asks_model else None
-    return words + cues + (_meaning_guessed_from(words) if meaning is None else meaning)
+    cosine = finder.question.cosine_with(text) if asks_model else None
+    return words_score + bonus + (_meaning_guessed_from(words_score) if cosine is None else cosine)
 
 
 def of_excerpt_at_most(finder: SourceFinder, commit: Found | None = None) -> float:
     """Return an upper bound on `of_excerpt`, for the given commit or else for any source, without making an excerpt."""
     if finder.question.has_absolute_cosines:
         return math.inf
-    words = _of_words_at_most(finder, commit)
-    cues = _FOR_A_RULE + _FOR_A_NAME * bool(_NAME_IN_CODE.search(finder.question.text))
-    return words + cues + _meaning_guessed_from(words)
+    words_score = _of_words_at_most(finder, commit)
+    bonus = _FOR_A_RULE + _FOR_A_NAME * bool(_NAME_IN_CODE.search(finder.question.text))
+    return words_score + bonus + _meaning_guessed_from(words_score)
 
 
 def _meaning_guessed_from(words: float) -> float:

@@ -62,13 +62,14 @@ def matter_in(exchanges: Sequence[PromptAndReplies], rarities: Mapping[str, floa
     start = next(at for at, each in enumerate(scores) if each >= 0.7 * max(scores))
     matter = [exchanges[start]]
 
-    def goes_on(exchange: PromptAndReplies) -> bool:
+    def continues_matter(exchange: PromptAndReplies) -> bool:
         subject = set(map(stem, subject_of(exchange.asked)))
         so_far = " ".join(each.text for each in matter[:1] + matter[-3:])
         shared = stems_in(so_far, subject) | (subject & rarities.keys())
         return len(subject) < _NEW_SUBJECT or len(shared) >= max(1, len(subject) // 8)
 
-    for exchange in takewhile(goes_on, exchanges[start + 1 :]):
+    # Append one at a time, because `continues_matter` reads the exchanges that were added so far.
+    for exchange in takewhile(continues_matter, exchanges[start + 1 :]):
         matter.append(exchange)
     return matter
 
@@ -92,10 +93,11 @@ def core_of(matter: list[PromptAndReplies], asked_about: Collection[str]) -> lis
 def are_about_the_same(one: list[PromptAndReplies], other: list[PromptAndReplies]) -> bool:
     """Return whether two matters share a subject: a fair part of each one's prompts comes up in the other."""
     subjects = [set(map(stem, subject_of(" ".join(each.asked for each in matter)))) for matter in (one, other)]
+    # The texts are in the opposite order, so that each matter's subject is looked for in the other's text.
     texts = [" ".join(each.text for each in matter) for matter in (other, one)]
-    shared = sum(map(len, map(stems_in, texts, subjects)))
-    total = sum(map(len, subjects))
-    return total > 0 and shared >= _SAME_MATTER * total
+    shared_count = sum(map(len, map(stems_in, texts, subjects)))
+    total_count = sum(map(len, subjects))
+    return total_count > 0 and shared_count >= _SAME_MATTER * total_count
 
 
 def quotation(matter: list[PromptAndReplies], rarities: Mapping[str, float]) -> str:
@@ -105,11 +107,11 @@ def quotation(matter: list[PromptAndReplies], rarities: Mapping[str, float]) -> 
     last = len(matter) - 1
     # If not all fit, prefer the prompt that matched and its correction, then others that match, then the latest.
     order = sorted(range(len(matter)), key=lambda at: (at > 1, not stems_in(prompts[at], rarities), -at))
-    room, included = _PERSON_TOKENS, set[int]()
+    tokens_left, included = _PERSON_TOKENS, set[int]()
     for at in order:
-        says_something = subject_of(prompts[at]) or any(map(str.isdecimal, prompts[at])) or at == last
-        if prompts[at] and says_something and (tokens_in(prompts[at]) <= room or not included):
-            room -= tokens_in(prompts[at])
+        is_worth_quoting = subject_of(prompts[at]) or any(map(str.isdecimal, prompts[at])) or at == last
+        if prompts[at] and is_worth_quoting and (tokens_in(prompts[at]) <= tokens_left or not included):
+            tokens_left -= tokens_in(prompts[at])
             included.add(at)
     lines = []
     for at, exchange in enumerate(matter):
@@ -121,7 +123,7 @@ def quotation(matter: list[PromptAndReplies], rarities: Mapping[str, float]) -> 
 
 
 def _fitted(text: str, rarities: Mapping[str, float], tokens: int) -> str:
-    return best_excerpt([Section("", 0, [text])], rarities, tokens).text or opening([text], tokens)
+    return best_excerpt([Section(heading="", level=0, prose=[text])], rarities, tokens).text or opening([text], tokens)
 
 
 def exchanges_in(conversation: str, starts: Sequence[tuple[int, str]]) -> list[PromptAndReplies]:

@@ -125,14 +125,14 @@ class SourceFinder:
         return self._excerpts[found.match.id]
 
     def _excerpt(self, found: Found) -> Excerpt:
-        wanted = self.rarities.of_stems
+        stem_weights = self.rarities.of_stems
         if found.match.layer == CONVERSATIONS:
-            return Excerpt(text=exchanges.quotation(self.matter(found), wanted))
+            return Excerpt(text=exchanges.quotation(self.matter(found), stem_weights))
         if found.match.layer == COMMITS:
-            return quotations.reason_in(self.text(found), wanted)
+            return quotations.reason_in(self.text(found), stem_weights)
         if found.match.layer != RECORDS:
             return self.best_passage(found)
-        decision = quotations.decision_for(self.outline(found), found.match.title, wanted)
+        decision = quotations.decision_for(self.outline(found), found.match.title, stem_weights)
         return decision if decision.text else self.best_passage(found)
 
     def text(self, found: Found) -> str:
@@ -144,8 +144,10 @@ class SourceFinder:
     def matter(self, conversation: Found) -> list[exchanges.PromptAndReplies]:
         """Return the run of exchanges in a conversation that best matches the prompt, skipping silenced ones."""
         if conversation.match.id not in self._matters:
-            left = [each for each in self._exchanges(conversation) if each.round not in self._silenced]
-            self._matters[conversation.match.id] = exchanges.matter_in(left, self.rarities.of_stems) if left else []
+            unsilenced = [each for each in self._exchanges(conversation) if each.round not in self._silenced]
+            self._matters[conversation.match.id] = (
+                exchanges.matter_in(unsilenced, self.rarities.of_stems) if unsilenced else []
+            )
         return self._matters[conversation.match.id]
 
     def core(self, conversation: Found) -> list[exchanges.PromptAndReplies]:
@@ -182,8 +184,8 @@ class SourceFinder:
 
     def _matches(self, layer: str) -> list[Found]:
         if layer not in self._ranked:
-            is_asked = self.subject and self._size(layer)
-            matches = self._ranker.ranked(self.question, self._within(layer), _CANDIDATES[layer]) if is_asked else []
+            may_match = self.subject and self._size(layer)
+            matches = self._ranker.ranked(self.question, self._within(layer), _CANDIDATES[layer]) if may_match else []
             self._ranked[layer] = [Found(match, self.graph.row(match.id), match.score) for match in matches]
         return self._ranked[layer]
 

@@ -43,24 +43,24 @@ def genre_of(path: str, text: str, outline: Outline) -> Genre:
     file = PurePosixPath(path)
     if _REFERENCE_FILE.fullmatch(file.stem):
         return "reference"
-    if is_filed_as_record(path) and not _is_in_reference_folder(path, record=True):
+    if is_filed_as_record(path) and not _is_in_reference_folder(path, is_record=True):
         # A proposal with pictures has a numbered folder of its own. Any other README there lists the records.
         is_list = _INDEX_FILE.fullmatch(file.stem) and not re.search(r"\d", file.parent.name)
         return "reference" if is_list or file.parent.name.lower() in ("template", "templates") else "record"
-    if _is_in_reference_folder(path, record=False):
+    if _is_in_reference_folder(path, is_record=False):
         return "reference"
     if is_built_as_record(outline) and not _INDEX_FILE.fullmatch(file.stem):
         return "record"
     return "reference" if _GENERATED.search(text[:300]) or _is_listing(text, outline) else "document"
 
 
-def _is_in_reference_folder(path: str, *, record: bool) -> bool:
+def _is_in_reference_folder(path: str, *, is_record: bool) -> bool:
     """Return whether a path is in a folder of reference material.
 
     Records are sorted into subfolders by topic, such as `testing`, so for a record those subfolders do not count.
     """
     parts = path.split("/")
-    if record:
+    if is_record:
         depth = next(count for count in range(1, len(parts) + 1) if is_filed_as_record("/".join(parts[:count]) + "/"))
         parts = parts[:depth]
     return bool(_REFERENCE_FOLDER.search("/".join(parts)))
@@ -69,5 +69,5 @@ def _is_in_reference_folder(path: str, *, record: bool) -> bool:
 def _is_listing(text: str, outline: Outline) -> bool:
     """Return whether a document consists mostly of links, or of a program's options."""
     blocks = [block for section in outline.sections for block in section.prose]
-    links = sum(bool(_LINK_ITEM.match(block)) for block in blocks)
-    return (links > 4 and links > 0.6 * len(blocks)) or len(_OPTION.findall(text)) > max(20, len(blocks) / 3)
+    link_count = sum(bool(_LINK_ITEM.match(block)) for block in blocks)
+    return (link_count > 4 and link_count > 0.6 * len(blocks)) or len(_OPTION.findall(text)) > max(20, len(blocks) / 3)

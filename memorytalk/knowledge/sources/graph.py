@@ -104,16 +104,21 @@ class RecordGraph:
         # A citation that has a number but no series, such as "ADR", is stored with "#" in the series' place.
         name, *numbered = labels_of(row["name"])
         series, _, number = "".join(numbered).partition(" ")
-        named = [label.replace("#", series) for label in self.targets(row, "replaced by")]
-        found = [
-            *self.linking(row["project"], "label", named),
+        successor_labels = [label.replace("#", series) for label in self.targets(row, "replaced by")]
+        candidates = [
+            *self.linking(row["project"], "label", successor_labels),
             *self.linking(row["project"], "replaces", [name, *numbered, f"# {number}"]),
         ]
         folder = _numbered_within(row["name"])
-        beside = (each for each in found if _numbered_within(each["name"]) == folder or self._names(each, row))
-        return next((each for each in beside if each["id"] != row["id"]), None)
+        # A number identifies a record only within its folder, so a record elsewhere must be linked by file name.
+        successors = (
+            each
+            for each in candidates
+            if _numbered_within(each["name"]) == folder or self._are_linked_by_file_name(each, row)
+        )
+        return next((each for each in successors if each["id"] != row["id"]), None)
 
-    def _names(self, successor: Any, row: Any) -> bool:
+    def _are_linked_by_file_name(self, successor: Any, row: Any) -> bool:
         """Return whether either of two records names the other by its file, and not only by a number."""
         pairs = ((successor, "replaces", row), (row, "replaced by", successor))
         return any(
@@ -132,17 +137,20 @@ class RecordGraph:
         Both a reverted commit and its revert are `dropped`, since the revert gives the reason. A revert of a revert
         restores the change, so it has its usual standing and the first revert is `superseded`.
         """
-        reverts = self._reverts_in_a_row(row)
+        revert_depth = self._reverts_in_a_row(row)
         if self._is_undone(row):
-            return "superseded" if reverts % 2 else "dropped"
-        return "dropped" if reverts % 2 else cast(Standing, row["status"])
+            return "superseded" if revert_depth % 2 else "dropped"
+        return "dropped" if revert_depth % 2 else cast(Standing, row["status"])
 
     def _reverts_in_a_row(self, row: Any) -> int:
         """Count 1 for a revert, 2 for a revert of a revert, and so on."""
+        # As in `named`, the range up to "g" has all the hashes that start with the prefix.
         sql = f"{_ROWS} WHERE project = ? AND name BETWEEN ?2 AND ?2 || 'g' AND sources.id < ?3"
-        starts = [f"commit {start}" for start in self.targets(row, "reverts")]
-        reverted = [each for start in starts for each in self._db.execute(sql, [row["project"], start, row["id"]])]
-        return bool(starts) + max(map(self._reverts_in_a_row, reverted), default=0)
+        name_prefixes = [f"commit {prefix}" for prefix in self.targets(row, "reverts")]
+        reverted = [
+            each for prefix in name_prefixes for each in self._db.execute(sql, [row["project"], prefix, row["id"]])
+        ]
+        return bool(name_prefixes) + max(map(self._reverts_in_a_row, reverted), default=0)
 
     def _is_undone(self, row: Any) -> bool:
         """Return whether a later commit reverts this one, and has not itself been reverted."""

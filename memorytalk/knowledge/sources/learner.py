@@ -83,15 +83,15 @@ class Learner:
             rows = self._metas.catalog.rows(
                 f"SELECT objects.path, sha FROM {LATEST} WHERE objects.layer = 'origin' AND alive"
             )
-            present = {path: sha for path, sha in rows if is_document(path)}
+            versions = {path: sha for path, sha in rows if is_document(path)}
             head = self._metas.repository.head
 
             def read(path: str) -> Source:
                 return read_document(
-                    NO_PROJECT, path, present[path], decode((head.read(path) or b"")[:1_000_000]) or ""
+                    NO_PROJECT, path, versions[path], decode((head.read(path) or b"")[:1_000_000]) or ""
                 )
 
-            self._synchronize(NO_PROJECT, "document", present, read)
+            self._synchronize(NO_PROJECT, "document", versions, read)
             self._index.run(lambda db: move_cursor(db, NO_PROJECT, str(head.commit)))
 
     def follow_conversations(self) -> None:
@@ -102,20 +102,21 @@ class Learner:
                 return conversations.read_conversation(self._trace, name, *stretches[project, name], self._told)
 
             for project in (each.name for each in self._projects.all()):
-                is_on = self._choices.of(project).enabled
-                present = {
+                is_enabled = self._choices.of(project).enabled
+                versions = {
                     name: conversations.version_of(*each)
                     for (its_project, name), each in stretches.items()
-                    if is_on and its_project == project
+                    if is_enabled and its_project == project
                 }
-                self._synchronize(project, "conversation", present, partial(read, project))
+                self._synchronize(project, "conversation", versions, partial(read, project))
 
     def share(self, user: str, *, project: str | None = None, conversation: str | None = None) -> None:
         """Share a user's private conversations with the team, as far as they have gone.
 
         `project` and `conversation` narrow which conversations are shared.
         """
-        for (its_project, _), (stretch, owner) in conversations.stretches(self._trace, {}, only=conversation).items():
+        stretches = conversations.stretches(self._trace, shared={}, only=conversation)
+        for (its_project, _), (stretch, owner) in stretches.items():
             if owner == user and project in (None, its_project):
                 self._choices.share(stretch.conversation, user, its_project, stretch.last)
 
@@ -130,12 +131,13 @@ class Learner:
         self.emptied.fire()
 
     def _synchronize(
-        self, project: str, kind: SourceKind, present: Mapping[str, str], read: Callable[[str], Source]
+        self, project: str, kind: SourceKind, current_versions: Mapping[str, str], read: Callable[[str], Source]
     ) -> None:
-        """Make the index match `present`, which maps names to versions. Only new and changed sources are read."""
-        indexed = self._index.run(lambda db: store.versions(db, project, kind))
-        self._index.run(lambda db: store.remove(db, project, indexed.keys() - present.keys()))
-        for names in in_steps([name for name, version in present.items() if indexed.get(name) != version]):
+        """Make the index match `current_versions`, which is keyed by name. Only new and changed sources are read."""
+        indexed_versions = self._index.run(lambda db: store.versions(db, project, kind))
+        self._index.run(lambda db: store.remove(db, project, indexed_versions.keys() - current_versions.keys()))
+        changed = [name for name, version in current_versions.items() if indexed_versions.get(name) != version]
+        for names in in_steps(changed):
             self._index.run(partial(store.save, analyses=analysed(map(read, names))))
-        if indexed != present:
+        if indexed_versions != current_versions:
             self.learned.fire()

@@ -64,13 +64,13 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
         notes = [f"superseded by {successor['name']}"]
     elif row["kind"] == "document" and not row["reviewed"]:
         notes.append("only proposed")
-    part = _part(finder.outline(passage.found), excerpt.heading) if excerpt and row["kind"] == "document" else None
+    section = _part(finder.outline(passage.found), excerpt.heading) if excerpt and row["kind"] == "document" else None
     source, title, date = row["key"], row["title"], graph.date(row)
     if layer == CONVERSATIONS and (core := finder.core(passage.found)):
         source, title, date = exchange_id(source, core[0].round, core[-1].round), core[0].asked, core[-1].time
-    name = numbered_title(row["name"], title) if layer == RECORDS else title
+    receipt_title = numbered_title(row["name"], title) if layer == RECORDS else title
     if excerpt and row["owner"]:  # The title of a private conversation is not among what the agent is given.
-        name = excerpt.text
+        receipt_title = excerpt.text
     if passage.evidence is None:
         why = passage.found.match.why
     else:
@@ -78,12 +78,12 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
     item = BriefItem(
         kind="passage",
         path=source,
-        id=_part_id(part) if part else None,
+        id=_part_id(section) if section else None,
         rev=row["version"],
         standing=standing,
         shown="full" if excerpt else "title",
         why=why,
-    ).titled(shorten(name, TITLE_CHARACTERS))
+    ).titled(shorten(receipt_title, TITLE_CHARACTERS))
     view = PassageView(item=item, layer=layer, title=shorten(title, TITLE_CHARACTERS), date=date, notes=notes)
     if excerpt is None:
         return view
@@ -102,27 +102,28 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
     return replace(view, notes=notes, trail=trail, lines=lines)
 
 
-def entry_for(view: PassageView, gone: Sequence[HistoryFinding], prompt: str) -> Entry:
+def entry_for(view: PassageView, removals: Sequence[HistoryFinding], prompt: str) -> Entry:
     """Render a passage.
 
-    `gone` lists the passage's identifiers and paths that were removed or renamed in the code, which may make it stale.
+    `removals` lists the passage's identifiers and paths that the code has removed or renamed, which may make it stale.
     """
     item, notes = view.item, list(view.notes)
     # A removed name makes a decision record stale only if its title or the prompt has that name.
-    decisive = (each for each in gone if view.layer != RECORDS or (each.name or "") in f"{view.title} {prompt}")
+    decisive = (each for each in removals if view.layer != RECORDS or (each.name or "") in f"{view.title} {prompt}")
     if item.standing in ("documented", "said") and any(each.kind == "removed" for each in decisive):
         item = replace(item, standing="stale")
         notes[0] = "stale"  # The first note is the standing.
     if item.shown == "title":
-        line = f"{item.path} ({', '.join([*notes, *map(_what_became_of, gone[:1])])}): {view.title}"
+        line = f"{item.path} ({', '.join([*notes, *map(_what_became_of, removals[:1])])}): {view.title}"
         return f"- {inline(line)}\n", item
     heading = " › ".join([f"{item.path} ({', '.join(notes)})", *view.trail])
     warning = _WARNINGS.get(item.standing, "")
-    marks = [f"{_what_became_of(each)}." for each in gone]
+    removal_notes = [f"{_what_became_of(each)}." for each in removals]
     if item.standing == "stale":
-        marks[0] = describe(gone[0])
+        removal_notes[0] = describe(removals[0])
         warning = "The code has changed since this was written.\n"
-    return f"\n### {inline(heading)}\n{warning}{quoted_lines(view.lines)}" + "".join(f"{m}\n" for m in marks), item
+    text = f"\n### {inline(heading)}\n{warning}{quoted_lines(view.lines)}"
+    return text + "".join(f"{note}\n" for note in removal_notes), item
 
 
 def _what_became_of(finding: HistoryFinding) -> str:
@@ -130,27 +131,29 @@ def _what_became_of(finding: HistoryFinding) -> str:
     return inline(f"`{finding.name}` was {fate} by commit {finding.commit.id[:12]}")
 
 
-def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
+def correction_for(item: BriefItem, current: SourceText | None) -> Entry | None:
     """Return the correction for a passage that an agent was given, or None if it has not changed."""
     source = inline(item.path or "")
-    if now is None:
+    if current is None:
         deleted = replace(item, rev=None, standing="dropped", why=Phrase("correction.deleted", "was deleted"))
         return (f"\n{source} was deleted. Do not rely on it.\n", deleted) if item.rev else None
     if item.standing == "stale":  # The code made it stale, which is no change to the document.
         item = replace(item, standing="documented")
-    if (now.version, now.standing) == (item.rev, item.standing):
+    if (current.version, current.standing) == (item.rev, item.standing):
         return None
     # The id of a document that was read whole names no heading.
-    _, is_part, heading = (item.id or "").partition(" ")
-    part = _part(outline_of(now.text, now.id), heading if is_part else None)
-    if (_part_id(part), now.standing) == (item.id, item.standing):
+    _, has_heading, heading = (item.id or "").partition(" ")
+    part = _part(outline_of(current.text, current.id), heading if has_heading else None)
+    if (_part_id(part), current.standing) == (item.id, item.standing):
         return None
     text = opening(part.text.splitlines(), 400)
-    told = f"\n{source} has changed. {_WARNINGS.get(now.standing, '')}It now says:\n{quoted_lines(text.splitlines())}"
+    message = (
+        f"\n{source} has changed. {_WARNINGS.get(current.standing, '')}It now says:\n{quoted_lines(text.splitlines())}"
+    )
     changed = replace(
-        item, rev=now.version, standing=now.standing, why=Phrase("correction.changed", "has changed")
-    ).titled(now.title)
-    return told, replace(changed, id=_part_id(part)) if is_part else changed
+        item, rev=current.version, standing=current.standing, why=Phrase("correction.changed", "has changed")
+    ).titled(current.title)
+    return message, replace(changed, id=_part_id(part)) if has_heading else changed
 
 
 def _part(outline: Outline, heading: str | None) -> Excerpt:

@@ -139,12 +139,13 @@ class Passages:
         self._withhold_if_private(found.owner, found.text, reader)
         return found
 
-    def corrections(self, held: Sequence[BriefItem]) -> Iterator[Entry]:
+    def corrections(self, given: Sequence[BriefItem]) -> Iterator[Entry]:
         """Yield corrections for the given passages whose documents have since been changed, replaced or deleted."""
-        for item in {(item.path, (item.id or "").partition(" ")[2]): item for item in held if item.id}.values():
-            now, is_learned = self._index.read(partial(_state_of, item.path or ""))
+        # An item's id is a hash and a heading. Of the items for one source and heading, only the latest counts.
+        for item in {(item.path, (item.id or "").partition(" ")[2]): item for item in given if item.id}.values():
+            current_text, is_learned = self._index.read(partial(_state_of, item.path or ""))
             # While its project is being read again, a document's absence means nothing.
-            if (now or is_learned) and (correction := passage_view.correction_for(item, now)):
+            if (current_text or is_learned) and (correction := passage_view.correction_for(item, current_text)):
                 yield correction
 
     def blocks_of(self, source: str) -> list[str]:
@@ -181,8 +182,8 @@ class Passages:
             chosen = [(passage, view, matter) for passage, view, matter in chosen if not matter]
         for passage, _, matter in chosen:
             title = shorten(matter.core[0].asked, passage_view.TITLE_CHARACTERS) if matter else ""
-            told = passage.excerpt.text if passage.excerpt else f": {title}"
-            self._withhold_if_private(passage.found.match.owner, told, reader)
+            given_text = passage.excerpt.text if passage.excerpt else f": {title}"
+            self._withhold_if_private(passage.found.match.owner, given_text, reader)
         return [passage_view.entry_for(view, self._removed.in_passage(view), question.text) for _, view, _ in chosen]
 
     def _scope(self, reader: SourceAccess) -> Scope:
@@ -205,11 +206,16 @@ class Passages:
         silenced: Set[int],
     ) -> SourceFinder:
         """Create a finder. `_changes` is there only as part of the cache key, so that a write invalidates the cache."""
-        left_out = _loaded_by(reader.agent, scope.projects, db).union(muted)
+        excluded_keys = _loaded_by(reader.agent, scope.projects, db).union(muted)
 
         def admits(row: Any) -> bool:
-            is_own = row["name"].startswith(f"conversation {reader.conversation} ")
-            return bool(row["is_told"]) and left_out.isdisjoint((row["key"], row["version"])) and not is_own
+            is_current_conversation = row["name"].startswith(f"conversation {reader.conversation} ")
+            # `is_told` is false for a source that is indexed only for its links, and is never given to an agent.
+            return (
+                bool(row["is_told"])
+                and excluded_keys.isdisjoint((row["key"], row["version"]))
+                and not is_current_conversation
+            )
 
         return SourceFinder(Ranker(db, self._vectors), question, scope, admits, silenced)
 
@@ -235,6 +241,7 @@ def _loaded_by(agent: str, projects: Collection[str], db: sqlite3.Connection) ->
     files = known_agents()[agent].instruction_files if agent in known_agents() else ()
     loaded = [f"{project}:{file}" for project in projects for file in files]
     versions = set()
+    # `loaded` grows during the loop, so that imports of imports are followed too.
     for source in loaded:
         sql = "SELECT text, version FROM sources JOIN texts ON texts.id = document WHERE project = ? AND name = ?"
         project, _, name = source.partition(":")
@@ -257,21 +264,26 @@ def _state_of(source: str, db: sqlite3.Connection) -> tuple[SourceText | None, b
 
 def _exchange_of(db: sqlite3.Connection, row: Any, rounds: range) -> SourceText | None:
     whole = _text_of(db, row)
-    if not (part := [each for each in stored_exchanges(db, row["id"], whole.text) if each.round in rounds]):
+    if not (exchanges := [each for each in stored_exchanges(db, row["id"], whole.text) if each.round in rounds]):
         return None
     return replace(
         whole,
         id=exchange_id(whole.id, rounds[0], rounds[-1]),
-        title=shorten(part[0].asked, passage_view.TITLE_CHARACTERS) or whole.title,
-        date=part[-1].time,
-        exchange="\n".join(line for each in part for line in each.lines),
+        title=shorten(exchanges[0].asked, passage_view.TITLE_CHARACTERS) or whole.title,
+        date=exchanges[-1].time,
+        exchange="\n".join(line for each in exchanges for line in each.lines),
     )
 
 
 def _text_of(db: sqlite3.Connection, row: Any) -> SourceText:
     graph = RecordGraph(db)
     (text,) = db.execute("SELECT text FROM texts WHERE id = ?", [row["document"]]).fetchone()
-    named = {column: row[column] for column in ("kind", "title", "version", "owner")}
+    copied_columns = {column: row[column] for column in ("kind", "title", "version", "owner")}
     return SourceText(
-        id=row["key"], text=text, standing=graph.standing(row), date=graph.date(row), files=graph.targets(row), **named
+        id=row["key"],
+        text=text,
+        standing=graph.standing(row),
+        date=graph.date(row),
+        files=graph.targets(row),
+        **copied_columns,
     )

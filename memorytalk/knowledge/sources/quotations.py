@@ -41,11 +41,11 @@ def decision_for(outline: Outline, title: str, wanted: Mapping[str, float]) -> E
     The sentence that matched is added if it has words of the prompt that the title and the decision lack.
     """
     decision = decision_in(outline)
-    told = stems_in(f"{title} {decision.text}", wanted)
-    lacking = {each: rarity for each, rarity in wanted.items() if each not in told}
-    if decision.text and sum(lacking.values()) >= _WORTH_A_SENTENCE:
-        matching = best_excerpt(outline.sections, lacking, _SENTENCE_TOKENS, may_quote=is_prose)
-        if sum(lacking[each] for each in stems_in(matching.text, lacking)) >= _WORTH_A_SENTENCE:
+    covered_stems = stems_in(f"{title} {decision.text}", wanted)
+    missing_stems = {each: rarity for each, rarity in wanted.items() if each not in covered_stems}
+    if decision.text and sum(missing_stems.values()) >= _WORTH_A_SENTENCE:
+        matching = best_excerpt(outline.sections, missing_stems, _SENTENCE_TOKENS, may_quote=is_prose)
+        if sum(missing_stems[each] for each in stems_in(matching.text, missing_stems)) >= _WORTH_A_SENTENCE:
             return replace(decision, text=f"{decision.text}\n({matching.heading}) {plain_words(matching.text)}")
     return decision
 

@@ -112,19 +112,21 @@ class Status:
 def is_built_as_record(outline: Outline) -> bool:
     """Return whether a document has the sections of a record: a problem or a status, and a decision or its options."""
     headings = [_name_of(section) for section in outline.sections]
-    decisions = sum(bool(_DECISION_HEADINGS[0].match(heading)) for heading in headings)
-    has_problem, weighs = (any(map(pattern.match, headings)) for pattern in (_PROBLEM_HEADING, _WEIGHING_HEADING))
-    if decisions > 3:  # A log of many decisions is treated as a general document.
+    decision_count = sum(bool(_DECISION_HEADINGS[0].match(heading)) for heading in headings)
+    has_problem, has_options = (any(map(pattern.match, headings)) for pattern in (_PROBLEM_HEADING, _WEIGHING_HEADING))
+    if decision_count > 3:  # A log of many decisions is treated as a general document.
         return False
-    return (has_problem and weighs) or bool(decisions and (has_problem or weighs or any(_status_lines(outline))))
+    return (has_problem and has_options) or bool(
+        decision_count and (has_problem or has_options or any(_status_lines(outline)))
+    )
 
 
 def title_of(outline: Outline, path: str) -> str:
     """Return a document's title. If it opens with a stock heading such as "Summary", its file's name is used."""
     heading = next((section.heading for section in outline.sections[:2] if section.heading), "")
     name = _NUMBERING.sub("", heading)
-    stock = (*_DECISION_HEADINGS[:2], _PROBLEM_HEADING, _STATUS_HEADING)
-    if any(pattern.fullmatch(name) for pattern in stock) or _NOTICE.match(name):
+    stock_headings = (*_DECISION_HEADINGS[:2], _PROBLEM_HEADING, _STATUS_HEADING)
+    if any(pattern.fullmatch(name) for pattern in stock_headings) or _NOTICE.match(name):
         heading = ""
     title = plain_words(outline.fields.get("title") or heading)
     return title or re.sub("[-_]", " ", place_of(path).name or PurePosixPath(path).stem)
@@ -134,6 +136,7 @@ def decision_of(outline: Outline) -> list[Section]:
     """Return the section that holds a record's decision, with its subsections; or else its first one with prose."""
     # A title may read "Decision: use queues", and has all the rest under it.
     has_title = len(outline.sections) > 2 and len(outline.under(outline.sections[1])) == len(outline.sections) - 2
+    # Skip the text before the first heading and, if there is one, the title's section.
     named = [(_name_of(section), section) for section in outline.sections[2 if has_title else 1 :]]
     for pattern in _DECISION_HEADINGS:
         for section in (each for name, each in named if pattern.match(name) and not _WEIGHING_HEADING.match(name)):
@@ -160,35 +163,39 @@ def status_of(outline: Outline, path: str) -> Status:
 
     A later statement about the whole record overrides an earlier one. A statement about only a part of it is ignored.
     """
-    stated = _clauses(_status_lines(outline))
+    status_clauses = _clauses(_status_lines(outline))
     blocks = [
         *(block for each in _opening(outline) for block in each.prose),
         *(each.heading for each in outline.sections[:3]),
     ]
     lines = (line for block in blocks for line in re.split(r"\n(?![a-z\[])", block))
-    opening = [first for line in lines if _MAY_BE_NOTICE.search(line.lower()) for first in _clauses([line])[:1]]
-    notices = [_bare(each[notice.end() :]) for each in opening if (notice := _NOTICE.match(each))]
-    fields = _clauses(
+    opening_clauses = [first for line in lines if _MAY_BE_NOTICE.search(line.lower()) for first in _clauses([line])[:1]]
+    notices = [_bare(each[notice.end() :]) for each in opening_clauses if (notice := _NOTICE.match(each))]
+    field_clauses = _clauses(
         f"{name} {value}" for name, value in outline.fields.items() if name.startswith(("super", "replace", "obsolete"))
     )
-    older = (found[1] for each in (*fields, *stated, *opening) if (found := _SUPERSEDES.match(each)))
-    replaces = tuple(dict.fromkeys(label for each in older if not _IN_PART.search(each) for label in _cited(each)))
+    replaced_mentions = (
+        found[1] for each in (*field_clauses, *status_clauses, *opening_clauses) if (found := _SUPERSEDES.match(each))
+    )
+    replaces = tuple(
+        dict.fromkeys(label for each in replaced_mentions if not _IN_PART.search(each) for label in _cited(each))
+    )
 
-    for clause in (*fields, *stated, *notices, *opening):
+    for clause in (*field_clauses, *status_clauses, *notices, *opening_clauses):
         found = None if _IN_PART.search(clause) else _REPLACED_BY.match(clause)
         # A later remark may be about anything, unless it names a record.
-        if found and ((newer := _cited(found[found.lastindex or 0])) or clause in stated[:1]):
-            return Status("superseded", replaced_by=newer, replaces=replaces)
+        if found and ((successor_labels := _cited(found[found.lastindex or 0])) or clause in status_clauses[:1]):
+            return Status("superseded", replaced_by=successor_labels, replaces=replaces)
     # After the first clause come remarks, and the steps of a history, such as "Rejected on 2024-03-01". A step is only
     # a status word and a date, so a later clause counts only if that word is all that remains without the date.
-    steps = (re.sub(r"( on)?[\W\d_]+$", "", each) for each in stated[1:])
-    folders = PurePosixPath(path).parts[:-1] if not stated and is_filed_as_record(path) else ()
+    steps = (re.sub(r"( on)?[\W\d_]+$", "", each) for each in status_clauses[1:])
+    folders = PurePosixPath(path).parts[:-1] if not status_clauses and is_filed_as_record(path) else ()
     lone_words = [*steps, *folders]
-    leading = [each for each in (*stated[:1], *notices) if not _IN_PART.search(each[:40])]
-    for standing, words in _ENDED.items():
-        if any(map(words.match, leading)) or any(map(words.fullmatch, lone_words)):
+    leading_clauses = [each for each in (*status_clauses[:1], *notices) if not _IN_PART.search(each[:40])]
+    for standing, pattern in _ENDED.items():
+        if any(map(pattern.match, leading_clauses)) or any(map(pattern.fullmatch, lone_words)):
             return Status(standing, replaces=replaces if standing == "superseded" else ())
-    if stated and _UNDECIDED.match(stated[0]) and not any(map(_ACCEPTED.fullmatch, lone_words)):
+    if status_clauses and _UNDECIDED.match(status_clauses[0]) and not any(map(_ACCEPTED.fullmatch, lone_words)):
         return Status(is_undecided=True)
     return Status(replaces=replaces)
 

@@ -111,10 +111,11 @@ class RemovedCode:
             log.warning("The history of %s could not be looked up: %s", project, error)
             self._at_commit.cache_clear()  # The clone may have moved.
             found = None
+        # None means that the history could not be consulted. An empty list means that nothing was removed.
         if found is None:
             found = self._index.read(lambda db: list(self._by_messages(project, names[:_MOST_NAMES], db)))
-        left_out = Exclusions(choice.exclude)
-        return [each for each in found if not any(map(left_out.has_file, filter(None, (each.file, each.new_name))))]
+        exclusions = Exclusions(choice.exclude)
+        return [each for each in found if not any(map(exclusions.has_file, filter(None, (each.file, each.new_name))))]
 
     def _by_messages(self, project: str, names: list[str], db: sqlite3.Connection) -> Iterator[HistoryFinding]:
         """Guess removals from commit messages, for when there is no clone or no history index yet.
@@ -127,8 +128,8 @@ class RemovedCode:
             matches = ranker.by_words(name, Scope([COMMITS], projects=[project]), _MOST_MESSAGES)
             if mentions := [(graph.row(each.id), text) for each in matches if word.search(text := ranker.text(each))]:
                 row, text = max(mentions, key=lambda each: each[0]["id"])
-                says_so = re.search(_REMOVES.format(name=re.escape(name)), text, re.IGNORECASE | re.ASCII)
-                if says_so and graph.standing(row) == "documented":
+                claims_removal = re.search(_REMOVES.format(name=re.escape(name)), text, re.IGNORECASE | re.ASCII)
+                if claims_removal and graph.standing(row) == "documented":
                     subject, _, reason = text.partition("\n")
                     note = CommitNote(id=row["version"], subject=subject, reason=reason, author="", date=row["date"])
                     yield HistoryFinding(kind="removed", commit=note, file="", name=name)

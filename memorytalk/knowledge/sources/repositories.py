@@ -111,13 +111,13 @@ class Repositories:
             tip = self._follow_stored(project, choice.exclude).tip if sent and sent.tip else None
             with suppress(Conflict):  # The server's clone cannot be read, so a laptop's is welcome.
                 server_branch = newest(self._branches(project), tip)
-        can_go_on = sent is not None and (sent.tip, sent.exclude) == (tip, choice.exclude)
+        can_resume = sent is not None and (sent.tip, sent.exclude) == (tip, choice.exclude)
         known_tip = tip if sent else self._index.run(partial(progress_of, project)).tip
         return ReadPosition(
             project=project,
             is_wanted=choice.enabled and server_branch is None,
             tip=known_tip,
-            commit=tip.commit if tip and can_go_on else None,
+            commit=tip.commit if tip and can_resume else None,
             exclude=choice.exclude,
         )
 
@@ -162,6 +162,7 @@ class Repositories:
         progress = self._index.run(partial(progress_of, project))
         sent = self._sent.snapshot(project)
         exclusions_changed = progress.exclude != exclude
+        # Load the sent sources if they are new, or if the index came from them and other files are now excluded.
         if sent and (sent.revision != progress.sent or (exclusions_changed and sent.tip == progress.tip)):
             self._load(project, sent, Exclusions(exclude))
             progress = RepositoryCursor(
@@ -177,16 +178,17 @@ class Repositories:
             self._learned.fire()
         return progress
 
-    def _load(self, project: str, sent: SentSnapshot, left_out: Exclusions) -> None:
+    def _load(self, project: str, sent: SentSnapshot, exclusions: Exclusions) -> None:
         """Make the index match the sources that laptops have sent, without the excluded ones."""
-        rows = (row for row in self._sent.listing(project) if not left_out.has_source(row.kind, row.name, row.files))
-        wanted = {row.name: row.version for row in rows}
-        present = self._index.run(partial(_indexed, project))
-        self._index.run(lambda db: store.remove(db, project, present.keys() - wanted.keys()))
-        for names in in_steps([name for name, state in wanted.items() if present.get(name) != state]):
+        rows = (row for row in self._sent.listing(project) if not exclusions.has_source(row.kind, row.name, row.files))
+        sent_versions = {row.name: row.version for row in rows}
+        indexed_versions = self._index.run(partial(_indexed, project))
+        self._index.run(lambda db: store.remove(db, project, indexed_versions.keys() - sent_versions.keys()))
+        changed = [name for name, version in sent_versions.items() if indexed_versions.get(name) != version]
+        for names in in_steps(changed):
             self._index.run(partial(store.save, analyses=analysed(self._sent.read(project, names))))
         self._index.run(lambda db: db.execute("DELETE FROM skipped WHERE project = ?", [project]))
-        skipped = {name: cause for name, cause in sent.skipped.items() if not left_out.has_file(name)}
+        skipped = {name: cause for name, cause in sent.skipped.items() if not exclusions.has_file(name)}
         self._index.run(partial(_skip, project, skipped))
 
 
@@ -231,13 +233,13 @@ def _skip(project: str, causes: Mapping[str, str], db: sqlite3.Connection) -> No
     db.executemany("INSERT INTO skipped VALUES (?, ?, ?)", [(project, *each) for each in causes.items()])
 
 
-def _remove_excluded(project: str, left_out: Exclusions, db: sqlite3.Connection) -> None:
+def _remove_excluded(project: str, exclusions: Exclusions, db: sqlite3.Connection) -> None:
     sql = """SELECT kind, name, (SELECT json_group_array(target) FROM links WHERE source = id AND role = 'file')
              FROM sources
              WHERE project = ?1 UNION ALL SELECT 'document', name, '[]' FROM skipped WHERE project = ?1"""
     rows = db.execute(sql, [project]).fetchall()
     store.remove(
-        db, project, [name for kind, name, files in rows if left_out.has_source(kind, name, json.loads(files))]
+        db, project, [name for kind, name, files in rows if exclusions.has_source(kind, name, json.loads(files))]
     )
 
 
@@ -254,12 +256,12 @@ def _move(old: str, new: str, sent: SentSnapshot | None, db: sqlite3.Connection)
     """
     old_progress, new_progress = progress_of(old, db), progress_of(new, db)
     if is_later(old_progress.tip, new_progress.tip):
-        loser, newer = new, old_progress
+        outdated_project, newer_progress = new, old_progress
     else:
-        loser, newer = old, new_progress
-    _forget(loser, db)
+        outdated_project, newer_progress = old, new_progress
+    _forget(outdated_project, db)
     store.move(db, old, new)
     for table, column in (("skipped", "project"), ("cursors", "follower")):
         db.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", [new, old])
-    if sent and is_later(newer.tip, sent.tip):
-        _save(new, replace(newer, sent=sent.revision), db)
+    if sent and is_later(newer_progress.tip, sent.tip):
+        _save(new, replace(newer_progress, sent=sent.revision), db)

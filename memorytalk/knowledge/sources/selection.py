@@ -64,15 +64,15 @@ def for_prompt(finder: SourceFinder, *, is_follow_up: bool) -> list[Passage]:
     may_have_records = evidence.of_record_at_most(finder) >= thresholds.records
     records = _records(finder, thresholds.records, is_follow_up=is_follow_up) if may_have_records else []
     # If a record was chosen, other sources must qualify by their words alone, which also saves asking the model.
-    others = _FOLLOW_UP if records else thresholds
+    other_thresholds = _FOLLOW_UP if records else thresholds
     chosen = list(records)
     upper_bound = evidence.of_excerpt_at_most(finder)
     if upper_bound >= thresholds.conversation:
         chosen += _conversations(finder, thresholds.conversation)
-    if upper_bound >= others.commit:
-        chosen += _commit(finder, others.commit, records)
-    if upper_bound >= others.document:
-        chosen += _best_text(finder, finder.best(DOCUMENTS), others.document, asks_model=not records)
+    if upper_bound >= other_thresholds.commit:
+        chosen += _commit(finder, other_thresholds.commit, records)
+    if upper_bound >= other_thresholds.document:
+        chosen += _best_text(finder, finder.best(DOCUMENTS), other_thresholds.document, asks_model=not records)
     return chosen
 
 
@@ -83,29 +83,31 @@ def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set
     """
     graph = finder.graph
     # This is how strongly each record is linked to the files. A link counts for less when it is one of many.
-    strength = defaultdict[int, float](float)
+    link_strength = defaultdict[int, float](float)
     linked = graph.linking(project, "file", files)
     cited = [
         (record, len(records)) for records in (graph.cited_in(project, file) for file in files) for record in records
     ]
     if not (linked or cited):
         return []
-    changes = [(row, 1 / math.sqrt(len(graph.targets(row)))) for row in linked if row["kind"] == "commit"]
-    for record, vote in graph.votes(changes).items():
-        strength[record] = min(vote, 1) / 2
+    weighted_commits = [(row, 1 / math.sqrt(len(graph.targets(row)))) for row in linked if row["kind"] == "commit"]
+    for record, vote in graph.votes(weighted_commits).items():
+        link_strength[record] = min(vote, 1) / 2
     for row in (each for each in linked if each["layer"] == RECORDS):
-        strength[row["document"]] += 1 / math.sqrt(len(graph.targets(row)))
+        link_strength[row["document"]] += 1 / math.sqrt(len(graph.targets(row)))
     for record, count in cited:
-        strength[record] += 1 / math.sqrt(count)
-    scored = [(found, strength[found.match.id] + found.score) for found in finder.among(strength)]
+        link_strength[record] += 1 / math.sqrt(count)
+    scored = [(found, link_strength[found.match.id] + found.score) for found in finder.among(link_strength)]
     scored.sort(key=lambda pair: -pair[1])
     best = [Passage(found, score) for found, score in scored if score >= _RECORD_AT_A_FILE]
     if not best:
         others = [row for row in linked if row["layer"] != RECORDS and row["key"] not in told]
         return list(islice(_others_at_files(finder, others, files), 1))
-    new = [each for each in best[: 2 * _MOST_AT_A_FILE] if each.found.match.key not in told][:_MOST_AT_A_FILE]
+    unseen = [each for each in best[: 2 * _MOST_AT_A_FILE] if each.found.match.key not in told][:_MOST_AT_A_FILE]
     # An agent that has been given nothing yet gets the best one's decision.
-    return [replace(each, excerpt=finder.excerpt(each.found)) if each is new[0] and not told else each for each in new]
+    return [
+        replace(each, excerpt=finder.excerpt(each.found)) if each is unseen[0] and not told else each for each in unseen
+    ]
 
 
 def weaker(finder: SourceFinder) -> Iterator[Passage]:
@@ -114,7 +116,7 @@ def weaker(finder: SourceFinder) -> Iterator[Passage]:
         for found in finder.best(layer)[:most]:
             has_words = finder.rarities.subject_in(found.match.title) or evidence.of_own_words(finder, found)
             if has_words or (finder.meaning(found) or 0) >= _WEAK_MEANING:
-                yield Passage(found, None)
+                yield Passage(found, evidence=None)
 
 
 def _records(finder: SourceFinder, threshold: float, *, is_follow_up: bool) -> list[Passage]:
@@ -123,16 +125,21 @@ def _records(finder: SourceFinder, threshold: float, *, is_follow_up: bool) -> l
     Nothing is returned unless one of the best three reaches the threshold.
     """
     best = finder.best(RECORDS)[:_MOST_RECORDS]
-    least = _NEAR_THE_BEST * max((each.score for each in best), default=0)
+    least_score = _NEAR_THE_BEST * max((each.score for each in best), default=0)
+    # Reorder the best three, adding how well each one's best passage matches.
     best[:3] = sorted(best[:3], key=lambda each: -each.score - evidence.of_own_words(finder, each) / 2)
     convincing = (
-        Passage(each, strength) for each in best[:3] if (strength := evidence.of_record(finder, each)) >= threshold
+        Passage(each, evidence_score)
+        for each in best[:3]
+        if (evidence_score := evidence.of_record(finder, each)) >= threshold
     )
+    # At a follow-up, each record must be convincing by itself. At a first prompt one is enough, and those that
+    # score near the best are listed with it.
     if not (chosen := list(islice(convincing, None if is_follow_up else 1))):
         return []
     if not is_follow_up:
-        near = (each for each in best if each is chosen[0].found or (each.score >= least and each.match.words))
-        chosen = [chosen[0] if each is chosen[0].found else Passage(each, None) for each in near]
+        near = (each for each in best if each is chosen[0].found or (each.score >= least_score and each.match.words))
+        chosen = [chosen[0] if each is chosen[0].found else Passage(each, evidence=None) for each in near]
     first, *others = chosen
     # If the best record was superseded, quote its successor, and list the old one as a line.
     if (successor := finder.graph.successor(first.found.row)) and (newer := finder.among([successor["document"]])):
@@ -143,9 +150,11 @@ def _records(finder: SourceFinder, threshold: float, *, is_follow_up: bool) -> l
 
 def _commit(finder: SourceFinder, threshold: float, records: Sequence[Passage]) -> list[Passage]:
     """Return the best commit, if it reaches the threshold."""
-    given = {each.found.row["name"] for each in records if each.excerpt}
+    quoted_record_files = {each.found.row["name"] for each in records if each.excerpt}
     # The commit that wrote a record would only repeat it.
-    commits = [each for each in finder.best(COMMITS)[:3] if given.isdisjoint(finder.graph.targets(each.row))]
+    commits = [
+        each for each in finder.best(COMMITS)[:3] if quoted_record_files.isdisjoint(finder.graph.targets(each.row))
+    ]
     if all(evidence.of_excerpt_at_most(finder, each) < threshold for each in commits):
         return []
     return _best_text(finder, commits, threshold, asks_model=not records)
@@ -159,8 +168,8 @@ def _best_text(
     if not excerpts:
         return []
     found, excerpt = max(excerpts, key=lambda each: evidence.of_words(finder, *each))
-    strength = evidence.of_excerpt(finder, found, excerpt, threshold=threshold, asks_model=asks_model)
-    return [Passage(found, strength, excerpt)] if strength >= threshold else []
+    evidence_score = evidence.of_excerpt(finder, found, excerpt, threshold=threshold, asks_model=asks_model)
+    return [Passage(found, evidence_score, excerpt)] if evidence_score >= threshold else []
 
 
 def _conversations(finder: SourceFinder, threshold: float) -> list[Passage]:
@@ -173,8 +182,8 @@ def _conversations(finder: SourceFinder, threshold: float) -> list[Passage]:
         return []
     best = chosen[0]
     others = (each for each in found if each is not best.found)
-    same = (each for each in others if are_about_the_same(finder.matter(best.found), finder.matter(each)))
-    both = [best, *(Passage(each, best.evidence, finder.excerpt(each)) for each in islice(same, 1))]
+    on_same_matter = (each for each in others if are_about_the_same(finder.matter(best.found), finder.matter(each)))
+    both = [best, *(Passage(each, best.evidence, finder.excerpt(each)) for each in islice(on_same_matter, 1))]
     later, *earlier = sorted(both, key=lambda each: _when(finder.core(each.found)[-1]), reverse=True)
     return [replace(later, overrides=bool(earlier)), *earlier]
 
@@ -189,7 +198,7 @@ def _others_at_files(finder: SourceFinder, linked: Sequence[Any], files: Sequenc
     commits = [each for each in found if each.match.layer == COMMITS and each.score]
     yield from _best_text(finder, commits, _COMMIT_AT_A_FILE)
     for document in (each for each in found if each.match.layer == DOCUMENTS and each.row["name"] not in files):
-        if len(named := finder.graph.targets(document.row)) <= _FEW_FILES:
-            excerpt = quotations.naming(finder.outline(document), next(file for file in files if file in named))
+        if len(named_files := finder.graph.targets(document.row)) <= _FEW_FILES:
+            excerpt = quotations.naming(finder.outline(document), next(file for file in files if file in named_files))
             if evidence.gives_a_rule(excerpt):
-                yield Passage(document, 1, excerpt)
+                yield Passage(document, evidence=1, excerpt=excerpt)

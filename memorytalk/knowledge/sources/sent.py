@@ -45,22 +45,23 @@ class SentSources:
     def apply(self, project: str, steps: Iterable[Step], exclude: Sequence[str]) -> None:
         """Store all of a laptop's steps in one transaction, so that an interruption loses nothing."""
         in_project = sent_sources.c.project == project
-        left_out = Exclusions(exclude)
+        exclusions = Exclusions(exclude)
         with self._db.write() as connection:
             before = self.snapshot(project)
             skipped = before.skipped if before else {}
             tip = None
             for step in steps:
                 if step.afresh:
-                    replaced = sent_sources.c.kind != "commit" if step.is_shallow else sa.true()
-                    self._db.execute(sent_sources.delete().where(in_project, replaced))
+                    # Older commits that a shallow clone lacks are still the project's.
+                    is_replaced = sent_sources.c.kind != "commit" if step.is_shallow else sa.true()
+                    self._db.execute(sent_sources.delete().where(in_project, is_replaced))
                     skipped = {}
                 sources = {each.name: each for each in step.sources}
                 for names in in_steps([*step.removed, *step.skipped, *sources]):
                     self._db.execute(sent_sources.delete().where(in_project, sent_sources.c.name.in_(names)))
                     skipped = {name: cause for name, cause in skipped.items() if name not in names}
                 included = [
-                    each for each in sources.values() if not left_out.has_source(each.kind, each.name, each.files)
+                    each for each in sources.values() if not exclusions.has_source(each.kind, each.name, each.files)
                 ]
                 if rows := [
                     {name: getattr(each, name) for name in _COLUMNS} | {"project": project} for each in included
@@ -97,9 +98,9 @@ class SentSources:
             if (old_snapshot := self.snapshot(old)) is None:
                 return
             new_snapshot = self.snapshot(new)
-            loser = new if new_snapshot is None or is_later(old_snapshot.tip, new_snapshot.tip) else old
+            outdated_project = new if new_snapshot is None or is_later(old_snapshot.tip, new_snapshot.tip) else old
             for table in (sent_sources, sent_snapshots):
-                self._db.execute(table.delete().filter_by(project=loser))
+                self._db.execute(table.delete().filter_by(project=outdated_project))
                 self._db.execute(table.update().filter_by(project=old).values(project=new))
 
 

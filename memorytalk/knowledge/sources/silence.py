@@ -71,16 +71,16 @@ class Silencer:
         silenced = set[int]()
         for matter in matters:
             in_project = [each for each in instructions if each.project in (None, matter.project)]
-            visible = [each for each in in_project if each.shared or each.owner == reader]
+            visible_instructions = [each for each in in_project if each.shared or each.owner == reader]
             # An instruction that the reader may not see silences its exchange only once it is no longer in force.
             instruction_rounds = {
-                each.round for each in (*visible, *(each for each in instructions if not each.is_in_force))
+                each.round for each in (*visible_instructions, *(each for each in instructions if not each.is_in_force))
             }
             silenced |= matter.with_lead_up(
                 {
                     *_muted(matter, muted),
                     *(each.round for each in matter.exchanges if str(each.round) in instruction_rounds),
-                    *_older_than_instructions(matter, visible),
+                    *_older_than_instructions(matter, visible_instructions),
                     *self._older_than_cards(matter),
                 }
             )
@@ -106,6 +106,7 @@ def _muted(matter: Matter, muted: Collection[str]) -> Iterator[int]:
 def _older_than_instructions(matter: Matter, instructions: Sequence[Memory]) -> Iterator[int]:
     for instruction in instructions:
         said_at = instruction.said_at or ""
+        # An instruction that is older than every exchange overrides none, so skip the comparison of their words.
         if not _until(said_at, matter.exchanges):
             continue
         for text in filter(None, (instruction.content, instruction.quote)):

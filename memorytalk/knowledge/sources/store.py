@@ -54,19 +54,20 @@ def save(db: sqlite3.Connection, analyses: Iterable[Analysis]) -> None:
         document, layer = (next(ids), each.document.layer) if each.document else (None, None)
         values = [document, source.project, source.kind, source.name, source.version, source.date, layer]
         sql = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
-        row = db.execute(sql, [*values, source.weight > 0]).lastrowid
-        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", [(row, *link) for link in each.links])
+        # The last column is `is_told`: whether the source may be given to an agent.
+        source_id = db.execute(sql, [*values, source.weight > 0]).lastrowid
+        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", [(source_id, *link) for link in each.links])
         if each.sections:
-            db.execute("INSERT INTO outlines VALUES (?, ?)", [row, each.sections])
+            db.execute("INSERT INTO outlines VALUES (?, ?)", [source_id, each.sections])
 
 
 def remove(db: sqlite3.Connection, project: str, names: Iterable[str]) -> None:
     for name in names:
         db.execute("DELETE FROM skipped WHERE project = ? AND name = ?", [project, name])
         sql = "DELETE FROM sources WHERE project = ? AND name = ? RETURNING id, document"
-        for row, document in db.execute(sql, [project, name]).fetchall():
-            db.execute("DELETE FROM links WHERE source = ?", [row])
-            db.execute("DELETE FROM outlines WHERE source = ?", [row])
+        for source_id, document in db.execute(sql, [project, name]).fetchall():
+            db.execute("DELETE FROM links WHERE source = ?", [source_id])
+            db.execute("DELETE FROM outlines WHERE source = ?", [source_id])
             documents.discard(db, document)
 
 
@@ -81,6 +82,7 @@ def remove_conversations(db: sqlite3.Connection) -> None:
 
 def erase_chats(db: sqlite3.Connection, names: Iterable[str]) -> None:
     remove(db, NO_PROJECT, names)
+    # FTS5 retains the words of deleted rows until it merges its segments.
     db.execute(f"INSERT INTO {terms_table(CHATS)} ({terms_table(CHATS)}) VALUES ('optimize')")
 
 

@@ -53,22 +53,22 @@ def _came_from_laptops(project: str, projects: Projects) -> bool:
     A clone with a relative path was read on the server's own disk by mistake, so its text must not be stored.
     """
     folders = projects.folders_seen(project)
-    is_sound = all(is_local_path(each) or names_a_machine(each) for each in folders)
-    return is_sound and any(map(names_a_machine, folders))
+    has_no_relative_path = all(is_local_path(each) or names_a_machine(each) for each in folders)
+    return has_no_relative_path and any(map(names_a_machine, folders))
 
 
-def _steps(old: sqlite3.Connection, project: str, commit: str) -> Iterator[Step]:
-    recent, date = [], 0
-    rows = old.execute(_SOURCES, [project])
+def _steps(old_index: sqlite3.Connection, project: str, commit: str) -> Iterator[Step]:
+    recent_commits, date = [], 0
+    rows = old_index.execute(_SOURCES, [project])
     while batch := [Source(**dict(row) | {"files": json.loads(row["files"])}) for row in rows.fetchmany(50)]:
         for each in (each for each in batch if each.kind == "commit"):
-            recent.append(each.version[:12])
+            recent_commits.append(each.version[:12])
             with suppress(ValueError):
                 date = int(datetime.fromisoformat(each.date).timestamp())
         yield Step(sources=batch)
-    skipped = dict(map(tuple, old.execute("SELECT name, cause FROM skipped WHERE project = ?", [project])))
+    skipped = dict(map(tuple, old_index.execute("SELECT name, cause FROM skipped WHERE project = ?", [project])))
     try:
-        tip = Tip(commit=commit, date=date, recent=recent[-RECENT_COMMITS:])
+        tip = Tip(commit=commit, date=date, recent=recent_commits[-RECENT_COMMITS:])
     except ValueError:  # Those releases stored whatever a laptop said.
         tip = None
     yield Step(skipped=skipped, tip=tip)

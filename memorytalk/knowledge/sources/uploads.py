@@ -63,13 +63,13 @@ def _steps_in(file: IO[bytes]) -> Iterator[Step]:
 
 def _checked(step: Step) -> Step:
     """Drop whatever reading a real clone could not have produced, and mask secrets in the rest."""
-    sources = [replace(each, title=mask(each.title), text=mask(each.text)) for each in step.sources if _fits(each)]
+    sources = [replace(each, title=mask(each.title), text=mask(each.text)) for each in step.sources if _is_valid(each)]
     return replace(
         step, sources=sources, skipped={name: why for name, why in step.skipped.items() if is_document(name)}
     )
 
 
-def _fits(source: Source) -> bool:
+def _is_valid(source: Source) -> bool:
     if source.kind == "commit":
         return re.fullmatch(r"commit [0-9a-f]{12}", source.name) is not None
     kind = "document" if is_document(source.name) else "code"

@@ -37,6 +37,6 @@ class Withdrawals:
             latest = candidates.filter_by(project=memory.project).order_by(rounds.c.id.desc()).limit(_MOST_PROMPTS)
             source_rounds += [row for row in self._trace.rows(latest) if repeats(row.text)]
         for row in source_rounds:
-            for (project, name), (stretch, _) in stretches(self._trace, {}, only=row.conversation).items():
+            for (project, name), (stretch, _) in stretches(self._trace, shared={}, only=row.conversation).items():
                 if (project, stretch.work, stretch.user) == (row.project, row.work, row.user):
-                    self._choices.mute(project, exchange_id(name, row.id, row.id), True)
+                    self._choices.mute(project, exchange_id(name, first=row.id, last=row.id), muted=True)

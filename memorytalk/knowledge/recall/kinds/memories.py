@@ -64,10 +64,15 @@ class MemoryKind(Kind):
         """Return the changes to the index for a memory. A bare id stands for a memory that was deleted."""
         if isinstance(memory, str):
             return [IndexedText(kind=kind, layer=layer, key=memory, removed=True) for kind, layer in MEMORY_PLACES]
-        kind, layer = MEMORY_PLACES[memory.is_note]
-        facts = {"type": memory.type, "tool": memory.source["tool"], "owner": memory.owner, "work": memory.work or ""}
+        kind, layer = MEMORY_PLACES[memory.is_note]  # The second pair is for notes.
+        label_values = {
+            "type": memory.type,
+            "tool": memory.source["tool"],
+            "owner": memory.owner,
+            "work": memory.work or "",
+        }
         if memory.is_in_force:
-            facts["kind"] = "instruction"
+            label_values["kind"] = "instruction"
         quote = [memory.quote] if memory.is_instruction and memory.quote else []
         is_endorsed = memory.review == "kept" or memory.is_instruction
         session = memory.source.get("session_id")
@@ -84,7 +89,7 @@ class MemoryKind(Kind):
             position=memory.source["timestamp"] + memory.created_at,
             namespace=memory.namespace,
             owner=None if memory.shared else memory.owner,
-            labels=[*(label(*fact) for fact in facts.items()), *(label("tag", tag) for tag in memory.tags)],
+            labels=[*(label(*fact) for fact in label_values.items()), *(label("tag", tag) for tag in memory.tags)],
             status=_status(memory),
             reviewed=memory.review == "kept",
             held_by=None if is_endorsed else memory.work,

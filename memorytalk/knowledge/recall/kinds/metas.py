@@ -104,12 +104,13 @@ class MetaKind(Kind):
         parts = {file: layer.read(file, text) for file, text in head.files(address).items()}
         main = parts.pop(layer.main_file or "", None)
         fields = main.fields if main else {}
-        skip = _BOOKKEEPING if layer.builtin else ()
-        texts = [main.body, *_field_values(fields, skip)] if main else []
+        skipped_fields = _BOOKKEEPING if layer.builtin else ()
+        texts = [main.body, *_field_values(fields, skipped_fields)] if main else []
         for file, part in parts.items():
             texts += [
+                # A position without a `claim` field has its claim in its file's name.
                 "" if "claim" in part.fields else claim_in_name(file),
-                *_field_values(part.fields, skip),
+                *_field_values(part.fields, skipped_fields),
                 part.body.replace(ARGUMENTS_HEADING, ""),
             ]
         project = fields.get("project", "*") if address.layer == "card" else "*"  # "*" means every project.
@@ -159,15 +160,20 @@ def card_text(metas: Metas, address: Address, trust: Trust) -> str:
     if standing == "disputed":
         issue = Address("issue", main.fields.get("issue", address.path))
         positions = metas.positions(issue, metas.repository.head.files(issue))
-        front = metas.layers.known["issue"].read("readme.md", metas.repository.head.files(issue).get("readme.md", ""))
-        own_id = front.fields.get("challenge", {}).get("position")
-        answer_of = partial(answer_in, question=asked_in(front.fields))
-        rivals = [each for each in positions if each.id != own_id and answer_of(each.claim) != answer_of(main.body)]
-        latest = sorted(rivals, key=lambda position: (len(position.id), position.id))[-_MOST_RIVALS:]
-        claims = [f"{position.id}: {shorten(position.claim, 400)}" for position in latest]
+        issue_readme = metas.layers.known["issue"].read(
+            "readme.md", metas.repository.head.files(issue).get("readme.md", "")
+        )
+        own_position_id = issue_readme.fields.get("challenge", {}).get("position")
+        answer_of = partial(answer_in, question=asked_in(issue_readme.fields))
+        rivals = [
+            each for each in positions if each.id != own_position_id and answer_of(each.claim) != answer_of(main.body)
+        ]
+        # Ids are numbered, so sorting by length first puts `p10` after `p9`.
+        latest_rivals = sorted(rivals, key=lambda position: (len(position.id), position.id))[-_MOST_RIVALS:]
+        claims = [f"{position.id}: {shorten(position.claim, 400)}" for position in latest_rivals]
         text += f"Not decided yet. Issue {inline(issue.path)} holds against it:\n{quoted_lines(claims)}"
-    if address.layer == "card" and (changed := trust.stale.get(address.path)):
-        names = inline(shorten(", ".join(changed), 200))
+    if address.layer == "card" and (changed_files := trust.stale.get(address.path)):
+        names = inline(shorten(", ".join(changed_files), 200))
         text += f"Check it before you rely on it: {names} changed after it was written.\n"
     return text
 

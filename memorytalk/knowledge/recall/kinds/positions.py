@@ -56,17 +56,20 @@ class LostPositionKind(Kind):
         fields = self._readme(head, issue).fields
         decision, question = fields.get("decision", {}), asked_in(fields)
         winner, rejected = self._outcome(head, issue, fields)
-        if winner is None or (lost := next((each for each in rejected if each.id == position_id), None)) is None:
+        if winner is None or (loser := next((each for each in rejected if each.id == position_id), None)) is None:
             return None  # The issue was reopened or decided again a moment ago.
-        reasons = [*objections_to(lost)[:3], lost.verdict]
-        if instead := self._edited_answer(decision.get("card"), winner, question):
-            if restates(lost.claim, instead, question):
-                return None
-        elif decision.get("verdict") or objections_to(lost):
+        reasons = [*objections_to(loser)[:3], loser.verdict]
+        if edited_answer := self._edited_answer(decision.get("card"), winner, question):
+            if restates(loser.claim, edited_answer, question):
+                return None  # The card now says what this position said, so there is nothing to warn of.
+        elif decision.get("verdict") or objections_to(loser):
             reasons.append(decision.get("verdict", ""))
         else:
             reasons += [argument.text for argument in winner.arguments if argument.stance == "for"][-2:]
-        lines = [f"Rejected: {shorten(lost.claim, 300)}", f"Decided instead: {shorten(instead or winner.claim, 300)}"]
+        lines = [
+            f"Rejected: {shorten(loser.claim, 300)}",
+            f"Decided instead: {shorten(edited_answer or winner.claim, 300)}",
+        ]
         lines += [f"Because: {shorten(reason, 300)}" for reason in dict.fromkeys(reasons) if reason]
         heading = "\n### " + inline(f"{path} (issue, {self.standing(match, trust)} {decision.get('date', '')}") + ")\n"
         return heading + quoted_lines(lines), item_for(match, self.standing(match, trust), path=path, id=position_id)

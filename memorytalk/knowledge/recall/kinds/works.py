@@ -42,9 +42,11 @@ class WorkKind(Kind):
 
     def _documents(self, work: Work) -> Iterator[IndexedText]:
         yield IndexedText(kind="work", key=work.id, title=work.goal, text=work.reason, status=work.status)
-        lesson = IndexedText(kind="work", layer=DROPPED, key=work.id, text=work.goal, rev=work.archived_at or "")
+        dropped_warning = IndexedText(
+            kind="work", layer=DROPPED, key=work.id, text=work.goal, rev=work.archived_at or ""
+        )
         if work.outcome != "dropped":
-            yield replace(lesson, removed=True)
+            yield replace(dropped_warning, removed=True)
             return
         projects = self._projects.of_work(work, self._works.ancestors(work))
-        yield replace(lesson, namespace=PROJECT_PREFIX + projects[0] if projects else None)
+        yield replace(dropped_warning, namespace=PROJECT_PREFIX + projects[0] if projects else None)
