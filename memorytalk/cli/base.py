@@ -59,6 +59,7 @@ class Session:
 
 
 def _is_older(version: str) -> bool:
+    """Return whether a version is older than this command's own."""
     theirs, ours = ([int(number) for number in re.findall(r"\d+", each)] for each in (version, __version__))
     return theirs < ours
 
@@ -99,8 +100,8 @@ class Command(_FullSummaryCommand):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        own = {name for param in self.params for name in param.opts}
-        self.params += [option for option in _shared_options(hidden=True) if option.opts[0] not in own]
+        own_flags = {name for param in self.params for name in param.opts}
+        self.params += [option for option in _shared_options(hidden=True) if option.opts[0] not in own_flags]
 
 
 class Group(_FullSummaryCommand, click.Group):
@@ -132,6 +133,7 @@ class Group(_FullSummaryCommand, click.Group):
         return self._loaded.get(cmd_name)
 
     def _load(self, source: str) -> None:
+        # A source is `MODULE.GROUP`: a module in `cli.commands`, and the variable in it that has the commands.
         module, _, group = source.partition(".")
         self._loaded.update(getattr(import_module(f"memorytalk.cli.commands.{module}"), group).commands)
 
@@ -139,6 +141,7 @@ class Group(_FullSummaryCommand, click.Group):
         summaries = {name: each.get_short_help_str() for name, each in sorted(self.commands.items()) if not each.hidden}
         width = max(map(len, summaries), default=0)
         sections = {heading: names.split() for heading, names in SECTIONS.get(str(self.name), {}).items()}
+        # Each command is popped as it is listed, so the last section gets only those that no other section names.
         for heading, names in (sections | {UNSORTED: list(summaries)}).items():
             if rows := [(name.ljust(width), summaries.pop(name)) for name in names if name in summaries]:
                 with formatter.section(heading):
@@ -148,10 +151,10 @@ class Group(_FullSummaryCommand, click.Group):
         try:
             return super().invoke(ctx)
         except MemoryTalkError as error:
-            current = ctx.find_root().ensure_object(Session)
-            hint = f"{error.hint} {current.restart_advice}".strip()
-            current.restart_advice = ""  # The advice is in the hint, so do not print it again as the command ends.
-            if current.json:
+            run_session = ctx.find_root().ensure_object(Session)
+            hint = f"{error.hint} {run_session.restart_advice}".strip()
+            run_session.restart_advice = ""  # The advice is in the hint, so do not print it again as the command ends.
+            if run_session.json:
                 envelope = {"data": None, "error": error.code, "message": error.message, "hint": hint}
                 click.echo(json.dumps(envelope, ensure_ascii=False), err=True)
             else:
@@ -211,11 +214,13 @@ def _completer(choices: Callable[[Client], dict[str, str]]) -> Callable[..., lis
 
     def complete(_context: click.Context, _param: click.Parameter, typed: str) -> list[CompletionItem]:
         try:
-            known = choices(Client())
+            descriptions = choices(Client())
         except MemoryTalkError:
             return []
         return [
-            CompletionItem(value, help=shorten(about, 50)) for value, about in known.items() if value.startswith(typed)
+            CompletionItem(value, help=shorten(description, 50))
+            for value, description in descriptions.items()
+            if value.startswith(typed)
         ]
 
     return complete

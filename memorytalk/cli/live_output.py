@@ -37,16 +37,16 @@ def with_output(work: str, request: Callable[[], T]) -> T:
         except Exception as error:  # noqa: BLE001 - It is raised below, in the command's own thread.
             answer.set_exception(error)
 
-    shown = outputs()
+    printed_lines = outputs()  # The output of earlier runs counts as printed, so that it is not repeated.
     Thread(target=ask, daemon=True).start()
     while True:
         is_done = bool(wait([answer], timeout=1).done)
         if is_done and answer.exception():  # The error already quotes the output.
             return answer.result()
         for run, lines in outputs().items():
-            for line in lines[_first_new_line(shown.get(run, []), lines) :]:
+            for line in lines[_first_new_line(printed_lines.get(run, []), lines) :]:
                 click.echo(line, err=True)
-            shown[run] = lines
+            printed_lines[run] = lines
         if is_done:
             return answer.result()
 

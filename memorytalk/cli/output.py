@@ -16,6 +16,8 @@ from memorytalk.cli.base import session
 T = TypeVar("T")
 _NARROWEST_LAST_COLUMN = 24
 _NARROWEST_PROSE = 40
+_COLUMN_GAP = "  "
+_PROSE_INDENT = "    "
 
 
 def show(data: T, render: Callable[[T], str] | str, *, markdown: bool = False) -> None:
@@ -63,15 +65,19 @@ def table(
     if headings:
         cells.insert(0, [heading.upper() for heading in headings])
     widths = [max(width(row[column]) for row in cells) for column in range(len(cells[0]) - 1)]
-    room = _room_beside(widths) if headings and not whole and sys.stdout.isatty() else None
-    if prose and room and room < _NARROWEST_PROSE:
-        heading_line, *above = table([], (row[:-1] for row in cells)).split("\n")
-        below = (f"    {_cut(row[-1], _room_beside([2]))}" for row in cells[1:])
-        return "\n".join([heading_line, *map("\n".join, zip(above, below, strict=True))])
+    last_column_start = sum(widths) + len(_COLUMN_GAP) * len(widths)
+    # `last_width` is the most that the last column may take, or None if it is not to be cut.
+    last_width = _width_left(used=last_column_start) if headings and not whole and sys.stdout.isatty() else None
+    if prose and last_width and last_width < _NARROWEST_PROSE:
+        heading_line, *row_lines = table([], (row[:-1] for row in cells)).split("\n")
+        prose_lines = (_PROSE_INDENT + _cut(row[-1], _width_left(used=len(_PROSE_INDENT))) for row in cells[1:])
+        return "\n".join([heading_line, *map("\n".join, zip(row_lines, prose_lines, strict=True))])
     lines = []
-    for *first, last in cells:
-        padded = (cell + " " * (wide - width(cell)) for cell, wide in zip(first, widths, strict=True))
-        lines.append("  ".join([*padded, _cut(last, room) if room else last]).rstrip())
+    for *leading_cells, last_cell in cells:
+        padded = (
+            cell + " " * (column_width - width(cell)) for cell, column_width in zip(leading_cells, widths, strict=True)
+        )
+        lines.append(_COLUMN_GAP.join([*padded, _cut(last_cell, last_width) if last_width else last_cell]).rstrip())
     return "\n".join(lines)
 
 
@@ -85,16 +91,17 @@ def when(timestamp: str | None) -> str:
     return datetime.fromisoformat(timestamp).astimezone().strftime("%Y-%m-%d %H:%M") if timestamp else ""
 
 
-def _room_beside(widths: Sequence[int]) -> int:
+def _width_left(*, used: int) -> int:
+    """Return how wide the last column may be, if `used` cells of the terminal's line come before it."""
     import shutil  # Imported late, because it loads three compression libraries.
 
-    return max(shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths), _NARROWEST_LAST_COLUMN)
+    return max(shutil.get_terminal_size().columns - used, _NARROWEST_LAST_COLUMN)
 
 
-def _cut(text: str, room: int) -> str:
-    if width(text) <= room:
+def _cut(text: str, max_width: int) -> str:
+    if width(text) <= max_width:
         return text
-    text = text[:room]
-    while width(text) >= room:
+    text = text[:max_width]
+    while width(text) >= max_width:
         text = text[:-1]
     return f"{text}…"

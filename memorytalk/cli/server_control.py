@@ -86,15 +86,15 @@ def ensure_running(home: Home) -> bool:
     The server gets its last start's environment, overridden by this command's. The first start of a home tries the
     default port, and then any free port.
     """
-    last = last_start(home)
-    address = home.server()
-    host, port = (address.host, address.port) if address else (HOST, PORT)
-    environment = {**(last.environment if isinstance(last, LastStart) else {}), **os.environ}
+    previous_start = last_start(home)
+    last_server = home.server()
+    host, port = (last_server.host, last_server.port) if last_server else (HOST, PORT)
+    environment = {**(previous_start.environment if isinstance(previous_start, LastStart) else {}), **os.environ}
     try:
         started = launch_server(home, host, port, environment)
     except PlatformFailure as error:
-        if address:  # Other people or a proxy may rely on this address, so do not choose another.
+        if last_server:  # Other people or a proxy may rely on this address, so do not choose another.
             raise PlatformFailure(error.message, hint=f"Use `memory.talk server start` first. {error.hint}") from error
-        started = launch_server(home, HOST, 0, environment)
+        started = launch_server(home, HOST, port=0, environment=environment)  # Port 0 takes any free port.
     await_answer(home)
     return started

@@ -121,14 +121,15 @@ class Connection:
         if body is not None:
             payload = json.dumps(_without_none(body), ensure_ascii=False).encode(errors="surrogateescape")
         # A request with `wait` lets the server delay its reply for that many seconds, so extend the timeout.
-        wait = query.get("wait") or (body or {}).get("wait") or 0
-        wait = wait if 0 <= wait <= limits.WAIT_SECONDS else 0  # The server refuses a value out of range at once.
-        status, answer = self._exchange(method, target, payload, self.timeout + wait)
+        wait_seconds = query.get("wait") or (body or {}).get("wait") or 0
+        # The server refuses a value out of range at once.
+        wait_seconds = wait_seconds if 0 <= wait_seconds <= limits.WAIT_SECONDS else 0
+        status, answer = self._exchange(method, target, payload, self.timeout + wait_seconds)
         return self._read(kind, status, answer)
 
     def stream(self, route: str, headers: Mapping[str, str]) -> Iterator[str]:
         """Yield the lines of an event stream as they arrive."""
-        with self._response("GET", f"/api{route}", None, self.timeout, headers) as response:
+        with self._response("GET", f"/api{route}", payload=None, timeout=self.timeout, extra=headers) as response:
             if response.headers.get("content-type", "").startswith("text/event-stream"):
                 yield from (line.decode().rstrip("\r\n") for line in response)
                 return
@@ -186,9 +187,9 @@ class Connection:
     def _connect(self) -> HTTPConnection:
         if self.is_local:
             connection = HTTPConnection("localhost")
-            with socket.socket(socket.AF_UNIX) as local:
-                local.connect(str(self.home.socket("server")))
-                connection.sock = local.dup()
+            with socket.socket(socket.AF_UNIX) as unix_socket:
+                unix_socket.connect(str(self.home.socket("server")))
+                connection.sock = unix_socket.dup()  # The `with` closes the original, even if connecting fails.
             return connection
         url = urlsplit(self.url)
         connection_class = HTTPSConnection if url.scheme == "https" else HTTPConnection

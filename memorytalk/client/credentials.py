@@ -17,7 +17,7 @@ class Credentials:
     @classmethod
     def remembered_server(cls, home: Home) -> str:
         """Return the server of the latest sign-in that has not been signed out, or "" if there is none."""
-        servers = cls(home, "")._load()
+        servers = cls(home, server="")._load()  # `_load` returns the entries of all servers.
         return next((url for url, entry in reversed(servers.items()) if entry.get("current")), "")
 
     @property

@@ -11,7 +11,7 @@ _hints = cache(get_type_hints)
 def decode(kind: Any, value: Any) -> Any:
     if value is None:
         return None
-    if get_origin(kind) is UnionType:
+    if get_origin(kind) is UnionType:  # A union is decoded as its first member, which suits `X | None`.
         return decode(get_args(kind)[0], value)
     if get_origin(kind) is list:
         return [decode(get_args(kind)[0], entry) for entry in value]

@@ -24,7 +24,7 @@ class DeliveryClient:
 
     def set_up(self, work: str) -> Run | None:
         """Run the project's set-up command in the work's worktree. Return None if there was nothing to run."""
-        run_or_none: Any = Run | None
+        run_or_none: Any = Run | None  # `send` is typed to take a class, which a union is not.
         run: Run | None = self._long_timeout_api.send(run_or_none, "POST", work_route(work, "/setup"))
         return run
 

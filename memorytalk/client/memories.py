@@ -162,9 +162,9 @@ class MemoriesClient:
 
     def import_in_batches(self, records: Iterable[object], conflict: OnConflict = "skip") -> Iterator[Imported]:
         """Do what `import_records` does, and yield the result of each request as it comes."""
-        rest = iter(records)
+        unsent_records = iter(records)
         offset = 0
-        while batch := list(islice(rest, _BATCH_RECORDS)):
+        while batch := list(islice(unsent_records, _BATCH_RECORDS)):
             yield from self._import_batch(batch, offset, conflict)
             offset += len(batch)
 

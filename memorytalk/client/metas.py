@@ -260,4 +260,5 @@ class MetasClient:
         body: dict[str, Any] = dict(changes)
         if isinstance(body.get("content"), bytes):
             body["content_base64"] = base64.b64encode(body.pop("content")).decode()
+        # A None is left out of the query, so `dry_run` is sent only when it is true.
         return self._api.request(kind, method, route, query={"dry_run": kind is DryRun or None}, body=body)

@@ -60,12 +60,12 @@ class StorageClient:
 
     @contextmanager
     def _long_timeout(self) -> Iterator[None]:
-        usual = self._api.timeout
+        usual_timeout = self._api.timeout
         self._api.timeout = _ANSWER_SECONDS
         try:
             yield
         finally:
-            self._api.timeout = usual
+            self._api.timeout = usual_timeout
 
     def _without_server(self, kind: type[T], *arguments: str) -> T:
         import subprocess  # Slow to import, and seldom needed.

@@ -85,8 +85,10 @@ class WorksClient:
         `add_after` and `remove_after` change only the dependencies that they name.
         """
         changes = {"goal": goal, "status": status, "parent": parent, "outcome": outcome, "reason": reason}
-        waits = {"after": after, "add_after": add_after, "remove_after": remove_after}
-        return self._api.send(UpdatedWork, "PATCH", work_route(work), answer=answer, wake=wake, **waits, **changes)
+        dependencies = {"after": after, "add_after": add_after, "remove_after": remove_after}
+        return self._api.send(
+            UpdatedWork, "PATCH", work_route(work), answer=answer, wake=wake, **dependencies, **changes
+        )
 
     def claim(self, work: str) -> Work:
         return self._api.send(Work, "POST", work_route(work, "/claim"))

@@ -22,7 +22,7 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
     if payload["hook_event_name"] != "PreToolUse":
         return {"top": str(top)}
     tops = {top}
-    text = ""
+    overwritten_text = ""
     for edit in edits_in(payload.get("tool_input")):
         file = Path(os.path.normpath(directory / edit.file))
         file_top = top_of(file.parent) or top
@@ -31,10 +31,10 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
         # A rule applies only to new lines, so the server needs the current text of a file that is being overwritten.
         if edit.old is None and file.is_file() and any(file.resolve().is_relative_to(each.resolve()) for each in tops):
             with suppress(OSError), file.open(encoding="utf-8", errors="replace") as opened:
-                text = edit.part_of(opened.read(limits.ORIGIN_FILE_BYTES))
-    if len(text) > _MOST_CHARACTERS_SENT:
+                overwritten_text = edit.part_of(opened.read(limits.ORIGIN_FILE_BYTES))
+    if len(overwritten_text) > _MOST_CHARACTERS_SENT:
         return {}  # The text is too large to send. `memory.talk check` can still find a broken rule later.
-    return {"top": str(top), "other_tops": sorted(map(str, tops - {top})), "file_text": text}
+    return {"top": str(top), "other_tops": sorted(map(str, tops - {top})), "file_text": overwritten_text}
 
 
 def is_same_project(one: Path, other: Path, home: Path) -> bool:

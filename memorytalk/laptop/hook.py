@@ -27,10 +27,12 @@ def answer(home: Path, agent: str, payload: dict[str, Any], work: str | None, de
     payload = with_usual_event_name(payload)
     directory = Path(payload.get("cwd") or Path.cwd())
     failure_marker = home / "unreachable"  # Its modification time is when a request last failed.
-    is_covered = _is_covered(link, agent, directory, home)
-    is_paused = "tool_name" in payload and _is_recent(failure_marker)
+    is_covered = _may_send_from(link, agent, directory, home)
+    is_tool_call = "tool_name" in payload
+    is_paused = is_tool_call and _is_recent(failure_marker)
     connection = ServerConnection(link.server, deadline) if is_covered and not is_paused else None
 
+    # Import this only now, so that it loads while the connection opens in the background.
     from memorytalk.laptop.hook_request import HookRequest
 
     request = HookRequest(home, link, agent, payload, directory, work)
@@ -46,13 +48,14 @@ def answer(home: Path, agent: str, payload: dict[str, Any], work: str | None, de
     return output
 
 
-def _is_covered(link: ServerLink, agent: str, directory: Path, home: Path) -> bool:
+def _may_send_from(link: ServerLink, agent: str, directory: Path, home: Path) -> bool:
     """Return whether this directory's events may be sent. Git runs only if the agent is limited to some projects."""
-    if link.covers(agent, None):
+    if link.covers(agent, repository=None):  # This is true only if the agent is not limited to some projects.
         return True
     from memorytalk.base.repositories import identify_for_server
 
-    return link.covers(agent, identify_for_server(directory, home))
+    repository = identify_for_server(directory, home)  # This is its identity, or None outside git.
+    return link.covers(agent, repository)
 
 
 def _is_recent(marker: Path) -> bool:

@@ -35,5 +35,6 @@ def _is_for_a_remote_server(options: dict[str, str]) -> bool:
     client = Client(server, home=home, user=options.get("user"), token=options.get("token"))
     if client.connection.is_local or not client.connection.token:
         return False
-    ThreadPoolExecutor(1).submit(join, client).result(_KEY_SECONDS)
+    # `join` gets the key. It runs in a thread only so that the wait for it can time out.
+    ThreadPoolExecutor(max_workers=1).submit(join, client).result(timeout=_KEY_SECONDS)
     return True

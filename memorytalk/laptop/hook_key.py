@@ -32,6 +32,7 @@ def join(client: Client, agent: str | None = None, projects: Sequence[str] | Non
     if projects is None:
         addresses = link.agents.get(agent, []) if link and agent else []
     else:
+        # A project is stored as the addresses (clones and remotes) by which a hook can recognise its repository.
         addresses = [address for name in projects for address in client.sources.state(name).addresses or [name]]
     try:
         key = api.send(NewKey, "POST", "/auth/hook-keys", machine=os.uname().nodename)
@@ -51,6 +52,7 @@ def leave(home: Path, agent: str | None = None) -> None:
     If the server cannot be reached, the key remains in the file so that a later attempt can revoke it.
     """
     if link := ServerLink.read(home):
+        # If `agent` is None, this removes every agent.
         link = link._replace(agents={name: limit for name, limit in link.agents.items() if agent not in (None, name)})
         link.save(home)
         if not link.agents:

@@ -58,16 +58,17 @@ class HookRequest:
     def record_locally(self, *, is_covered: bool) -> None:
         """Record the conversation's directory, and start the lookup in git's history that the event calls for."""
         payload = self._payload
+        # Tool calls and subagents' events do not update the conversation's entry in the outbox.
         if "session_id" in payload and not ("tool_name" in payload or payload.get("agent_id")):
-            is_known = self._outbox.has(self._agent, payload["session_id"])
-            process = None
+            is_in_outbox = self._outbox.has(self._agent, payload["session_id"])
+            process_key = None
             # Do this only once per session, since importing psutil would slow every prompt.
-            if payload["hook_event_name"] == "SessionStart" or not is_known:
-                process, self._is_delegated = _agent_process(self._home, self._agent)
+            if payload["hook_event_name"] == "SessionStart" or not is_in_outbox:
+                process_key, self._is_delegated = _agent_process(self._home, self._agent)
             # Record a move to an excluded project too, or its messages would be sent as the previous project's.
-            if is_covered or is_known:
+            if is_covered or is_in_outbox:
                 with suppress(OSError):  # A full disk must not stop the agent from getting its answer.
-                    self._note_conversation(process)
+                    self._note_conversation(process_key)
         if is_covered and self._repository:
             with suppress(OSError):
                 self._lookups.start_lookup(payload, self._directory)
@@ -79,11 +80,11 @@ class HookRequest:
         body = _masked(fields | describe_files(payload, self._directory, self._home))
         if self._is_delegated:
             body["is_delegated"] = True
-        answers = self._lookups.answers(payload)
-        if findings := [each for each in answers.values() if each["found"]]:
+        answers_by_due_file = self._lookups.answers(payload)
+        if findings := [each for each in answers_by_due_file.values() if each["found"]]:
             body["findings"] = _masked(findings)
         output = self._ask(connection, json.dumps(body).encode())
-        for due_file in answers:
+        for due_file in answers_by_due_file:
             self._lookups.forget(due_file)
         return output
 

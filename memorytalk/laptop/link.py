@@ -37,7 +37,7 @@ class ServerLink(NamedTuple):
 
     def covers(self, agent: str, repository: "Identity | None") -> bool:
         """Return whether the agent's activity in this repository may be sent to the server."""
-        allowed = self.agents.get(agent)
-        if not allowed:
+        allowed_addresses = self.agents.get(agent)
+        if not allowed_addresses:
             return True
-        return repository is not None and not {repository.clone, *repository.remotes}.isdisjoint(allowed)
+        return repository is not None and not {repository.clone, *repository.remotes}.isdisjoint(allowed_addresses)

@@ -54,7 +54,9 @@ def answer(home: Path, question_file: Path) -> None:
 def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[HistoryFinding]:
     def lookups_in(top: Path) -> Lookups:
         git = offline(top, GIT_SECONDS)
-        return Lookups(git, Home(home).history_cache, _start(git, folder, question["seconds"]).last_commit_of_others)
+        return Lookups(
+            git, Home(home).history_cache, _conversation_start(git, folder, question["seconds"]).last_commit_of_others
+        )
 
     directory = Path(question["directory"])
     if (own_top := top_of(directory.resolve())) is None:
@@ -62,14 +64,14 @@ def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[History
     if "prompt" in question:
         prompt = read_call({"hook_event_name": "UserPromptSubmit", **question}).prompt
         return lookups_in(own_top).named_in_prompt(prompt if is_from_a_person(prompt) else "")
-    by_folder: dict[Path, list[Edit]] = defaultdict(list)
+    edits_by_top: dict[Path, list[Edit]] = defaultdict(list)
     for edit in (Edit(**each) for each in question["edits"]):
         file = (directory / edit.file).resolve()
         # Nothing of another project's history may be sent.
         if (top := top_of(file.parent)) and (top == own_top or is_same_project(top, own_top, home)):
-            by_folder[top].append(replace(edit, file=file.relative_to(top).as_posix()))
+            edits_by_top[top].append(replace(edit, file=file.relative_to(top).as_posix()))
     findings = []
-    for top, edits in by_folder.items():
+    for top, edits in edits_by_top.items():
         lookups = lookups_in(top)
         findings += [*lookups.undone_by(edits), *lookups.named_by(edits)]
     return findings
@@ -87,18 +89,19 @@ def _sendable(findings: list[HistoryFinding], directory: Path, home: Path) -> li
     return [each for each in findings if not (excluded.everything or Exclusions(excluded.paths).has_file(each.file))]
 
 
-def _start(git: Git, folder: Path, now: int) -> Start:
+def _conversation_start(git: Git, folder: Path, now: int) -> Start:
     """Return the repository's state when the conversation began. Its first lookup counts as its beginning."""
     file = folder / "starts.json"
     starts = {}
     with suppress(OSError, ValueError):
         starts = {top: Start(**start) for top, start in json.loads(file.read_bytes()).items()}
     if (top := str(git.folder)) not in starts:
+        # A repository that the conversation enters later gets the time of the conversation's earliest start.
         starts[top] = Start.at(git, min((start.seconds for start in starts.values()), default=now))
         write_atomically(file, json.dumps(starts, default=asdict), durable=False)
     return starts[top]
 
 
 if __name__ == "__main__":
-    os.nice(5)
+    os.nice(5)  # Run at a lower priority than the agent.
     answer(Path(sys.argv[1]), Path(sys.argv[2]))

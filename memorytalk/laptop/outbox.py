@@ -76,6 +76,7 @@ class Outbox:
 
     def _file(self, agent: str, conversation: str) -> Path | None:
         name = f"{agent}-{conversation}"
+        # The id comes from a hook's payload, so accept only one that is safe as a file's name.
         return self.folder / f"{name}.json" if re.fullmatch(r"\w[\w.-]{0,199}", name) else None
 
 

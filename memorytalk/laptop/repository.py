@@ -41,6 +41,7 @@ def send_sources(api: Connection, directory: Path, report: Callable[[str], None]
     for step in Clone(position.project, branch).steps(position.commit, position.exclude):
         for part in _parts(step):
             api.send(object, "POST", "/sources/steps", step=asdict(part))
+        # Report progress once for each thousand sources.
         thousands_before = sent_count // 1000
         sent_count += len(step.sources)
         if sent_count // 1000 > thousands_before:
@@ -50,23 +51,28 @@ def send_sources(api: Connection, directory: Path, report: Callable[[str], None]
 
 def report_anchors(api: Connection, directory: Path, also: Iterable[str] = ()) -> None:
     """Send the state of the files that cards are anchored to. `also` adds the anchors of a card about to be written."""
-    if copy := WorkingCopy.open(directory, upwards=True):
-        new_anchors = (posixpath.normpath(each.strip()).removeprefix(f"{copy.folder}/") for each in also)
+    if working_copy := WorkingCopy.open(directory, upwards=True):
+        new_anchors = (posixpath.normpath(each.strip()).removeprefix(f"{working_copy.folder}/") for each in also)
         files = api.get(list[str], "/capture/anchors")
         files += [each for each in new_anchors if not each.startswith(("/", ".."))]
         if files:
-            inside = [each for each in files if (copy.folder / each).parent.resolve().is_relative_to(copy.folder)]
-            api.send(object, "POST", "/capture/anchors", report=asdict(copy.report(inside)))
+            # Leave out a file that a symbolic link or `..` puts outside the clone.
+            files_in_clone = [
+                each
+                for each in files
+                if (working_copy.folder / each).parent.resolve().is_relative_to(working_copy.folder)
+            ]
+            api.send(object, "POST", "/capture/anchors", report=asdict(working_copy.report(files_in_clone)))
 
 
 def _parts(step: Step) -> Iterator[Step]:
     """Split a step into several that each fit in one request. Only the last has the fields other than `sources`."""
-    batch, size = list[Source](), 0
+    batch, batch_characters = list[Source](), 0
     for source in step.sources:
-        length = len(source.text) + sum(map(len, source.files))
-        if batch and size + length > _REQUEST_CHARACTERS:
+        source_characters = len(source.text) + sum(map(len, source.files))
+        if batch and batch_characters + source_characters > _REQUEST_CHARACTERS:
             yield Step(sources=batch)
-            batch, size = [], 0
+            batch, batch_characters = [], 0
         batch.append(source)
-        size += length
+        batch_characters += source_characters
     yield replace(step, sources=batch)

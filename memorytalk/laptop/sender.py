@@ -48,10 +48,10 @@ class Places:
 
     def repository_at(self, directory: str) -> Identity | None:
         for stay in self.stays:
-            if stay.holds(directory) and (known := self.repositories.get(stay.directory or "")):
-                return known
-        is_there = os.path.isabs(directory) and os.path.isdir(directory)  # noqa: PTH112, PTH117 (These never raise.)
-        return identify_for_server(Path(directory), self.home) if is_there else None
+            if stay.holds(directory) and (seen_repository := self.repositories.get(stay.directory or "")):
+                return seen_repository
+        is_directory = os.path.isabs(directory) and os.path.isdir(directory)  # noqa: PTH112, PTH117 (These never raise.)
+        return identify_for_server(Path(directory), self.home) if is_directory else None
 
     def parts(self, events: Sequence[Event], start: TranscriptPosition) -> Iterator[tuple[SentPlace, list[Event]]]:
         for stay, directory, part_events in split(events, start, as_of_now(self.stays)):
@@ -75,9 +75,9 @@ def send_transcript(
     route = f"/capture/conversations/{agent}/{encoded_id(conversation)}"
     files = [("", path)]  # The main transcript has no name. Subagents' files are appended as the loop finds them.
     message_count = 0
-    for name, file in files:
+    for subagent_name, file in files:
         # A request without events only asks how much of the file the server already has.
-        position = api.send(TranscriptPosition, "POST", route, file=name)
+        position = api.send(TranscriptPosition, "POST", route, file=subagent_name)
         while True:
             position = replace(position, path=str(file))
             batch = read_batch(position, reader, is_past=is_past)
@@ -93,7 +93,7 @@ def send_transcript(
                 TranscriptPosition,
                 "POST",
                 route,
-                file=name,
+                file=subagent_name,
                 start={"path": "", "offset": position.offset, "seal": position.seal},
                 end=places.for_the_server(batch.position),
                 events=events,
@@ -101,7 +101,11 @@ def send_transcript(
             )
             message_count += sum(isinstance(event, Said) for _, part_events in parts for event in part_events)
         subagent_files = reader.subagents(file, position.notes).items()
-        files += [(other, other_file) for other, other_file in sorted(subagent_files) if other not in dict(files)]
+        files += [
+            (other_name, other_file)
+            for other_name, other_file in sorted(subagent_files)
+            if other_name not in dict(files)
+        ]
     return message_count
 
 
@@ -135,6 +139,7 @@ def send_due(home: Path) -> None:
 
 def _send(note: Note, link: ServerLink, home: Path) -> None:
     api = Connection(link.server, token=link.token, user=None, work=None, home=home)
+    # Each part of the transcript names its own repository and work, so send none for this process.
     api.repository = api.work = None
     api.timeout = _TIMEOUT_SECONDS
     places = Places(home, note.stays, note.repositories, partial(link.covers, note.agent))

@@ -54,7 +54,7 @@ class _Task(Generic[T]):
     def __init__(self, job: Callable[[], T], deadline: float) -> None:
         self._deadline = deadline
         self.ended_at = deadline
-        self._outcome: T | Exception = TimeoutError()
+        self._outcome: T | Exception = TimeoutError()  # This remains if the job does not end in time.
         self._thread = threading.Thread(target=self._run, args=[job], daemon=True)
         self._thread.start()
 

@@ -28,6 +28,7 @@ def descendants(ancestor: int) -> list[int]:
     children: dict[int, list[int]] = {}
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, ValueError):
+            # The file reads `PID (NAME) STATE PARENT ...`, and the name may itself contain spaces and brackets.
             state, parent, *_ = (process / "stat").read_bytes().rpartition(b")")[2].split()
             if state != b"Z":
                 children.setdefault(int(parent), []).append(int(process.name))

@@ -33,7 +33,7 @@ def explain_failure(error: Exception) -> MemoryTalkError:
         )
     if isinstance(error, STORAGE_FAILURES):
         log.error("Storage failed", exc_info=error)
-        cause = getattr(error, "orig", error)
+        cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error, and adds the SQL to its text.
         return PlatformFailure(
             Phrase("storage.failed", "Storage failed: {}", cause), hint="Check the disk, and `memory.talk server logs`."
         )

@@ -89,7 +89,7 @@ class _RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         lines = [f"{self.formatTime(record)} {record.levelname} {record.name}: {_message(record)}"]
         if record.exc_info and record.exc_info[1]:
-            lines += ["Traceback, the last failure first:", *_traceback(record.exc_info[1], set())]
+            lines += ["Traceback, the last failure first:", *_traceback(record.exc_info[1], seen=set())]
         return "\n".join(lines)
 
 
@@ -99,8 +99,8 @@ def _message(record: logging.LogRecord) -> str:
         return f"{record.pathname}:{record.lineno}: {linecache.getline(record.pathname, record.lineno).strip()}"
     if not (record.args and isinstance(record.args, tuple)):
         return without_secrets(record.getMessage())
-    values = tuple(_error_name(value) if isinstance(value, BaseException) else value for value in record.args)
-    return without_secrets(record.msg % values)
+    safe_arguments = tuple(_error_name(value) if isinstance(value, BaseException) else value for value in record.args)
+    return without_secrets(record.msg % safe_arguments)
 
 
 def _traceback(error: BaseException, seen: set[int]) -> Iterator[str]:

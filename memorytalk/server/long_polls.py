@@ -44,7 +44,7 @@ class LongPolls:
                 result = read() if in_memory else await run_sync(read)
                 if is_ready(result) or loop.time() >= deadline or self.is_over:
                     return result
-                step_back()
+                step_back()  # Background jobs pause for a request, so let them run while this one waits.
                 with suppress(TimeoutError):
                     async with asyncio.timeout_at(deadline):
                         await woken.wait()

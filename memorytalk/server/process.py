@@ -66,7 +66,7 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
             sys.setswitchinterval(_SWITCH_SECONDS)
             with Workbench(settings, record.url, embedder) as bench:
                 web = WebServer(create_app(bench, host), settings.trusted_proxies)
-                gc.freeze()
+                gc.freeze()  # Later collections skip the objects that exist now.
                 gc.enable()
                 with running_jobs(bench):
                     log.info("Serving %s on %s", home.path, record.url)

@@ -41,10 +41,10 @@ def spawn(parent: str, uri: str, goal: str, **options: Any) -> None:
     """
     child = client().worklets.spawn(parent, uri, goal, **options)
     if child.worklet:
-        start = f"Opened {child.worklet.id}"
+        start_text = f"Opened {child.worklet.id}"
     else:
-        start = f"It starts after {', '.join(child.waiting_on) or 'its set-up'}."
-    show(child, f"Created {child.id}\n{start}")
+        start_text = f"It starts after {', '.join(child.waiting_on) or 'its set-up'}."
+    show(child, f"Created {child.id}\n{start_text}")
 
 
 @commands.command()

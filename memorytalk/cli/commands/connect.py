@@ -106,14 +106,15 @@ def run(command: tuple[str, ...]) -> None:
             warn(f"Nothing is recalled or captured. {error.message} {error.hint}")
             added_variables |= variables(NO_HOOKS="1")
     elif revive(connection.home, hook.START_WAIT_SECONDS, is_new_session=True):
+        # `revive` returns None once the server runs, and otherwise the reason that it is still down.
         warn("No server is running, so nothing is recalled. Capture catches up after `memory.talk server start`.")
     agent = Path(command[0]).name
     if agent in known_agents():  # Record this process as the agent's, since it lasts exactly as long as the agent.
         from memorytalk.base.agent_processes import AgentProcesses
 
         AgentProcesses(connection.home.path).add(agent, os.getpid())
-    own_hook = hook.hook_command(str(connection.home.path), agent, remote=bool(remote_url()))
-    raise click.exceptions.Exit(run_agent(command, own_hook, os.environ | added_variables))
+    our_hook_command = hook.hook_command(str(connection.home.path), agent, remote=bool(remote_url()))
+    raise click.exceptions.Exit(run_agent(command, our_hook_command, os.environ | added_variables))
 
 
 @commands.command("hook")

@@ -43,16 +43,17 @@ def resolve(work_id: str) -> None:
     The work is reopened and its agent resumed, if needed. A busy agent gets the prompt when its turn ends.
     """
     result = client().delivery.resolve(work_id)
-    work = result.worklet.id.rpartition("-")[0]
+    # A worklet's id is its work's id, a dash and a suffix.
+    resolved_work_id = result.worklet.id.rpartition("-")[0]
     lines = []
     if result.reopened:
-        lines.append(f"Reopened {work}")
+        lines.append(f"Reopened {resolved_work_id}")
     if result.resumed:
         lines.append(f"Resumed {result.worklet.id}")
     lines += [
         f"Asked {result.worklet.scheme} to resolve the conflict with {result.base_branch} in:",
         *(f"  {file}" for file in result.files),
-        f"Follow it with `memory.talk work wait {work}`, then merge again.",
+        f"Follow it with `memory.talk work wait {resolved_work_id}`, then merge again.",
     ]
     show(result, "\n".join(lines))
 
@@ -71,13 +72,15 @@ def push(work_id: str, insist: bool) -> None:
 def pr(work_id: str, insist: bool) -> None:
     """Push a work, and open or update its pull request through the server's `gh` or `glab`."""
     request = client().delivery.pull_request(work_id, insist=insist)
-    pushed = f"Pushed {request.branch} to {request.remote}."
+    pushed_text = f"Pushed {request.branch} to {request.remote}."
     if request.state:
         show(request, f"{request.url} ({request.state})")
     elif request.url:
-        show(request, f"{pushed} The server has no `gh` or `glab` for that host, so open it yourself: {request.url}")
+        show(
+            request, f"{pushed_text} The server has no `gh` or `glab` for that host, so open it yourself: {request.url}"
+        )
     else:
-        show(request, f"{pushed} No pull request was opened, because that remote is not on a site such as GitHub.")
+        show(request, f"{pushed_text} No pull request was opened, because that remote is not on a site such as GitHub.")
 
 
 @commands.command()
@@ -85,17 +88,17 @@ def status() -> None:
     """List what needs your attention, the most urgent first."""
     client().works.forest(status="running", fresh=True)  # This makes the server ask git which changes have landed.
     attention = client().attention()
-    to_review = attention.changes_to_review + attention.review.total
+    review_count = attention.changes_to_review + attention.review.total
     rows = [
         *(["blocked", each.goal, f"work enter {each.work} {each.id.rpartition('-')[2]}"] for each in attention.blocked),
         *(["failing", work.goal, f"work show {work.id}"] for work in attention.failing),
         *(["not landed", work.goal, f"work diff {work.id}"] for work in attention.to_land),
-        *([["to review", f"{to_review:,} waiting", "review"]] if to_review else []),
+        *([["to review", f"{review_count:,} waiting", "review"]] if review_count else []),
         *([card.standing, card.path, "why CARD"] for card in attention.cards),
         *([f"{box.count} unread", box.goal, f"work inbox {box.work}"] for box in attention.inboxes if box.mine),
     ]
-    listed = ([what, shorten(about, 50), step] for what, about, step in rows)
-    show(attention, table(["what", "about", "memory.talk …"], listed, empty="Nothing needs you."))
+    shortened_rows = ([what, shorten(about, 50), step] for what, about, step in rows)
+    show(attention, table(["what", "about", "memory.talk …"], shortened_rows, empty="Nothing needs you."))
 
 
 @commands.group(cls=Group)
@@ -136,9 +139,9 @@ def remove(endpoint: str) -> None:
 def test(endpoint: str | None) -> None:
     """Send a test message to one address, or to all of yours."""
     api = client().delivery
-    chosen = [endpoint] if endpoint else [each.id for each in api.endpoints() if each.mine]
-    tried = [api.test_endpoint(each) for each in chosen]
-    show(tried, _table(tried))
+    endpoint_ids = [endpoint] if endpoint else [each.id for each in api.endpoints() if each.mine]
+    tested_endpoints = [api.test_endpoint(each) for each in endpoint_ids]
+    show(tested_endpoints, _table(tested_endpoints))
 
 
 def _table(endpoints: list[Endpoint]) -> str:

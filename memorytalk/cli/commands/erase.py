@@ -44,12 +44,12 @@ def erase(text: str, yes: bool) -> None:
 
 
 def _headline(erasure: Erasure) -> str:
-    if not (records := sum(place.records for place in erasure.places)):
+    if not (record_count := sum(place.records for place in erasure.places)):
         if erasure.commits or erasure.screens or erasure.remnants:
             return "It is only in places that `erase` cannot change."
         return "No record that you can see holds it."
-    count = "1 record" if records == 1 else f"{records:,} records"
-    return f"Erased it from {count}." if erasure.erased else f"It is in {count}."
+    count_text = "1 record" if record_count == 1 else f"{record_count:,} records"
+    return f"Erased it from {count_text}." if erasure.erased else f"It is in {count_text}."
 
 
 def _describe(erasure: Erasure) -> str:

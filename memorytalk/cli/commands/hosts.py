@@ -28,8 +28,10 @@ def add(name: str, destination: str, config: Path | None, **options: Any) -> Non
     On the server's machine, `ssh DESTINATION` must work without a prompt. The new machine needs tmux and python3.
     """
     added = client().hosts.add(name, destination, config=str(config.absolute()) if config else None, **options)
-    agents = f"Agents there: {', '.join(added.agents)}." if added.agents else "No agent is on its login shell's PATH."
-    show(added, f"Added {name}. {agents}\nUse it: memory.talk work attach ID URI --host {name}")
+    agents_text = (
+        f"Agents there: {', '.join(added.agents)}." if added.agents else "No agent is on its login shell's PATH."
+    )
+    show(added, f"Added {name}. {agents_text}\nUse it: memory.talk work attach ID URI --host {name}")
 
 
 @host.command("list")

@@ -37,7 +37,7 @@ _SPELLINGS = {
 _LOG_SECONDS = 2
 
 
-def _agents() -> dict[str, str]:
+def _agent_by_kind() -> dict[str, str]:
     """Map each import kind, such as `claude-code`, to the name of the agent whose transcripts it reads."""
     return {agent.reader.past.kind: name for name, agent in known_agents().items()}
 
@@ -45,10 +45,10 @@ def _agents() -> dict[str, str]:
 def _kind(_context: click.Context, _param: click.Parameter, spelling: str) -> str:
     """Return the import kind that the user meant, accepting its common spellings."""
     letters = re.sub(r"[\W_]", "", spelling.lower())
-    for kind, others in _SPELLINGS.items():
-        if letters in (kind.replace("-", ""), *others):
+    for kind, other_spellings in _SPELLINGS.items():
+        if letters in (kind.replace("-", ""), *other_spellings):
             return kind
-    if spelling in _agents():
+    if spelling in _agent_by_kind():
         return spelling
     if letters == "claude":
         raise click.BadParameter("give claude-ai for the data export, or claude-code for transcripts and memories.")
@@ -84,7 +84,7 @@ def import_(
     """
     if (into is not None or insist) and kind != "markdown":
         raise click.UsageError("--into and --insist are for markdown only.")
-    if share and kind not in _agents():
+    if share and kind not in _agent_by_kind():
         raise click.UsageError("--share is for agents' transcripts only.")
     if (memories_only or project is not None) and kind not in agent_memories.KINDS:
         raise click.UsageError("--memories-only and --project are for claude-code and codex only.")
@@ -92,11 +92,12 @@ def import_(
         raise click.UsageError("--project needs a name, and the PATH of the memory files that belong to it.")
     if share and memories_only:
         raise click.UsageError("--share is for transcripts only. Share a memory with `memory.talk memory share ID`.")
+    # A memorytalk home is on the server's machine, so its path cannot be checked here.
     path = _existing(path.expanduser()) if path and kind != "memorytalk" else path
-    if kind in _agents():
-        report, count = import_from_agent(kind, path, share=share, memories_only=memories_only, project=project)
-        remark = f"\nMemories among them: {count:,}. See `memory.talk memory list --tag {kind}`."
-        _finish(report, remark if count else "")
+    if kind in _agent_by_kind():
+        report, memory_count = import_from_agent(kind, path, share=share, memories_only=memories_only, project=project)
+        remark = f"\nMemories among them: {memory_count:,}. See `memory.talk memory list --tag {kind}`."
+        _finish(report, remark if memory_count else "")
         return
     path = path.expanduser() if path else _default_path(kind)
     if kind == "memorytalk":
@@ -139,11 +140,12 @@ def import_from_agent(
 
     It is an error if the agent has neither, unless `may_be_empty` is set.
     """
-    agent = _agents()[kind]
+    agent = _agent_by_kind()[kind]
     settings = Settings()
     folders = agent_memories.read(kind, path, settings)
-    totals = batches.send_in_batches(folders, lambda batch: _send_folder(batch[0], project), most=1)
-    memory_report = _with_progress(totals) if folders else ImportReport()
+    # The server takes one folder per request, so each batch has exactly one.
+    running_totals = batches.send_in_batches(folders, lambda batch: _send_folder(batch[0], project), most=1)
+    memory_report = _with_progress(running_totals) if folders else ImportReport()
     has_memories = memory_report != ImportReport()
     if not has_memories and (memories_only or project):
         raise NotFound(
@@ -152,6 +154,7 @@ def import_from_agent(
         )
     report = memory_report
     if not memories_only:
+        # Some agents write no transcript files. Unless a path was given, export theirs to the default folder first.
         problems = [] if path else transcripts.prepare(agent, settings)
         report += ImportReport(problems=problems)
         path = path or transcripts.default_path(agent, settings)
@@ -183,17 +186,18 @@ def _import_old_home(path: Path) -> None:
     if sys.stderr.isatty():
         click.echo("Importing. A large home takes minutes.", err=True)
     report = client().imports.memorytalk(path)
-    carried = ", ".join(f"{kind.replace('_', ' ')} {count:,}" for kind, count in report.carried.items() if count)
+    carried_counts = ", ".join(f"{kind.replace('_', ' ')} {count:,}" for kind, count in report.carried.items() if count)
     lines = [
         *(f"Mended layer {layer}, which was ahead of `stack`." for layer in report.mended),
         *(f"Clash in {clash.layer} {clash.path}: {clash.outcome}" for clash in report.clashes),
         *(f"Not carried: {each.record}: {each.reason}" for each in report.problems),
-        f"Carried: {carried}." if carried else "Nothing was new.",
+        f"Carried: {carried_counts}." if carried_counts else "Nothing was new.",
     ]
     show(report, "\n".join(lines))
 
 
 def _default_folder(path: Path) -> str:
+    # A remote server cannot tell which project a directory on this machine belongs to.
     return default_folder(path, client().imports.project_at if client().connection.is_local else lambda _: None)
 
 
@@ -217,6 +221,7 @@ def _memories(kind: str, path: Path) -> Iterator[ImportReport]:
 
 def _transcripts(agent: str, path: Path, share: bool) -> Iterator[ImportReport]:
     send = client().imports.transcript if client().connection.is_local else _send_from_here
+    # The server takes one transcript per request, so each batch has exactly one.
     return batches.send_in_batches(
         transcripts.read(agent, path), lambda batch: send(replace(batch[0], share=share)), most=1
     )
@@ -228,14 +233,16 @@ def _send_from_here(past: PastTranscript) -> ImportReport:
     from memorytalk.laptop.sender import Places, send_transcript
 
     api = copy(client().connection)
+    # A past conversation does not belong to the repository or the work that this command happens to run in.
     api.repository, api.work = None, None
     places = Places(api.home.path, [Stay(user=api.user or "", directory=past.directory or "")])
     try:
-        is_new = send_transcript(api, past.agent, past.conversation, Path(past.path), places, is_past=True) > 0
+        message_count = send_transcript(api, past.agent, past.conversation, Path(past.path), places, is_past=True)
     except (Conflict, Invalid) as error:
         return ImportReport(problems=[SkippedRecord(past.path, error.message)])
     if past.share:
         api.send(object, "POST", f"/conversations/{past.conversation}/share")
+    is_new = message_count > 0
     return ImportReport(imported=int(is_new), skipped=int(not is_new))
 
 

@@ -42,8 +42,11 @@ class McpConnection(Connection):
         An agent's hooks do that too, but some agents ask for their tools only once, before any hook has run.
         """
         settings = Settings()
+        # Only a local server can be started. A worklet (an agent that the server started) and an agent whose hooks are
+        # switched off do not start it.
         if not self.is_local or settings.text("WORKLET") or settings.text("NO_HOOKS"):
             return
+        # The file STARTING exists while a start is under way, and `revive` then waits for that start.
         if not self.home.in_use() or (self.home.path / STARTING).exists():
             revive(self.home, START_WAIT_SECONDS)
 
@@ -63,9 +66,10 @@ class McpConnection(Connection):
         arguments = message["params"].get("arguments")
         if not isinstance(arguments, dict):
             return body
+        # The tool accepts `card` as another name for `target`.
         target = arguments.get("target") or arguments.get("card")
         if not isinstance(target, str):
             return body
-        if local := read_here(target, laptop_home=None if self.is_local else self.home.path):
-            arguments["local"] = asdict(local)
+        if local_blame := read_here(target, laptop_home=None if self.is_local else self.home.path):
+            arguments["local"] = asdict(local_blame)
         return json.dumps(message).encode()

@@ -88,8 +88,8 @@ def memory() -> None:
 def add(text: str, project: str | None, no_project: bool, **fields: Any) -> None:
     """Save a fact or an instruction for later agents."""
     added = client().memories.add(text, project=_project(project, no_project), directory=_directory(), **fields)
-    similar = (f"It may repeat or contradict the {each.kind} {each.id}: {each.text}" for each in added.similar)
-    show(added, "\n".join([f"Added {_summary(added)}", *added.remarks, *similar]))
+    similar_lines = (f"It may repeat or contradict the {each.kind} {each.id}: {each.text}" for each in added.similar)
+    show(added, "\n".join([f"Added {_summary(added)}", *added.remarks, *similar_lines]))
 
 
 @memory.command("list")
@@ -98,12 +98,12 @@ def add(text: str, project: str | None, no_project: bool, **fields: Any) -> None
 def list_memories(offset: int, **filters: Any) -> None:
     """List your memories and the shared ones, newest first, in every project."""
     page = client().memories.page(offset=offset, **filters)
-    end = offset + len(page.memories)
-    more = f"\n{page.total - end:,} more: add --offset {end}." if page.total > end else ""
+    next_offset = offset + len(page.memories)
+    more_hint = f"\n{page.total - next_offset:,} more: add --offset {next_offset}." if page.total > next_offset else ""
     empty = (
         _NO_INSTRUCTIONS if filters["is_instruction"] else "No memories. Add one with `memory.talk memory add TEXT`."
     )
-    show(page, _table(page.memories, empty=empty) + more)
+    show(page, _table(page.memories, empty=empty) + more_hint)
 
 
 @memory.command(context_settings=ANY_TEXT)
@@ -120,7 +120,7 @@ def search(query: tuple[str, ...], **filters: Any) -> None:
 def show_memory(memory_id: str) -> None:
     """Show a memory in full."""
     shown = client().memories.get(memory_id)
-    about = {
+    details = {
         "id": shown.id,
         "type": _kind(shown),
         "owner": f"{shown.owner} ({_audience(shown)})",
@@ -139,10 +139,10 @@ def show_memory(memory_id: str) -> None:
         "metadata": shown.metadata,
     }
     if shown.is_instruction:
-        given = {"given in": places_given(client().memories.uses(shown.id))}
-        show(shown, f"{facts(about | instruction_facts(shown) | given)}\n\n{whole_instruction(shown)}")
+        places_fact = {"given in": places_given(client().memories.uses(shown.id))}
+        show(shown, f"{facts(details | instruction_facts(shown) | places_fact)}\n\n{whole_instruction(shown)}")
         return
-    about |= {
+    details |= {
         "review": shown.review,
         "paths": shown.paths,
         "retired by": shown.replaced_by,
@@ -151,7 +151,7 @@ def show_memory(memory_id: str) -> None:
         "quote": shown.quote,
         "earlier text": shown.earlier_content,
     }
-    show(shown, f"{facts(about)}\n\n{shown.content}")
+    show(shown, f"{facts(details)}\n\n{shown.content}")
 
 
 @memory.command(context_settings=ANY_TEXT)
@@ -182,9 +182,9 @@ def edit(
     old = client().memories.get(memory_id)
     edited = client().memories.edit(old.id, base_rev=base_rev or old.rev, **changes)
     show(edited, f"Changed {_summary(edited)}")
-    writer = old.edited_by or old.owner
-    if not base_rev and edited.content != old.content and writer != edited.edited_by:
-        warn(f"This replaced what {writer} wrote:\n{old.content}")
+    previous_author = old.edited_by or old.owner
+    if not base_rev and edited.content != old.content and previous_author != edited.edited_by:
+        warn(f"This replaced what {previous_author} wrote:\n{old.content}")
 
 
 @memory.command()
@@ -265,6 +265,7 @@ def export(file: str | None) -> None:
         click.echo(data)
         return
     try:
+        # The export includes private memories, so a new file is readable only by its owner.
         with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
             output.write(data + b"\n")
     except OSError as error:
@@ -304,6 +305,7 @@ def note(work_id: str, text: str) -> None:
 
 
 def _project(name: str | None, no_project: bool) -> str | None:
+    """Return the `project` to send to the server, for which "" means no project and None means not specified."""
     if name and no_project:
         raise click.UsageError("Give --project or --no-project, not both.")
     return "" if no_project else name
@@ -315,6 +317,7 @@ def _replacement_list(values: Sequence[str]) -> list[str] | None:
 
 
 def _directory() -> str | None:
+    """Return the current directory, or None if the server is remote and so cannot look at it."""
     with suppress(OSError):  # The current directory may have been removed.
         return str(Path.cwd()) if client().connection.is_local else None
     return None
@@ -344,9 +347,10 @@ def _text_with_doubts(memory: Memory) -> str:
 
 def _table(memories: Sequence[Memory], *, empty: str = "") -> str:
     """Format memories as a table. Instructions come before it, and take several lines each."""
-    others = [each for each in memories if not each.is_instruction]
+    non_instructions = [each for each in memories if not each.is_instruction]
     rows = (
-        [m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _text_with_doubts(m)] for m in others
+        [m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _text_with_doubts(m)]
+        for m in non_instructions
     )
     parts = [listed_instruction(each) for each in memories if each.is_instruction]
     parts.append(table(["id", "type", "project", "shared by", "tags", "text"], rows))

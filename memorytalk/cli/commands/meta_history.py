@@ -32,8 +32,8 @@ def recent(**query: Any) -> None:
         [when(i.date), byline(i.author, i.agent, i.proposed_by), i.layer, i.path + (" (deleted)" if i.deleted else "")]
         for i in page.items
     )
-    more = f"\nMore: --before {page.next}" if page.next else ""
-    show(page, table(["when", "by", "layer", "path"], rows, empty="Nothing has changed yet.") + more)
+    more_hint = f"\nMore: --before {page.next}" if page.next else ""
+    show(page, table(["when", "by", "layer", "path"], rows, empty="Nothing has changed yet.") + more_hint)
 
 
 @commands.command()
@@ -53,7 +53,7 @@ def diff(what: tuple[str, ...]) -> None:
     if len(what) > 4:
         raise click.UsageError("Give a revision, or a layer and a path with up to two revisions.")
     if len(what) < 2:
-        difference = client().metas.diff_revision(next(iter(what), None))
+        difference = client().metas.diff_revision(rev=what[0] if what else None)
     else:
         layer, path, *revisions = what
         difference = client().metas.diff(layer, path, **dict(zip(["since", "until"], revisions, strict=False)))

@@ -35,10 +35,15 @@ def sync(remote: str | None, remember: bool, held_back: bool) -> None:
 
 
 def _report(report: SyncReport) -> str:
-    commits = {0: "no new commits", 1: "1 commit"}.get(report.merged, f"{report.merged} commits")
-    lines = [f"Synced with {report.remote}: took in {commits}, {'pushed' if report.pushed else 'nothing to push'}."]
+    commits_text = {0: "no new commits", 1: "1 commit"}.get(report.merged, f"{report.merged} commits")
+    lines = [
+        f"Synced with {report.remote}: took in {commits_text}, {'pushed' if report.pushed else 'nothing to push'}."
+    ]
     lines += [f"Clash in {clash.layer} {clash.path}: {clash.outcome}" for clash in report.clashes]
-    lines += [f"Not recalled until it is mended: {one.layer} {one.path}. {one.message}" for one in report.unfit]
+    lines += [
+        f"Not recalled until it is mended: {problem.layer} {problem.path}. {problem.message}"
+        for problem in report.unfit
+    ]
     return "\n".join(lines + _held_back(report.held_back))
 
 

@@ -43,8 +43,8 @@ base_rev_option = click.option("--base-rev", metavar="REV", help="Refuse if it h
 
 
 def _pairs(entries: Sequence[str]) -> list[tuple[str, str]]:
-    if bad := next((entry for entry in entries if "=" not in entry), None):
-        raise click.BadParameter(f"{bad!r} has no `=`. Write NAME=VALUE.")
+    if malformed_entry := next((entry for entry in entries if "=" not in entry), None):
+        raise click.BadParameter(f"{malformed_entry!r} has no `=`. Write NAME=VALUE.")
     return [(name.strip(), value) for name, _, value in (entry.partition("=") for entry in entries)]
 
 
@@ -125,8 +125,8 @@ def tree(path: str, **query: Any) -> None:
     """List the cards, issues and files in a folder."""
     view = client().metas.tree(path, **query)
     while view.next:
-        more = client().metas.tree(path, after=view.next, **query)
-        view = replace(view, items=view.items + more.items, next=more.next)
+        next_page = client().metas.tree(path, after=view.next, **query)
+        view = replace(view, items=view.items + next_page.items, next=next_page.next)
     show(view, _tree)
 
 
@@ -142,8 +142,8 @@ def read(names: tuple[str, ...], rev: str | None) -> None:
     if layer != "origin":
         show(stored, render_meta, markdown=True)
     elif session().json or sys.stdout.isatty():
-        binary = "This file is binary. Save it by adding `> FILE`."
-        show(stored, binary if stored.content is None else stored.content.replace("\r\n", "\n"))
+        binary_notice = "This file is binary. Save it by adding `> FILE`."
+        show(stored, binary_notice if stored.content is None else stored.content.replace("\r\n", "\n"))
     else:
         sys.stdout.buffer.write(content_of(stored))
 
@@ -167,7 +167,8 @@ def edit(layer: str, path: str, removed: Sequence[str], files: dict[str, str | N
     """Change a card, an issue or a file. Only the parts that you name change, and `--field NAME=` removes a field."""
     if not (removed or files or options["fields"]) and options["body"] is None and options["content"] is None:
         raise click.UsageError("Give what to change: --body, --field or --put.")
-    _put(layer, path, create=False, files=files | dict.fromkeys(removed), **options)
+    removals = dict.fromkeys(removed)  # A file whose text is None is removed.
+    _put(layer, path, create=False, files=files | removals, **options)
 
 
 @meta.command()
@@ -192,7 +193,7 @@ def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str 
     card dispute     claim, body
     card confirm     (no fields)
     """
-    _report_anchors(layer, {})
+    _report_anchors(layer, fields={})  # No new anchors are named, but those of existing cards are still reported.
     acted = client().metas.act(layer, action, path, fields, reason=reason, insist=insist)
     references = {"position": acted.position, "issue": acted.issue, "card": acted.card, "work": acted.work}
     _show_written(acted, f"Done: {action} on", facts(references))
@@ -236,8 +237,11 @@ def manager(path: str, chosen: str | None, unset: bool, reason: str | None, insi
     if chosen and unset:
         raise click.UsageError("Give --set or --unset, not both.")
     metas = client().metas
-    found = metas.set_manager(path, chosen, reason=reason, insist=insist) if chosen or unset else metas.manager(path)
-    show(found, f"{found.work}, set on {found.folder or '/'}" if found.work else "No work manages it.")
+    folder_manager = (
+        metas.set_manager(path, chosen, reason=reason, insist=insist) if chosen or unset else metas.manager(path)
+    )
+    work_id, folder = folder_manager.work, folder_manager.folder
+    show(folder_manager, f"{work_id}, set on {folder or '/'}" if work_id else "No work manages it.")
 
 
 @meta.command()
@@ -253,6 +257,7 @@ def managed(work_id: str | None, limit: int | None, ack: bool) -> None:
 
 
 def _put(layer: str, path: str, *, create: bool, dry_run: bool, content: str | None, **options: Any) -> None:
+    # The server looks in this directory for a card's anchors, the files that the card depends on.
     if layer == "card" and client().connection.is_local:
         with suppress(OSError):  # The directory may have been removed.
             options["directory"] = printable(str(Path.cwd()))
@@ -335,7 +340,10 @@ def _report_anchors(layer: str, fields: dict[str, Any]) -> None:
     if layer == "card" and not (api := client().connection).is_local and api.repository:
         from memorytalk.laptop.repository import report_anchors
 
-        raw = fields.get("anchors") or []
+        # `--field anchors=` gives one path, a JSON list as text, or a list if the option was repeated.
+        field_value = fields.get("anchors") or []
         with suppress(ValueError, NotFound):  # The write itself will say what is wrong.
-            anchors = json.loads(raw) if isinstance(raw, str) and raw.startswith("[") else raw
+            anchors = (
+                json.loads(field_value) if isinstance(field_value, str) and field_value.startswith("[") else field_value
+            )
             report_anchors(api, Path.cwd(), map(str, anchors) if isinstance(anchors, list) else [anchors])

@@ -20,6 +20,7 @@ from memorytalk.cli.output import facts, show, warn
 commands = Group()
 
 _SHOWN_INSTRUCTIONS = 10
+_LEARN_SECONDS = 900
 
 
 @commands.command()
@@ -35,15 +36,15 @@ def learn_repository(directory: Path) -> LearnedSources:
 
     api = client()
     clone = str(directory.expanduser().absolute())
-    api.connection.timeout = 900
+    api.connection.timeout = _LEARN_SECONDS
     if not api.connection.is_local:
         from memorytalk.laptop.repository import send_sources
 
-        return api.sources.state(
-            send_sources(api.connection, Path(clone), lambda message: click.echo(message, err=True))
-        )
+        project = send_sources(api.connection, Path(clone), report=lambda message: click.echo(message, err=True))
+        return api.sources.state(project)
+    # The first call returns at once with the project's name, by which progress is polled while the second call waits.
     project = api.sources.learn(clone, now=False).project
-    learning = ThreadPoolExecutor(1).submit(api.sources.learn, clone)
+    learning = ThreadPoolExecutor(max_workers=1).submit(api.sources.learn, clone)
     while not wait([learning], timeout=1).done:
         state = api.sources.state(project)
         click.echo(f"{state.documents:,} documents and {state.commits:,} commits so far", err=True)
@@ -57,10 +58,10 @@ def show_project(name: str) -> None:
     state = client().sources.state(name)
     listing = client().instructions.of_project(name)
     in_force = [each for each in listing.instructions if each.is_in_force]
-    private = f"private; share them with `project set {state.project} --share-instructions`"
+    private_text = f"private; share them with `project set {state.project} --share-instructions`"
     about = {
         "instructions": f"{len(in_force):,}",
-        "those you give": "shared" if listing.share_instructions else private,
+        "those you give": "shared" if listing.share_instructions else private_text,
     }
     parts = [facts(_project_facts(state) | about), *map(listed_instruction, in_force[:_SHOWN_INSTRUCTIONS])]
     if listing.total > len(in_force[:_SHOWN_INSTRUCTIONS]):
@@ -102,27 +103,27 @@ def set_project(
     **settings: Any,
 ) -> None:
     """Change a project's settings."""
-    data: dict[str, Any] = {}
-    about: dict[str, str | None] = {}
+    json_fields: dict[str, Any] = {}
+    text_facts: dict[str, str | None] = {}
     state = None
     if any(value is not None for value in settings.values()):
-        changed = client().set_project(name, **settings)
-        data = asdict(changed)
-        about = {"project": changed.name, **_settings(changed)}
+        changed_project = client().set_project(name, **settings)
+        json_fields = asdict(changed_project)
+        text_facts = {"project": changed_project.name, **_settings(changed_project)}
     if enabled is not None or exclude or share_conversations:
         state = client().sources.set(
             name, enabled=enabled, exclude=exclude or None, share_conversations=share_conversations
         )
-        data |= asdict(state)
-        about = _project_facts(state)
+        json_fields |= asdict(state)
+        text_facts = _project_facts(state)
     sharing_text = ""
     if share_instructions is not None:
         sharing = client().instructions.share(name, share_instructions)
-        data |= asdict(sharing)
+        json_fields |= asdict(sharing)
         sharing_text = _sharing_result(sharing)
-    if not data:
+    if not json_fields:
         raise click.UsageError("Name a setting to change.")
-    show(data, "\n\n".join(filter(None, [facts(about), sharing_text])))
+    show(json_fields, "\n\n".join(filter(None, [facts(text_facts), sharing_text])))
     if state:
         _warn_about(state)
 
@@ -202,7 +203,9 @@ def _show(state: LearnedSources) -> None:
 
 
 def _project_facts(state: LearnedSources) -> dict[str, str | None]:
-    private = f"{state.private_conversations:,}; share them with `project set {state.project} --share-conversations`"
+    private_text = (
+        f"{state.private_conversations:,}; share them with `project set {state.project} --share-conversations`"
+    )
     progress = f"read up to {state.commit[:12]}" if state.commit else "not read yet"
     about = {
         "project": state.project,
@@ -211,7 +214,7 @@ def _project_facts(state: LearnedSources) -> dict[str, str | None]:
         "decision records": f"{state.records:,} of those" if state.records else "none found",
         "commits with a reason": f"{state.commits:,}",
         "conversations": f"{state.conversations:,}",
-        "yours alone": private if state.private_conversations else None,
+        "yours alone": private_text if state.private_conversations else None,
         "excluded": ", ".join(state.exclude) or None,
         "muted": ", ".join(state.muted) or None,
     }

@@ -23,9 +23,10 @@ def warn_if_keyword_only(result: SearchResult) -> None:
     if result.mode_used != "keyword" or session().json or not any(map(str.isalnum, result.query)):
         return
     index = client().info().index
+    # A model that is ready, although the search did not use it, is still waking.
     if not index.switched_off:
-        waking = "The model is waking; search again in a moment."
-        warn(f"Searched by words alone. {waking if index.semantic == 'ready' else index.detail}")
+        waking_text = "The model is waking; search again in a moment."
+        warn(f"Searched by words alone. {waking_text if index.semantic == 'ready' else index.detail}")
 
 
 def _text_of(hit: Hit) -> str:

@@ -53,19 +53,19 @@ def _conversations(conversations: Sequence[OwnConversation]) -> list[str]:
         turns = "1 turn" if each.turns == 1 else f"{each.turns:,} turns"
         about = [each.agent, *each.projects, turns, each.last_active_at[:10]]
         lines.append(f"- {_text(each.title)} (`{each.id}`, {_text(', '.join(about))})")
-    earlier = len(conversations) - len(lines)
-    return [*lines, f"- {earlier:,} earlier: see `memory.talk conversation list`."] if earlier else lines
+    unlisted_count = len(conversations) - len(lines)
+    return [*lines, f"- {unlisted_count:,} earlier: see `memory.talk conversation list`."] if unlisted_count else lines
 
 
 def _recall_summary(summary: RecallSummary) -> list[str]:
-    lists = {
+    entries_by_title = {
         "Given most": [f"{each.path} ({each.times}×)" for each in summary.most_given],
         f"Cards never given ({summary.never_given_count:,})": summary.never_given,
         "Edits that a rule stopped": [f"{each.path} ({each.times}×)" for each in summary.stopped_edits],
         f"Prompts that found nothing ({summary.unanswered_count:,})": summary.unanswered,
     }
     lines = [f"- Tokens given: {summary.tokens:,}"]
-    for title, entries in lists.items():
+    for title, entries in entries_by_title.items():
         if entries:
             lines += [f"- {title}", *(f"  - {_text(entry)}" for entry in entries)]
     return lines if summary.tokens else []
@@ -87,8 +87,8 @@ def _table(subject: str, efforts: Sequence[Effort]) -> list[str]:
         f"| {_text(e.name)} | {e.turns:,} | {_duration(e.seconds)} | {e.input_tokens:,} | {e.output_tokens:,} |"
         for e in efforts
     ]
-    if private := sum(each.private_turns for each in efforts):
-        rows.append(f"\nTime and tokens leave out the turns in private conversations ({private:,}).")
+    if private_turns := sum(each.private_turns for each in efforts):
+        rows.append(f"\nTime and tokens leave out the turns in private conversations ({private_turns:,}).")
     if not rows:
         return []
     return [f"| {subject} | Turns | Time | Tokens in | Tokens out |", "|---|--:|--:|--:|--:|", *rows]

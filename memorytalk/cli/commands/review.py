@@ -114,6 +114,8 @@ def _review(
     if text is not None:
         raise click.UsageError("--text needs an ID and an ACTION.")
     metas = client().metas
+    # `kind` is set only by `memory review`. That command asks for no context (prompts and similar cards), prints bare
+    # memories as JSON, and reads a whole line for each answer.
     queue = [metas.review_item(item_id)] if item_id else metas.review_queue(work=work, kind=kind, context=not kind)
     if session().json or not queue:
         show([item.memory or item for item in queue] if kind else queue, "Nothing to review.")
@@ -124,10 +126,11 @@ def _review(
             show(item, f"\n{number} of {len(queue)}: {_describe(item)}")
             # An instruction takes a whole line, or typing "private" would press the key that shares it.
             one_key = sys.stdin.isatty() and not kind and item.kind != "instruction"
-            was_refused |= not _review_interactively(item, one_key=one_key)
-    remaining = len(metas.review_queue(work=work, kind=kind, context=False))
-    click.echo(f"\n{remaining:,} left to review." if remaining else "\nNothing left to review.")
-    sys.exit(was_refused)
+            was_accepted = _review_interactively(item, one_key=one_key)
+            was_refused |= not was_accepted
+    remaining_count = len(metas.review_queue(work=work, kind=kind, context=False))
+    click.echo(f"\n{remaining_count:,} left to review." if remaining_count else "\nNothing left to review.")
+    sys.exit(was_refused)  # True is exit code 1.
 
 
 def _review_all(work: str, ruling: Ruling) -> None:
@@ -135,9 +138,10 @@ def _review_all(work: str, ruling: Ruling) -> None:
     done, refused = rulings.done, rulings.refused
     summary = f"{'Kept' if ruling == 'keep' else 'Discarded'} {len(done)} of {len(done) + len(refused)}."
     undo_commands = dict.fromkeys(filter(None, map(_how_to_undo, done)))
+    # The latest change has to be undone first.
     show(done, "\n".join([summary, *reversed(undo_commands)]))
     warn(*dict.fromkeys(warning for item in done for warning in item.warnings), *refused)
-    sys.exit(bool(refused))
+    sys.exit(bool(refused))  # True is exit code 1.
 
 
 def _review_interactively(item: ReviewItem, *, one_key: bool) -> bool:
@@ -162,7 +166,7 @@ def _review_interactively(item: ReviewItem, *, one_key: bool) -> bool:
                 return False
             try:
                 item = client().metas.review_item(item.id)
-            except NotFound:
+            except NotFound:  # The item has left the queue, so there is nothing more to ask.
                 return True
             show(item, _describe(item))
         except (BadPath, Exists, Invalid, Unsafe) as error:
@@ -180,14 +184,14 @@ def _ask_and_act(item: ReviewItem, one_key: bool) -> Reviewed | None:
         raise EOFError
     if word in ("", "s", "skip"):
         return None
-    name = next((action.name for action in item.actions if action.key == word), _OTHER_ANSWERS.get(word))
-    if name is None:
+    action_name = next((action.name for action in item.actions if action.key == word), _OTHER_ANSWERS.get(word))
+    if action_name is None:
         raise Invalid(f"{shorten(word)!r} is not an answer.", hint=f"The answers are {menu}.")
-    action = next((action for action in item.actions if action.name == name), None)
+    action = next((action for action in item.actions if action.name == action_name), None)
     if action and not detail:
         detail = _ask_for_input(action)
-    path, text = (None, detail) if name == "edit" else (detail, None)
-    return client().metas.review(item.id, name, path, text, base_rev=item.rev)
+    path, text = (None, detail) if action_name == "edit" else (detail, None)
+    return client().metas.review(item.id, action_name, path, text, base_rev=item.rev)
 
 
 def _ask_for_input(action: ReviewAction) -> str:
@@ -222,10 +226,10 @@ def _describe(item: ReviewItem) -> str:
             about["work"] = f"{item.work}: {shorten(client().works.get(item.work).goal)}"
     if memory := item.memory:
         about |= {"project": memory.project, "seen by": "the team" if memory.shared else "you alone"}
-        if card := memory.contradicts:
-            about["contradicts"] = card
+        if contradicted_card := memory.contradicts:
+            about["contradicts"] = contradicted_card
             with suppress(NotFound):
-                about["contradicts"] = f"{card}: {client().metas.read('card', card).body}"
+                about["contradicts"] = f"{contradicted_card}: {client().metas.read('card', contradicted_card).body}"
     about |= {f"near {number}": f"{card.path}: {card.text}" for number, card in enumerate(item.nearest, 1)}
     heading = f"{item.kind} {item.id}" if memory else f"{item.kind} {item.id}: {item.title}"
     return f"{heading}\n\n{item.text}\n\n{facts(about)}"

@@ -41,10 +41,10 @@ def check(base: str | None, metas: Path | None, project: str | None) -> None:
     It also warns if the changes undo an earlier fix, or name code that was removed. Those warnings never make it fail.
     """
     git = Git(Path(Git(Path.cwd()).run("rev-parse", "--show-toplevel")))
-    start = _diff_base(git, base)
+    diff_base = _diff_base(git, base)
     # `holding` asks the server for the rules that apply in the project.
     rules = _rules_in(metas, git.folder, project) if metas else client().rules.holding(project)
-    breaches = list(breaches_since(git, rules, start))
+    breaches = list(breaches_since(git, rules, diff_base))
     if breaches:
         broken_cards = {breach.card for breach in breaches}
         card_texts = [f"\n{rule.card}: {shorten(rule.text, 400)}" for rule in rules if rule.card in broken_cards]
@@ -52,7 +52,7 @@ def check(base: str | None, metas: Path | None, project: str | None) -> None:
     else:
         verdict = f"Nothing forbidden was added. Rules that hold here: {len(rules)}."
     history_warnings = findings_since(
-        git, start, cache_folder=Settings().home.history_cache, own=own_work_on_branch(git)
+        git, diff_base, cache_folder=Settings().home.history_cache, own=own_work_on_branch(git)
     )
     show(breaches, "\n\n".join([verdict, *map(describe, history_warnings)]))
     if session().json:  # Scripts treat each item of the JSON list as a breach, so the warnings go to stderr.
@@ -89,7 +89,9 @@ def wrong(item: str, reason: str | None) -> None:
 def _diff_base(git: Git, base: str | None) -> str:
     """Return what to compare the files with: HEAD, or its merge base with `base`, or else the empty tree."""
     if base is None:
+        # Before the first commit there is no HEAD. Hashing empty input as a tree gives the id of the empty tree.
         return git.commit_at("HEAD") or git.run("hash-object", "-t", "tree", "--stdin")
+    # Git would take a name that starts with a dash for an option.
     commit = None if base.startswith("-") else git.commit_at(base)
     if commit and (start := git.ask("merge-base", commit, "HEAD")):
         return start

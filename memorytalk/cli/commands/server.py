@@ -52,11 +52,13 @@ def server() -> None:
 @home_option
 def start(host: str | None, port: int | None, home: Home) -> None:
     """Start the server in the background, unless it is running."""
-    started = launch_server(home, host or HOST, PORT if port is None else port)
-    _show_running(home, await_answer(home), "memory.talk is running." if started else "memory.talk is already running.")
-    if not started and (running := home.server()):
-        wants_other_host = bool(host) and host != running.host
-        wants_other_port = bool(port) and port != running.port  # Port 0 asks for any port.
+    was_started = launch_server(home, host or HOST, PORT if port is None else port)
+    _show_running(
+        home, await_answer(home), "memory.talk is running." if was_started else "memory.talk is already running."
+    )
+    if not was_started and (server_record := home.server()):
+        wants_other_host = bool(host) and host != server_record.host
+        wants_other_port = bool(port) and port != server_record.port  # Port 0 asks for any port.
         if wants_other_host or wants_other_port:
             warn("Its address is unchanged. To change it, use `memory.talk server restart --host HOST --port PORT`.")
     if home != Settings().home:
@@ -79,9 +81,9 @@ def stop(home: Home) -> None:
 @home_option
 def restart(host: str | None, port: int | None, home: Home) -> None:
     """Stop the server and start it again, on the same address unless given another."""
-    last = home.server()
+    last_server = home.server()
     stop_server(home)
-    last_host, last_port = (last.host, last.port) if last else (HOST, PORT)
+    last_host, last_port = (last_server.host, last_server.port) if last_server else (HOST, PORT)
     launch_server(home, host or last_host, last_port if port is None else port)
     _show_running(home, await_answer(home), "memory.talk is running.")
 
@@ -109,7 +111,7 @@ def logs(lines: int, home: Home) -> None:
     for path in [home.log, *sorted(home.path.glob(f"{home.log.name}.[0-9]"))]:  # The newest first.
         if len(tail) < lines:
             with suppress(FileNotFoundError), path.open(encoding="utf-8", errors="replace") as file:
-                tail[:0] = [line.rstrip("\n") for line in deque(file, lines - len(tail))]
+                tail[:0] = [line.rstrip("\n") for line in deque(file, maxlen=lines - len(tail))]
     show({"file": str(home.log), "lines": tail}, "\n".join(tail) or f"Nothing is logged in {home.log} yet.")
 
 

@@ -73,12 +73,12 @@ def logout() -> None:
     if not connection.is_local:
         from memorytalk.laptop.hook_key import leave
 
-        leave(connection.home.path)
+        leave(connection.home.path)  # The hooks have a key of their own, so revoke that too.
     if connection.token:
         with suppress(Unauthorized):
             client().auth.logout()
         if connection.user:
-            connection.credentials.save(connection.user, None)
+            connection.credentials.save(connection.user, token=None)
     show({}, "Signed out." if connection.token else "You were not signed in.")
 
 
@@ -144,11 +144,14 @@ def set_user(name: str, **changes: Any) -> None:
 @click.option("--new-password", "--password", type=TEXT, help="Asked for if not given.")
 def passwd(name: str | None, old_password: str | None, new_password: str | None) -> None:
     """Change a password, by default your own. It revokes that user's sign-ins and keys."""
-    me = client().users.get().name
-    if new_password is None and old_password is None and client().connection.token and name in (None, me):
+    own_name = client().users.get().name
+    # Someone who signs in with a token needs the old password to change their own. The home's owner has no token.
+    if new_password is None and old_password is None and client().connection.token and name in (None, own_name):
         old_password = _ask_password("Old password")
-    client().users.set_password(name or me, new_password or _ask_password("New password", twice=True), old=old_password)
-    show({}, f"Changed the password of {name or me}.")
+    client().users.set_password(
+        name or own_name, new_password or _ask_password("New password", twice=True), old=old_password
+    )
+    show({}, f"Changed the password of {name or own_name}.")
 
 
 @commands.group(cls=Group)

@@ -58,16 +58,17 @@ def attach(work_id: str, uri: str, **options: Any) -> None:
     htop://                   any command; without a path, in the workspace
     https://example.com
     """
-    attach_it = partial(client().worklets.attach, work_id, uri, **options)
+    open_worklet = partial(client().worklets.attach, work_id, uri, **options)
+    # A new worktree runs the project's set-up command, which may be slow, so show its output meanwhile.
     if options["worktree"]:
         from memorytalk.cli.live_output import with_output
 
         client().connection.timeout = LONG_SECONDS
-        opened = with_output(work_id, attach_it)
+        opened = with_output(work_id, open_worklet)
     else:
-        opened = attach_it()
-    enter = f"\nEnter it: memory.talk work enter {work_id} {opened.id.rpartition('-')[2]}" if opened.cwd else ""
-    show(opened, f"Opened {opened.id}{enter}")
+        opened = open_worklet()
+    enter_hint = f"\nEnter it: memory.talk work enter {work_id} {opened.id.rpartition('-')[2]}" if opened.cwd else ""
+    show(opened, f"Opened {opened.id}{enter_hint}")
 
 
 @commands.command("worklets")
@@ -86,7 +87,7 @@ def list_worklets(work_id: str, closed: bool) -> None:
 def enter(work_id: str, worklet: str | None) -> None:
     """Attach your terminal to a worklet's. Press Ctrl-b d to leave it running and return."""
     entered = client().worklets.get(work_id, worklet or only_worklet(work_id))
-    needs_terminal = entered.cwd and not session().json
+    needs_terminal = entered.cwd and not session().json  # A page has no working directory, and no terminal.
     if needs_terminal and not client().connection.is_local:
         raise Conflict("A worklet is entered from the server's machine.", hint="Run this command there, over ssh.")
     if needs_terminal and not sys.stdin.isatty():
@@ -161,8 +162,8 @@ def detach(work_id: str, worklet: str) -> None:
     """Close a worklet and end its program."""
     closing = client().worklets.get(work_id, worklet)
     client().worklets.detach(work_id, closing.id)
-    later = f" Its program is ended when host {closing.host} can be reached again."
-    show(None, "Closed." + (later if closing.state == "unreachable" else ""))
+    unreachable_notice = f" Its program is ended when host {closing.host} can be reached again."
+    show(None, "Closed." + (unreachable_notice if closing.state == "unreachable" else ""))
 
 
 @commands.command()
@@ -177,5 +178,5 @@ def _place(worklet: Worklet) -> str:
 
 
 def _screen(screen: Screen) -> str:
-    code = "" if screen.exit_code is None else f" with code {screen.exit_code}"
-    return f"{screen.text}\n[exited{code}]".lstrip("\n") if screen.state == "exited" else screen.text
+    code_text = "" if screen.exit_code is None else f" with code {screen.exit_code}"
+    return f"{screen.text}\n[exited{code_text}]".lstrip("\n") if screen.state == "exited" else screen.text

@@ -43,10 +43,10 @@ def work() -> None:
 @click.option("--after", metavar="ID...", multiple=True, help="The works that must be done first.")
 def create(goal: str | None, issue: str | None, parent: str | None, after: Sequence[str]) -> None:
     """Create a work with a goal."""
-    earlier = _earlier_works(after) or []
+    prerequisite_ids = _earlier_works(after) or []
     if goal is None and issue is None:
         raise click.UsageError("Missing option '--goal'. Give it, or --issue URL.")
-    created = client().works.create(goal or "", issue=issue, parent=parent, after=earlier)
+    created = client().works.create(goal or "", issue=issue, parent=parent, after=prerequisite_ids)
     headline = f"Created {created.id}" + (f"\nGoal: {created.goal}" if created.issue else "")
     show(created, f"{headline}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
 
@@ -62,7 +62,7 @@ def list_works(root: str | None, created_by: str | None, everything: bool, ready
         root=root, created_by=created_by, status=None if everything else "running", ready=ready, fresh=True
     )
     empty = "No work is ready." if ready else "No works. Create one with `memory.talk work create --goal GOAL`."
-    show(forest, lambda _: table(["id", "status", "by", "goal"], _tree_rows(forest, _blocked()), empty=empty))
+    show(forest, lambda _: table(["id", "status", "by", "goal"], _tree_rows(forest, _blocked_work_ids()), empty=empty))
 
 
 @work.command("show")
@@ -75,9 +75,9 @@ def show_work(work_id: str) -> None:
     def render(_: Work) -> str:
         tables = [
             worklet_table(client().worklets.all(shown.id)),
-            table(["child", "status", "by", "goal"], _tree_rows(children, _blocked())),
+            table(["child", "status", "by", "goal"], _tree_rows(children, _blocked_work_ids())),
         ]
-        return "\n\n".join(filter(None, [_facts(shown), _failure(shown), *tables]))
+        return "\n\n".join(filter(None, [_facts(shown), _describe_failure(shown), *tables]))
 
     show(shown, render)
 
@@ -148,7 +148,7 @@ def merge(work_id: str, rev: str | None, insist: bool, children: bool) -> None:
         _merge_children(work_id, insist)
         return
     try:
-        show(client().works.merge(work_id, rev=rev, insist=insist), _merged)
+        show(client().works.merge(work_id, rev=rev, insist=insist), _describe_merge)
     except KeyboardInterrupt:
         was_stopped = client().works.cancel_merge(work_id)
         warn("The merge was cancelled." if was_stopped else f"It was too late to cancel. See `work show {work_id}`.")
@@ -197,8 +197,8 @@ def manager(work_id: str, chosen: str | None, unset: bool) -> None:
     """Show or choose the work that gets this one's results and news."""
     if chosen and unset:
         raise click.UsageError("Give --set or --unset, not both.")
-    found = client().works.set_manager(work_id, chosen) if chosen or unset else client().works.manager(work_id)
-    show(found, found.work or "It has no manager.")
+    work_manager = client().works.set_manager(work_id, chosen) if chosen or unset else client().works.manager(work_id)
+    show(work_manager, work_manager.work or "It has no manager.")
 
 
 @work.command()
@@ -224,8 +224,8 @@ def columns(work_id: str, add: str | None, rename: tuple[str, str] | None, remov
 @click.option("--after", metavar="SEQ", help="Continue from the `seq` of the previous page.")
 def trace(work_id: str, subtree: bool, after: str | None) -> None:
     """Print a work's timeline as OpenTelemetry JSON."""
-    session().json = True
-    show(client().works.trace(work_id, subtree=subtree, after=after), "")
+    session().json = True  # A trace has no text form.
+    show(client().works.trace(work_id, subtree=subtree, after=after), render="")
 
 
 @work.command()
@@ -259,10 +259,10 @@ def inbox_table(items: Sequence[InboxItem]) -> str:
 
 def _earlier_works(after: Sequence[str]) -> list[str] | None:
     """Return the ids that follow `--after`, or None if it was not given."""
-    more = click.get_current_context().args
-    if more and not after:
-        raise click.UsageError(f"Got unexpected extra arguments ({' '.join(more)}). Quote text that has spaces.")
-    return [ref for ref in (*after, *more) if ref] if after else None
+    extra_ids = click.get_current_context().args
+    if extra_ids and not after:
+        raise click.UsageError(f"Got unexpected extra arguments ({' '.join(extra_ids)}). Quote text that has spaces.")
+    return [ref for ref in (*after, *extra_ids) if ref] if after else None
 
 
 def _status_text(work: Work) -> str:
@@ -273,7 +273,7 @@ def _status_text(work: Work) -> str:
     return f"claimed by {work.claimed_by}" if work.claimed_by else work.status
 
 
-def _merged(merge: WorkMerge) -> str:
+def _describe_merge(merge: WorkMerge) -> str:
     if merge.commit:
         result = "\n  ".join([f"Merged into {merge.base_branch}, now at {merge.commit[:8]}", *merge.files])
     else:
@@ -291,14 +291,14 @@ def _merge_children(parent: str, insist: bool) -> None:
         client().delivery.cancel_merging_children(parent)
         warn(f"No more children will be merged. See what has landed with `work show {parent}`.")
         raise
-    show(results, "\n".join(map(_child_merged, results)) or "It has no children.")
+    show(results, "\n".join(map(_describe_child_merge, results)) or "It has no children.")
     if any(child.result == "failed" for child in results):
         warn("Stopped at the child that failed. Mend that, and run this again to go on from there.")
         click.get_current_context().exit(REFUSED)
 
 
-def _child_merged(child: "ChildMerge") -> str:
-    details = _merged(child.merge) if child.merge else f"{child.reason}\n{child.hint}"
+def _describe_child_merge(child: "ChildMerge") -> str:
+    details = _describe_merge(child.merge) if child.merge else f"{child.reason}\n{child.hint}"
     heading = f"{child.result.replace('_', ' ').capitalize()}: {child.work} ({shorten(child.goal, 50)})"
     return "\n".join([heading, *(f"  {line}" for line in details.splitlines() if line)])
 
@@ -309,7 +309,7 @@ def _why_worktree_remains(kept: KeptWorktree | None) -> list[str]:
     )
 
 
-def _blocked() -> set[str]:
+def _blocked_work_ids() -> set[str]:
     return {worklet.work for worklet in client().open_worklets() if worklet.state == "blocked"}
 
 
@@ -344,7 +344,7 @@ def _facts(work: Work) -> str:
     )
 
 
-def _failure(work: Work) -> str:
+def _describe_failure(work: Work) -> str:
     if not work.is_failing:
         return ""
     progress = client().delivery.progress(work.id)
@@ -354,16 +354,16 @@ def _failure(work: Work) -> str:
     run = progress.setup if is_setup else progress.check
     if run is None:
         return ""
-    name = "set-up" if is_setup else "check"
-    command = "setup" if is_setup else "check"
-    heading = f"The {name} failed:"
+    run_name = "set-up" if is_setup else "check"
+    retry_command = "setup" if is_setup else "check"
+    heading = f"The {run_name} failed:"
     if run.kind == "merge":
-        command = "merge"
-        heading = f"The {name} of the merged result failed:"
+        retry_command = "merge"
+        heading = f"The {run_name} of the merged result failed:"
     if run.status != "failed":
-        heading = f"The {name} failed. Its latest run is {run.status}:"
+        heading = f"The {run_name} failed. Its latest run is {run.status}:"
     last_lines = [f"  {line}" for line in run.output.splitlines()[-_FAILURE_LINES:]]
-    return "\n".join([heading, *last_lines, f"Mend that, and run `memory.talk work {command} {work.id}`."])
+    return "\n".join([heading, *last_lines, f"Mend that, and run `memory.talk work {retry_command} {work.id}`."])
 
 
 def _viewers(viewers: Viewers) -> str:

@@ -55,6 +55,7 @@ def examine(client: Client) -> list[CheckResult]:
 
 def _storage(client: Client) -> list[CheckResult]:
     home = client.connection.home
+    # A home on which no server has run has no storage to check, unless a restore into it has begun.
     if client.connection.is_local and not home.is_claimed and not (home.path / RESTORING).exists():
         return []
     try:
@@ -73,7 +74,7 @@ def _tools(client: Client) -> Iterator[CheckResult]:
             yield CheckResult(name, "absent", "Not installed. Only the server's machine needs it.")
         elif version is None:
             yield CheckResult(name, "broken", "Not on PATH, or it does not run.", f"Install {name}.")
-        elif _numbers(version) and _numbers(version) < _numbers(oldest):
+        elif _version_numbers(version) and _version_numbers(version) < _version_numbers(oldest):
             yield CheckResult(name, "broken", f"{version} is too old.", f"Install {name} {oldest} or later.")
         else:
             yield CheckResult(name, "ok", version or "It gives no version.")
@@ -88,7 +89,7 @@ def _server(client: Client) -> Iterator[CheckResult]:
         yield CheckResult("server", "warning" if is_stopped else "broken", error.message, error.hint)
         if connection.is_local:
             missed = len(list((connection.home.path / MISSED_HOOKS).glob("*.json")))
-            yield _capture(0, missed, "It catches up once the server runs.")
+            yield _capture(unread_bytes=0, missed_hooks=missed, hint="It catches up once the server runs.")
         return
     if info.version == __version__:
         yield CheckResult("server", "ok", f"{info.version} at {info.url}")
@@ -98,8 +99,10 @@ def _server(client: Client) -> Iterator[CheckResult]:
     hint = "If this does not fall, see `memory.talk server logs`."
     yield _capture(info.capture.unread_bytes, info.capture.missed_hooks, hint)
     for agent, kinds in info.capture.unknown_kinds.items():
-        named = ", ".join(f"{one_line(printable(kind))} ({count:,})" for kind, count in kinds.items())
-        detail = f"Its reader did not understand {sum(kinds.values()):,} of the records in its transcripts: {named}."
+        kind_counts = ", ".join(f"{one_line(printable(kind))} ({count:,})" for kind, count in kinds.items())
+        detail = (
+            f"Its reader did not understand {sum(kinds.values()):,} of the records in its transcripts: {kind_counts}."
+        )
         hint = "A newer memory.talk may know this version of the agent."
         yield CheckResult(f"{agent} transcripts", "warning", detail, hint)
     yield _extraction(info.extraction)
@@ -121,9 +124,9 @@ def _laptop(client: Client) -> Iterator[CheckResult]:
         send_due(home)
     except MemoryTalkError as error:
         causes = {NotFound: "The server is too old to take laptops.", Unauthorized: "The hooks' key has been revoked."}
-        waiting = f"Conversations waiting to be sent: {len(list(Outbox(home).due()))}."
+        waiting_text = f"Conversations waiting to be sent: {len(list(Outbox(home).due()))}."
         hint = "Run `memory.talk connect` again." if isinstance(error, Unauthorized) else "Agents go on without it."
-        yield CheckResult("laptop", "broken", f"{causes.get(type(error), error.message)} {waiting}", hint)
+        yield CheckResult("laptop", "broken", f"{causes.get(type(error), error.message)} {waiting_text}", hint)
         return
     if seconds > _SLOW_SECONDS:
         yield CheckResult(
@@ -142,18 +145,22 @@ def _capture(unread_bytes: int, missed_hooks: int, hint: str) -> CheckResult:
 
 def _extraction(info: ExtractionInfo) -> CheckResult:
     check = "extraction"
-    spent = f"{info.tokens:,} of {info.daily_tokens:,} tokens today; calls: {info.calls}, failed: {info.failed_calls}."
+    usage_text = (
+        f"{info.tokens:,} of {info.daily_tokens:,} tokens today; calls: {info.calls}, failed: {info.failed_calls}."
+    )
     match info.state:
         case "off":
             return CheckResult(check, "absent", "Off. Notes and `Remember:` need no model.", info.hint)
         case "stalled":
             return CheckResult(
-                check, "broken", f"Capture is stalled, and nothing is lost. {info.cause} {spent}", info.hint
+                check, "broken", f"Capture is stalled, and nothing is lost. {info.cause} {usage_text}", info.hint
             )
         case "capped":
-            return CheckResult(check, "warning", f"Stopped at the daily cap, until midnight UTC. {spent}", info.hint)
+            return CheckResult(
+                check, "warning", f"Stopped at the daily cap, until midnight UTC. {usage_text}", info.hint
+            )
         case "on":
-            return CheckResult(check, "ok", f"{info.model}: {spent}")
+            return CheckResult(check, "ok", f"{info.model}: {usage_text}")
 
 
 def _recall_by_meaning(index: IndexInfo) -> CheckResult:
@@ -198,22 +205,22 @@ def _agents(_client: Client) -> Iterator[CheckResult]:
 
 def _agent(agent: Agent) -> CheckResult:
     name = agent.name
-    tested = agent.tested_version
+    tested_version = agent.tested_version
     if not shutil.which(name):
         return CheckResult(name, "absent", "Not installed.", f"To use it, install {agent.description}.")
     if (version := _version(name, "--version")) is None:
         detail = f"`{name} --version` failed, or took over {_PROGRAM_SECONDS} seconds."
         return CheckResult(name, "broken", detail, f"Run it to see why, or install {agent.description} again.")
-    if version != tested:
-        detail = f"{version or 'An unknown version'}; memory.talk was tested with {tested}."
-        return CheckResult(name, "warning", detail, f"If its state or its rounds look wrong, install {tested}.")
+    if version != tested_version:
+        detail = f"{version or 'An unknown version'}; memory.talk was tested with {tested_version}."
+        return CheckResult(name, "warning", detail, f"If its state or its rounds look wrong, install {tested_version}.")
     return CheckResult(name, "ok", version)
 
 
 def _connections(client: Client) -> Iterator[CheckResult]:
     for name in programs.connectable():
         check = f"{name} connection"
-        reconnect = f"Run `memory.talk connect {name}`."
+        reconnect_hint = f"Run `memory.talk connect {name}`."
         try:
             link = programs.installed_link(name, os.environ)
             fault = _fault(name, link) if link else None
@@ -225,9 +232,9 @@ def _connections(client: Client) -> Iterator[CheckResult]:
             continue
         if link is None:
             if name in known_agents() and shutil.which(name):
-                yield CheckResult(check, "absent", "Not connected. Worklets do not need that.", reconnect)
+                yield CheckResult(check, "absent", "Not connected. Worklets do not need that.", reconnect_hint)
         elif fault:
-            yield CheckResult(check, "broken", fault, reconnect)
+            yield CheckResult(check, "broken", fault, reconnect_hint)
         elif disabling_setting:
             yield CheckResult(
                 check,
@@ -236,12 +243,14 @@ def _connections(client: Client) -> Iterator[CheckResult]:
                 "Change that setting.",
             )
         elif (home := link.server.get("env", {}).get("MEMORY_TALK_HOME")) != str(client.connection.home.path):
-            yield CheckResult(check, "warning", f"Connected to another home, {home}.", reconnect)
+            yield CheckResult(check, "warning", f"Connected to another home, {home}.", reconnect_hint)
         else:
             yield CheckResult(check, "ok", "Hooks and MCP." if link.hook else "MCP alone.")
 
 
 def _fault(name: str, link: Link) -> str | None:
+    """Return what is wrong with the hook and the MCP server that `connect` installed in a program, if anything."""
+    # The installed command has an ending that makes it always succeed. Remove that, so that a failure shows.
     if link.hook and _output("/bin/sh", "-c", link.hook.removesuffix(ALWAYS_PASS)) is None:
         return "Its hook command no longer runs."
     if not programs.is_complete(name, link, os.environ):
@@ -269,7 +278,7 @@ def _version_in(output: str) -> str:
     return match[0] if (match := re.search(r"\d+(\.\d+)+\w*", output)) else ""
 
 
-def _numbers(version: str) -> list[int]:
+def _version_numbers(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
 

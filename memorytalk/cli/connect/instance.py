@@ -19,8 +19,10 @@ from memorytalk.laptop.hook_key import join
 def remote_url() -> str | None:
     """Return the server's URL, or None if it is this home's own server, even one that is down."""
     connection = client().connection
-    own = connection.home.server()
-    is_own = connection.is_local or (own and own.url == connection.url.replace("//localhost:", "//127.0.0.1:"))
+    own_server = connection.home.server()
+    is_own = connection.is_local or (
+        own_server and own_server.url == connection.url.replace("//localhost:", "//127.0.0.1:")
+    )
     return None if is_own else connection.url
 
 

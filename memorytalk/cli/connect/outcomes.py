@@ -83,10 +83,12 @@ class SetupOutcome:
         )
         if not project.enabled:
             summary = f"learning is off; `memory.talk project set {shlex.quote(project.project)} --learn` turns it on"
-        private = f"private; `memory.talk project set {shlex.quote(project.project)} --share-instructions` shares them"
+        private_text = (
+            f"private; `memory.talk project set {shlex.quote(project.project)} --share-instructions` shares them"
+        )
         return [
             ("repository", f"{project.project}: {summary}"),
-            ("instructions", "shared with the team" if self.share_instructions else private),
+            ("instructions", "shared with the team" if self.share_instructions else private_text),
         ]
 
     def _conversations(self) -> str:
@@ -94,8 +96,10 @@ class SetupOutcome:
             names = [each.agent for each in self.agents if each.agent in known_agents()] or list(known_agents())
             kind = known_agents()[names[0]].reader.past.kind
             return f"private; `memory.talk import {kind}` brings in past ones"
-        left_out = f", {len(report.problems):,} left out (`memory.talk import` says why)" if report.problems else ""
-        return f"private; {report.imported:,} imported, {report.skipped + report.updated:,} already here{left_out}"
+        left_out_text = (
+            f", {len(report.problems):,} left out (`memory.talk import` says why)" if report.problems else ""
+        )
+        return f"private; {report.imported:,} imported, {report.skipped + report.updated:,} already here{left_out_text}"
 
 
 @dataclass

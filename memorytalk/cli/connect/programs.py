@@ -31,6 +31,7 @@ def disconnect(name: str, environment: Environment) -> list[Path]:
 
 def installed_link(name: str, environment: Environment) -> Link | None:
     """Return the hook and the MCP server that we installed in a program's settings, or None if there are none."""
+    # The edit is only a way to load the program's files. `saved_data` is what they contain on disk.
     entries = [entry for file in _edited_files(name, _NO_LINK, environment) for entry in _mappings(file.saved_data)]
     hook = next((table["command"] for _, table in entries if is_our_hook(table)), None)
     server = next(

@@ -41,6 +41,7 @@ class SetupRecord:
 
     def remove_created(self) -> None:
         """Delete the files and folders that `connect` created, unless something else has been written to them since."""
+        # In reverse order, a folder's contents come before the folder. `rmdir` fails on one that is not empty.
         for path in map(Path, sorted(self.created, reverse=True)):
             with suppress(OSError):
                 if path.is_dir():

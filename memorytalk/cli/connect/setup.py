@@ -36,10 +36,10 @@ class GuidedSetup:
     def __init__(self, projects: Sequence[str]) -> None:
         self._projects = projects
         self._home = client().connection.home
-        self._remote = remote_url()
+        self._remote_url = remote_url()
         self._record = SetupRecord.read(self._home.path)
         self._can_ask = sys.stdin.isatty() and sys.stderr.isatty()
-        self._outcome = SetupOutcome(is_remote=bool(self._remote))
+        self._outcome = SetupOutcome(is_remote=bool(self._remote_url))
 
     def run(self) -> SetupOutcome:
         try:
@@ -56,15 +56,15 @@ class GuidedSetup:
         return self._outcome
 
     def _reach_server(self) -> None:
-        if self._remote and not client().connection.token:
+        if self._remote_url and not client().connection.token:
             raise Unauthorized(
-                f"You are not signed in to {self._remote}.",
-                hint=f"Run `memory.talk --server {self._remote} login NAME`, and connect again.",
+                f"You are not signed in to {self._remote_url}.",
+                hint=f"Run `memory.talk --server {self._remote_url} login NAME`, and connect again.",
             )
-        if not self._remote and ensure_running(self._home):
+        if not self._remote_url and ensure_running(self._home):
             self._outcome.started_server = self._record.started_server = True
             del session().client  # Drop the cached client, which was made before the server had an address.
-        self._outcome.server = self._remote or client().info().url
+        self._outcome.server = self._remote_url or client().info().url
         client().projects()  # This request fails for a lapsed sign-in or an unknown user, before settings change.
 
     def _connect_agents(self) -> None:
@@ -79,8 +79,8 @@ class GuidedSetup:
                 continue
             with _noting_failure(name, self._outcome.problems):
                 self._record.note_missing(files)
-                changed = connect_program(name, self._projects or None)
-                outcome = ProgramOutcome(name, connected=True, changed=list(map(str, changed)))
+                changed_files = connect_program(name, projects=self._projects or None)
+                outcome = ProgramOutcome(name, connected=True, changed=list(map(str, changed_files)))
                 if link := self._laptop_link():
                     outcome.only_in = link.agents.get(name, [])
                 self._outcome.agents.append(outcome)
@@ -92,8 +92,10 @@ class GuidedSetup:
             return True
         lines = ["memory.talk will add its hooks and tools to these settings, and leave the rest as it is:"]
         lines += [f"  {name}: {', '.join(map(str, files))}" for name, files in pending.items()]
-        if self._remote:
-            lines.append(f"Their prompts, tool calls and transcripts will go to {self._remote}, with secrets masked.")
+        if self._remote_url:
+            lines.append(
+                f"Their prompts, tool calls and transcripts will go to {self._remote_url}, with secrets masked."
+            )
         return _confirm(*lines, f"Connect {', '.join(pending)}?", default=True)
 
     def _learn_repository(self) -> None:
@@ -103,7 +105,7 @@ class GuidedSetup:
         if top is None:
             return
         self._outcome.repository = str(top)
-        if self._remote and not self._may_send(top):
+        if self._remote_url and not self._may_send(top):
             return
         self._outcome.project = learned = learn_repository(top)
         self._outcome.share_instructions = client().instructions.of_project(learned.project).share_instructions
@@ -116,22 +118,26 @@ class GuidedSetup:
             return False
         if self._projects and not (link and link.agents):  # No agent was connected, so the project limit was not saved.
             return False
-        question = f"Send the pushed documents and commit messages of {top} to {self._remote}, for the team to recall?"
+        question = (
+            f"Send the pushed documents and commit messages of {top} to {self._remote_url}, for the team to recall?"
+        )
         return not self._can_ask or _confirm(question, default=True)
 
     def _offer_import(self) -> None:
         # An import takes in every project, so it is not offered for an agent that is limited to some.
-        names = [
+        agent_names = [
             each.agent
             for each in self._outcome.agents
             if each.connected and each.agent in known_agents().keys() - self._record.imported and not each.only_in
         ]
-        where = f"They go to {self._remote}, where only you" if self._remote else "Only you"
-        question = f"Import the past conversations and memories of {', '.join(names)}? {where} can read them."
-        if not (names and _confirm(question, default=not self._remote)):
+        audience_text = f"They go to {self._remote_url}, where only you" if self._remote_url else "Only you"
+        question = (
+            f"Import the past conversations and memories of {', '.join(agent_names)}? {audience_text} can read them."
+        )
+        if not (agent_names and _confirm(question, default=not self._remote_url)):
             return
         total = ImportReport()
-        for name in names:
+        for name in agent_names:
             with _noting_failure(f"import from {name}", self._outcome.problems):
                 report, _memory_count = import_from_agent(known_agents()[name].reader.past.kind, may_be_empty=True)
                 total += report
@@ -149,7 +155,7 @@ class GuidedSetup:
             self._outcome.share_instructions = True
 
     def _laptop_link(self) -> ServerLink | None:
-        return ServerLink.read(self._home.path) if self._remote else None
+        return ServerLink.read(self._home.path) if self._remote_url else None
 
 
 def undo_setup() -> UndoOutcome:
@@ -170,7 +176,7 @@ def undo_setup() -> UndoOutcome:
         with _noting_failure(f"instructions in {project}", outcome.problems):
             if not is_remote:
                 ensure_running(home)
-            client().instructions.share(project, False)
+            client().instructions.share(project, on=False)
             record.shared.remove(project)
             outcome.unshared.append(project)
     with _noting_failure("server", outcome.problems):

@@ -15,21 +15,24 @@ _BATCH_CHARACTERS = limits.REQUEST_BYTES // 8
 def send_in_batches(
     records: Iterable[T | SkippedRecord], send: Callable[[Sequence[T]], ImportReport], *, most: int = _BATCH_RECORDS
 ) -> Iterator[ImportReport]:
-    """Send the records, and yield the running totals after each request and at the end."""
+    """Send the records, and yield the running totals after each request and at the end.
+
+    `most` is the largest number of records in one request.
+    """
     total = ImportReport()
-    size = 0
+    batch_characters = 0
     batch: list[T] = []
     for record in records:
         if isinstance(record, SkippedRecord):
             total.problems.append(record)
             continue
-        length = len(repr(record))
-        if batch and (len(batch) == most or size + length > _BATCH_CHARACTERS):
+        record_characters = len(repr(record))
+        if batch and (len(batch) == most or batch_characters + record_characters > _BATCH_CHARACTERS):
             total += send(batch)
-            batch, size = [], 0
+            batch, batch_characters = [], 0
             yield total
         batch.append(record)
-        size += length
+        batch_characters += record_characters
     if batch:
         total += send(batch)
     yield total

@@ -30,26 +30,29 @@ def _conversation(record: Record, where: str) -> ReadResults:
     return chat.memories(_shown_branch(record["mapping"], record.get("current_node")), _message)
 
 
-def _shown_branch(nodes: Record, last: str | None) -> list[tuple[str, Any]]:
+def _shown_branch(nodes: Record, node_id: str | None) -> list[tuple[str, Any]]:
     """Return the ids and messages of the branch that the app shows, from first to last."""
-    if last not in nodes:
-        last = _latest_leaf(nodes)
+    if node_id not in nodes:
+        node_id = _latest_leaf(nodes)
     branch: dict[str, Any] = {}
-    while last is not None and last in nodes and last not in branch:
-        branch[last] = nodes[last].get("message")
-        last = nodes[last].get("parent")
+    # Walk up from the last message to the root. Stop at a repeated node, in case the tree has a loop.
+    while node_id is not None and node_id in nodes and node_id not in branch:
+        branch[node_id] = nodes[node_id].get("message")
+        node_id = nodes[node_id].get("parent")
     return [(name, message) for name, message in reversed(branch.items()) if message]
 
 
 def _latest_leaf(nodes: Record) -> str | None:
     times = {name: moment((node.get("message") or {}).get("create_time")) or "" for name, node in nodes.items()}
-    last = max(reversed(times), key=times.__getitem__, default=None)
+    leaf_id = max(reversed(times), key=times.__getitem__, default=None)
     # Later messages may have no time, so follow the children down. The steps are limited, in case the tree has a loop.
     for _ in nodes:
-        if last is None or not (children := [child for child in nodes[last].get("children") or [] if child in nodes]):
+        if leaf_id is None or not (
+            children := [child for child in nodes[leaf_id].get("children") or [] if child in nodes]
+        ):
             break
-        last = children[-1]
-    return last
+        leaf_id = children[-1]
+    return leaf_id
 
 
 def _message(message: Record) -> ImportedMessage | None:

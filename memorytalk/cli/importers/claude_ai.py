@@ -11,9 +11,9 @@ _TOOL = "claude-ai"
 
 
 def read(path: Path) -> ReadResults:
-    memories = dict.fromkeys(("conversations_memory", "project_memories", "memory_files"), _memories)
-    projects = dict.fromkeys(("docs", "prompt_template"), _project)
-    return read_export(path, "Claude.ai", {"chat_messages": _conversation, **memories, **projects})
+    memory_readers = dict.fromkeys(("conversations_memory", "project_memories", "memory_files"), _memories)
+    project_readers = dict.fromkeys(("docs", "prompt_template"), _project)
+    return read_export(path, "Claude.ai", {"chat_messages": _conversation, **memory_readers, **project_readers})
 
 
 def _conversation(record: Record, where: str) -> ReadResults:
@@ -45,11 +45,11 @@ def _message(message: Record) -> ImportedMessage:
 
 
 def _memories(record: Record, where: str) -> ReadResults:
-    yield from _text(where, "memory", "Memory", record.get("conversations_memory"))
+    yield from _text_as_memories(where, "memory", "Memory", record.get("conversations_memory"))
     for project, text in (record.get("project_memories") or {}).items():
-        yield from _text(where, "memory", f"Memory of project {project}", text)
+        yield from _text_as_memories(where, "memory", f"Memory of project {project}", text)
     for file in record.get("memory_files") or []:
-        yield from _text(where, "memory", file.get("path"), file.get("content"), file.get("updated_at"))
+        yield from _text_as_memories(where, "memory", file.get("path"), file.get("content"), file.get("updated_at"))
 
 
 def _project(record: Record, where: str) -> ReadResults:
@@ -57,14 +57,14 @@ def _project(record: Record, where: str) -> ReadResults:
         return
     name = record.get("name")
     time = record.get("updated_at") or record.get("created_at")
-    yield from _text(where, "project", f"{name}: description", record.get("description"), time)
-    yield from _text(where, "project", f"{name}: instructions", record.get("prompt_template"), time)
+    yield from _text_as_memories(where, "project", f"{name}: description", record.get("description"), time)
+    yield from _text_as_memories(where, "project", f"{name}: instructions", record.get("prompt_template"), time)
     for file in record.get("docs") or []:
         title = f"{name}: {file.get('filename')}"
-        yield from _text(where, "project", title, file.get("content"), file.get("created_at") or time)
+        yield from _text_as_memories(where, "project", title, file.get("content"), file.get("created_at") or time)
 
 
-def _text(where: str, kind: str, title: object, text: str | None, time: object = None) -> ReadResults:
+def _text_as_memories(where: str, kind: str, title: object, text: str | None, time: object = None) -> ReadResults:
     """Yield a text as memories. Its content identifies it, because its title stays the same when it is rewritten.
 
     A project's text is tagged `chat`: it was written for those chats, and is not an instruction to a coding agent.

@@ -72,7 +72,7 @@ def _memory(table: str, row: Row, record: str) -> ForeignMemory:
         raise Unreadable("claude-mem marked it as sensitive.")
     if not text.strip():
         raise Unreadable("It has no text.")
-    tags = (label(tag, 50) for tag in ("claude-mem", kind, *_list(row.get("concepts"))))
+    tags = (label(tag, length=50) for tag in ("claude-mem", kind, *_list(row.get("concepts"))))
     files = _list(row.get("files_modified") or row.get("files_edited") or row.get("files_touched"))
     return ForeignMemory(
         record=record,
@@ -84,7 +84,7 @@ def _memory(table: str, row: Row, record: str) -> ForeignMemory:
         session=label(row.get("memory_session_id") or row.get("sdk_session_id") or row.get("session_id")) or None,
         created_at=moment(row["created_at_epoch"] or row.get("created_at")),
         # The project of a worktree is named `parent/worktree`.
-        project=label(row.get("merged_into_project") or row["project"], 90).partition("/")[0] or None,
+        project=label(row.get("merged_into_project") or row["project"], length=90).partition("/")[0] or None,
         tags=list(dict.fromkeys(filter(None, tags)))[:_MOST_TAGS],
         metadata={"files": [label(file) for file in files[:_MOST_FILES]]} if files else {},
     )

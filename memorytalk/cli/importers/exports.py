@@ -36,28 +36,32 @@ def read_export(path: Path, tool: str, shapes: Shapes) -> ReadResults:
     def wrong_kind(hint: str) -> Invalid:
         return Invalid(f"{path} is not a {tool} export.", hint=hint)
 
-    early: list[SkippedRecord] = []  # Held back until one record shows that the export is of this kind.
+    early_problems: list[SkippedRecord] = []  # Held back until one record shows that the export is of this kind.
     is_recognised = False
     for entry in _records(path):
-        found: Iterable[ForeignMemory | SkippedRecord]
+        results: Iterable[ForeignMemory | SkippedRecord]
         if isinstance(entry, SkippedRecord):
-            found = [entry]
+            results = [entry]
         else:
             where, record = entry
             fields = record if isinstance(record, dict) else {}
             if read := next((read for field, read in shapes.items() if field in fields), None):
-                is_recognised, found = True, _attempt(read, record, where)
+                is_recognised, results = True, _attempt(read, record, where)
             elif not is_recognised and (hint := hint_for(record)):
                 raise wrong_kind(hint)
             else:
-                found = [SkippedRecord(where, f"It is not a record of a {tool} export.")]
+                results = [SkippedRecord(where, f"It is not a record of a {tool} export.")]
         if is_recognised:
-            yield from chain(early, found)
-            early.clear()
+            yield from chain(early_problems, results)
+            early_problems.clear()
         else:
-            early += [problem for problem in found if isinstance(problem, SkippedRecord)]
+            early_problems += [problem for problem in results if isinstance(problem, SkippedRecord)]
     if not is_recognised:
-        cause = f"{early[0].record}: {early[0].reason}" if early else "It holds no conversations."
+        cause = (
+            f"{early_problems[0].record}: {early_problems[0].reason}"
+            if early_problems
+            else "It holds no conversations."
+        )
         raise wrong_kind(f"{cause} Give the zip that {tool} sent, its unpacked folder, or conversations.json.")
 
 
@@ -87,18 +91,18 @@ def _open(path: Path) -> IO[bytes]:
 
 
 def _in_file(name: str, opener: Callable[[], IO[bytes]]) -> Iterator[tuple[str, Any] | SkippedRecord]:
-    name, count = label(name), 0
+    name, record_count = label(name), 0
     try:
         with opener() as file:
-            if file.read(2) == b"PK":
+            if file.read(2) == b"PK":  # Every zip file starts with these bytes.
                 yield from _in_zip(file)
                 return
             try:
-                for count, value in enumerate(values(file), 1):
-                    yield f"{name}, record {count}", value
+                for record_count, value in enumerate(values(file), 1):
+                    yield f"{name}, record {record_count}", value
             except NOT_JSON as error:
-                rest = f" Nothing after record {count} was read." if count else ""
-                yield SkippedRecord(name, f"It {fault(file, error)}.{rest}")
+                unread_notice = f" Nothing after record {record_count} was read." if record_count else ""
+                yield SkippedRecord(name, f"It {fault(file, error)}.{unread_notice}")
     except _DAMAGED as error:
         yield SkippedRecord(name, f"It cannot be opened, or is damaged: {label(error)}.")
 

@@ -20,6 +20,7 @@ def is_repository(folder: Path) -> bool:
 def is_linked_worktree(folder: Path) -> bool:
     if not is_repository(folder):
         return False
+    # Only a linked worktree has a git folder that differs from its repository's common one.
     return len(set(_git(folder, "rev-parse", "--git-dir", "--git-common-dir").stdout.splitlines())) > 1
 
 
@@ -43,7 +44,7 @@ def _ask(root: Path, paths: list[Path]) -> dict[Path, str]:
     # Without the `./`, a name that starts with a colon would be read as an option.
     names = "".join(f"./{path.relative_to(root)}\0" for path in paths)
     result = _git(root, "check-ignore", "--stdin", "-z", feed=names)
-    if result.returncode not in (0, 1):
+    if result.returncode not in (0, 1):  # 0 means that some of the paths are ignored, and 1 that none is.
         cause = printable(one_line(os.fsdecode(result.stderr)))
         return dict.fromkeys(paths, f"Git cannot say whether it is ignored: {cause}")
     return {root / os.fsdecode(name): "Git ignores it." for name in result.stdout.split(b"\0") if name}
@@ -54,5 +55,5 @@ def _git(folder: Path, *arguments: str, feed: str = "") -> subprocess.CompletedP
     git = Git(folder, {"core.fsmonitor": "false"}, seconds=_SECONDS)
     try:
         return git.attempt(*arguments, feed=feed)
-    except Conflict:
-        return subprocess.CompletedProcess(arguments, -1, b"", b"It took too long.")
+    except Conflict:  # `Git` raises this on a timeout.
+        return subprocess.CompletedProcess(arguments, returncode=-1, stdout=b"", stderr=b"It took too long.")

@@ -50,11 +50,11 @@ def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile 
             f"{path} {'holds no' if is_folder else 'is not a'} Markdown file.",
             hint="Add any other file with `memory.talk meta write origin PATH --content @FILE`.",
         )
-    places = {file: _places(file, top) for file in files}
-    private = _private({place for each in places.values() for place in each}, top, insist)
+    places_by_file = {file: _places(file, top) for file in files}
+    private_reasons = _private({place for each in places_by_file.values() for place in each}, top, insist)
     for file in files:
-        if place := next((place for place in places[file] if place in private), None):
-            left_out[place if file.is_relative_to(place) else file] = private[place]
+        if place := next((place for place in places_by_file[file] if place in private_reasons), None):
+            left_out[place if file.is_relative_to(place) else file] = private_reasons[place]
         elif is_folder and not Path(os.path.realpath(file)).is_relative_to(top):
             # An import cannot be erased from git, and a cloned repository's link can point at any private file.
             left_out[file] = f"It links to a file outside the folder. {_HOW_TO_IMPORT}"
@@ -73,13 +73,13 @@ def _places(file: Path, top: Path) -> list[Path]:
 def _private(places: set[Path], top: Path, insist: bool) -> dict[Path, str]:
     """Map each of the places that git ignores, or that is named as personal, to the reason for leaving it out."""
     # If `top` is a repository, do not ask an outer one about it. A repository in ~ may well ignore everything.
-    private = ignored(places - {top} if is_repository(top) else places)
-    private |= {place: "Its name marks it as personal." for place in places if place.name.endswith(".local.md")}
-    if insist and top in private:
+    reasons = ignored(places - {top} if is_repository(top) else places)
+    reasons |= {place: "Its name marks it as personal." for place in places if place.name.endswith(".local.md")}
+    if insist and top in reasons:
         # Git ignores everything in an ignored folder, so allow it all, except what a nested repository ignores.
-        private = {place: why for place, why in private.items() if place != top and _is_nested(place, top)}
+        reasons = {place: why for place, why in reasons.items() if place != top and _is_nested(place, top)}
     return {
-        place: f"{why} To share it with the team, import its own path with --insist." for place, why in private.items()
+        place: f"{why} To share it with the team, import its own path with --insist." for place, why in reasons.items()
     }
 
 
@@ -95,7 +95,7 @@ def _walk(top: Path, left_out: dict[Path, str]) -> list[Path]:
     for folder, folders, names in os.walk(top, onerror=report):
         for inner in [Path(folder, name) for name in folders]:
             if why := _reason_to_skip(inner):
-                folders.remove(inner.name)
+                folders.remove(inner.name)  # This stops `os.walk` from entering it.
                 if inner.name != ".git" and _holds_markdown(inner):
                     left_out[inner] = f"{why} {_HOW_TO_IMPORT}"
         for file in filter(_is_markdown, (Path(folder, name) for name in names)):
@@ -122,6 +122,7 @@ def _holds_markdown(top: Path) -> bool:
 
 def _is_markdown(file: Path) -> bool:
     """Return whether a file is Markdown. Agents' rule files count, even with another extension."""
+    # A text file counts only in an agent's folder of rules, such as `.roo/rules`.
     if file.suffix.lower() == ".txt":
         return "rules" in file.parent.name and any(name in _AGENTS_FOLDERS for name in file.parts[-3:-1])
     return file.suffix.lower() in _SUFFIXES or file.name in _RULE_FILES

@@ -18,6 +18,7 @@ def read(file: IO[bytes]) -> Iterator[object]:
             if is_empty and (hint := hint_for(record)):
                 raise Invalid("The file is not an OMP export.", hint=hint)
             is_empty = False
+        # An export without records must still have an empty list. A file with no list at all is refused.
         if is_empty and list(values(file, otherwise="memories")) != [[]]:
             raise Invalid("The file has no list of `memories`.", hint=_HINT)
     except NOT_JSON as error:

@@ -23,9 +23,9 @@ _CAUSES = {NOT_JSON: "It is not JSON.", TOO_LONG: f"It is longer than {LINE_BYTE
 
 
 def default_path(agent: str, settings: Settings) -> Path:
-    known = known_agents()[agent]
-    past = known.reader.past
-    return settings.path(past.setting, known.data_folder(settings.environment) / past.folder)
+    definition = known_agents()[agent]
+    past = definition.reader.past
+    return settings.path(past.setting, definition.data_folder(settings.environment) / past.folder)
 
 
 def prepare(agent: str, settings: Settings) -> list[SkippedRecord]:
@@ -41,10 +41,10 @@ def read(agent: str, path: Path) -> Iterator[PastTranscript | SkippedRecord]:
     """Yield the main transcripts under a path, and any problems. A subagent's file is imported with its parent's."""
     path = path.resolve()
     reader = known_agents()[agent].reader
-    name = known_agents()[agent].description
+    agent_title = known_agents()[agent].description
     heads = {file: head_of(agent, file) for file in _files(agent, path)}
     if not any(head and not head.is_subagent for head in heads.values()):
-        raise Invalid(f"{path} holds no {name} conversation.", hint=_hint(agent, list(heads)))
+        raise Invalid(f"{path} holds no {agent_title} conversation.", hint=_hint(agent, list(heads)))
     visited_files: list[Path] = []
     for file, head in heads.items():
         if head and not head.is_subagent:
@@ -56,7 +56,11 @@ def read(agent: str, path: Path) -> Iterator[PastTranscript | SkippedRecord]:
         if heads[file]:
             reason = "It is a subagent's, and none of these conversations started it."
         else:
-            reason = "It is compressed: run `unzstd` on it." if file.suffix == ".zst" else f"It has no {name} messages."
+            reason = (
+                "It is compressed: run `unzstd` on it."
+                if file.suffix == ".zst"
+                else f"It has no {agent_title} messages."
+            )
         yield SkippedRecord(printable(str(file)), reason)
 
 
@@ -84,7 +88,7 @@ def head_of(agent: str, path: Path) -> Head | None:
 def _problems_in_conversation(main: Path, reader: Reader, visited_files: list[Path]) -> Iterator[SkippedRecord]:
     """Yield the problems in a transcript and in all its subagents' files, and add them to `visited_files`."""
     files = [main]
-    for file in files:
+    for file in files:  # The list grows as the loop finds subagents' files.
         notes: Notes = {}
         try:
             yield from _problems_in_file(file, reader, notes)
@@ -99,7 +103,7 @@ def _problems_in_file(path: Path, reader: Reader, notes: Notes) -> Iterator[Skip
     where = printable(str(path))
     number = 0
     end = 0  # The offset at which the last whole line ends.
-    unknown: dict[str, list[int]] = {}
+    line_numbers_by_kind: dict[str, list[int]] = {}
     with path.open("rb") as file:
         for number, line in enumerate(whole_lines(file, is_past=True), 1):
             end = file.tell()
@@ -109,19 +113,21 @@ def _problems_in_file(path: Path, reader: Reader, notes: Notes) -> Iterator[Skip
                 if error.kind in _CAUSES:
                     yield SkippedRecord(f"{where}, line {number}", _CAUSES[error.kind])
                 else:
-                    unknown.setdefault(error.kind, []).append(number)
+                    line_numbers_by_kind.setdefault(error.kind, []).append(number)
         is_cut_short = file.tell() > end
-    for kind, (first, *later) in unknown.items():
-        more = f" The file has {len(later):,} more like it." if later else ""
-        yield SkippedRecord(f"{where}, line {first}", f"Its record, of the kind `{kind}`, was not understood.{more}")
+    for kind, (first, *later) in line_numbers_by_kind.items():
+        repeats_text = f" The file has {len(later):,} more like it." if later else ""
+        yield SkippedRecord(
+            f"{where}, line {first}", f"Its record, of the kind `{kind}`, was not understood.{repeats_text}"
+        )
     if is_cut_short:
         yield SkippedRecord(f"{where}, line {number + 1}", "It has no line end, so it may still be being written.")
 
 
 def _hint(agent: str, files: Sequence[Path]) -> str:
-    for other, known in known_agents().items():
-        if files and head_of(other, files[0]):
-            if other == agent:
+    for candidate, definition in known_agents().items():
+        if files and head_of(candidate, files[0]):
+            if candidate == agent:
                 return "A subagent's file is read with its parent's: give that one, or the whole folder."
-            return f"It is from {known.description}: use `memory.talk import {known.reader.past.kind}`."
+            return f"It is from {definition.description}: use `memory.talk import {definition.reader.past.kind}`."
     return "Give a transcript or a folder of them, or leave the path out for the agent's own folder."

@@ -58,7 +58,9 @@ async def wait_for(
     counts.
     """
     read_states = partial(delegation.agent_states, work, worklet)
-    return ok(await waiter.until(delegation.agents_checked, read_states, wait, lambda waited: waited.settled))
+    return ok(
+        await waiter.until(delegation.agents_checked, read_states, seconds=wait, is_ready=lambda waited: waited.settled)
+    )
 
 
 @routes.get("/works/{work_id}/receipts")

@@ -51,7 +51,7 @@ def set_up(body: FirstAccountRequest, request: Request, accounts: Part[Accounts]
 
     Only the home's owner may do this.
     """
-    by = request.state.bearer or accounts.owner(None)
+    by = request.state.bearer or accounts.owner(name=None)
     return ok(accounts.set_up(body.password, display_name=body.display_name, email=body.email, by=by))
 
 
@@ -70,9 +70,9 @@ def create_link(
     The link works once, within ten minutes.
     """
     # The Unix socket has no address that a browser could use.
-    server = str(request.base_url).rstrip("/") if request.client else status.url
+    server_url = str(request.base_url).rstrip("/") if request.client else status.url
     # The code goes after the `#`, which a browser never sends, so that no proxy can log it.
-    return ok(SignInLink(url=f"{settings.public_url or server}/signin#{accounts.link_code(by=by)}"))
+    return ok(SignInLink(url=f"{settings.public_url or server_url}/signin#{accounts.link_code(by=by)}"))
 
 
 @routes.post("/redeem")
@@ -122,7 +122,7 @@ def _device(request: Request) -> str:
 
     The order of the names matters, because a user agent also names the browsers that it descends from.
     """
-    agent = request.headers.get("user-agent", "")
-    browser = next((name for name in ("Firefox", "Edg", "Chrome", "Safari") if name in agent), "CLI")
-    system = next((name for name in ("Android", "iPhone", "iPad", "Windows", "Mac", "Linux") if name in agent), "")
+    user_agent = request.headers.get("user-agent", "")
+    browser = next((name for name in ("Firefox", "Edg", "Chrome", "Safari") if name in user_agent), "CLI")
+    system = next((name for name in ("Android", "iPhone", "iPad", "Windows", "Mac", "Linux") if name in user_agent), "")
     return ", ".join(filter(None, [browser.replace("Edg", "Edge"), system, _address(request)]))

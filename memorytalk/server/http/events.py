@@ -69,9 +69,12 @@ async def stream_events(
     async def bursts(last_id: str | None) -> AsyncIterator[bytes]:
         while not waiter.is_over:
             read_new_events = partial(feed.after, last_id)
-            events = await waiter.until(feed.grew, read_new_events, _PING_SECONDS, bool, in_memory=True)
+            events = await waiter.until(
+                feed.grew, read_new_events, seconds=_PING_SECONDS, is_ready=bool, in_memory=True
+            )
             # One change wakes every stream. If they all wrote at once, terminals would wait for the loop.
             await asyncio.sleep(random.uniform(0, _SPREAD_SECONDS))
+            # End the stream if its key has been revoked since the request began.
             if by.key and not accounts.keys.is_valid(by.key):
                 return
             last_id = events[-1].id if events else last_id

@@ -26,6 +26,7 @@ from memorytalk.server.http.tool_access import ToolAccess
 from memorytalk.users.accounts import Accounts
 
 OPEN_ROUTES = {"/api/system/health", "/api/auth/status", "/api/auth/login", "/api/auth/redeem", "/v1/health"}
+_POLICY_VIOLATION = 1008  # This is a WebSocket close code.
 _GUARDED_PREFIXES = ("/api", "/v1", "/mcp")
 _PROXY_AND_BROWSER_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "origin", "sec-fetch-")
 
@@ -63,31 +64,35 @@ class Gate:
 
     async def _guard(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            limit = self._admit(scope, headers_of(scope))
+            max_body_bytes = self._admit(scope, headers_of(scope))
         except MemoryTalkError as error:
-            answer = refusal(error, scope["path"]) if scope["type"] == "http" else WebSocketClose(1008, error.code)
-            return await answer(scope, receive, send)
-        return await self._app(scope, _limited(receive, limit), _with_framing_denied(send))
+            response = (
+                refusal(error, scope["path"])
+                if scope["type"] == "http"
+                else WebSocketClose(_POLICY_VIOLATION, error.code)
+            )
+            return await response(scope, receive, send)
+        return await self._app(scope, _limited(receive, max_body_bytes), _with_framing_denied(send))
 
     def _admit(self, scope: Scope, headers: Headers) -> int:
         """Raise if the request must be refused. Otherwise return the largest body that it may have, in bytes."""
         path = scope["path"]
-        by_socket = _comes_from_owner(scope, headers)
-        if not by_socket:
+        is_from_owner = _comes_from_owner(scope, headers)
+        if not is_from_owner:
             self._origins.check(headers, allow_extensions=is_omp(path))
         is_open = path in OPEN_ROUTES or not path.startswith(_GUARDED_PREFIXES)
         bearer = None
         # An open route treats a bad token as no token.
         with suppress(Unauthorized, Forbidden) if is_open else nullcontext():
             bearer = self._bearer(headers, path)
-        if not (bearer or by_socket or is_open):
+        if not (bearer or is_from_owner or is_open):
             raise Unauthorized(
                 Phrase("request.token_missing", "This needs a token."),
                 hint="Run `memory.talk login NAME`, or send a key from `memory.talk key create` as a bearer token.",
             )
         if bearer and not is_open and (is_omp(path) or bearer.is_rate_limited):
             self._tools.rate_limit.count(bearer.key or bearer.name)
-        scope.setdefault("state", {}).update(bearer=bearer, is_owner=by_socket and "authorization" not in headers)
+        scope.setdefault("state", {}).update(bearer=bearer, is_owner=is_from_owner and "authorization" not in headers)
         limit = limits.ANONYMOUS_REQUEST_BYTES if is_open else _body_limit(path)
         if int(headers.get("content-length", 0)) > limit:
             raise _too_large(limit)
@@ -97,8 +102,8 @@ class Gate:
         """Return the actor whose token the request carries, if it has one. Raise if the token may not use this path."""
         if "authorization" not in headers:
             return None
-        kind, _, token = headers["authorization"].partition(" ")
-        token = token.strip(" \t") if kind.lower() == "bearer" else ""
+        scheme, _, token = headers["authorization"].partition(" ")
+        token = token.strip(" \t") if scheme.lower() == "bearer" else ""
         # The token is either the fixed key in OMP_API_KEY, or a token that was issued to an account.
         actor = self._tools.holder(token) or self._accounts.bearer(token)
         if actor.proof == "hook" and not path.startswith(("/api/hooks/", "/api/capture/", "/api/auth/logout")):

@@ -54,7 +54,7 @@ def import_memory_folder(body: Folder, importer: Part[RecordImporter], by: By) -
     """
     for notes in body.folder.files.values():
         for repository in filter(None, (note.repository for note in notes)):
-            checked_remote_repository(repository)
+            checked_remote_repository(repository)  # This raises if the repository is invalid.
     return ok(importer.import_memory_folder(body.folder, by=by))
 
 

@@ -71,7 +71,7 @@ def capture(
         ]
     except (LookupError, ValidationError) as error:
         raise Invalid("An event is not one that this server knows.", hint="Use the server's version.") from error
-    start = body.start or TranscriptPosition("")
+    start = body.start or TranscriptPosition(path="")
     return ok(laptops.capture(agent, conversation, body.file, start, body.end, events, by=by))
 
 

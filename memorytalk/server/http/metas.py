@@ -240,7 +240,7 @@ def list_managed(
 @routes.post("/managed/ack")
 def acknowledge_unmanaged(inboxes: Part[Inboxes], body: Acknowledgement | None = None) -> Reply[Acknowledged]:
     """Mark changes that reached no work as read."""
-    return ok(Acknowledged(count=inboxes.acknowledge(None, body.ids if body else None)))
+    return ok(Acknowledged(count=inboxes.acknowledge(work=None, ids=body.ids if body else None)))
 
 
 @routes.get("/status")

@@ -20,8 +20,8 @@ class AllowedOrigins:
     def __init__(self, host: str, allowed_hosts: Collection[str]) -> None:
         allowed = (_hostname(name.rpartition("://")[2]) for name in allowed_hosts)
         self._names = {"localhost", host.lower(), *allowed} - {""}
-        self._public = not _is_loopback(host)
-        if self._public:
+        self._is_public = not _is_loopback(host)
+        if self._is_public:
             self._names.add(socket.gethostname().lower())
 
     def check(self, headers: Headers, *, allow_extensions: bool) -> None:
@@ -31,6 +31,7 @@ class AllowedOrigins:
                 Phrase("request.unknown_host", "This server does not answer to the host {!r}.", shorten(host)),
                 hint="Set MEMORY_TALK_PUBLIC_URL, or add the name to MEMORY_TALK_ALLOWED_HOSTS, and restart.",
             )
+        # A request with no `Origin`, such as the CLI's, counts as coming from this host.
         origin = headers.get("origin", f"http://{host}").lower()
         if allow_extensions and EXTENSION_ORIGIN.fullmatch(origin):
             return
@@ -42,7 +43,7 @@ class AllowedOrigins:
 
     def _is_ours(self, name: str) -> bool:
         # Another site can make its own name resolve to this server, but cannot do that with an IP address.
-        return name in self._names or _is_loopback(name) or (self._public and _address(name) is not None)
+        return name in self._names or _is_loopback(name) or (self._is_public and _address(name) is not None)
 
 
 def _hostname(host: str) -> str:

@@ -61,15 +61,16 @@ def _respond(path: str, accepts_gzip: bool) -> Response:
         raise NotFound(
             Phrase("request.no_such_file", "The page has no such file."), hint="It may have been rebuilt. Reload it."
         )
+    # Any other path is a route within the page, which `index.html` handles.
     file = file or _built_file("index.html") or _NOT_BUILT
     # An asset can be cached for ever, because its name contains a hash of its content.
     headers = _HEADERS | {"Cache-Control": "public, max-age=31536000, immutable" if is_asset else "no-cache"}
-    kind = _TYPES.get(file.suffix) or mimetypes.guess_type(file)[0]
+    media_type = _TYPES.get(file.suffix) or mimetypes.guess_type(file)[0]
     content = file.read_bytes()
     if accepts_gzip and file.suffix in _COMPRESSIBLE:
         content = _compressed(content)
         headers["Content-Encoding"] = "gzip"
-    return Response(content, media_type=kind, headers=headers)
+    return Response(content, media_type=media_type, headers=headers)
 
 
 def _built_file(path: str) -> Path | None:

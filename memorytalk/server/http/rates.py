@@ -30,7 +30,7 @@ class RateLimit:
         now = self._clock()
         if key not in self._admitted:  # Drop idle keys whenever a new one appears, so that the table stays small.
             self._admitted = {k: times for k, times in self._admitted.items() if times[-1] > now - _WINDOW_SECONDS}
-        latest = self._admitted.setdefault(key, deque(maxlen=self._per_minute))
-        if len(latest) == self._per_minute and (wait := latest[0] + _WINDOW_SECONDS - now) > 0:
-            raise TooOften(self._per_minute, math.ceil(wait))
-        latest.append(now)
+        request_times = self._admitted.setdefault(key, deque(maxlen=self._per_minute))
+        if len(request_times) == self._per_minute and (wait_seconds := request_times[0] + _WINDOW_SECONDS - now) > 0:
+            raise TooOften(self._per_minute, math.ceil(wait_seconds))
+        request_times.append(now)

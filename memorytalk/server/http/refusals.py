@@ -69,7 +69,7 @@ def refusal(cause: Exception, path: str) -> JSONResponse:
             body["details"] = _details(cause, message)
     status = _STATUS.get(code, 500)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else getattr(cause, "headers", None)
-    return JSONResponse(body, status, headers)
+    return JSONResponse(body, status_code=status, headers=headers)
 
 
 def _explain(error: Exception) -> MemoryTalkError:
@@ -89,6 +89,7 @@ def _field_at(location: tuple[str | int, ...]) -> Phrase:
 
 
 def _broken_rule(error: dict[str, Any]) -> Phrase:
+    # After the type of a pydantic error come the values of its context, such as the limit that was exceeded.
     match error["type"], *error.get("ctx", {}).values():
         case "missing", *_:
             return Phrase("request.required", "Field required")

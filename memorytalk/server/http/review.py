@@ -54,6 +54,7 @@ def list_review_items(
     item's prompt and nearest cards.
     """
     work = work and works.get(work).id
+    # `CHANGES` has the kinds that change the metas in git: cards, decisions and proposals.
     allowed_kinds = get_args(ItemKind) if memories else CHANGES
     kinds = [each for each in allowed_kinds if kind is None or each == kind]
     return ok(

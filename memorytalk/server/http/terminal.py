@@ -83,7 +83,7 @@ async def terminal(
         while True:
             await asyncio.sleep(_RECHECK_SECONDS)
             if token:  # The home's owner needs no token.
-                await run_sync(accounts.bearer, token)
+                await run_sync(accounts.bearer, token)  # This raises once the token is revoked.
 
     # Accept before checking anything, because a browser is not told why a handshake failed.
     await socket.accept(_PROTOCOL if _PROTOCOL in socket.scope["subprotocols"] else None)
@@ -109,7 +109,7 @@ class _Relay:
     def __init__(self, socket: WebSocket, attachment: Attachment) -> None:
         self._socket, self._attachment = socket, attachment
         self._unshown_bytes = 0  # The output that was sent, and that the viewer has not yet reported as drawn.
-        self._progress = asyncio.Event()
+        self._viewer_progress = asyncio.Event()
 
     async def show(self) -> None:
         while output := await self._attachment.read():
@@ -119,8 +119,8 @@ class _Relay:
             except RuntimeError as error:  # uvicorn has closed the socket, as it does when it stops.
                 raise WebSocketDisconnect from error
             while self._unshown_bytes > _MAX_UNSHOWN_BYTES:
-                self._progress.clear()
-                await self._progress.wait()
+                self._viewer_progress.clear()
+                await self._viewer_progress.wait()
 
     async def listen(self) -> None:
         while (message := await self._socket.receive())["type"] == "websocket.receive":
@@ -140,7 +140,7 @@ class _Relay:
                 self._attachment.resize(Size(control.columns, control.rows))
             case Shown():
                 self._unshown_bytes = max(0, self._unshown_bytes - control.bytes)
-                self._progress.set()
+                self._viewer_progress.set()
             case ToBottom():
                 await self._attachment.write(tmux.TO_BOTTOM)
 

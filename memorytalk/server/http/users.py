@@ -44,7 +44,7 @@ def list_users(people: Part[People]) -> Reply[list[UserView]]:
 def add_user(body: UserCreate, request: Request, accounts: Part[Accounts]) -> Reply[User]:
     """Add a user."""
     # A request without a token may name the user to act as. `By` would fail if that is the user about to be added.
-    by = request.state.bearer or accounts.owner(None)
+    by = request.state.bearer or accounts.owner(name=None)
     return ok(accounts.add(**body.model_dump(exclude_none=True), by=by))
 
 

@@ -70,9 +70,10 @@ class WebServer(uvicorn.Server):
         """Renew the Date header each second. uvicorn's own loop wakes ten times as often, to see if it should stop."""
         loop, stopping = asyncio.get_running_loop(), asyncio.Event()
         with self._on_exit.connected(lambda: loop.call_soon_threadsafe(stopping.set)):
-            while not await self.on_tick(0):
+            # `on_tick` returns whether to stop. It renews the header when the counter is a multiple of ten.
+            while not await self.on_tick(counter=0):
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(stopping.wait(), 1)
+                    await asyncio.wait_for(stopping.wait(), timeout=1)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         super().handle_exit(sig, frame)

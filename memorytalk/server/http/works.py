@@ -223,7 +223,7 @@ async def read_trace(
     def read() -> WorkTrace:
         return actions.read_trace(work, subtree=subtree, worklet=worklet, after=after or 0, limit=limit)
 
-    return ok(await waiter.until(trace.changed, read, wait, lambda page: int(page.seq) > (after or 0)))
+    return ok(await waiter.until(trace.changed, read, seconds=wait, is_ready=lambda page: int(page.seq) > (after or 0)))
 
 
 @routes.get("/{work_id}/inbox")
@@ -246,7 +246,11 @@ async def read_inbox(
     def read() -> list[InboxItem]:
         return inboxes.read(work, unread=unread, limit=limit, after=after, before=before)
 
-    return ok(await waiter.until(inbox.arrived, read, wait, lambda items: any(not item.read for item in items)))
+    return ok(
+        await waiter.until(
+            inbox.arrived, read, seconds=wait, is_ready=lambda items: any(not item.read for item in items)
+        )
+    )
 
 
 @routes.post("/{work_id}/inbox", status_code=201)

@@ -58,10 +58,10 @@ def remember(
     if saved.is_instruction:
         lines.insert(1, "Later agents will be given it, with the person's words.")
     if saved.similar:
-        listed = "\n".join(
+        similar_text = "\n".join(
             f"- {each.kind} `{inline(each.id)}`: {inline(shorten(each.text, 300))}" for each in saved.similar
         )
-        lines += [f"It may repeat or contradict:\n{listed}", _HOW_TO_MERGE.format(saved.id)]
+        lines += [f"It may repeat or contradict:\n{similar_text}", _HOW_TO_MERGE.format(saved.id)]
     return "\n".join(lines)
 
 
@@ -83,9 +83,11 @@ def list(
     page = memories.page(wanted, limit=_PAGE, offset=min(offset, 2**31), by=call.by)
     if not page.memories:
         return "No memories."
-    end = offset + _PAGE
-    more = f"\n\n{page.total - end:,} more: list on with offset={end}." if page.total > end else ""
-    return reference("\n".join(map(memory_line, page.memories))) + more
+    next_offset = offset + _PAGE
+    more_hint = (
+        f"\n\n{page.total - next_offset:,} more: list on with offset={next_offset}." if page.total > next_offset else ""
+    )
+    return reference("\n".join(map(memory_line, page.memories))) + more_hint
 
 
 def forget(call: Call, memories: Part[Memories], id: str) -> str:

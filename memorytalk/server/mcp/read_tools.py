@@ -49,8 +49,8 @@ def search(call: Call, searcher: Part[Search], query: str, layer: str | None = N
     """
     query = checked(query, Phrase("field.query", "query"), required=True)
     result = searcher(query, limit=_MOST_HITS, layer=layer, tags=tags, by=call.by)
-    pending = "\nThe newest conversations are not searchable yet." if result.rounds_pending else ""
-    return (reference("\n".join(map(_hit_line, result.hits))) if result.hits else "Nothing matches.") + pending
+    pending_notice = "\nThe newest conversations are not searchable yet." if result.rounds_pending else ""
+    return (reference("\n".join(map(_hit_line, result.hits))) if result.hits else "Nothing matches.") + pending_notice
 
 
 def read(
@@ -79,8 +79,8 @@ def why(
 def _page(text: str, offset: int) -> str:
     """Return one page of a long text, and tell the agent how to get the next."""
     end = offset + _PAGE_CHARACTERS
-    more = f"\n\n{len(text) - end:,} more characters: read on with offset={end}." if len(text) > end else ""
-    return reference(text[offset:end]) + more
+    more_hint = f"\n\n{len(text) - end:,} more characters: read on with offset={end}." if len(text) > end else ""
+    return reference(text[offset:end]) + more_hint
 
 
 def _hit_line(hit: Hit) -> str:

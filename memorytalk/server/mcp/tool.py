@@ -78,8 +78,8 @@ class Tool:
 
     async def run(self, call: Call, parts: Parts, arguments: Mapping[str, Any]) -> str:
         injected_parts: dict[str, object] = {name: parts[kind] for name, kind in self._part_classes.items()}
-        bound: Callable[[], Any] = partial(self.function, call, **injected_parts, **self._checked(arguments))
-        text: str = await (bound() if inspect.iscoroutinefunction(self.function) else run_sync(bound))
+        bound_function: Callable[[], Any] = partial(self.function, call, **injected_parts, **self._checked(arguments))
+        text: str = await (bound_function() if inspect.iscoroutinefunction(self.function) else run_sync(bound_function))
         return text
 
     @cached_property
@@ -91,6 +91,7 @@ class Tool:
     def _arguments(self) -> type[BaseModel]:
         _call, *parameters = inspect.signature(self.function).parameters.values()
         fields: dict[str, Any] = {
+            # To pydantic, a default of `...` means that the field is required.
             p.name: (p.annotation, ... if p.default is p.empty else p.default)
             for p in parameters
             if p.name not in self._part_classes

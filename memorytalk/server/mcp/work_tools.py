@@ -28,12 +28,12 @@ _LONGEST_WAIT = 50  # Agents give up on a tool call after a minute.
 
 def inbox(call: Call, inboxes: Part[Inboxes]) -> str:
     """Read your work's unread messages, children's results and changes to metas that it manages. Marks them read."""
-    items, remaining = inboxes.take_unread(call.work, limit=_INBOX_PAGE)
+    items, remaining_count = inboxes.take_unread(call.work, limit=_INBOX_PAGE)
     if not items:
         return "Nothing unread."
     lines = list(map(inbox_entry, items))
-    if remaining:
-        lines.append(f"{remaining} more: call `inbox` again.")
+    if remaining_count:
+        lines.append(f"{remaining_count} more: call `inbox` again.")
     return "\n".join(lines)
 
 
@@ -74,17 +74,20 @@ async def wait(
 ) -> str:
     """Wait, 50 seconds at most, until your inbox has news or all these `works` are finished."""
     own_work = call.work
-    news = Signal()
+    anything_changed = Signal()
 
     def report() -> str:
         # Nothing is marked read here: an agent that was interrupted would never see it.
-        unread = inbox.count_unread(own_work)
+        unread_count = inbox.count_unread(own_work)
         lines = map(delegation.describe, works)
-        return "\n".join([*lines, f"{unread} unread: call `inbox`." if unread else "Nothing unread."])
+        return "\n".join([*lines, f"{unread_count} unread: call `inbox`." if unread_count else "Nothing unread."])
 
-    with inbox.arrived.connected(news.fire), work_tree.changed.connected(news.fire):
+    with inbox.arrived.connected(anything_changed.fire), work_tree.changed.connected(anything_changed.fire):
         await long_polls.until(
-            news, partial(delegation.is_wait_over, own_work, works), min(seconds, _LONGEST_WAIT), bool
+            anything_changed,
+            partial(delegation.is_wait_over, own_work, works),
+            seconds=min(seconds, _LONGEST_WAIT),
+            is_ready=bool,
         )
     return await run_sync(report)
 

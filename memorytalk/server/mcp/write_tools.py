@@ -43,8 +43,8 @@ def write_card(
 def raise_issue(call: Call, actions: Part[MetaActions], path: str, question: str, positions: Sequence[str] = ()) -> str:
     """Put an open question to the team, with possible answers as `positions`."""
     raised = actions.raise_issue(path, question, positions, by=call.by)
-    added = ", ".join(each.id for each in raised.positions or ())
-    return _report("Raised", raised, f"Positions: {added}." if added else "")
+    position_ids = ", ".join(each.id for each in raised.positions or ())
+    return _report("Raised", raised, f"Positions: {position_ids}." if position_ids else "")
 
 
 def argue(
@@ -108,6 +108,6 @@ def _without_nones(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _report(action: str, meta: Meta, more: str = "") -> str:
-    summary = f"{action} {meta.layer} `{meta.path}`, rev {meta.rev[:10]}. {more}".strip()
+def _report(action: str, meta: Meta, details: str = "") -> str:
+    summary = f"{action} {meta.layer} `{meta.path}`, rev {meta.rev[:10]}. {details}".strip()
     return "\n".join([summary, *(f"warning: {warning}" for warning in meta.warnings)])

@@ -38,9 +38,9 @@ def read(path: Path | None, settings: Settings) -> Iterator[MemoryFolder | Skipp
     if path is None:
         return _Reader(data, projects).read_all()
     # The path may be in another data folder than the one in use, such as a copy from another machine.
-    around = (each for each in (path / "projects", path, *path.parents) if each.name == "projects")
-    if own := next((each for each in around if any(each.glob("*-*/memory"))), None):
-        data, projects = own.parent, own
+    projects_folders = (each for each in (path / "projects", path, *path.parents) if each.name == "projects")
+    if given_projects := next((each for each in projects_folders if any(each.glob("*-*/memory"))), None):
+        data, projects = given_projects.parent, given_projects
     reader = _Reader(data, projects)
     return reader.read_all() if path == data else reader.read(path)
 
@@ -81,17 +81,18 @@ class _Reader:
     @cached_property
     def _configured_folders(self) -> dict[Path, set[str]]:
         """Map each memory folder that a project's settings name to the directories that use it."""
-        chosen: dict[Path, set[str]] = {}
+        directories_by_folder: dict[Path, set[str]] = {}
         for directory in self._directories.recorded:
             # A repository's own settings could name any folder, so they count only once the user trusts it.
-            names = ["settings.local.json"]
+            settings_names = ["settings.local.json"]
             if self._directories.is_trusted(directory):
-                names.append("settings.json")
-            for folder in filter(None, (_folder_set_in(Path(directory, ".claude", name)) for name in names)):
-                chosen.setdefault(folder, set()).add(directory)
-        return chosen
+                settings_names.append("settings.json")
+            for folder in filter(None, (_folder_set_in(Path(directory, ".claude", name)) for name in settings_names)):
+                directories_by_folder.setdefault(folder, set()).add(directory)
+        return directories_by_folder
 
     def _read_folder(self, folder: Path) -> Iterator[MemoryFolder | SkippedRecord]:
+        # Leave out hidden files, and the files in hidden folders.
         files = sorted(file for file in folder.rglob("*.md") if "/." not in f"/{file.relative_to(folder)}")
         return read_folder(KIND, folder, files, partial(self._notes, folder), is_complete=True)
 
@@ -101,9 +102,9 @@ class _Reader:
         written_at = None
         with suppress(Unreadable):
             written_at = moment(fields.get("modified"))
-        tags = list(filter(None, [label(fields.get("type"), 50)]))
+        tags = list(filter(None, [label(fields.get("type"), length=50)]))
         note = partial(AgentNote, written_at=written_at, tags=tags, directory=directory)
-        if fields and file.name != _INDEX:
+        if fields and file.name != _INDEX:  # A file with front matter is one fact, so its note needs no key.
             summary = fields.get("description", "")
             is_repeated = fold(one_line(summary)).rstrip(".。") in fold(one_line(body))
             yield note(key="", content=body if is_repeated else f"{summary}\n\n{body}")
@@ -131,10 +132,13 @@ class _Reader:
 
 
 def _folder_set_in(settings: Path) -> Path | None:
-    named = json_object(settings).get("autoMemoryDirectory")
-    if not (isinstance(named, str) and named.startswith(("/", "~/")) and named.isprintable()):
+    configured_path = json_object(settings).get("autoMemoryDirectory")
+    if not (
+        isinstance(configured_path, str) and configured_path.startswith(("/", "~/")) and configured_path.isprintable()
+    ):
         return None
-    folder = Path(named).expanduser().resolve()
+    folder = Path(configured_path).expanduser().resolve()
+    # Ignore the user's home and the folders above it, or every Markdown file in them would count as a memory.
     return None if Path.home().resolve().is_relative_to(folder) else folder
 
 

@@ -57,8 +57,8 @@ class Directories:
 
     def of_folder(self, name: str, session: str = "") -> str | None:
         """Return the one directory that a folder's name can stand for. The session that wrote a note settles a tie."""
-        if (origin := self.of_session(session)) and (
-            candidates := set(_with_folder_name(name, [origin, *_main_folder(origin)]))
+        if (session_directory := self.of_session(session)) and (
+            candidates := set(_with_folder_name(name, [session_directory, *_main_folder(session_directory)]))
         ):
             return min(candidates)
         candidates = set(_with_folder_name(name, self.recorded)) or set(_on_disk(name, Path("/")))

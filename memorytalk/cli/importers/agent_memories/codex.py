@@ -81,6 +81,7 @@ def _handbook_notes(text: str) -> Iterator[AgentNote]:
         title = re.sub(r"(?i)^task group\s*[:：]\s*", "", "".join(headings))
         for sections in _split_at_headers(list(group)):
             facts = list(_facts(sections))
+            # A note with no directory would apply to every project, so a group that names none gets a placeholder.
             for directory in _directories(sections) or ["codex-memories"]:
                 for fact in facts:
                     content = f"{fact}\n(From: {title})" if title else fact
@@ -104,13 +105,16 @@ def _directories(sections: list[NoteSection]) -> list[str]:
     """Return the directories that a group applies to or, if it names none, those that its sessions ran in."""
     text = "\n".join(block for section in sections for block in section.blocks)
     session_directories = _SESSION_DIRECTORY.findall(text)
-    named = [_path_in(each, session_directories) for line in _APPLIES_TO.findall(text) for each in _PATH.findall(line)]
-    return list(dict.fromkeys(named or session_directories))
+    named_directories = [
+        _path_in(each, session_directories) for line in _APPLIES_TO.findall(text) for each in _PATH.findall(line)
+    ]
+    return list(dict.fromkeys(named_directories or session_directories))
 
 
 def _path_in(words: str, session_directories: list[str]) -> str:
     """Return the path that some words start with: the longest that a session ran in or that exists."""
     words = re.sub(r"^~(?=/)", lambda _: str(Path.home()), words.strip())
     ends = [found.start() for found in re.finditer(r"\s|$", words)]
+    # A path may contain spaces, so try each run of leading words, longest first. The fallback is the first word.
     paths = [words[:end].rstrip("/*.'") for end in reversed(ends)]
     return next((each for each in paths if each in session_directories or is_directory(each)), paths[-1]) or "/"

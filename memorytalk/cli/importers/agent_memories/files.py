@@ -43,8 +43,8 @@ def read_folder(
     notes: dict[str, list[AgentNote]] = {}
     for file in files:
         try:
-            found = notes_in(file, text_of(file))
-            notes[printable(str(file.relative_to(folder)))] = list(_storable(found, moment(file.stat().st_mtime)))
+            file_notes = notes_in(file, text_of(file))
+            notes[printable(str(file.relative_to(folder)))] = list(_storable(file_notes, moment(file.stat().st_mtime)))
         except (OSError, Unreadable) as error:
             is_complete = False
             reason = f"It cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error)
@@ -69,12 +69,14 @@ def sections_of(text: str) -> list[NoteSection]:
     text = _UNUSUAL_SPACE.sub(r"\1 ", sanitized(text))
     lines = text.split("\n")
     tokens = MarkdownIt("commonmark").disable(["inline", "text_join"]).parse(text)
-    sections = [NoteSection(())]
-    above: dict[str, str] = {}  # The headings that the current token is under, by their tags, such as `h2`.
-    for at, token in enumerate(tokens):
+    sections = [NoteSection(headings=())]
+    headings_by_tag: dict[str, str] = {}  # The headings that the current token is under, by their tags, such as `h2`.
+    for index, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0:
-            above = {tag: each for tag, each in above.items() if tag < token.tag} | {token.tag: tokens[at + 1].content}
-            sections.append(NoteSection(tuple(above.values())))
+            outer_headings = {tag: each for tag, each in headings_by_tag.items() if tag < token.tag}
+            headings_by_tag = outer_headings | {token.tag: tokens[index + 1].content}
+            sections.append(NoteSection(tuple(headings_by_tag.values())))
+        # A list's outermost items are at level 1, inside the list's own token. Other outermost blocks are at level 0.
         elif token.map and token.level == (1 if token.type == "list_item_open" else 0):
             block = dedent("\n".join(lines[slice(*token.map)])).strip()
             if not (token.type.endswith(("list_open", "hr")) or (block.startswith("<!--") and block.endswith("-->"))):

@@ -34,9 +34,9 @@ class ExportFile:
     @property
     def conflict(self) -> object:
         """Return the body's `conflict` field, which the caller must validate."""
-        kind, value = self._fields.get("conflict", ("null", None))
+        event, value = self._fields.get("conflict", ("null", None))
         # For an array or an object, return the parser's event, so that validation fails instead of seeing None.
-        return kind if kind in DEPTH_CHANGE else value
+        return event if event in DEPTH_CHANGE else value
 
     def records(self) -> Iterator[object]:
         return map(_with_floats, ijson.items(self._rewound(), "memories.item"))

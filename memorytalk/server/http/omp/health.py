@@ -29,5 +29,6 @@ async def omp_health(request: Request, memories: Part[Memories]) -> OmpHealth:
     """
     count = 0
     if request.state.bearer or request.state.is_owner:
+        # An empty page is enough, because only its total is wanted.
         count = (await run_in_threadpool(memories.page, limit=0, by=await caller(request))).total
     return {"status": "ok", "version": OMP_VERSION, "compliance": "OMP-Full", "memories_count": count}
