@@ -80,14 +80,14 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
     The result is cached until the repository's git config changes: in memory, and also in the folder `cache` if one is
     given.
     """
-    file = cache and cache / f"{zlib.crc32(os.fsencode(directory)):08x}.json"
-    known = _known.get(directory)
-    if file and not known:
+    cache_file = cache and cache / f"{zlib.crc32(os.fsencode(directory)):08x}.json"
+    cached = _known.get(directory)
+    if cache_file and not cached:
         with suppress(OSError, ValueError, TypeError):
-            stamp, config, fields = json.loads(file.read_bytes())
-            known = _CacheEntry(stamp, config, Identity(**fields))
-    if known and known.stamp == _stamp(directory, known.config_file, known.identity):
-        return known.identity
+            stamp, config, fields = json.loads(cache_file.read_bytes())
+            cached = _CacheEntry(stamp, config, Identity(**fields))
+    if cached and cached.stamp == _stamp(directory, cached.config_file, cached.identity):
+        return cached.identity
     identity = identify_with(_git_here, directory)
     config_lines = _git_here(directory, "rev-parse", "--path-format=absolute", "--git-path", "config")
     # A repository with no commit has no roots yet, so do not cache it.
@@ -95,9 +95,9 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
         config = config_lines[0]
         stamp = _stamp(directory, config, identity)
         _known[directory] = _CacheEntry(stamp, config, identity)
-        if file:
+        if cache_file:
             with suppress(OSError):
-                write_atomically(file, json.dumps([stamp, config, asdict(identity)]), durable=False)
+                write_atomically(cache_file, json.dumps([stamp, config, asdict(identity)]), durable=False)
     return identity
 
 
@@ -117,25 +117,34 @@ def identify_with(git: AskGit, directory: Path, hops: int = _LOCAL_CLONE_HOPS) -
     if len(answers) != 3:
         return Identity(git=False, directory=str(directory))
     git_dir, bare, shallow = answers
-    main = main_folder(Path(git_dir))
+    main_directory = main_folder(Path(git_dir))
     is_bare, is_shallow = bare == "true", shallow == "true"
-    listed = (line.partition("\t") for line in git(directory, "remote", "--verbose") if " (fetch)" in line)
-    urls = [rest.partition(" (fetch)")[0] for _, _, rest in sorted(listed, key=lambda line: line[0] != "origin")]
+    remote_lines = (line.partition("\t") for line in git(directory, "remote", "--verbose") if " (fetch)" in line)
+    urls = [rest.partition(" (fetch)")[0] for _, _, rest in sorted(remote_lines, key=lambda line: line[0] != "origin")]
     remotes = list(dict.fromkeys(filter(None, map(network_remote, urls))))
     # A repository with no remote is recognised by its root commits alone. Search all branches and the reflog, so that
     # an amended first commit or an orphan branch does not hide a root.
     starts = ["HEAD"] if remotes else ["HEAD", "--branches", "--reflog"]
     roots = [] if is_shallow else git(directory, "rev-list", "--max-parents=0", "--first-parent", *starts, "--")
-    own = Identity(True, str(main), str(main), remotes, roots)
+    own_identity = Identity(
+        git=True, directory=str(main_directory), clone=str(main_directory), remotes=remotes, roots=roots
+    )
     if not urls:
-        return replace(own, remotes=[str(main)] if is_bare else [])
+        # A bare repository lists itself as a remote, so that it matches its clones.
+        return replace(own_identity, remotes=[str(main_directory)] if is_bare else [])
     if network_remote(urls[0]):
-        return own
+        return own_identity
+    # The first remote is a local path, so this is a clone of another repository on this machine.
     source_path = unquote(urls[0].removeprefix("file://")) if urls[0].startswith("file://") else urls[0]
-    source = Path(os.path.normpath(main / source_path))
-    if hops and (cloned := identify_with(git, source, hops - 1)).git:
-        return replace(cloned, clone=own.clone, remotes=[*cloned.remotes, *own.remotes], roots=roots)
-    return replace(own, remotes=[str(source), *own.remotes])
+    source = Path(os.path.normpath(main_directory / source_path))
+    if hops and (source_identity := identify_with(git, source, hops - 1)).git:
+        return replace(
+            source_identity,
+            clone=own_identity.clone,
+            remotes=[*source_identity.remotes, *own_identity.remotes],
+            roots=roots,
+        )
+    return replace(own_identity, remotes=[str(source), *own_identity.remotes])
 
 
 def top_of(directory: Path) -> Path | None:

@@ -92,93 +92,95 @@ class CloneHistory:
         return path.relative_to(self._top).as_posix() if self._top in path.parents else None
 
     def _of_file(self, file: str, first: int | None, last: int | None) -> Blame | None:
-        working = self._working_text(file)
-        if (text := self._committed_text(file) if working is None else working) is None:
+        working_text = self._working_text(file)
+        if (text := self._committed_text(file) if working_text is None else working_text) is None:
             return None
-        texts = text.removesuffix("\n").split("\n") if text else []
+        line_texts = text.removesuffix("\n").split("\n") if text else []
         if first is not None and last is not None:
-            if not 1 <= first <= min(last, len(texts)):
+            if not 1 <= first <= min(last, len(line_texts)):
                 raise Invalid(
                     Phrase(
                         "why.no_such_lines",
                         "There are no such lines in {}, which has {:,}.",
                         _displayable(file),
-                        len(texts),
+                        len(line_texts),
                     ),
                     hint="Count from 1, and give the first line before the last.",
                 )
-            last = min(last, len(texts))
-        lines = range(first or 1, (last or len(texts)) + 1)
+            last = min(last, len(line_texts))
+        line_numbers = range(first or 1, (last or len(line_texts)) + 1)
         blamer = Blamer(self.git, self._working_text(IGNORE_FILE) or self._committed_text(IGNORE_FILE) or "")
-        if working is None or (self._head and self._listed(file, "--cached")):
-            trails = blamer.follow(self._head if working is None else None, file, lines)
+        # A file that git tracks can be blamed. An untracked one can only have lines that were moved into it.
+        if working_text is None or (self._head and self._is_listed(file, "--cached")):
+            trails = blamer.follow(self._head if working_text is None else None, file, line_numbers)
         else:
-            trails = blamer.follow_new(file, lines)
+            trails = blamer.follow_new(file, line_numbers)
         # Each part of the answer is the lines that one commit wrote. Only the largest parts are returned.
         groups: defaultdict[tuple[str, str | None], list[Trail]] = defaultdict(list)
         for trail in trails:
             groups[trail.end, trail.commit].append(trail)
-        largest = sorted(groups.values(), key=lambda group: (-len(group), min(trail.line for trail in group)))
-        chosen = largest[:MOST_PARTS]
+        largest_first = sorted(groups.values(), key=lambda group: (-len(group), min(trail.line for trail in group)))
+        shown_groups = largest_first[:MOST_PARTS]
         masked_lines = _masked_lines(text)
         return Blame(
             file=_displayable(file),
             first=first,
             last=last,
-            parts=[self._authorship(group, masked_lines, cites_lines=first is not None) for group in chosen],
-            more=len(largest) - len(chosen),
-            evidence=[self._evidence(group, texts) for group in chosen],
+            parts=[self._authorship(group, masked_lines, cites_lines=first is not None) for group in shown_groups],
+            more=len(largest_first) - len(shown_groups),
+            evidence=[self._evidence(group, line_texts) for group in shown_groups],
         )
 
-    def _evidence(self, trails: list[Trail], texts: list[str]) -> Written | None:
+    def _evidence(self, trails: list[Trail], line_texts: list[str]) -> Written | None:
         """Describe the lines as their commit wrote them, before anything moved or reformatted them."""
-        first = trails[0]
-        asked: dict[str, list[str]] = {}
-        if first.end in ("shallow", "partial"):
+        first_trail = trails[0]
+        lines_by_file: dict[str, list[str]] = {}
+        if first_trail.end in ("shallow", "partial"):
             return None
         for file in dict.fromkeys(trail.place.file for trail in trails):
-            if first.commit:
-                blob = self.git.attempt("cat-file", "blob", f"{first.commit}:{file}").stdout
-                texts = blob.decode(errors="replace").split("\n")
+            # For uncommitted lines, the `line_texts` that were passed in are already the right version.
+            if first_trail.commit:
+                blob = self.git.attempt("cat-file", "blob", f"{first_trail.commit}:{file}").stdout
+                line_texts = blob.decode(errors="replace").split("\n")
             numbers = sorted({trail.place.line for trail in trails if trail.place.file == file})
-            asked[file] = [texts[number - 1] for number in numbers if number <= len(texts)]
-        return read_written(self.git, first.commit, asked)
+            lines_by_file[file] = [line_texts[number - 1] for number in numbers if number <= len(line_texts)]
+        return read_written(self.git, first_trail.commit, lines_by_file)
 
-    def _authorship(self, trails: list[Trail], texts: list[str], *, cites_lines: bool) -> Authorship:
-        first = trails[0]
+    def _authorship(self, trails: list[Trail], line_texts: list[str], *, cites_lines: bool) -> Authorship:
+        first_trail = trails[0]
         numbers = sorted({trail.line for trail in trails})
-        commit = self._last_change(first) if first.end == "partial" else first.commit
-        passed = list(dict.fromkeys(each for trail in trails for each in trail.passed))[:MOST_PARTS]
-        notes = read_commits(self.git, filter(None, [commit, *passed]))
+        commit = self._last_change(first_trail) if first_trail.end == "partial" else first_trail.commit
+        passed_commits = list(dict.fromkeys(each for trail in trails for each in trail.passed))[:MOST_PARTS]
+        notes = read_commits(self.git, filter(None, [commit, *passed_commits]))
         lines = [
-            Line(number=number, text=_displayable(texts[number - 1].rstrip()[:_LINE_CHARACTERS]))
+            Line(number=number, text=_displayable(line_texts[number - 1].rstrip()[:_LINE_CHARACTERS]))
             for number in numbers[:MOST_LINES]
-            if number <= len(texts)
+            if number <= len(line_texts)
         ]
-        citing = [line.text for line in lines if cites_lines]
+        texts_to_search = [line.text for line in lines if cites_lines]
         return Authorship(
-            state=first.end,
+            state=first_trail.end,
             commit=notes.get(commit or ""),
             ranges=ranges_of(numbers),
             lines=lines,
-            written_in=_displayable(first.place.file),
-            passed=[notes[each] for each in passed if each in notes],
-            records=self._records(commit if first.end == "committed" else None, "\n".join(citing)),
+            written_in=_displayable(first_trail.place.file),
+            passed=[notes[each] for each in passed_commits if each in notes],
+            records=self._records(commit if first_trail.end == "committed" else None, "\n".join(texts_to_search)),
         )
 
     def _of_commit(self, name: str) -> Blame | None:
         commit = self.git.attempt("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}").stdout.decode().strip()
         if (note := read_commits(self.git, filter(None, [commit])).get(commit)) is None:
             return None
-        part = Authorship(state="committed", commit=note, records=self._records(commit, ""))
+        part = Authorship(state="committed", commit=note, records=self._records(commit, lines=""))
         files = [_displayable(file) for file in self._files_of(commit)[:MOST_FILES]]
         return Blame(files=files, parts=[part], evidence=[read_written(self.git, commit) if files else None])
 
     def _files_of(self, commit: str) -> list[str]:
         """Return the files that a commit changed. There are none for the commit at which a shallow clone ends."""
         parent = re.search(r"\Atree \w+\nparent (\w+)", self.git.run("cat-file", "commit", commit))
-        between = [parent[1], commit] if parent else ["--root", commit]
-        return self._entries("diff-tree", "-r", "--name-only", "--no-commit-id", "--no-renames", *between)
+        revisions = [parent[1], commit] if parent else ["--root", commit]
+        return self._entries("diff-tree", "-r", "--name-only", "--no-commit-id", "--no-renames", *revisions)
 
     def _records(self, commit: str | None, lines: str) -> list[str]:
         """Return the records that a commit's message or some lines cite. Trailers count too."""
@@ -193,10 +195,10 @@ class CloneHistory:
         return [_displayable(path) for path in cited][:MOST_RECORDS]
 
     def _last_change(self, trail: Trail) -> str | None:
-        found = self.git.attempt(
+        result = self.git.attempt(
             "rev-list", "--max-count=1", trail.commit or "HEAD", "--", f":(literal){trail.place.file}"
         )
-        return found.stdout.decode().strip() or None
+        return result.stdout.decode().strip() or None
 
     def _working_text(self, file: str) -> str | None:
         """Return a working file's text, or None.
@@ -206,7 +208,7 @@ class CloneHistory:
         path = self._top / file
         if self._commit or os.path.islink(path) or not os.path.isfile(path):  # noqa: PTH113, PTH114 (they never raise)
             return None
-        is_listed = self._listed(file, "--cached", "--others", "--exclude-standard")
+        is_listed = self._is_listed(file, "--cached", "--others", "--exclude-standard")
         return path.read_bytes().decode(errors="replace") if is_listed and os.access(path, os.R_OK) else None
 
     def _committed_text(self, file: str) -> str | None:
@@ -227,7 +229,7 @@ class CloneHistory:
             )
         return blob.stdout.decode(errors="replace")
 
-    def _listed(self, file: str, *options: str) -> bool:
+    def _is_listed(self, file: str, *options: str) -> bool:
         return file in self._entries("ls-files", *options, "--", f":(literal){file}")
 
     def _entries(self, command: str, *arguments: str) -> list[str]:
