@@ -63,8 +63,8 @@ class BriefRequests:
         elif by.repository and not directory:
             projects = list(filter(None, [self._projects.of_caller(by)]))
         elif directory and is_local_path(directory):
-            here = replace(by, worklet=None, repository=None, directory=printable(directory))
-            projects = list(filter(None, [self._projects.of_caller(here)]))
+            caller_in_directory = replace(by, worklet=None, repository=None, directory=printable(directory))
+            projects = list(filter(None, [self._projects.of_caller(caller_in_directory)]))
             checkout = top_of(Path(printable(directory)))
         brief = self._query_briefs.for_query(
             query,
@@ -75,6 +75,7 @@ class BriefRequests:
                 work=by.work,
                 sees_works=may(by, Permission.READ_WORKS),
             ),
+            # Findings from git's history have no tags, so a tag filter excludes them all.
             history_warnings=[] if tags else self._history(query, projects, checkout),
             **options,
         )
