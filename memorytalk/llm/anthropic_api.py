@@ -19,10 +19,10 @@ def send(choice: ModelChoice, request: ModelRequest) -> ModelReply:
     with sdks.translated_errors(anthropic), _client(choice) as client:
         message = _create(client, choice, request)
         usage = message.usage
-        cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+        cached_tokens = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
         return ModelReply(
             text="".join(block.text for block in message.content if block.type == "text"),
-            tokens=int(usage.input_tokens + cached + usage.output_tokens),
+            tokens=int(usage.input_tokens + cached_tokens + usage.output_tokens),
             fault=_FAULTS.get(message.stop_reason or ""),
         )
 

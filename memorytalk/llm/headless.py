@@ -77,18 +77,18 @@ def ask_claude(choice: ModelChoice, request: ModelRequest, environment: Mapping[
 
 def ask_codex(choice: ModelChoice, request: ModelRequest, environment: Mapping[str, str]) -> ModelReply:
     with TemporaryDirectory(prefix="memorytalk-") as folder:
-        instructions, schema = Path(folder, "instructions.md"), Path(folder, "schema.json")
-        instructions.write_text(request.system, encoding="utf-8")
+        instructions_file, schema_file = Path(folder, "instructions.md"), Path(folder, "schema.json")
+        instructions_file.write_text(request.system, encoding="utf-8")
         settings = [
             *_CODEX_SETTINGS,
-            f"model_instructions_file={_quoted(instructions)}",
+            f"model_instructions_file={_quoted(instructions_file)}",
             _setting_to_disable_mcp(environment),
         ]
         options = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
         options += [part for setting in settings for part in ("-c", setting)]
         if request.schema:
-            schema.write_text(json.dumps(request.schema))
-            options += ["--output-schema", str(schema)]
+            schema_file.write_text(json.dumps(request.schema))
+            options += ["--output-schema", str(schema_file)]
         run = _run(choice, options, request.user, environment)
     turns = run.events("turn.completed")
     tokens = sum(_tokens(turn, "input", "output") for turn in turns)
@@ -97,6 +97,7 @@ def ask_codex(choice: ModelChoice, request: ModelRequest, environment: Mapping[s
     items = [event.get("item") for event in run.events("item.completed")]
     messages = [item.get("text") for item in items if isinstance(item, dict) and item.get("type") == "agent_message"]
     text = str(messages[-1] or "") if messages else ""
+    # A text that cost no tokens is an error message from the program, not the model's answer.
     return _failed(text) if not tokens and _cause_in(text) else ModelReply(text=text, tokens=tokens)
 
 
@@ -137,7 +138,7 @@ def _run(choice: ModelChoice, options: list[str], text: str, environment: Mappin
     """
     variables = {name: value for name, value in environment.items() if not is_withheld(name)}
     with (
-        TemporaryDirectory(prefix="memorytalk-", ignore_cleanup_errors=True) as empty,
+        TemporaryDirectory(prefix="memorytalk-", ignore_cleanup_errors=True) as empty_folder,
         TemporaryFile() as stdin,
         TemporaryFile() as stdout,
         TemporaryFile() as stderr,
@@ -148,7 +149,7 @@ def _run(choice: ModelChoice, options: list[str], text: str, environment: Mappin
             process = subprocess.Popen(
                 [choice.provider, *options, *([f"--model={choice.model}"] if choice.model else [])],
                 env=variables | {"MEMORY_TALK_NO_HOOKS": "1"},
-                cwd=empty,
+                cwd=empty_folder,
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,

@@ -35,7 +35,7 @@ class Model:
         self.tokens = 0  # This counts input and output tokens, including those of unusable answers.
 
     def text(self, system: str, user: str) -> Answer[str]:
-        return self._ask(ModelRequest(system=system, user=user), _parse_text, Cause.EMPTY)
+        return self._ask(ModelRequest(system=system, user=user), _parse_text, failure_cause=Cause.EMPTY)
 
     def json(self, system: str, user: str, schema: Schema, *, accept: Schema | None = None) -> Answer[dict[str, Any]]:
         """Ask for a JSON object that matches `schema`, which should be built with `strict_object`.
@@ -45,11 +45,16 @@ class Model:
         # The prompt repeats the schema, because some servers ignore the schema parameter.
         system += f"\n\nAnswer with one JSON object alone, which fits this schema:\n{json.dumps(schema)}"
         request = ModelRequest(system=system, user=user, schema=schema)
-        return self._ask(request, lambda text: _parse_json(text, accept or schema), Cause.MISFIT)
+        return self._ask(request, lambda text: _parse_json(text, accept or schema), failure_cause=Cause.MISFIT)
 
-    def _ask(self, request: ModelRequest, parse: Callable[[str], Value | None], unusable: Cause) -> Answer[Value]:
-        """Send the request, and retry once with a reminder if the answer cannot be parsed."""
-        before = self.tokens
+    def _ask(
+        self, request: ModelRequest, parse: Callable[[str], Value | None], *, failure_cause: Cause
+    ) -> Answer[Value]:
+        """Send the request, and retry once with a reminder if the answer cannot be parsed.
+
+        `failure_cause` chooses the error that is raised if the second answer cannot be parsed either.
+        """
+        tokens_before = self.tokens
         reminder = "\n\nAn earlier answer was empty or in the wrong form. Keep exactly to the form asked for."
         for attempt in (request, replace(request, system=request.system + reminder)):
             reply = _send(self._choice, attempt, self._settings)
@@ -57,8 +62,8 @@ class Model:
             if reply.fault:
                 raise reply.fault.failure(self._choice.provider)
             if (value := parse(_THINKING.sub("", reply.text))) is not None:
-                return Answer(value, self.tokens - before)
-        raise unusable.failure(self._choice.provider)
+                return Answer(value, self.tokens - tokens_before)
+        raise failure_cause.failure(self._choice.provider)
 
 
 def _send(choice: ModelChoice, request: ModelRequest, settings: Settings) -> ModelReply:
@@ -86,8 +91,9 @@ def _parse_json(text: str, schema: Schema) -> dict[str, Any] | None:
     """Return the JSON object in the text if it matches the schema. A code fence or prose around it is ignored."""
     from jsonschema import Draft202012Validator
 
+    value: dict[str, Any]
     try:
-        value: dict[str, Any] = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+        value, _end = json.JSONDecoder().raw_decode(text, text.index("{"))
     except (ValueError, RecursionError):
         return None
     return value if Draft202012Validator(dict(schema)).is_valid(value) else None

@@ -21,7 +21,7 @@ def send(choice: ModelChoice, request: ModelRequest) -> ModelReply:
         reported_tokens = completion.usage.total_tokens if completion.usage else 0
         return ModelReply(
             text=text,
-            # Some local servers report no usage, so it is estimated for the sake of the token budget.
+            # Some local servers report no usage, so estimate it at three bytes a token for the token budget.
             tokens=int(reported_tokens or len((request.system + request.user + text).encode(errors="replace")) // 3),
             fault=Cause.REFUSED if first.message.refusal else _FAULTS.get(first.finish_reason),
         )
@@ -45,15 +45,15 @@ def _client(choice: ModelChoice) -> openai.OpenAI:
 
 
 def _create(client: openai.OpenAI, choice: ModelChoice, request: ModelRequest) -> ChatCompletion:
-    foreign = ["OpenAI-Organization", "OpenAI-Project", *sdks.foreign_headers("OPENAI_CUSTOM_HEADERS")]
-    headers: dict[str, str | openai.Omit] = dict.fromkeys(foreign, openai.omit)
+    headers_to_omit = ["OpenAI-Organization", "OpenAI-Project", *sdks.foreign_headers("OPENAI_CUSTOM_HEADERS")]
+    headers: dict[str, str | openai.Omit] = dict.fromkeys(headers_to_omit, openai.omit)
 
     # OpenAI's reasoning models reject `max_tokens`, and Ollama ignores `max_completion_tokens`.
     options: dict[str, Any] = {"max_completion_tokens" if choice.is_official else "max_tokens": sdks.OUTPUT_TOKENS}
     if request.schema:
         schema = {"name": "answer", "strict": True, "schema": dict(request.schema)}
         options["response_format"] = {"type": "json_schema", "json_schema": schema}
-    while True:
+    while True:  # Retry for as long as a rejected option can be renamed or removed.
         try:
             completion: ChatCompletion = client.chat.completions.create(
                 model=choice.model,

@@ -36,8 +36,8 @@ def http_options() -> dict[str, Any]:
 
 def _skip_slow_retries(response: Any) -> None:
     """Prevent a retry after a long Retry-After. Anthropic's SDK would sleep even for hours while our caller waits."""
-    wait = response.headers.get("retry-after", "0")
-    if not re.fullmatch(r"\d+(\.\d+)?", wait) or float(wait) > _MAX_RETRY_AFTER_SECONDS:
+    retry_after = response.headers.get("retry-after", "0")
+    if not re.fullmatch(r"\d+(\.\d+)?", retry_after) or float(retry_after) > _MAX_RETRY_AFTER_SECONDS:
         response.headers["x-should-retry"] = "false"
 
 
@@ -52,19 +52,19 @@ def foreign_headers(variable: str) -> list[str]:
 @contextmanager
 def translated_errors(sdk: ModuleType) -> Iterator[None]:
     """Translate an SDK's errors into `ModelFailure`, dropping the originals, which may quote the key or the prompt."""
-    name = sdk.__name__
-    logging.getLogger(name).setLevel(logging.WARNING)  # Its debug log holds each request's body.
+    provider = sdk.__name__
+    logging.getLogger(provider).setLevel(logging.WARNING)  # Its debug log holds each request's body.
     try:
         yield
     except sdk.APITimeoutError:
-        raise Cause.SLOW.failure(name) from None
+        raise Cause.SLOW.failure(provider) from None
     except sdk.APIConnectionError:
-        raise Cause.UNREACHABLE.failure(name) from None
+        raise Cause.UNREACHABLE.failure(provider) from None
     except sdk.APIStatusError as error:
-        raise _cause(error.status_code, error.message).failure(name, f"HTTP {error.status_code}") from None
+        raise _cause(error.status_code, error.message).failure(provider, f"HTTP {error.status_code}") from None
     except (sdk.APIError, ValueError, TypeError, AttributeError, LookupError):
         # The SDKs do not validate a 200 response, so a page from some other service fails only when we read its fields.
-        raise Cause.GARBLED.failure(name) from None
+        raise Cause.GARBLED.failure(provider) from None
 
 
 def _cause(status: int, message: str) -> Cause:
@@ -80,5 +80,5 @@ def lacks_schemas(error: Any) -> bool:
 
     Each server words that differently.
     """
-    is_named = re.search("response_format|json_schema|output_config", error.message) is not None
-    return is_named or (error.status_code in (400, 422) and not _TOO_LONG.search(error.message))
+    mentions_schema_option = re.search("response_format|json_schema|output_config", error.message) is not None
+    return mentions_schema_option or (error.status_code in (400, 422) and not _TOO_LONG.search(error.message))

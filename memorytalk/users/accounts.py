@@ -149,6 +149,7 @@ class Accounts:
         """
         account = self._editable_account(name, by)
         needs_old_password = account.name == by.name and by.proof != "owner" and account.password_hash is not None
+        # There is no client address here, so the name also serves as the address for rate limiting.
         if needs_old_password and not self._authenticate(account.name, old or "", address=account.name):
             raise Forbidden(
                 Phrase("account.wrong_old_password", "The old password is wrong."),
@@ -185,7 +186,7 @@ class Accounts:
         while account := self._authenticate(name, password, address=address):
             with self._lock:
                 # Hashing is slow, so the password may have changed meanwhile. That change revoked the user's sessions,
-                # and the old password must not start a new one.
+                # and the old password must not start a new one. The loop then checks it against the new hash.
                 if self._account(name).password_hash == account.password_hash:
                     return self._start_session(name, device)
         raise Unauthorized(
@@ -231,8 +232,10 @@ class Accounts:
         The copy may use the user's private memories there only if the user has allowed that, or is the only user.
         """
         account = self._accounts.get(fold(actor.name))
-        allowed = work is not None and account is not None and (account.private_in_works or self._is_only_user(account))
-        return replace(actor, work=work, private_in_works=allowed)
+        may_use_private_memories = (
+            work is not None and account is not None and (account.private_in_works or self._is_only_user(account))
+        )
+        return replace(actor, work=work, private_in_works=may_use_private_memories)
 
     def _is_only_user(self, account: Account) -> bool:
         """Return whether this is the only user. Every home has an admin, who counts only once able to sign in."""
@@ -257,11 +260,11 @@ class Accounts:
             return None
         self._throttle.succeeded(fold(name))
         if account and is_imported_hash(account.password_hash):
-            renewed = replace(account, password_hash=renewed_hash(password))
+            upgraded_account = replace(account, password_hash=renewed_hash(password))
             with self._lock:
                 if self._account(name) == account:
-                    self._save(renewed)
-                    return renewed
+                    self._save(upgraded_account)
+                    return upgraded_account
         return account
 
     def _account(self, name: str) -> Account:

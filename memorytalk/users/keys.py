@@ -27,18 +27,18 @@ class Keys:
         self._lock = threading.Lock()
         # Every request looks up a key, and only this process changes them, so all are cached.
         self._by_hash = {key.token_hash: key for key in store.load_keys()}
-        self.revoke_where(_expired)
+        self.revoke_where(_is_expired)
 
     def find(self, token: str) -> Key | None:
         key = self._by_hash.get(hash_token(token))
-        return None if key is None or _expired(key) else key
+        return None if key is None or _is_expired(key) else key
 
     def is_valid(self, key_id: str) -> bool:
         """Return whether the key exists and has not expired.
 
         This does not take the lock, which a writer holds for as long as the database takes.
         """
-        return any(key.id == key_id and not _expired(key) for key in list(self._by_hash.values()))
+        return any(key.id == key_id and not _is_expired(key) for key in list(self._by_hash.values()))
 
     def can_sign_in(self, user: str) -> bool:
         return any(key.user == user and key.kind in ("session", "personal") for key in list(self._by_hash.values()))
@@ -47,7 +47,7 @@ class Keys:
         self, user: str, kind: KeyKind, *, tool: str | None = None, work: str | None = None, worklet: str | None = None
     ) -> NewKey:
         """Create a key without checking permissions. The result holds the only copy of its token."""
-        self.revoke_where(_expired)  # Otherwise expired sessions would pile up until the next restart.
+        self.revoke_where(_is_expired)  # Otherwise expired sessions would pile up until the next restart.
         token = f"mtk_{secrets.token_urlsafe(32)}"
         key = Key(
             id=f"key_{secrets.token_hex(6)}",
@@ -86,7 +86,7 @@ class Keys:
             keys = [
                 key for key in self._by_hash.values() if may(actor, Permission.MANAGE_USERS) or key.user == actor.name
             ]
-        return sorted((_public(key) for key in keys if not _expired(key)), key=lambda key: (key.created_at, key.id))
+        return sorted((_public(key) for key in keys if not _is_expired(key)), key=lambda key: (key.created_at, key.id))
 
     def revoke(self, key_id: str, *, by: Actor) -> None:
         require(by, Permission.MANAGE_KEYS)
@@ -105,7 +105,7 @@ def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def _expired(key: Key) -> bool:
+def _is_expired(key: Key) -> bool:
     return key.expires_at is not None and key.expires_at <= timestamp()
 
 

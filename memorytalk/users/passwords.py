@@ -45,7 +45,9 @@ def is_imported_hash(stored: str | None) -> bool:
 
 def password_matches(password: str, stored: str | None) -> bool:
     if stored is None:
-        _scrypt(password, "00", *_COST)  # Hash anyway, so that timing does not reveal which users exist.
+        # Hash anyway, so that timing does not reveal which users exist.
+        dummy_salt = "00"
+        _scrypt(password, dummy_salt, *_COST)
         return False
     if imported := _IMPORTED_HASH.fullmatch(stored):
         old_salt, old_digest = map(base64.b64decode, imported.groups())
@@ -89,14 +91,14 @@ class Throttle:
         with self._lock:
             now = self._clock()
             self._attempts = [attempt for attempt in self._attempts if attempt.at > now - self.WINDOW_SECONDS]
-            by_name = [attempt.at for attempt in self._attempts if attempt.name == name]
-            by_address = [attempt.at for attempt in self._attempts if attempt.address == address]
-            for times, allowed in ((by_name, self.PER_NAME), (by_address, self.PER_ADDRESS)):
-                if len(times) >= allowed:
-                    wait = math.ceil(times[0] + self.WINDOW_SECONDS - now)
+            times_for_name = [attempt.at for attempt in self._attempts if attempt.name == name]
+            times_for_address = [attempt.at for attempt in self._attempts if attempt.address == address]
+            for times, limit in ((times_for_name, self.PER_NAME), (times_for_address, self.PER_ADDRESS)):
+                if len(times) >= limit:
+                    seconds_to_wait = math.ceil(times[0] + self.WINDOW_SECONDS - now)
                     raise RateLimited(
                         Phrase("account.too_many_guesses", "Too many wrong {}.", self._guesses),
-                        hint=f"Try again in {wait} seconds.",
+                        hint=f"Try again in {seconds_to_wait} seconds.",
                     )
             self._attempts.append(_Attempt(now, name, address))
 

@@ -66,13 +66,13 @@ class Exits:
         This never waits for a host, whose panes are those that `poll_host` last saw. It waits for a worklet's lock only
         if `work` is given.
         """
-        records = [record for record in self.running_on(None, work) if worklet in (None, record.id)]
+        records = [record for record in self.running_on(host=None, work=work) if worklet in (None, record.id)]
         list_panes = self._hosts.local.machine.tmux.panes
         panes = list_panes() if any(record.cwd for record in records) else {}
         for record in records:
             self._reconcile(record, panes, list_panes, wait=work is not None)
-        elsewhere = {name: pane for remote in self._hosts.remotes() for name, pane in (remote.panes or {}).items()}
-        return elsewhere | _live(panes)
+        remote_panes = {name: pane for remote in self._hosts.remotes() for name, pane in (remote.panes or {}).items()}
+        return remote_panes | _live(panes)
 
     def poll_host(self, remote: RemoteHost, worklet: str | None = None) -> dict[str, Pane]:
         """Record the programs that have ended on a host, and return its live panes.
@@ -88,7 +88,8 @@ class Exits:
                 self._reconcile(record, panes, remote.refresh_panes, wait=record.id == worklet)
         except HostUnreachable:
             for record in filter(_ends_with_its_work, records):
-                self._end_with_its_work(record.id, list_panes=dict)  # The host's panes cannot be listed.
+                # The host's panes cannot be listed, so pass `dict` as a function that returns no panes.
+                self._end_with_its_work(record.id, list_panes=dict)
             return {}
         return _live(panes)
 
@@ -108,8 +109,8 @@ class Exits:
         screen = None
         with suppress(Gone, HostUnreachable):
             if pane:
-                shown = self._hosts.launcher(record.host).machine.tmux.screen(pane, history=50)
-                screen = self._trace.withheld.without(record.work, mask(shown))
+                unmasked_screen = self._hosts.launcher(record.host).machine.tmux.screen(pane, history=50)
+                screen = self._trace.withheld.without(record.work, mask(unmasked_screen))
         was_running = bool(record.cwd) and not record.ended_at
         if was_running:
             self._launches.stop(record)
@@ -120,8 +121,8 @@ class Exits:
             self._states.forget(record.id, found_dead=reason == "exited", died_at=pane.died_at if pane else None)
         place = Place(record.work, record.id)
         self._trace.end(place, reason, {"process.exit.code": exit_code}, failed=bool(exit_code), by=by)
-        ending = {"ended_at": timestamp(), "exit_code": exit_code, "last_screen": screen}
-        self._db.execute(worklets.update().filter_by(id=record.id).values(ending))
+        end_fields = {"ended_at": timestamp(), "exit_code": exit_code, "last_screen": screen}
+        self._db.execute(worklets.update().filter_by(id=record.id).values(end_fields))
         if was_running and reason != "archived" and self._works.status_of(record.work) == "archived":
             in_background(f"tidying {record.work}", partial(self._remove_unused_worktrees, record.work))
 
@@ -156,19 +157,19 @@ class Exits:
                 return
             fresh_panes = list_panes() if record.cwd else {}
             if _ends_with_its_work(record):
-                self._end_with_its_work(record.id, lambda: fresh_panes)
+                self._end_with_its_work(record.id, list_panes=lambda: fresh_panes)
             elif not _has_exited(record, fresh_panes):
                 if record.cwd:
                     panes[record.id] = fresh_panes[record.id]
             else:
                 with if_there_is_room():
-                    self.end(record, fresh_panes.get(record.id), "exited", None)
+                    self.end(record, fresh_panes.get(record.id), reason="exited", by=None)
 
     def _end_with_its_work(self, worklet: str, list_panes: Callable[[], dict[str, Pane]]) -> None:
         # If the disk is full, the program is still stopped, and a later pass records that.
         with self.locks.held(worklet), if_there_is_room():
             if (record := self._running(worklet)) and record.status == "archived":
-                self.end(record, list_panes().get(worklet), "archived", None)
+                self.end(record, list_panes().get(worklet), reason="archived", by=None)
 
     def _end_stray(self, remote: RemoteHost, worklet: str) -> None:
         """Kill a host's tmux session whose worklet was closed while the link was down, unless it is just starting."""

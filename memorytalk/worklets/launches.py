@@ -40,6 +40,7 @@ class Launches:
                 Phrase("worklet.no_worktree_on_host", "A worklet on a host cannot have a worktree made for it."),
                 hint="Make one there with `git worktree add`, and open that directory.",
             )
+        # Planning validates the URI, but may write files, so use a throwaway id and remove its files afterwards.
         launcher, temporary_id = self.hosts.launcher(host), f"validation-{secrets.token_hex(8)}"
         try:
             plan = launcher.plan(uri, temporary_id)
@@ -80,13 +81,13 @@ class Launches:
         """Issue the worklet's key and start its program. Environment variables pass it the key and the worklet's id."""
         launcher = self.hosts.launcher(record.host)
         key = self._keys.issue(by.name, "worklet", work=record.work, worklet=record.id)
-        identity = {"WORK": record.work, "WORKLET": record.id, "USER": by.name, "TOKEN": key.token}
+        variables = {"WORK": record.work, "WORKLET": record.id, "USER": by.name, "TOKEN": key.token}
         if by.is_agent:  # Without this, an agent could open a shell and be taken for a person there.
-            identity["AGENT"] = by.program
+            variables["AGENT"] = by.program
         try:
             if record.ended_at:
                 launcher.machine.tmux.kill(record.id)  # In case a crash left its last start half recorded.
-            launcher.start(record.id, program, {f"MEMORY_TALK_{name}": value for name, value in identity.items()})
+            launcher.start(record.id, program, {f"MEMORY_TALK_{name}": value for name, value in variables.items()})
         except BaseException:
             self._keys.revoke_where(lambda other: other.id == key.id)
             raise

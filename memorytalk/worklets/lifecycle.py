@@ -67,23 +67,27 @@ class Worklets:
         query = query if closed_too else query.filter_by(closed_at=None)
         rows: dict[str, WorkletRecord] = {row.id: row for row in self._db.rows(query)}
         # A number must match in full, so that a closed `-w1` is not taken for a prefix of `-w10`.
-        number = re.fullmatch(r"(.*-w|w)?(\d+)", ref)
-        ids = [row_id for row_id in rows if not number or row_id.endswith(f"-w{number[2]}")]
+        number_match = re.fullmatch(r"(.*-w|w)?(\d+)", ref)
+        ids = [row_id for row_id in rows if not number_match or row_id.endswith(f"-w{number_match[2]}")]
         return rows[
             resolve_id(ref, ids, Phrase("noun.worklet", "worklet"), hint=f"See `memory.talk work worklets {work}`.")
         ]
 
     def all(self, work: str) -> list[Worklet]:
         panes = self.notice_exits(work)
-        placed = worklets.join(columns, (columns.c.work == worklets.c.work) & (columns.c.id == worklets.c.column))
-        query = sa.select(worklets).select_from(placed).where(worklets.c.work == work, worklets.c.closed_at.is_(None))
+        with_columns = worklets.join(columns, (columns.c.work == worklets.c.work) & (columns.c.id == worklets.c.column))
+        query = (
+            sa.select(worklets).select_from(with_columns).where(worklets.c.work == work, worklets.c.closed_at.is_(None))
+        )
         rows = self._db.rows(query.order_by(columns.c.position, worklets.c.position))
         return [self._views.of(row, panes.get(row.id)) for row in rows]
 
     def closed(self, work: str) -> list[Worklet]:
         """Return a work's closed worklets, in the order of closing. Their conversations remain readable."""
         query = worklets.select().where(worklets.c.work == work, worklets.c.closed_at.is_not(None))
-        return [self._views.of(row, None) for row in self._db.rows(query.order_by(worklets.c.closed_at, worklets.c.id))]
+        return [
+            self._views.of(row, pane=None) for row in self._db.rows(query.order_by(worklets.c.closed_at, worklets.c.id))
+        ]
 
     def everywhere(self) -> list[OpenWorklet]:
         """Return the open worklets of all running works, and the shells that outlived their work, oldest first."""
@@ -154,7 +158,7 @@ class Worklets:
                 self._launches.remove_files(worklet, host)
                 raise
         self._refresh_host(record)
-        return self._views.of(record, None)
+        return self._views.of(record, pane=None)
 
     def reenter(self, work: str, ref: str, *, by: Actor) -> Worklet:
         """Return the worklet, restarting it first if it has ended. An agent resumes its conversation."""
@@ -167,7 +171,8 @@ class Worklets:
                 self._start(record, self._launches.plan_again(record, self.states.resumable(record), by), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
         self._refresh_host(record)
-        return self._views.of(self.record(work, record.id), None) if record.ended_at else self.get(work, record.id)
+        # `record` was read before the restart, so `ended_at` means that the program has only just been started.
+        return self._views.of(self.record(work, record.id), pane=None) if record.ended_at else self.get(work, record.id)
 
     def queue_prompt(self, work: str, ref: str, prompt: str) -> None:
         """Save a prompt to be typed when the program is idle, like a first prompt. It replaces any that is pending."""
@@ -193,7 +198,7 @@ class Worklets:
     def close(self, work: str, ref: str, *, by: Actor) -> None:
         with self._exits.locks.held(worklet := self.record(work, ref).id):
             record = self.record(work, worklet)
-            self._exits.end(record, None, "detached", by.name)
+            self._exits.end(record, pane=None, reason="detached", by=by.name)
             with self._db.write():
                 self._set(record, closed_at=timestamp(), last_screen=None)
                 self._columns.close_gaps(work, record.column)

@@ -171,11 +171,12 @@ class States:
             return _state_of_unknown_screen(runtime, pane)
         runtime.unrecognized_since = None
         if activity == "blocked":
+            # A dialog before the first prompt is part of start-up, so the input box is not ready after all.
             if not runtime.prompts:
                 runtime.ready_at = None
             return activity
-        is_new = not runtime.prompts and runtime.launched and now - pane.started_at < _SLOWEST_START
-        if activity == "busy" and is_new:
+        is_just_launched = not runtime.prompts and runtime.launched and now - pane.started_at < _SLOWEST_START
+        if activity == "busy" and is_just_launched:
             runtime.ready_at = None
             return "starting"  # For example, Codex looks busy while it connects to its MCP servers.
         # An idle agent is not polled, so it may have become ready long ago. Estimate when that was.
@@ -192,6 +193,7 @@ class States:
         return "idle" if now >= usable_at + _INPUT_LAG else "starting"
 
     def _of_a_shell(self, record: WorkletRecord, pane: Pane) -> WorkletState:
+        # The shell itself is in the foreground, or `env` is about to start it.
         if pane.command in ("bash", "sh", "env"):
             return "idle"
         # An agent that was started by hand in this shell is blocked if its last hook asked for permission and a dialog
@@ -206,8 +208,11 @@ class States:
             # A turn from before this launch was cut short by a crash, and will never end.
             if turn and turn.ended_ns is None and turn.started_ns / 1e9 >= pane.started_at:
                 return True
-            ended_since = turn is not None and (turn.ended_ns or 0) / 1e9 >= runtime.heard_at
-            return runtime.had_recent_event(Event.PROMPT, Event.TURN_START, within=_TRANSCRIPT_LAG) and not ended_since
+            ended_since_last_hook = turn is not None and (turn.ended_ns or 0) / 1e9 >= runtime.heard_at
+            return (
+                runtime.had_recent_event(Event.PROMPT, Event.TURN_START, within=_TRANSCRIPT_LAG)
+                and not ended_since_last_hook
+            )
 
         machine = self._hosts.launcher(record.host).machine
         sight = Sight(

@@ -73,9 +73,9 @@ class Terminals:
                 hint=f"Open {record.url}.",
             )
         if record.id not in panes:
-            code = "" if record.exit_code is None else f" with code {record.exit_code}"
+            exit_code_text = "" if record.exit_code is None else f" with code {record.exit_code}"
             raise Gone(
-                Phrase("worklet.gone", "Worklet {} is gone: its program has ended{}.", record.id, code),
+                Phrase("worklet.gone", "Worklet {} is gone: its program has ended{}.", record.id, exit_code_text),
                 hint="`memory.talk work screen` shows how, and `memory.talk work resume` starts it again.",
             )
         return record, panes[record.id]

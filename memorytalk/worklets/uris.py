@@ -44,6 +44,7 @@ class Uri:
         if not uri_path:
             self.system.make_folder(workspace)
             return workspace
+        # Accept `bash:///~/code` as well as `bash://~/code`.
         if uri_path.lstrip("/").partition("/")[0] == "~":
             uri_path = uri_path.lstrip("/")
         if uri_path.partition("/")[0] not in ("", "~") or not _is_plain(uri_path):

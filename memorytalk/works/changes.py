@@ -50,22 +50,24 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
     """
     lines = []
     if (new.status, new.outcome) != (old.status, old.outcome):
-        status = Phrase(
+        status_text = Phrase(
             "news.status_changed", "status {} -> {}", term("status", old.status), term("status", new.status)
         )
-        ending = [term("outcome", new.outcome)] if new.outcome else []
+        outcome_and_reason = [term("outcome", new.outcome)] if new.outcome else []
         if new.reason:
-            ending.append(combined("{}", new.reason))
-        lines.append(combined("{} ({})", status, joined(": ", ending)) if ending else status)
+            outcome_and_reason.append(combined("{}", new.reason))
+        lines.append(
+            combined("{} ({})", status_text, joined(": ", outcome_and_reason)) if outcome_and_reason else status_text
+        )
     if new.goal != old.goal:
         lines.append(Phrase("news.goal_changed", "goal: {}", shorten(new.goal, 200)))
     if new.parent != old.parent:
-        place = (
+        destination = (
             Phrase("news.under_parent", "under {}", new.parent)
             if new.parent
             else Phrase("news.to_the_top", "to the top")
         )
-        lines.append(Phrase("news.moved", "moved {}: {}", place, shorten(stated_goal(new), 200)))
+        lines.append(Phrase("news.moved", "moved {}: {}", destination, shorten(stated_goal(new), 200)))
     was_just_archived = old.status == "running" and new.status == "archived"
     if was_just_archived and (quoted := quote(answer or "")):
         lines.append(Phrase("news.last_answer", "Last answer: {}", quoted))
@@ -77,5 +79,5 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
 def quote(answer: str) -> str:
     """Mask the secrets in an agent's answer, and truncate it if it is long."""
     text = sanitized(answer)
-    left_out = len(text) - _ANSWER_CHARACTERS
-    return f"{text[:_ANSWER_CHARACTERS]}… ({left_out:,} more characters)" if left_out > 0 else text
+    excess_characters = len(text) - _ANSWER_CHARACTERS
+    return f"{text[:_ANSWER_CHARACTERS]}… ({excess_characters:,} more characters)" if excess_characters > 0 else text

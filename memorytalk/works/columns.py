@@ -28,15 +28,15 @@ class Columns:
 
     def get(self, work: str, name: str | None) -> Column:
         """Find a column by its id, number or alias. With no name, return the leftmost column."""
-        known = self.all(work)
+        all_columns = self.all(work)
         if not name:
-            return known[0]
-        by_id = [column for column in known if column.id in (name, f"c{name}")]
-        if matches := by_id or [column for column in known if column.alias == name]:
+            return all_columns[0]
+        by_id = [column for column in all_columns if column.id in (name, f"c{name}")]
+        if matches := by_id or [column for column in all_columns if column.alias == name]:
             return matches[0]
         raise NotFound(
             Phrase("column.not_found", "There is no column {!r}.", shorten(name)),
-            hint=f"The columns are {', '.join(c.id for c in known)}.",
+            hint=f"The columns are {', '.join(c.id for c in all_columns)}.",
         )
 
     def add(self, work: str, *, alias: str, beside: str | None, side: Literal["left", "right"], by: Actor) -> None:
@@ -48,14 +48,16 @@ class Columns:
                     Phrase("column.too_many", "A work has at most {} columns.", limits.COLUMNS),
                     hint="Remove one first.",
                 )
-            at = len(order)
+            position = len(order)
             if beside:
                 neighbour = self.get(work, beside)
-                at = neighbour.position + 1 if side == "right" else neighbour.position
-            column = f"c{count_one_more(self._db, work, works.c.columns_made)}"
-            self._db.execute(columns.insert().values(work=work, id=column, alias=alias, collapsed=False, position=at))
-            self._renumber(columns, work, [*order[:at], column, *order[at:]])
-        self._record(work, "column.added", column, alias, by)
+                position = neighbour.position + 1 if side == "right" else neighbour.position
+            column_id = f"c{count_one_more(self._db, work, works.c.columns_made)}"
+            self._db.execute(
+                columns.insert().values(work=work, id=column_id, alias=alias, collapsed=False, position=position)
+            )
+            self._renumber(columns, work, [*order[:position], column_id, *order[position:]])
+        self._record(work, "column.added", column_id, alias, by)
 
     def update(self, work: str, name: str, *, alias: str | None, collapsed: bool | None, by: Actor) -> None:
         with self._db.write():

@@ -21,8 +21,8 @@ class Dependencies:
         """Set the works that a work waits for. A cycle is refused, and so is a new dependency on a dropped work."""
         with self._works.changing():
             work = self._works.get(ref)
-            wanted = {earlier.id: earlier for earlier in map(self._works.get, after)}
-            for earlier in wanted.values():
+            prerequisites = {earlier.id: earlier for earlier in map(self._works.get, after)}
+            for earlier in prerequisites.values():
                 if earlier.outcome == "dropped" and earlier.id not in work.after:
                     raise Conflict(
                         Phrase(
@@ -33,7 +33,7 @@ class Dependencies:
                         hint=f"Leave it out, or reopen it with `memory.talk work set {earlier.id} --status running`.",
                     )
             self._db.execute(dependencies.delete().filter_by(work=work.id))
-            for earlier_id in wanted:
+            for earlier_id in prerequisites:
                 self._db.execute(dependencies.insert().values(work=work.id, after=earlier_id))
             self._refuse_cycle(work.id)
 
@@ -68,11 +68,12 @@ class Dependencies:
         try:
             order.prepare()
         except CycleError as error:
+            cycle = error.args[1]
             raise Conflict(
                 Phrase(
                     "work.dependency_cycle",
                     "That would make a cycle of dependencies: {}.",
-                    " after ".join(reversed(error.args[1])),
+                    " after ".join(reversed(cycle)),
                 ),
                 hint="Choose works that do not wait on this one.",
             ) from None

@@ -76,9 +76,9 @@ class Inbox:
             query = query.where(inbox.c.id > after)
         if before is not None:
             query = query.where(inbox.c.id < before)
-        forwards = before is None and (unread or after is not None)
-        rows = self._db.rows(query.order_by(inbox.c.id if forwards else inbox.c.id.desc()).limit(limit))
-        return [InboxItem(**row._mapping) for row in (rows if forwards else rows[::-1])]
+        is_oldest_first = before is None and (unread or after is not None)
+        rows = self._db.rows(query.order_by(inbox.c.id if is_oldest_first else inbox.c.id.desc()).limit(limit))
+        return [InboxItem(**row._mapping) for row in (rows if is_oldest_first else rows[::-1])]
 
     def count_unread(self, work: str | None) -> int:
         return int(self._db.value(sa.select(sa.func.count()).where(inbox.c.work == work, inbox.c.read.is_(False))))
@@ -94,10 +94,10 @@ class Inbox:
 
         Messages come first, then news of works, then the rest. Each group has its latest item first.
         """
-        which = (inbox.c.work == work, _unseen_by(user))
+        conditions = (inbox.c.work == work, _unseen_by(user))
         urgency = sa.case({"message": 0, "work": 1}, value=inbox.c.layer, else_=2)
-        rows = self._db.rows(_ITEMS.where(*which).order_by(urgency, inbox.c.id.desc()).limit(limit))
-        count = self._db.value(sa.select(sa.func.count()).select_from(inbox).where(*which))
+        rows = self._db.rows(_ITEMS.where(*conditions).order_by(urgency, inbox.c.id.desc()).limit(limit))
+        count = self._db.value(sa.select(sa.func.count()).select_from(inbox).where(*conditions))
         return Unread(count=count, items=[InboxItem(**row._mapping) for row in rows])
 
     def mark_seen(self, work: str, ids: Collection[int] | None, user: str) -> int:
@@ -120,6 +120,7 @@ class Inbox:
         with self._db.write():
             for row in self._db.rows(inbox.select().filter_by(path=work)):
                 if (subject := change(row.subject)) != row.subject:
+                    # The translatable `phrase` holds the old text too, so it is dropped.
                     self._db.execute(inbox.update().filter_by(id=row.id).values(subject=subject, phrase=None))
         self._db.scrub()
 

@@ -49,6 +49,8 @@ class Recogniser:
         name = self.known(identity) or self._add(identity)
         row = self._db.row(projects.select().filter_by(name=name))
         is_remote_unclaimed = identity.remote and not self._db.row(projects.select().filter_by(remote=identity.remote))
+        # Update the project if its folder has become a repository, or if it can take this remote: no project has the
+        # remote, and this one either has none or was first seen in this same folder.
         if (identity.git and not row.git) or (
             is_remote_unclaimed and (row.remote is None or row.directory == identity.directory)
         ):
@@ -61,6 +63,7 @@ class Recogniser:
             self.mark(name, "root", root)
         for folder in {identity.clone, identity.directory} if identity.git else ():
             if not self._db.row(clones.select().filter_by(project=name, directory=folder)):
+                # The folder may have been another project's clone before.
                 self._db.execute(clones.delete().filter_by(directory=folder))
                 self._db.execute(clones.insert().values(project=name, directory=folder))
         return name
@@ -104,10 +107,10 @@ class Recogniser:
         )
 
     def _add(self, identity: Identity) -> str:
-        former = self._db.rows(sa.select(project_marks.c.value).filter_by(kind="name"))
-        taken = {fold(name) for (name,) in (*self._db.rows(sa.select(projects.c.name)), *former)}
+        former_names = self._db.rows(sa.select(project_marks.c.value).filter_by(kind="name"))
+        taken_names = {fold(name) for (name,) in (*self._db.rows(sa.select(projects.c.name)), *former_names)}
         plain, qualified = (safe_name(name) or "project" for name in identity.names)
         candidates = chain([plain, qualified], (f"{plain}-{number}" for number in count(2)))
-        name = next(name for name in candidates if fold(name) not in taken)
+        name = next(name for name in candidates if fold(name) not in taken_names)
         self._db.execute(projects.insert().values(name=name, git=identity.git, directory=identity.directory))
         return name

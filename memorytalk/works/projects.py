@@ -88,7 +88,7 @@ class Projects:
         return project
 
     def removed(self) -> list[str]:
-        return self._recogniser.marked("removed", [""])
+        return self._recogniser.marked("removed", [""])  # This kind of mark has no value.
 
     def mark_removed(self, name: str, is_removed: bool) -> None:
         """Hide a project, or show it again.
@@ -138,11 +138,11 @@ class Projects:
 
     def clones(self) -> dict[str, list[str]]:
         """Return the main folders of each git project on this machine. Some may be gone or hold another repository."""
-        found: dict[str, list[str]] = {}
+        folders_by_project: dict[str, list[str]] = {}
         for row in self._db.rows(clones.select().order_by(clones.c.directory)):
             if is_local_path(row.directory):
-                found.setdefault(row.project, []).append(row.directory)
-        return found
+                folders_by_project.setdefault(row.project, []).append(row.directory)
+        return folders_by_project
 
     def clones_of(self, project: str) -> list[Path]:
         """Return the folders on this machine that hold the project's repository now."""
@@ -181,21 +181,28 @@ class Projects:
     def absorb(self, old: Project, name: str) -> None:
         """Move all of a project's records and folders to the project `name`, which is created if it does not exist."""
         with self._db.write():
-            row = self._db.row(projects.select().filter_by(name=old.name))
+            old_row = self._db.row(projects.select().filter_by(name=old.name))
+            # Two projects cannot have the same remote, so clear the old one's before `old_row` is copied below.
             self._db.execute(projects.update().filter_by(name=old.name).values(remote=None))
-            if into := self._db.row(projects.select().filter_by(name=name)):
-                commands = {key: _chain_commands(getattr(into, key), getattr(row, key)) for key in ("setup", "check")}
-                merged = {"base": into.base or row.base, "git": into.git or row.git, **commands}
-                self._db.execute(projects.update().filter_by(name=name).values(merged))
+            if target_row := self._db.row(projects.select().filter_by(name=name)):
+                commands = {
+                    key: _chain_commands(getattr(target_row, key), getattr(old_row, key)) for key in ("setup", "check")
+                }
+                merged_settings = {
+                    "base": target_row.base or old_row.base,
+                    "git": target_row.git or old_row.git,
+                    **commands,
+                }
+                self._db.execute(projects.update().filter_by(name=name).values(merged_settings))
             else:
-                self._db.execute(projects.insert().values({**row._mapping, "name": name}))
+                self._db.execute(projects.insert().values({**old_row._mapping, "name": name}))
             # If another project once had the old name, that name now resolves to this project instead.
             self._db.execute(project_marks.delete().filter_by(kind="name", value=old.name))
             for mark in self._db.rows(project_marks.select().filter_by(project=old.name)):
                 self._recogniser.mark(name, mark.kind, mark.value)
             self._recogniser.mark(name, "name", old.name)
             if not old.git:
-                self._recogniser.mark(name, "folder", row.directory)
+                self._recogniser.mark(name, "folder", old_row.directory)
             for folder in old.folders:
                 self.link(folder, name)
             for table in (project_marks, project_folders):
@@ -205,16 +212,20 @@ class Projects:
             # Receipts record what agents were sent. They name a passage of a project's documents as PROJECT:PATH.
             path = receipt_items.c.path
             prefix = f"{old.name}:"
-            passages = (
+            update_passages = (
                 receipt_items.update().filter_by(kind="passage").where(sa.func.substr(path, 1, len(prefix)) == prefix)
             )
-            self._db.execute(passages.values(path=sa.literal(f"{name}:").concat(sa.func.substr(path, len(prefix) + 1))))
+            self._db.execute(
+                update_passages.values(path=sa.literal(f"{name}:").concat(sa.func.substr(path, len(prefix) + 1)))
+            )
             self._db.execute(projects.delete().filter_by(name=old.name))
 
     def of_work(self, work: Work, ancestors: Collection[Work]) -> list[str]:
         """Return the projects of a work's worklets or, if it has none, those of its nearest ancestor that has any."""
-        for holder in (work, *ancestors):
-            query = sa.select(worklets.c.project).where(worklets.c.work == holder.id, worklets.c.project.is_not(None))
+        for candidate in (work, *ancestors):
+            query = sa.select(worklets.c.project).where(
+                worklets.c.work == candidate.id, worklets.c.project.is_not(None)
+            )
             if rows := self._db.rows(query.distinct()):
                 return sorted(row.project for row in rows)
         return []
@@ -258,8 +269,8 @@ class Projects:
         That is the project of the caller's worklet; otherwise that of its directory, if the directory is a repository
         or is known; otherwise that of its work.
         """
-        if by.worklet and (own := self._db.value(sa.select(worklets.c.project).filter_by(id=by.worklet))):
-            return str(own)
+        if by.worklet and (worklet_project := self._db.value(sa.select(worklets.c.project).filter_by(id=by.worklet))):
+            return str(worklet_project)
         if by.repository and (may(by, Permission.ADD_PROJECTS) or self._recogniser.known(by.repository)):
             return self.named(by.repository) if register else self._recogniser.known(by.repository)
         if by.directory and (

@@ -22,6 +22,7 @@ class WorkSpans:
 
     def __init__(self, db: Database, trace: Trace) -> None:
         self._db, self._trace = db, trace
+        # This fires when a full disk prevented a write to the trace. It wakes the job that calls `mend`.
         self.postponed = Signal()
 
     def created(self, work: Work) -> None:
@@ -32,13 +33,13 @@ class WorkSpans:
 
     def mend(self) -> None:
         """Begin and end the spans that a crash or a full disk has left out."""
-        traced = {place.work for place in self._trace.open_places()}
+        ids_with_open_span = {place.work for place in self._trace.open_places()}
         running = self._db.rows(works.select().filter_by(status="running").order_by(works.c.number))
         for work in running:
-            if work.id not in traced:
+            if work.id not in ids_with_open_span:
                 self._begin(work, work.created_by)
-        for ended in traced - {work.id for work in running}:
-            self._end(ended, self._db.value(sa.select(works.c.outcome).filter_by(id=ended)), None)
+        for ended_id in ids_with_open_span - {work.id for work in running}:
+            self._end(ended_id, self._db.value(sa.select(works.c.outcome).filter_by(id=ended_id)), by=None)
 
     def _after_commit(self, record: Callable[[], None]) -> None:
         """Run `record` after the commit.

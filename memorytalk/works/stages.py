@@ -47,6 +47,7 @@ CHANGE_COLUMNS = [
 
 def change_fields(row: Any) -> dict[str, Any]:
     """Return the fields of a `Work` that describe its code change, from a row that has `CHANGE_COLUMNS`."""
+    # A reverted change is no longer in its base. Only `stage` tells it apart from one that never landed.
     changes = "unlanded" if row.changes == "reverted" else row.changes
     return {"stage": _stage(row), "changes": changes, "run": row.run, "pull_request": row.pull_request}
 

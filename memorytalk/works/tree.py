@@ -73,8 +73,9 @@ class Works:
         """Find a work by its id, by a unique prefix or suffix of its id, or by words of its goal."""
         ref = printable(ref[:100])
         if (row := self._db.row(_WORKS.where(works.c.id == ref))) is None:
-            similar = works.c.id.startswith(ref, autoescape=True) | works.c.id.endswith(ref, autoescape=True)
-            rows = {row.id: row for row in self._db.rows(_WORKS.where(similar).limit(6))}
+            is_partial_match = works.c.id.startswith(ref, autoescape=True) | works.c.id.endswith(ref, autoescape=True)
+            rows = {row.id: row for row in self._db.rows(_WORKS.where(is_partial_match).limit(6))}
+            # Goals are searched only if no id matches. `resolve_id` raises unless exactly one id does.
             if rows or (row := self._with_goal(ref)) is None:
                 row = rows[
                     resolve_id(ref, rows, Phrase("noun.work", "work"), hint="See `memory.talk work list --all`.")
@@ -91,9 +92,9 @@ class Works:
         rows = [row for row in rows if row.status == "running"] or rows
         rows = [row for row in rows if row.goal.casefold() == words.casefold()] or rows
         if len(rows) > 1:
-            found = "; ".join(f"{row.id} ({shorten(row.goal, 40)})" for row in rows[:5])
+            examples = "; ".join(f"{row.id} ({shorten(row.goal, 40)})" for row in rows[:5])
             raise Invalid(
-                Phrase("id.ambiguous", "{!r} is ambiguous: it matches {}.", words, found),
+                Phrase("id.ambiguous", "{!r} is ambiguous: it matches {}.", words, examples),
                 hint="Give more words, or the id.",
             )
         return next(iter(rows), None)
@@ -191,12 +192,13 @@ class Works:
             query = query.where(works.c.id.in_(sa.select(matching.c.id)))
         rows = self._db.rows(query)
         nodes = {row.id: WorkNode(**self._values(row)) for row in rows}
+        # Ready works are listed flat, so none of them counts as a parent.
         parents = {} if ready else nodes
         for node in nodes.values():
             if node.parent in parents:
                 parents[node.parent].children.append(node)
-        start = self._db.value(sa.select(works.c.number).filter_by(id=self.get(after).id)) if after else 0
-        return [nodes[row.id] for row in rows if row.parent not in parents and row.number > start][:limit]
+        after_number = self._db.value(sa.select(works.c.number).filter_by(id=self.get(after).id)) if after else 0
+        return [nodes[row.id] for row in rows if row.parent not in parents and row.number > after_number][:limit]
 
     def create(
         self,
@@ -222,6 +224,7 @@ class Works:
             }
             if issue:
                 row |= {"issue_url": issue.url, "issue_title": issue.title, "issue_text": issue.text}
+            # Every work starts with one column, which the next statement adds.
             self._db.execute(works.insert().values(**row, reason="", columns_made=1, worklets_made=0))
             self._db.execute(columns.insert().values(work=work_id, id="c1", alias="", collapsed=False, position=0))
             work = self.get(work_id)
@@ -355,13 +358,13 @@ class Works:
             yield (self._db.value(sa.select(sa.func.max(works.c.revision))) or 0) + 1
 
     def _new_parent(self, work: Work, ref: str) -> str | None:
-        below = self.generations(work.id)
-        if ref and any(self.get(ref).id in level for level in below):
+        levels = self.generations(work.id)
+        if ref and any(self.get(ref).id in level for level in levels):
             raise Conflict(
                 Phrase("work.parent_cycle", "That would put {} under itself: a cycle.", work.id),
                 hint="Choose a parent outside its tree.",
             )
-        return self._validated_parent(ref, height=len(below))
+        return self._validated_parent(ref, height=len(levels))
 
     def _validated_parent(self, ref: str | None, *, height: int) -> str | None:
         if not ref:
@@ -387,9 +390,10 @@ class Works:
             chain.append(manager)
 
     def _values(self, row: Any) -> dict[str, Any]:
-        names = ("after", "waiting_on", "waiting_on_dropped")
-        lists = {name: sorted((getattr(row, name) or "").split()) for name in names}
+        id_list_columns = ("after", "waiting_on", "waiting_on_dropped")
+        id_lists = {name: sorted((getattr(row, name) or "").split()) for name in id_list_columns}
         stored = {name: getattr(row, name) for name in _STORED}
+        # The reason is stored as plain text. If it is our own sentence, make it translatable again.
         stored["reason"] = with_phrase(row.reason, changes.could_not_start)
         issue = row.issue_url and ForgeIssue(url=row.issue_url, title=row.issue_title, text=row.issue_text)
-        return stored | lists | change_fields(row) | {"viewers": self.viewers.of(row.id), "issue": issue}
+        return stored | id_lists | change_fields(row) | {"viewers": self.viewers.of(row.id), "issue": issue}

@@ -18,6 +18,7 @@ class Presence:
     def touch(self, work: str, user: str) -> None:
         """Record that a user is viewing a work now."""
         with self._lock:
+            # From time to time, forget the works whose views have all expired.
             if (now := self._clock()) - self._swept_at > self.SECONDS:
                 self._viewed_at = {each: views for each, views in self._viewed_at.items() if self._of(each)}
                 self._swept_at = now

@@ -60,11 +60,11 @@ class Attachment:
 
     async def write(self, data: bytes) -> None:
         """Write all of `data`, waiting until the program has accepted it or has ended."""
-        loop, rest = asyncio.get_running_loop(), memoryview(data)
+        loop, unwritten = asyncio.get_running_loop(), memoryview(data)
         with suppress(OSError):
-            while rest:
+            while unwritten:
                 try:
-                    rest = rest[os.write(self._terminal, rest) :]
+                    unwritten = unwritten[os.write(self._terminal, unwritten) :]
                 except BlockingIOError:
                     await self._ready(loop.add_writer, loop.remove_writer)
 

@@ -75,8 +75,8 @@ class Hosts:
                 Phrase("host.bad_name", "{!r} cannot name a host.", shorten(printable(name))),
                 hint="Use up to 63 small letters, digits, dots and dashes, starting with a letter or a digit.",
             )
-        ssh = {"destination": destination, "port": port, "config": config, "options": list(options)}
-        row: dict[str, Any] = {"name": name, "instance": secrets.token_hex(6), **ssh}
+        ssh_fields = {"destination": destination, "port": port, "config": config, "options": list(options)}
+        row: dict[str, Any] = {"name": name, "instance": secrets.token_hex(6), **ssh_fields}
         remote = self._remote_of(row)
         remote.ssh.check()
         with self._adding.held(name):

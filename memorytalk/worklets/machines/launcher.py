@@ -54,6 +54,7 @@ class Launcher:
         ]
         command = shlex.join([self._find_executable(program), *program.argv[1:]])
         if program.lingers:  # The trap lets Ctrl-C interrupt the program without ending this shell.
+            # The last line saves the exit code, and pauses so that tmux does not lose the program's final output.
             lines += ["trap : INT QUIT", command, 'set -- "$?"; /bin/sleep 0.2; exit "$1"']
         else:
             lines.append(f"exec {command}")
@@ -67,16 +68,18 @@ class Launcher:
 
     def _find_executable(self, program: Program) -> str:
         """Return the program's full path. Raise if it is not installed, or if its directory cannot be entered."""
-        name, title = program.argv[0], self.machine.title
+        name, machine_title = program.argv[0], self.machine.title
         if not self._system.may_enter(program.cwd):
             raise BadUri(
-                Phrase("worklet.directory_forbidden", "On {}, memory.talk may not enter {}.", title, program.cwd),
+                Phrase(
+                    "worklet.directory_forbidden", "On {}, memory.talk may not enter {}.", machine_title, program.cwd
+                ),
                 hint="Mend the directory's permissions.",
             )
-        if found := self._system.which(name, self._environment["PATH"]):
-            return found
-        where = "from a shell that finds it" if self._system is HERE else "once a login shell there finds it"
+        if executable := self._system.which(name, self._environment["PATH"]):
+            return executable
+        restart_advice = "from a shell that finds it" if self._system is HERE else "once a login shell there finds it"
         raise CommandNotFound(
-            Phrase("worklet.command_not_found", "`{}` is not on {}'s PATH.", name, title),
-            hint=f"Install it, and run `memory.talk server restart` {where}.",
+            Phrase("worklet.command_not_found", "`{}` is not on {}'s PATH.", name, machine_title),
+            hint=f"Install it, and run `memory.talk server restart` {restart_advice}.",
         )

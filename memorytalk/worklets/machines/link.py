@@ -119,17 +119,18 @@ class HostLink:
             raise OSError(error.errno, f"{error.strerror}, on host {self._name}") from None
 
     def _close_as_unreachable(self) -> HostUnreachable:
+        # If ssh is exiting, wait briefly for its exit status and the rest of its stderr, which say why.
         if not self.is_open:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(timeout=1)
                 self._stderr_reader.join(timeout=1)
         self.close()
-        cause = shorten(printable(" ".join(" ".join(self._stderr_lines).split())), 400) or "it stopped answering"
+        reason = shorten(printable(" ".join(" ".join(self._stderr_lines).split())), 400) or "it stopped answering"
         hint = f"On the server, `ssh {self._ssh.destination}` must work without asking anything."
         if self._process.returncode == _COMMAND_NOT_FOUND_STATUS:
-            cause, hint = "it has no python3", "Install Python 3.8 or later there."
+            reason, hint = "it has no python3", "Install Python 3.8 or later there."
         return HostUnreachable(
-            Phrase("host.unreachable", "Host {} cannot be reached: {}.", self._name, cause.rstrip(".")), hint=hint
+            Phrase("host.unreachable", "Host {} cannot be reached: {}.", self._name, reason.rstrip(".")), hint=hint
         )
 
     def _machine(self, facts: Mapping[str, Any]) -> Machine:
@@ -175,9 +176,9 @@ class _RemoteSystem:
 
 class _RemoteTmux(Tmux):
     def __init__(self, ssh: Ssh, program: str, system: System, facts: Mapping[str, Any]) -> None:
-        hide = filter(is_withheld, facts["environment"])
+        hidden_variables = filter(is_withheld, facts["environment"])
         folder = Path(facts["home"], "worklets")
-        super().__init__(facts["tmux_socket"], folder, hide=hide, system=system, program=program)
+        super().__init__(facts["tmux_socket"], folder, hide=hidden_variables, system=system, program=program)
         self._ssh = ssh
 
     def on_terminal(self, arguments: Sequence[str]) -> list[str]:

@@ -33,11 +33,13 @@ class Mirror:
         `subagents` are glob patterns for the subagents' transcripts, relative to the transcript's folder.
         """
         # Subagents are copied first, because a reader looks for them only when the main transcript changes.
-        wanted = [[str(transcript.parent), pattern] for pattern in (*subagents, glob.escape(transcript.name))]
+        sources = [[str(transcript.parent), pattern] for pattern in (*subagents, glob.escape(transcript.name))]
         with self._lock:
-            known = self._sources(worklet)
-            if new := [source for source in wanted if source not in known]:
-                write_atomically(self._folder / worklet / "sources.json", json.dumps(new + known), durable=False)
+            known_sources = self._sources(worklet)
+            if new_sources := [source for source in sources if source not in known_sources]:
+                write_atomically(
+                    self._folder / worklet / "sources.json", json.dumps(new_sources + known_sources), durable=False
+                )
         return self._copy_of(worklet, str(transcript))
 
     def worklets(self) -> list[str]:
@@ -67,15 +69,15 @@ class Mirror:
 
 
 def _update(copy: Path, system: System, original: Path, size: int) -> None:
-    if copy.exists() and _extend(copy, system, original, size):
+    if copy.exists() and _try_to_extend(copy, system, original, size):
         return
     # Replace the copy atomically, because a reader would mistake a partial copy for a rewritten file.
     write_atomically(draft := copy.with_name(".draft"), b"", durable=False)
-    if _extend(draft, system, original, size):
+    if _try_to_extend(draft, system, original, size):
         draft.replace(copy)
 
 
-def _extend(copy: Path, system: System, original: Path, size: int) -> bool:
+def _try_to_extend(copy: Path, system: System, original: Path, size: int) -> bool:
     """Append the original's new bytes to the copy. Return False if the original no longer begins with the copy."""
     with copy.open("ab+") as file:
         while (copied_bytes := file.tell()) < size:

@@ -84,6 +84,7 @@ class RemoteHost:
         launcher = Launcher(self._link.open(self._instance, is_new=is_new))
         self.agents = launcher.installed_agents()
         self._launcher, self._failure = launcher, ""
+        # `close` may have been called while we were connecting.
         if self._is_closed:
             self._drop_link()
 
@@ -109,6 +110,7 @@ class RemoteHost:
 
     def fetch_commands(self, is_ours: Callable[[str], bool]) -> None:
         """Move the shells' command logs to the server, dropping those of worklets for which `is_ours` is false."""
+        # Each log's name has three parts separated by dots, of which the first is the worklet's id.
         for name, content, written_ns in self._drain(_COMMANDS, "*.*.*"):
             if is_ours(name.partition(".")[0]):
                 # The file's mtime is part of the command's id, so set it before the trace can see the file.

@@ -167,13 +167,17 @@ class Tmux:
         buffer = f"input-{secrets.token_hex(8)}"
         self._system.write(file := self._folder / buffer, text)
         try:
+            # tmux expands `#` in a path as a format, unless it is doubled.
             self._run("load-buffer", "-b", buffer, str(file).replace("#", "##"))
         finally:
             self._system.remove(file)
         # Pasting into a dead pane crashes tmux before 3.4, so tmux itself checks, in the same step.
-        paste = f"paste-buffer -d -r {'-p' if bracketed else ''} -b {buffer} -t {pane.id}"
-        refuse = f"delete-buffer -b {buffer} ; display-message -p dead"
-        if self._run(*_leave_copy_mode(pane), "if-shell", "-F", "-t", pane.id, "#{pane_dead}", refuse, paste):
+        # Only the refusal prints anything.
+        paste_command = f"paste-buffer -d -r {'-p' if bracketed else ''} -b {buffer} -t {pane.id}"
+        refuse_command = f"delete-buffer -b {buffer} ; display-message -p dead"
+        if self._run(
+            *_leave_copy_mode(pane), "if-shell", "-F", "-t", pane.id, "#{pane_dead}", refuse_command, paste_command
+        ):
             raise _gone()
 
     def press(self, pane: Pane, keys: Sequence[str]) -> None:
@@ -184,13 +188,14 @@ class Tmux:
                     Phrase("input.unknown_key", "{!r} is not a key.", shorten(name)),
                     hint="Use names such as Enter, Escape, Up, C-c or y.",
                 )
+        # tmux takes an unescaped `;` for the end of the command.
         self._run(*_leave_copy_mode(pane), "send-keys", "-t", pane.id, "--", *(n.replace(";", "\\;") for n in names))
 
     def _list_panes(self) -> dict[str, Pane]:
-        layout = "|".join(f"#{{{name}}}" for name in _PANE_FORMATS.values())
+        line_format = "|".join(f"#{{{name}}}" for name in _PANE_FORMATS.values())
         lines = (
             line.split("|", len(_PANE_FORMATS) - 1)
-            for line in self._run("list-panes", "-a", "-F", layout, missing_ok=True)
+            for line in self._run("list-panes", "-a", "-F", line_format, missing_ok=True)
         )
         return {
             values["session"]: Pane(
@@ -207,6 +212,7 @@ class Tmux:
                 person_at=int(values["person"]) if values["person"] else None,
             )
             for values in (dict(zip(_PANE_FORMATS, line, strict=False)) for line in lines)
+            # Skip panes that belong to no worklet, and lines that lack some of the fields.
             if values["session"] and "title" in values
         }
 
@@ -219,7 +225,7 @@ class Tmux:
     def _run(self, *arguments: str, missing_ok: bool = False) -> list[str]:
         """Run a tmux command and return its lines. A missing server or target raises `Gone`, unless `missing_ok`."""
         try:
-            code, output, stderr = self._system.run([*self._command, "-f", self._config, *arguments])
+            exit_code, output, stderr = self._system.run([*self._command, "-f", self._config, *arguments])
         except FileNotFoundError as error:
             raise PlatformFailure(
                 Phrase("terminal.no_tmux", "tmux is not installed."), hint="Install tmux 3.2 or later."
@@ -227,7 +233,7 @@ class Tmux:
         except TimeoutError as error:
             hint = f"Try again. If it stays so, the tmux server on {self.socket} is stopped or stuck."
             raise PlatformFailure(combined("{}.", error.strerror), hint=hint) from error
-        if not code:
+        if not exit_code:
             return output.rstrip("\n").split("\n") if output.strip("\n") else []
         if not _NO_SERVER.search(stderr) and "can't find" not in stderr:
             raise PlatformFailure(

@@ -29,12 +29,14 @@ class BranchWatcher:
         self.moved = Signal()
 
     def poll(self) -> None:
-        local = [folder for (folder,) in self._folders() if folder.startswith("/")]
-        known = self._git_folders
-        self._git_folders = {folder: known[folder] if folder in known else _git_folder(folder) for folder in local}
-        before = self._mtimes_by_folder
+        local_folders = [folder for (folder,) in self._folders() if folder.startswith("/")]
+        cached = self._git_folders
+        self._git_folders = {
+            folder: cached[folder] if folder in cached else _git_folder(folder) for folder in local_folders
+        }
+        previous_mtimes = self._mtimes_by_folder
         self._mtimes_by_folder = {folder: _ref_mtimes(git) for folder, git in self._git_folders.items()}
-        if self._mtimes_by_folder != before:
+        if self._mtimes_by_folder != previous_mtimes:
             self.moved.fire()
 
 

@@ -59,23 +59,24 @@ class Worktree:
             )
         like = like or self._clone()
         git = Git(self.repository)
-        is_new = self.branch_tip() is None
-        start = ["-b", self.branch, self.path, self.base_tip()] if is_new else [self.path, self.branch]
+        is_new_branch = self.branch_tip() is None
+        add_arguments = ["-b", self.branch, self.path, self.base_tip()] if is_new_branch else [self.path, self.branch]
         git.attempt("worktree", "remove", self.path)  # Git still lists a folder that was deleted by hand.
         try:
             # We need the reflog, to tell the work's own commits from those that it takes from others.
             logging_git = Git(like or self.repository).with_settings({"core.logAllRefUpdates": "true"})
-            added = logging_git.attempt("worktree", "add", "--quiet", *map(str, start))
+            add_result = logging_git.attempt("worktree", "add", "--quiet", *map(str, add_arguments))
             if not self.exists:
-                raise git.refusal(added)
-            if added.returncode:  # Like git itself, do not undo the checkout when only its hook failed.
-                log.warning("The post-checkout hook failed in %s: %s", self.path, stderr_excerpt(added))
+                raise git.refusal(add_result)
+            if add_result.returncode:  # Like git itself, do not undo the checkout when only its hook failed.
+                log.warning("The post-checkout hook failed in %s: %s", self.path, stderr_excerpt(add_result))
             if like:
                 submodules.check_out_as_in(like, self.path)
         except Conflict:
             shutil.rmtree(self.path, ignore_errors=True)
+            # The second --force removes even a worktree that git has locked.
             git.attempt("worktree", "remove", "--force", "--force", self.path)
-            if is_new:
+            if is_new_branch:
                 git.attempt("branch", "--delete", "--force", self.branch)
             raise
 
@@ -88,7 +89,7 @@ class Worktree:
         else:
             with with_temporary_objects(Git(self.repository)) as git:
                 head = self.branch_tip() or base
-                yield WorktreeSnapshot(git, head, git.run("rev-parse", f"{head}^{{tree}}"), [])
+                yield WorktreeSnapshot(git, head, git.run("rev-parse", f"{head}^{{tree}}"), left_out=[])
 
     def diff(self, history_cache: Path | None = None) -> WorkDiff:
         """Return the work's whole change, including uncommitted edits.
@@ -100,8 +101,9 @@ class Worktree:
             start = self.fork_point(current.git, base, current.head)
             options = ["-p", "--find-renames", "--ignore-submodules=none", f"--output={patch_file.name}"]
             current.git.run("diff-tree", *options, start, current.tree)
+            # One extra byte shows whether the patch was truncated.
             patch = patch_file.read(_PATCH_BYTES + 1)
-            history = history_cache and findings_since(
+            history_warnings = history_cache and findings_since(
                 current.git, start, current.tree, cache_folder=history_cache, seconds=_HISTORY_SECONDS
             )
             return WorkDiff(
@@ -113,7 +115,7 @@ class Worktree:
                 truncated=len(patch) > _PATCH_BYTES,
                 rev=self.rev(start, current.tree),
                 left_out=current.left_out,
-                history=history or [],
+                history=history_warnings or [],
             )
 
     def fork_point(self, git: Git, base: str, tip: str) -> str:

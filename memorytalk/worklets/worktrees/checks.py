@@ -104,6 +104,7 @@ class Checker:
 
         def remove() -> None:
             shutil.rmtree(folder, ignore_errors=True)
+            # The second --force removes even a worktree that git has locked.
             git.attempt("worktree", "remove", "--force", "--force", folder)
 
         remove()  # A restart of the server may have left an earlier checkout here.

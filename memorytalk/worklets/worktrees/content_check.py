@@ -58,12 +58,15 @@ _PLACEHOLDER = re.compile(r"example|test|fake|dummy|xxxx|0000|1234|abcd", re.IGN
 
 def objections(git: Git, base: str, start: str, tip: str) -> list[Phrase]:
     """Return a phrase for each kind of unsafe content that merging `tip` would add. `start` is its fork point."""
-    final = [change for change in git.changes("--find-renames", start, tip) if change.is_file]
+    final_changes = [change for change in git.changes("--find-renames", start, tip) if change.is_file]
     # Content that one commit added and a later one removed would still enter the base's history.
     history = git.changes_in_commits(tip, f"^{base}", options=_EACH_COMMIT)
-    landing = {(change.path, change.new) for change in final}
-    earlier = [change for change in history if (change.path, change.new) not in landing]
-    return _phrases(_findings(git, [*final, *earlier], landing, [start], is_confidential=lambda _: False))
+    files_at_tip = {(change.path, change.new) for change in final_changes}
+    earlier_changes = [change for change in history if (change.path, change.new) not in files_at_tip]
+    # Confidential text matters only for a push, since a merge stays on this server.
+    return _phrases(
+        _findings(git, [*final_changes, *earlier_changes], files_at_tip, [start], is_confidential=lambda _: False)
+    )
 
 
 def objections_to_push(
@@ -76,6 +79,7 @@ def objections_to_push(
     """
     revisions = revisions_between(remote_commits, tip)
     listing = git.run("rev-list", "--boundary", "--stdin", feed=revisions).split()
+    # Git marks with "-" the boundary commits, which are the parents that the remote already has.
     starts = [commit.removeprefix("-") for commit in listing if commit.startswith("-")]
 
     @cache
@@ -104,9 +108,10 @@ def objections_to_push(
     # nothing away.
     split_entries = (WORK_TRAILER.sub("", entry).partition(" ") for entry in log)
     messages = {commit: message for commit, _, message in split_entries}
-    names = {each.path for each in changes if each.status in "AR"}
-    findings[_SECRET] |= {mask(name) for name in names if secret_lines(name)}
-    findings[_CONFIDENTIAL] |= set(filter(is_confidential, names))
+    # These are the paths of added (A) and renamed (R) files.
+    new_paths = {each.path for each in changes if each.status in "AR"}
+    findings[_SECRET] |= {mask(name) for name in new_paths if secret_lines(name)}
+    findings[_CONFIDENTIAL] |= set(filter(is_confidential, new_paths))
     findings[_SECRET_IN_MESSAGE] = {commit for commit, text in messages.items() if secret_lines(text)}
     findings[_CONFIDENTIAL_IN_MESSAGE] = {commit for commit, text in messages.items() if is_confidential(text)}
     return _phrases(findings)
@@ -119,46 +124,53 @@ def _phrases(found: dict[Phrase, set[str]]) -> list[Phrase]:
 def _findings(
     git: Git,
     candidates: Iterable[DiffEntry],
-    final: Set[tuple[str, str]],
+    files_at_tip: Set[tuple[str, str]],
     starts: Sequence[str],
     is_confidential: Callable[[str], bool],
 ) -> dict[Phrase, set[str]]:
-    """Return the locations of each kind of finding. `final` holds the path and blob of the files at the tip."""
+    """Return the locations of each kind of finding. `files_at_tip` holds a (path, blob) pair for each file."""
     changes = [each for each in dict.fromkeys(candidates) if each.is_file and each.old != each.new]
     sizes = _sizes(git, {blob for change in changes for blob in _blobs(change) if blob.strip("0")})
 
-    def name(change: DiffEntry, line: int | None = None) -> str:
+    def location_of(change: DiffEntry, line: int | None = None) -> str:
         place = f"{change.path}:{line}" if line else change.path
-        return place if (change.path, change.new) in final else f"{place} (in an earlier commit)"
+        return place if (change.path, change.new) in files_at_tip else f"{place} (in an earlier commit)"
 
-    installed = _installed_folders(git, starts, changes)
-    outside_packages = [change for change in changes if not change.path.startswith(installed)]
-    large = {f"{name(each)} ({sizes[each.new] // MB} MB)" for each in outside_packages if _became_large(each, sizes)}
-    bulk = set() if large else _bulk(outside_packages, sizes)
-    secrets = {name(each) for each in outside_packages if each.status == "A" and _is_secret_file(each.path)}
+    installed_folders = _installed_folders(git, starts, changes)
+    outside_packages = [change for change in changes if not change.path.startswith(installed_folders)]
+    large_files = {
+        f"{location_of(each)} ({sizes[each.new] // MB} MB)" for each in outside_packages if _became_large(each, sizes)
+    }
+    # A large file is reported by itself, and would otherwise be reported again as too many bytes.
+    bulk_paths = set() if large_files else _bulk(outside_packages, sizes)
+    secrets = {location_of(each) for each in outside_packages if each.status == "A" and _is_secret_file(each.path)}
     markers, confidential = set(), set()
-    readable = [
-        change for change in outside_packages if sizes[change.new] <= _FILE_BYTES and name(change) not in secrets
+    changes_to_scan = [
+        change for change in outside_packages if sizes[change.new] <= _FILE_BYTES and location_of(change) not in secrets
     ]
-    for change, chunks in _added_lines(git, readable, sizes):
+    for change, chunks in _added_lines(git, changes_to_scan, sizes):
         secret_line = marker_line = None
-        for skipped, lines in chunks:
+        for lines_before, lines in chunks:
             if not secret_line and (line := _first_secret(change.path, lines)):
-                secret_line = skipped + line
-                secrets.add(name(change, secret_line))
+                secret_line = lines_before + line
+                secrets.add(location_of(change, secret_line))
             # This search is slow, and a bulk change is refused anyway.
-            if not bulk and is_confidential("\n".join(lines)):
-                confidential.add(name(change))
-            marker_lines = (number for number, text in enumerate(lines, skipped + 1) if _MARKER.match(text))
-            if not marker_line and (change.path, change.new) in final and (marker_line := next(marker_lines, None)):
-                markers.add(name(change, marker_line))
+            if not bulk_paths and is_confidential("\n".join(lines)):
+                confidential.add(location_of(change))
+            marker_lines = (number for number, text in enumerate(lines, lines_before + 1) if _MARKER.match(text))
+            if (
+                not marker_line
+                and (change.path, change.new) in files_at_tip
+                and (marker_line := next(marker_lines, None))
+            ):
+                markers.add(location_of(change, marker_line))
     return {
         _SECRET: secrets,
         _CONFIDENTIAL: confidential,
         Phrase("objection.conflict_markers", "conflict markers in"): markers,
-        Phrase("objection.installed_packages", "installed packages in"): set(installed),
-        Phrase("objection.large_file", "the large file"): large,
-        Phrase("objection.bulk", "a great many new files or bytes in"): bulk,
+        Phrase("objection.installed_packages", "installed packages in"): set(installed_folders),
+        Phrase("objection.large_file", "the large file"): large_files,
+        Phrase("objection.bulk", "a great many new files or bytes in"): bulk_paths,
     }
 
 
@@ -168,6 +180,7 @@ def _blobs(change: DiffEntry) -> tuple[str, ...]:
 
 def _sizes(git: Git, blobs: set[str]) -> dict[str, int]:
     lines = git.run("cat-file", "--batch-check", feed="".join(f"{blob}\n" for blob in blobs)).splitlines()
+    # Each line is "<id> <type> <size>", or "<id> missing".
     return {facts[0]: int(facts[2]) for facts in map(str.split, lines) if facts[1] == "blob"}
 
 
@@ -191,6 +204,7 @@ def _bulk(changes: Sequence[DiffEntry], sizes: dict[str, int]) -> set[str]:
     new = [change for change in changes if change.status == "A"]
     if len(new) <= _NEW_FILES and sum(sizes[change.new] for change in new) <= _TOTAL_BYTES:
         return set()
+    # A folder is shown with its trailing slash.
     return {"".join(change.path.partition("/")[:2]) for change in new}
 
 
@@ -202,23 +216,27 @@ def _added_lines(
         blobs = {blob for each in batch for blob in _blobs(each) if 0 < sizes.get(blob, 0) <= _FILE_BYTES}
         texts = _texts(git, blobs, sizes)
         for change in batch:
+            # A file with a NUL is binary.
             if "\0" not in texts.get(change.new, ""):
-                olds = (run for blob in (change.old, *change.other_olds) for _, run in _chunks(texts.get(blob, "")))
-                known = {line for run in olds for line in run if not _KEY_HEADER.search(line)}
-                yield change, _chunks(texts.get(change.new, ""), known)
+                old_chunks = (
+                    chunk for blob in (change.old, *change.other_olds) for _, chunk in _chunks(texts.get(blob, ""))
+                )
+                # A key's header is never blanked, so that a new key under an unchanged header is still found.
+                old_lines = {line for chunk in old_chunks for line in chunk if not _KEY_HEADER.search(line)}
+                yield change, _chunks(texts.get(change.new, ""), old_lines)
         texts.clear()
 
 
 def _chunks(text: str, known: Set[str] = frozenset()) -> Iterator[tuple[int, list[str]]]:
     """Yield overlapping chunks of lines, each with the number of lines before it. `known` lines are blanked."""
-    start, skipped, repeated = 0, 0, list[str]()
+    start, lines_before, overlap_lines = 0, 0, list[str]()
     while start < len(text):
         newline = text.find("\n", start + _CHUNK_CHARACTERS)
         end = len(text) if newline < 0 else newline
-        lines = repeated + ["" if line in known else line for line in text[start:end].split("\n")]
-        yield skipped, lines
-        repeated = lines[-_REPEATED_LINES:]
-        start, skipped = end + 1, skipped + len(lines) - len(repeated)
+        lines = overlap_lines + ["" if line in known else line for line in text[start:end].split("\n")]
+        yield lines_before, lines
+        overlap_lines = lines[-_REPEATED_LINES:]
+        start, lines_before = end + 1, lines_before + len(lines) - len(overlap_lines)
 
 
 def _texts(git: Git, blobs: set[str], sizes: dict[str, int]) -> dict[str, str]:
@@ -228,8 +246,8 @@ def _texts(git: Git, blobs: set[str], sizes: dict[str, int]) -> dict[str, str]:
         blob = header.split()[0].decode()
         content = stream.read(sizes[blob])
         stream.readline()  # Git ends each blob with a newline of its own.
-        is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        texts[blob] = content.decode("utf-16" if is_wide else "utf-8", errors="replace")
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        texts[blob] = content.decode("utf-16" if is_utf16 else "utf-8", errors="replace")
     return texts
 
 
@@ -258,6 +276,7 @@ def _first_secret(path: str, lines: list[str]) -> int | None:
     for number in secret_lines("\n".join(lines)):
         line = lines[number - 1]
         if _KEY_HEADER.search(line):
+            # A header alone is no secret: key material must follow within the next few lines.
             if _KEY_BODY.search("\n".join(lines[number - 1 : number + 4])):
                 return number
         elif any(
@@ -275,6 +294,7 @@ def _is_real_secret(path: str, line: str, word: str) -> bool:
     if is_sample:
         return False
     if ".env" in PurePosixPath(path).name:
+        # In an env file, any value counts except a reference to a variable, such as `${TOKEN}`.
         return not re.search(rf"\$\{{?{re.escape(word)}", line)
     is_literal = not _CODE_FILE.search(path) or re.search(r"[\"'`]", line.partition(word)[0])
     return bool(is_literal and re.search(r"\d", word) and not _IDENTIFIER.fullmatch(word))

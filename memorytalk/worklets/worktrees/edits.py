@@ -31,6 +31,7 @@ class Comparer:
         if old is None or new is None or text is None or not (exists(blob) and exists(edit.new)):
             return False
         old_lines, new_lines, blob_lines = (Counter(each.splitlines()) for each in (old, new, text))
+        # The blob must have every line that the edit adds, and must have lost every line that the edit removes.
         if any(blob_lines[line] < new_lines[line] for line in new_lines - old_lines):
             return False
         if any(blob_lines[line] >= old_lines[line] for line in old_lines - new_lines):
@@ -50,6 +51,7 @@ class Comparer:
     def _read(self, blob: str) -> bytes | None:
         if not exists(blob):
             return b""
+        # Git prints "<id> <type> <size>", or "<id> missing".
         facts = self._git.run("cat-file", "--batch-check", feed=f"{blob}\n").split()
         is_readable = facts[1] == "blob" and int(facts[2]) <= _TEXT_BYTES
         return self._git.output("cat-file", "blob", blob) if is_readable else None

@@ -112,7 +112,9 @@ def _files_by_commit(git: Git, commits: list[str]) -> dict[str, list[str]]:
         if not entry.startswith(":"):
             commit = entry
             continue
+        # An entry is a commit's id, or a status that is followed by a path. A merge's status begins with two colons.
         path, is_merge = next(entries), entry.startswith("::")
+        # A combined diff has a hunk, marked `@@@`, only where the merge differs from all of its parents.
         if not is_merge or b"\n@@@" in git.output("diff-tree", "--cc", "-U0", commit, "--", f":(top,literal){path}"):
             files[commit].append(path)
     return files

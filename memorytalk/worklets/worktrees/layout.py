@@ -39,10 +39,12 @@ def locate(directory: Path) -> Location:
             hint="Choose a directory in one, or leave out --worktree.",
         )
     checkout = Path(os.fsdecode(result.stdout).removesuffix("\n"))
-    common = common_directory(directory)
+    common_git_folder = common_directory(directory)
     # With --separate-git-dir, git can identify the main working folder only when it is run inside it.
-    mains = (folder for folder in (checkout, common.parent) if _is_main_folder(folder, common))
-    return Location(next(mains, common), checkout, Path(git.run("rev-parse", "--show-prefix")))
+    main_folders = (
+        folder for folder in (checkout, common_git_folder.parent) if _is_main_folder(folder, common_git_folder)
+    )
+    return Location(next(main_folders, common_git_folder), checkout, Path(git.run("rev-parse", "--show-prefix")))
 
 
 def common_directory(folder: Path) -> Path:

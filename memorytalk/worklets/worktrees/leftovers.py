@@ -50,9 +50,12 @@ def only_here(folder: Path, clone: Path | None) -> list[Leftover]:
     git = Git(folder)
     found = [*_files_only_here(git, clone), *_repositories_only_here(git, clone)]
     # Branches, tags and stashes belong to the whole repository, and outlive a worktree.
-    shared = ["--not", "--exclude=refs/worktree/*", "--glob=refs/*"]
+    exclude_shared_refs = ["--not", "--exclude=refs/worktree/*", "--glob=refs/*"]
     tips = ["HEAD", "--glob=refs/worktree/*", *_abandoned_detached_heads(git)]
-    found += [("commits", commit) for commit in git.run("rev-list", "--abbrev-commit", *tips, *shared, "--").split()]
+    found += [
+        ("commits", commit)
+        for commit in git.run("rev-list", "--abbrev-commit", *tips, *exclude_shared_refs, "--").split()
+    ]
     return grouped(found)
 
 
@@ -61,6 +64,7 @@ def marked_files_on_disk(git: Git, marks: str) -> list[str]:
 
     `S` means skip-worktree, `h` means assume-unchanged, and `s` means both.
     """
+    # Each entry is "<mark> <path>".
     marked = (entry[2:] for entry in git.entries("ls-files", "-v") if entry[0] in marks)
     return [path for path in marked if os.path.lexists(git.folder / path)]
 
@@ -90,7 +94,7 @@ def _files_only_here(git: Git, clone: Path | None, prefix: str = "") -> _KindsAn
     made_by_setup = {git.folder / name for name in spare_in(git.folder)}
     for code, path in git.status("--ignored=matching", "--ignore-submodules=all"):
         if code != "!!":  # Git marks an ignored file with "!!".
-            if prefix:
+            if prefix:  # Only a recursive call for a submodule has a prefix.
                 yield "submodule", prefix + path
             else:
                 yield ("repository" if path.endswith("/") else "uncommitted"), path
@@ -146,15 +150,16 @@ def _repositories_only_here(git: Git, clone: Path | None) -> _KindsAndNames:
 def _has_own_commits(submodule: Git, counterpart: Path | None) -> bool:
     """Return whether a submodule has commits or stashes that neither its remotes nor the clone's copy have."""
     stashes = submodule.run("stash", "list", "--format=%H").split()
-    unpushed = submodule.run(
+    unpushed_commits = submodule.run(
         "rev-list", "--all", *stashes, *_abandoned_detached_heads(submodule), "--not", "--remotes", "--"
     )
-    if not unpushed or not (counterpart and is_checked_out(counterpart)):
-        return bool(unpushed)
-    missing_from_clone = Git(counterpart).attempt(
-        "rev-list", "--max-count=1", "--stdin", "--not", "--all", "--", feed=unpushed + "\n"
+    if not unpushed_commits or not (counterpart and is_checked_out(counterpart)):
+        return bool(unpushed_commits)
+    lookup_in_clone = Git(counterpart).attempt(
+        "rev-list", "--max-count=1", "--stdin", "--not", "--all", "--", feed=unpushed_commits + "\n"
     )
-    return bool(missing_from_clone.returncode or missing_from_clone.stdout)
+    # Git fails if the clone lacks a commit, and prints one if none of the clone's refs reaches it.
+    return bool(lookup_in_clone.returncode or lookup_in_clone.stdout)
 
 
 def _abandoned_detached_heads(git: Git) -> list[str]:

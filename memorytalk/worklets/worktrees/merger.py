@@ -64,6 +64,7 @@ class Merger:
         base, snapshot, tip, files = self._examine()
         git = self._as_merger(Git(self.worktree.repository))
         if snapshot.tree != git.run("rev-parse", f"{snapshot.head}^{{tree}}"):
+            # The snapshot's objects were temporary, so write the uncommitted edits into the repository itself.
             with staged(Git(self.worktree.path)) as index:
                 snapshot = replace(snapshot, tree=index.run("write-tree"))
             tip = git.run("commit-tree", snapshot.tree, "-p", snapshot.head, "-m", "Uncommitted")
@@ -94,7 +95,9 @@ class Merger:
             tip = self._tip_of(snapshot)
             if vetted:
                 self._validate(snapshot, base, tip)
-        return tip if tip == snapshot.head else self._commit_then(snapshot, base, lambda tip: tip, vetted=vetted)
+        if tip == snapshot.head:
+            return tip
+        return self._commit_then(snapshot, base, use=lambda commit: commit, vetted=vetted)
 
     def _tip_of(self, snapshot: WorktreeSnapshot) -> str:
         """Return a commit that has the snapshot's files: HEAD, or a throwaway commit of the uncommitted edits."""
@@ -130,16 +133,20 @@ class Merger:
                 Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
                 hint="Merge again.",
             )
-        landed = None
+        landed_commit = None
         if files:
             is_committed = tip == snapshot.head
-            move = partial(self._move_base, base, approve, is_described=not is_committed or self._is_described(tip))
-            landed = move(tip) if is_committed else self._commit_then(snapshot, base, move, vetted=True)
-            files = Git(worktree.repository).files_in_patch(base, landed)
+            move_base = partial(
+                self._move_base, base, approve, is_described=not is_committed or self._is_described(tip)
+            )
+            landed_commit = (
+                move_base(tip) if is_committed else self._commit_then(snapshot, base, move_base, vetted=True)
+            )
+            files = Git(worktree.repository).files_in_patch(base, landed_commit)
         return WorkMerge(
             branch=worktree.branch,
             base_branch=worktree.base_branch,
-            commit=landed,
+            commit=landed_commit,
             files=[printable(file) for file in files],
             left_out=snapshot.left_out,
         )
@@ -153,8 +160,8 @@ class Merger:
                 Phrase("merge.off_branch", "{} is no longer on its branch, {}.", git.folder, branch),
                 hint="Finish any rebase there, switch back to that branch, and merge into it what you want to keep.",
             )
-        unfinished = (git.commit_at(f"{what}_HEAD") for what in ("MERGE", "CHERRY_PICK", "REVERT"))
-        if any(unfinished) or merges.unmerged_files(git):
+        operation_heads = (git.commit_at(f"{operation}_HEAD") for operation in ("MERGE", "CHERRY_PICK", "REVERT"))
+        if any(operation_heads) or merges.unmerged_files(git):
             raise Conflict(
                 Phrase("merge.already_in_progress", "{} is in the middle of a merge.", git.folder),
                 hint="Resolve and commit it, or abort it.",
@@ -173,13 +180,13 @@ class Merger:
             return
         self._refuse_if_rewritten(snapshot.git, tip)
         sentences = []
-        if not self.is_push and (unsafe := objections(snapshot.git, base, start, tip)):
+        if not self.is_push and (content_objections := objections(snapshot.git, base, start, tip)):
             sentences.append(
                 Phrase(
                     "merge.unsafe_content",
                     "Merging would put this on {} for good: {}.",
                     self.worktree.base_branch,
-                    joined("; ", unsafe),
+                    joined("; ", content_objections),
                 )
             )
         if breaches := list(islice(breaches_since(snapshot.git, self.rules, start, tip), 20)):
@@ -204,7 +211,7 @@ class Merger:
 
     def _refuse_if_rewritten(self, git: Git, tip: str) -> None:
         branch = self.worktree.base_branch
-        files, last = brought_back(git, branch, self.lineage, tip)
+        files, last_dropped_commit = brought_back(git, branch, self.lineage, tip)
         if files:
             raise Unsafe(
                 Phrase(
@@ -213,7 +220,7 @@ class Merger:
                     branch,
                     listed(files),
                 ),
-                hint=f"In {self.worktree.path}: commit, and `git rebase --onto {branch} {last[:12]}`. "
+                hint=f"In {self.worktree.path}: commit, and `git rebase --onto {branch} {last_dropped_commit[:12]}`. "
                 f"{how_to_insist(self.by)}",
             )
 
@@ -274,21 +281,21 @@ class Merger:
     def _commit_then(self, snapshot: WorktreeSnapshot, base: str, use: Callable[[str], str], *, vetted: bool) -> str:
         """Commit the worktree's edits and pass the commit to `use`. If that raises, take the commit back."""
         git, branch = Git(self.worktree.path), branch_ref(self.worktree.branch)
-        hooks = {"core.hooksPath": str(hooks_folder(git.folder, self.worktree.repository))}
-        author, *others = self.authors
-        with staged(merges.acting(git.with_settings(hooks), author=author, committer=self.by)) as index:
+        hooks_setting = {"core.hooksPath": str(hooks_folder(git.folder, self.worktree.repository))}
+        author, *co_authors = self.authors
+        with staged(merges.acting(git.with_settings(hooks_setting), author=author, committer=self.by)) as index:
             if (index.commit_at("HEAD"), index.run("write-tree")) != (snapshot.head, snapshot.tree):
                 raise Conflict(
                     Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
                     hint="Merge again.",
                 )
-            merges.commit(index, self.messages.for_commit(others))
+            merges.commit(index, self.messages.for_commit(co_authors))
         tip, tree, parent = git.run("rev-parse", branch, f"{branch}^{{tree}}", f"{branch}^").split()
         try:
             # A hook may have rewritten files, as a formatter does.
             if vetted and (parent, tree) != (snapshot.head, snapshot.tree):
                 self._validate(WorktreeSnapshot(git, tip, tree, snapshot.left_out), base, tip)
-            landed = use(tip)
+            result = use(tip)
         except BaseException:
             git.attempt("update-ref", "-m", "reset: the merge was refused", branch, parent, tip)
             raise
@@ -296,7 +303,7 @@ class Merger:
             # Update the real index last, so that a refusal leaves it as it was. If git has the index locked, the only
             # harm is that the committed files still show as edited.
             git.attempt("reset", "--quiet", "--mixed")
-        return landed
+        return result
 
     def _is_described(self, commit: str) -> bool:
         return self.messages.are_in(Git(self.worktree.repository).run("cat-file", "commit", commit))
@@ -308,9 +315,9 @@ class Merger:
         moved on, a merge commit is made that carries the summary and id.
         """
         worktree, git = self.worktree, Git(self.worktree.repository)
-        landed = tip
+        new_tip = tip
         if not (is_described and git.is_ancestor(base, tip)):
-            landed = merges.merge_commit(
+            new_tip = merges.merge_commit(
                 self._as_merger(git),
                 base,
                 tip,
@@ -319,9 +326,9 @@ class Merger:
                 hint=f"In {worktree.path}: commit, and `git merge {worktree.base_branch}`. Then merge again.",
             )
         if approve:
-            approve(landed)
-        merges.fast_forward(worktree.repository, worktree.base_branch, base, landed)
-        return landed
+            approve(new_tip)
+        merges.fast_forward(worktree.repository, worktree.base_branch, base, new_tip)
+        return new_tip
 
     def _as_merger(self, git: Git) -> Git:
         return merges.acting(git, author=self.by, committer=self.by)

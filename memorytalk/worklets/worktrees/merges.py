@@ -75,8 +75,8 @@ def merge_commit(git: Git, base: str, tip: str, message: str, *, hooks: Path, hi
             # Use a wrapper and not a symlink, because a hook may look for its helpers in its own folder.
             Path(wrapper_folder, hook.name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(hook))} "$@"\n'))
             Path(wrapper_folder, hook.name).chmod(0o700)
-        hooked = trial.with_settings({"core.hooksPath": wrapper_folder})
-        result = hooked.attempt(*_MERGE, "--commit", "--cleanup=whitespace", "--no-log", "-m", message, tip)
+        trial_with_hooks = trial.with_settings({"core.hooksPath": wrapper_folder})
+        result = trial_with_hooks.attempt(*_MERGE, "--commit", "--cleanup=whitespace", "--no-log", "-m", message, tip)
         if result.returncode:
             raise _refused("merge", result, hint)
         return trial.run("rev-parse", "HEAD")
@@ -128,6 +128,7 @@ def has_absorbed(repository: Path, base: str, tip: str) -> bool:
     differing_paths = [change.path for change in changes if (change.path, change.mode, change.new) not in base_versions]
     if not differing_paths:
         return True
+    # Give up if there are too many files to replay, or if the base has never changed one of them.
     if len(differing_paths) > _FILES_REPLAYED or not {path for path, _, _ in base_versions}.issuperset(differing_paths):
         return False
     # The base may have changed those files elsewhere too. If the base has the tip's changes, reapplying them alters
@@ -137,8 +138,8 @@ def has_absorbed(repository: Path, base: str, tip: str) -> bool:
     )
     with with_temporary_objects(git) as scratch, temporary_index(scratch) as index:
         index.run("read-tree", base)
-        applied = index.attempt("apply", "--cached", "--3way", "--whitespace=nowarn", feed=patch + "\n")
-        return not applied.returncode and not index.changes(base, index.run("write-tree"))
+        apply_result = index.attempt("apply", "--cached", "--3way", "--whitespace=nowarn", feed=patch + "\n")
+        return not apply_result.returncode and not index.changes(base, index.run("write-tree"))
 
 
 @contextmanager

@@ -62,17 +62,19 @@ class OwnCommits:
         same_fingerprint = self._db.rows(work_commits.select().filter_by(fingerprint=written.fingerprint))
         makers = {row.work for row in same_fingerprint if row.id == written.commit or paths.intersection(row.files)}
         rows = self._db.rows(worktrees.select().where(worktrees.c.work.in_([*makers, *written.works])))
-        # A parent has its children's commits too.
-        parents = {row.base_branch for row in rows if row.work in makers}
-        candidates = [row.work for row in rows if row.work in written.works or row.branch not in parents]
+        # A parent work has its children's commits too, so leave it out unless a trailer names it.
+        parent_branches = {row.base_branch for row in rows if row.work in makers}
+        candidates = [row.work for row in rows if row.work in written.works or row.branch not in parent_branches]
         # A squash may name several works, of which only some changed these files.
-        touching = [work for work in candidates if any(paths.intersection(each.files) for each in self.recorded(work))]
-        return sorted(touching or candidates)
+        works_touching_paths = [
+            work for work in candidates if any(paths.intersection(each.files) for each in self.recorded(work))
+        ]
+        return sorted(works_touching_paths or candidates)
 
     def find(self, work: str, worktree: Worktree, start: str | None) -> list[LoggedCommit]:
         """Return the recorded commits, followed by new ones that change a file."""
         git, tip = Git(worktree.repository), worktree.branch_tip()
-        known = self.recorded(work)
+        recorded_commits = self.recorded(work)
         family = self._family(work, worktree.branch)
         own_entries = reflog(Git(worktree.path), "HEAD") if worktree.exists else []
         other_entries: list[ReflogEntry] = []
@@ -84,26 +86,33 @@ class OwnCommits:
 
         # Use both the reflog, which still lists commits that the base has since taken, and the branch's history, which
         # has commits that were pulled or merged in.
-        ids = [entry.commit for entry in own_entries if entry.action != "moved"]
+        candidate_ids = [entry.commit for entry in own_entries if entry.action != "moved"]
         if tip:
-            ids += rev_list(git, [tip], self._bases(git, worktree))
-        if not known:
+            candidate_ids += rev_list(git, [tip], without=self._bases(git, worktree))
+        if not recorded_commits:
+            # With no commits recorded yet, the work's past merges into the base tell which commits were its own.
             for row in self._db.rows(landings.select().filter_by(work=work)):
-                ids += rev_list(git, [row.after], [row.before])
-        known_ids = {commit.id for commit in known}
-        new = [commit for commit in read_commits(git, (each for each in ids if each not in known_ids)) if commit.files]
+                candidate_ids += rev_list(git, [row.after], without=[row.before])
+        known_ids = {commit.id for commit in recorded_commits}
+        new_commits = [
+            commit
+            for commit in read_commits(git, (each for each in candidate_ids if each not in known_ids))
+            if commit.files
+        ]
 
         # A commit that was not written here is the work's unless it is known to be somebody else's.
         written_ids = {entry.commit for entry in own_entries if entry.action == "written"}
-        ours = Originals([*known, *(commit for commit in new if commit.id in written_ids)])
-        if not (doubtful := {commit.fingerprint for commit in new if commit not in ours}):
-            return known + new
+        ours = Originals([*recorded_commits, *(commit for commit in new_commits if commit.id in written_ids)])
+        if not (doubtful_fingerprints := {commit.fingerprint for commit in new_commits if commit not in ours}):
+            return recorded_commits + new_commits
         their_ids = [entry.commit for entry in other_entries if entry.action == "written"]
         if tip and any(entry.action == "copied" for entry in own_entries):  # A copy's original may be on the base.
-            their_ids += rev_list(git, worktree.base_tips(), [tip])
+            their_ids += rev_list(git, worktree.base_tips(), without=[tip])
         dropped = dropped_commits(git, worktree.base_branch, start)
-        theirs = Originals([*read_commits(git, their_ids), *dropped, *self._recorded_outside(family, doubtful)])
-        return known + [commit for commit in new if commit in ours or commit not in theirs]
+        theirs = Originals(
+            [*read_commits(git, their_ids), *dropped, *self._recorded_outside(family, doubtful_fingerprints)]
+        )
+        return recorded_commits + [commit for commit in new_commits if commit in ours or commit not in theirs]
 
     def _family(self, work: str, branch: str) -> dict[str, str]:
         """Map the work, and every work that merges into it directly or indirectly, to its branch."""

@@ -47,9 +47,9 @@ class Publisher:
         row = self._db.row(worktrees.select().filter_by(work=work))
         if not (row and row.remote_branch and (worktree := self._worktrees.find(work))):
             return None
-        request = self._db.row(pull_requests.select().filter_by(work=work))
+        pull_request = self._db.row(pull_requests.select().filter_by(work=work))
         pushed = Published(remote=sanitized(self.remotes_of(worktree).for_push), branch=row.remote_branch)
-        return replace(pushed, url=request.url, state=request.state) if request else pushed
+        return replace(pushed, url=pull_request.url, state=pull_request.state) if pull_request else pushed
 
     def remotes_of(self, worktree: Worktree) -> Remotes:
         return Remotes(worktree.repository, [worktree.branch, *self._bases_of(worktree)])
@@ -134,10 +134,13 @@ class Publisher:
                     routed_by="pull request",
                 )
                 self._inbox.deliver(recipient, item)
-            told = sorted({*row.told, *news})
+            delivered_keys = sorted({*row.told, *news})
             self._db.execute(
-                pull_requests.update().filter_by(work=work).values(state=status.state, head=status.head, told=told)
+                pull_requests.update()
+                .filter_by(work=work)
+                .values(state=status.state, head=status.head, told=delivered_keys)
             )
+        # Fetch the merge, so that the change is seen to have landed.
         if status.state == "merged":
             with suppress(Conflict):
                 remote, _ = self._target(worktree)
@@ -157,9 +160,9 @@ class Publisher:
         That is the branch of the nearest ancestor work that was pushed, or else the top ancestor's base.
         """
         remotes = self.remotes_of(worktree)
-        *parents, base = self._bases_of(worktree)
-        for branch in parents:
-            if pushed := self._db.value(sa.select(worktrees.c.remote_branch).filter_by(branch=branch)):
-                return remotes.for_push, pushed
+        *parent_branches, base = self._bases_of(worktree)
+        for branch in parent_branches:
+            if remote_branch := self._db.value(sa.select(worktrees.c.remote_branch).filter_by(branch=branch)):
+                return remotes.for_push, remote_branch
         remote = remotes.for_pull_request
         return remote, remotes.name_on(remote, base)

@@ -35,6 +35,7 @@ def reconnect(repository: Path, folder: Path, known_ref: str, clones: Iterable[P
             if not (candidate.is_dir() and git.commit_at(known_ref)):
                 continue
             if has_folder:
+                # Another clone may have the same branch. Ours is the one that has it checked out in `folder`.
                 if git.run("for-each-ref", "--format=%(worktreepath)", known_ref) != str(folder):
                     continue
                 git.run("worktree", "repair", folder)

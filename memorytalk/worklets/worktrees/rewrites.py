@@ -26,9 +26,12 @@ def dropped_commits(git: Git, branch: str, start: str | None) -> list[LoggedComm
     local, upstream = branch_ref(branch), git.upstream_of(branch)
     former_tips = [start] if start else []
     former_tips += [entry.commit for entry in reflog(git, local)]
-    dropped = rev_list(git, former_tips, [local])
-    if upstream and git.commit_at(remote := upstream[1]):
-        dropped += rev_list(git, (each.commit for each in reflog(git, remote)), [local, remote])
+    dropped = rev_list(git, former_tips, without=[local])
+    if upstream:
+        _, tracking_ref = upstream
+        if git.commit_at(tracking_ref):
+            former_remote_tips = (each.commit for each in reflog(git, tracking_ref))
+            dropped += rev_list(git, former_remote_tips, without=[local, tracking_ref])
     return read_commits(git, dropped)
 
 
@@ -38,25 +41,25 @@ def brought_back(git: Git, branch: str, lineage: Lineage, tip: str) -> tuple[set
     Commits that were only reworded, rebased or squashed do not count as dropped. A work whose own commits were all
     removed from the base may be merged a second time.
     """
-    base, own = branch_ref(branch), lineage.own
+    base, own_ids = branch_ref(branch), lineage.own
     dropped = dropped_commits(git, branch, lineage.start)
-    ahead = read_commits(git, rev_list(git, [tip], [base])) if dropped else []
+    commits_ahead = read_commits(git, rev_list(git, [tip], without=[base])) if dropped else []
     originals = Originals(dropped)
-    if not (returning := [commit for commit in ahead if commit.files and commit in originals]):
+    if not (returning_commits := [commit for commit in commits_ahead if commit.files and commit in originals]):
         return set(), ""
     base_edits = BaseEdits(Comparer(git), git.changes_in_commits(base, f"^{tip}"))
 
     def files_missing_from_base(edits: list[DiffEntry]) -> set[str]:
-        last = {edit.path: edit for edit in edits}
+        last_edit_by_path = {edit.path: edit for edit in edits}
         return {
             each.path
             for each in edits
-            if not (base_edits.has_exact_version(last[each.path]) or base_edits.include(each))
+            if not (base_edits.has_exact_version(last_edit_by_path[each.path]) or base_edits.include(each))
         }
 
-    ours = [edit for commit in returning if commit.id in own for edit in edits_of(git, commit)]
-    theirs = [edit for commit in returning if commit.id not in own for edit in edits_of(git, commit)]
-    files = files_missing_from_base(theirs)
-    if any(map(base_edits.include, ours)):  # The base dropped only a part of the work, if any.
-        files |= files_missing_from_base(ours)
-    return files, returning[-1].id
+    own_edits = [edit for commit in returning_commits if commit.id in own_ids for edit in edits_of(git, commit)]
+    others_edits = [edit for commit in returning_commits if commit.id not in own_ids for edit in edits_of(git, commit)]
+    files = files_missing_from_base(others_edits)
+    if any(map(base_edits.include, own_edits)):  # The base dropped only a part of the work, if any.
+        files |= files_missing_from_base(own_edits)
+    return files, returning_commits[-1].id

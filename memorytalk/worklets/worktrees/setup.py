@@ -45,11 +45,12 @@ class WorktreeSetup:
     def builds_on_others(self, work: str, directory: Path) -> bool:
         """Return whether the work depends, directly or not, on a work whose change the clone's base still lacks."""
         with suppress(Conflict):
-            earlier = self._finished_dependencies(work, directory)
-            return any(self._is_missing(each) or self.builds_on_others(each, directory) for each in earlier)
+            dependencies = self._finished_dependencies(work, directory)
+            return any(self._is_missing(each) or self.builds_on_others(each, directory) for each in dependencies)
         return False
 
     def _is_missing(self, work: str) -> bool:
+        """Return whether the local base lacks the work's change, which is unlanded or has landed only remotely."""
         if tip := self._worktrees.landed_at(work):
             return tip != self._worktrees.get_own(work).base_tip()
         return self._worktrees.refresh(work) == "unlanded"
@@ -84,8 +85,9 @@ class WorktreeSetup:
             files_to_copy = spare_files.included(source) if source else []
             setup = self._setup_of(worktree)
             dependencies = self._finished_dependencies(work, worktree.repository)
-            behind_warning = _how_far_behind(worktree)
+            behind_warning = _warning_if_behind(worktree)
             run = None
+            # After a failure, record a run even if there is nothing to do, so that it supersedes the failed one.
             if files_to_copy or setup or dependencies or behind_warning or self.has_failed(work):
                 with self._runs.recording(work, "setup", setup, by=by) as running:
                     if behind_warning:
@@ -103,10 +105,10 @@ class WorktreeSetup:
         source = main_checkout(worktree.repository)
         with spare_files.recorded_as_spare(folder):
             if source and (names := spare_files.included(source)):
-                dangling = spare_files.copy_in(names, source, folder)
+                broken_links = spare_files.copy_in(names, source, folder)
                 running.say(f"Copied {listed(names)}")
-                if dangling:
-                    running.say(f"These links lead nowhere, as in {source}: {listed(dangling)}")
+                if broken_links:
+                    running.say(f"These links lead nowhere, as in {source}: {listed(broken_links)}")
             if setup := self._setup_of(worktree):
                 running.shell(setup, folder)
 
@@ -136,16 +138,16 @@ class WorktreeSetup:
             "merge", "--quiet", "--no-edit", "-m", f"Build on {dependency}", tip
         )
         if result.returncode:
-            files = git.entries("diff", "--name-only", "--diff-filter=U")
+            conflicting_files = git.entries("diff", "--name-only", "--diff-filter=U")
             git.attempt("merge", "--abort")
-            if not files:
+            if not conflicting_files:
                 raise git.refusal(result)
             raise Conflict(
                 Phrase(
                     "worktree.dependency_conflict",
                     "The changes of {} conflict with those that this work already has, in {}.",
                     dependency,
-                    listed(files),
+                    listed(conflicting_files),
                 ),
                 hint=f"In {worktree.path}: `git merge {tip[:12]}`, resolve, and commit.",
             )
@@ -156,7 +158,7 @@ class SetUpFailed(Conflict):
     pass
 
 
-def _how_far_behind(worktree: Worktree) -> str:
+def _warning_if_behind(worktree: Worktree) -> str:
     """Fetch, and return a warning if the base is behind its upstream, or else an empty string.
 
     The base is not updated, because it is the user's own branch and may be checked out.

@@ -20,9 +20,10 @@ class SharedCheckout:
     def __init__(self, folder: Path, default: str | None, moment: str) -> None:
         git = self._git = Git(folder)
         self._default = default
-        recent = ["--no-merges", f"--since={moment}"]
-        self._commits = read_commits(git, rev_list(git, ["HEAD"], [], *recent))
-        self._unlanded = set(rev_list(git, ["HEAD"], filter(None, [default]), *recent))
+        recent_options = ["--no-merges", f"--since={moment}"]
+        # The second list names the tips whose history is left out: first none, then the default branch if there is one.
+        self._commits = read_commits(git, rev_list(git, ["HEAD"], [], *recent_options))
+        self._unlanded = set(rev_list(git, ["HEAD"], filter(None, [default]), *recent_options))
         self._edited = {file for _, file in git.status()}
         self._indexes_by_file: dict[str, list[int]] = defaultdict(list)
         for index, commit in enumerate(self._commits):
@@ -32,9 +33,9 @@ class SharedCheckout:
     def changes_to(self, files: list[str], moment: str) -> Changes:
         """Return a work's changes, taking as its own the commits since `moment` that touch the `files` it edited."""
         indexes = sorted({index for file in files for index in self._indexes_by_file[file]})
-        commits = [self._commits[at] for at in indexes if self._commits[at].committed_at >= moment]
-        landed = bool(commits) and self._edited.isdisjoint(files) and self._have_landed(commits)
-        return Changes(files=files, commits=[each.summary for each in commits[:_MAX_COMMITS]], landed=landed)
+        commits = [self._commits[position] for position in indexes if self._commits[position].committed_at >= moment]
+        has_landed = bool(commits) and self._edited.isdisjoint(files) and self._have_landed(commits)
+        return Changes(files=files, commits=[each.summary for each in commits[:_MAX_COMMITS]], landed=has_landed)
 
     def _have_landed(self, commits: list[LoggedCommit]) -> bool:
         if self._unlanded.isdisjoint(commit.id for commit in commits):

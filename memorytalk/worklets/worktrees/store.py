@@ -85,8 +85,8 @@ class Worktrees:
                 self._make(work, worktree, location.checkout)
             else:
                 # A child work that starts in its parent's worktree branches from the parent's branch, not from `base`.
-                chosen = "" if self._owner_of(directory) else base
-                worktree = self._add(work, location, chosen or branch_to_start_from(directory))
+                configured_base = "" if self._owner_of(directory) else base
+                worktree = self._add(work, location, configured_base or branch_to_start_from(directory))
             # A subfolder that holds no tracked file is not checked out.
             (folder := worktree.path / location.subfolder).mkdir(parents=True, exist_ok=True)
             return folder
@@ -165,11 +165,11 @@ class Worktrees:
         with self._lock(work):
             worktree = self.get_own(work)
             # Merges into one branch queue here, so that each sees the one before.
-            queue = self.work_on(worktree.base_branch) or f"{worktree.repository} {worktree.base_branch}"
+            base_lock_name = self.work_on(worktree.base_branch) or f"{worktree.repository} {worktree.base_branch}"
             # The merger looks up the worktree again, because the parent's branch may have gone while we waited.
-            with self._lock(queue), self._merger(work, terms) as merger:
-                merged = merger.land(trial=trial, approve=approve)
-            if self.refresh(work) == "reverted" and not merged.commit:
+            with self._lock(base_lock_name), self._merger(work, terms) as merger:
+                result = merger.land(trial=trial, approve=approve)
+            if self.refresh(work) == "reverted" and not result.commit:
                 raise Conflict(
                     Phrase(
                         "worktree.merge_reverted",
@@ -181,8 +181,8 @@ class Worktrees:
             if parent := self.work_on(worktree.base_branch):
                 self.refresh(parent)
             if self._works.status_of(work) == "archived":
-                return replace(merged, kept=self.remove_if_safe(work))
-            return merged
+                return replace(result, kept=self.remove_if_safe(work))
+            return result
 
     def commit(self, work: str, *, by: Actor, vetted: Terms | None = None) -> str:
         """Commit the work's edits and return its branch's tip, or the base's tip if the branch has been removed.
@@ -227,7 +227,17 @@ class Worktrees:
             worktree = self.get_own(work.id)
             self.refresh(work.id)
             lineage = Lineage(self._row(work.id).start, {each.id for each in self._tracker.commits.recorded(work.id)})
-            yield Merger(worktree, lineage, messages, authors, by, terms.insist, terms.rev, terms.rules, terms.is_push)
+            yield Merger(
+                worktree,
+                lineage,
+                messages,
+                authors,
+                by=by,
+                insist=terms.insist,
+                rev=terms.rev,
+                rules=terms.rules,
+                is_push=terms.is_push,
+            )
 
     def changes_since(self, work: str, moment: str) -> Changes | None:
         """Return the work's commits and files since `moment`, or None if it never had a worktree.
@@ -244,9 +254,9 @@ class Worktrees:
             if Path(row.path, ".git").exists():
                 files |= {file for _, file in Git(Path(row.path)).status()}
         # A commit that was rebased may count under both of its ids.
-        latest = {(each.fingerprint, *each.files): each.summary for each in commits}
+        summaries = {(each.fingerprint, *each.files): each.summary for each in commits}
         return Changes(
-            files=sorted(map(printable, files)), commits=list(latest.values()), landed=row.changes == "landed"
+            files=sorted(map(printable, files)), commits=list(summaries.values()), landed=row.changes == "landed"
         )
 
     def remove_if_safe(self, work: str) -> KeptWorktree | None:
@@ -254,8 +264,8 @@ class Worktrees:
         with self._lock(work):
             if (row := self._row(work)) is None or not (Path(row.path).exists() or Path(row.repository).exists()):
                 return None
-            if kept := self._why_retained(row):
-                return kept
+            if retained := self._why_retained(row):
+                return retained
             self.refresh(work)  # Record its commits now, because removal deletes the branch's reflog.
             try:
                 with self._marked_incomplete(work):
@@ -318,7 +328,7 @@ class Worktrees:
             return
         if self._is_ours(path := Path(row.path)) and (path / ".git").exists() and work not in self._incomplete:
             with suppress(Conflict):
-                self._repository_of(row)
+                self._repository_of(row)  # This repairs the worktree if its repository has moved.
             return  # Resuming a worklet need not wait for a merge, or fail because the repository is gone.
         with self._lock(work):
             self._make(work, self._get(work))
@@ -347,36 +357,37 @@ class Worktrees:
         if parent := self._db.row(worktrees.select().filter_by(branch=base)):
             self.find(parent.work)  # In a restored home, this recreates the base branch.
         # A parent work's branch is removed only after it is merged, so the parent's base then becomes this work's base.
-        while not (name := current_name(repository, base)):
+        while not (current_base := current_name(repository, base)):
             if (parent := self._db.row(worktrees.select().filter_by(branch=base))) is None:
                 break
             base = parent.base_branch
-        worktree = Worktree(repository, Path(row.path), row.branch, name or base)
+        worktree = Worktree(repository, Path(row.path), row.branch, current_base or base)
         if (folder := self._restored_folder(work)).exists():
             with self._lock(work), self._marked_incomplete(work):
-                if restored := Unmerged.read(folder):
-                    restored.put_back(folder, worktree)
+                if saved_changes := Unmerged.read(folder):
+                    saved_changes.put_back(folder, worktree)
         return worktree
 
     def _repository_of(self, row: Any) -> Path:
         """Return the repository's path. If it has been moved, find it and repair the worktree."""
-        old, folder = Path(row.repository), Path(row.path)
-        if not (self._is_ours(folder) and is_cut_off(old, folder)):
-            return old
+        old_path, folder = Path(row.repository), Path(row.path)
+        if not (self._is_ours(folder) and is_cut_off(old_path, folder)):
+            return old_path
         known_clones = [
             Path(clone.directory) for clone in self._db.rows(clones.select()) if clone.directory.startswith("/")
         ]
         # The `surveyed` column begins with the base's last known tip.
         known_ref = row.surveyed.split()[0] if is_removed(row) else branch_ref(row.branch)
-        if new := reconnect(old, folder, known_ref, known_clones):
-            self._db.execute(worktrees.update().filter_by(work=row.work).values(repository=str(new)))
-            return new
-        if not old.is_dir():
-            refusal = Git(old).refusal(Git(old).attempt("rev-parse"))
+        if new_path := reconnect(old_path, folder, known_ref, known_clones):
+            self._db.execute(worktrees.update().filter_by(work=row.work).values(repository=str(new_path)))
+            return new_path
+        if not old_path.is_dir():
+            # Run git in the missing folder only to get the usual error message for that.
+            refusal = Git(old_path).refusal(Git(old_path).attempt("rev-parse"))
             raise Conflict(
                 refusal.message, hint="If the repository has moved, run `memory.talk project learn` in its new place."
             )
-        return old
+        return old_path
 
     def _restored_folder(self, work: str) -> Path:
         """Return the folder in which restoring a backup leaves the work's unmerged files."""

@@ -8,6 +8,7 @@ from memorytalk.base.git import Git
 
 def pointers(git: Git) -> dict[str, str]:
     """Map each submodule's path to the commit that the index records for it."""
+    # Each entry is "<mode> <id> <stage>\t<path>", and a submodule's mode is 160000.
     entries = (entry.partition("\t") for entry in git.entries("ls-files", "--stage") if entry.startswith("160000"))
     return {path: facts.split()[1] for facts, _, path in entries}
 
@@ -29,22 +30,25 @@ def check_out_as_in(source: Path, folder: Path) -> None:
     The network is used only for a commit that `source` lacks.
     """
     git = Git(folder)
-    names = registered(git, "HEAD")
-    if not names:
+    names_by_path = registered(git, "HEAD")
+    if not names_by_path:
         return
-    for path in names.keys() & pointers(git).keys():
+    for path in names_by_path.keys() & pointers(git).keys():
         if not (is_checked_out(source / path) and (folder / path).is_dir()):
             continue
-        update = ["submodule", "--quiet", "update", "--checkout", "--", f":(literal){path}"]
-        active = git.with_settings({f"submodule.{names[path]}.active": "true"})
-        url_setting = f"submodule.{names[path]}.url"
-        from_source = active.with_settings({url_setting: str(source / path), "protocol.file.allow": "always"})
-        local_update = from_source.attempt(*update)
+        update_arguments = ["submodule", "--quiet", "update", "--checkout", "--", f":(literal){path}"]
+        activated_git = git.with_settings({f"submodule.{names_by_path[path]}.active": "true"})
+        url_setting = f"submodule.{names_by_path[path]}.url"
+        from_source_git = activated_git.with_settings(
+            {url_setting: str(source / path), "protocol.file.allow": "always"}
+        )
+        local_update = from_source_git.attempt(*update_arguments)
         if not is_checked_out(folder / path):
             raise git.refusal(local_update)
         _copy_remotes(Git(source / path), Git(folder / path))
+        # The clone was made but lacks the commit, so fetch that from the submodule's own remote.
         if local_update.returncode:
-            active.run(*update)
+            activated_git.run(*update_arguments)
         check_out_as_in(source / path, folder / path)
 
 

@@ -42,7 +42,7 @@ class Survey:
     def __init__(self, git: Git, own: Sequence[LoggedCommit], base: str, start: str | None) -> None:
         self._git, self._base, self._start = git, base, start
         self._own = {commit.id: commit for commit in own}
-        self._off_base = set(rev_list(git, self._own, [base]))
+        self._off_base = set(rev_list(git, self._own, without=[base]))
         self._comparer = Comparer(git)
         self._base_edits = cache(self._read_base_edits)
 
@@ -51,22 +51,23 @@ class Survey:
 
         `heads` are the work's current tips. `accepted` is the head commit of its pull request, if that has been merged.
         """
-        pending = [span for head in heads if (span := self._span(head, self._base)).edits]
-        arrived = [span for span in pending if self._has_arrived(span)]
-        missing = {span.tip for span in pending} - {span.tip for span in arrived}
-        commits = {commit for span in arrived for commit in span.commits}
+        pending_spans = [span for head in heads if (span := self._span(head, self._base)).edits]
+        arrived_spans = [span for span in pending_spans if self._has_arrived(span)]
+        missing_tips = {span.tip for span in pending_spans} - {span.tip for span in arrived_spans}
+        arrived_commits = {commit for span in arrived_spans for commit in span.commits}
+        # Earlier commits may have arrived too, even those that are no longer on the work's branch.
         for commit in reversed(self._own.values()):
-            if commit.id not in commits and (earlier := self._arrived_span(commit)):
-                arrived.append(earlier)
-                commits |= earlier.commits
-        if missing:
+            if commit.id not in arrived_commits and (earlier_span := self._arrived_span(commit)):
+                arrived_spans.append(earlier_span)
+                arrived_commits |= earlier_span.commits
+        if missing_tips:
             # The forge may have resolved conflicts, or its merge may not have been fetched yet.
-            return SurveyResult("landed" if missing == {accepted} else "unlanded", commits)
-        if not arrived:
+            return SurveyResult("landed" if missing_tips == {accepted} else "unlanded", arrived_commits)
+        if not arrived_spans:
             return SurveyResult("none")
-        latest = self._git.run("merge-base", "--independent", *(span.tip for span in arrived)).split()
-        is_reverted = self._is_reverted(next(span for span in arrived if span.tip in latest))
-        return SurveyResult("reverted" if is_reverted else "landed", commits)
+        latest_tips = self._git.run("merge-base", "--independent", *(span.tip for span in arrived_spans)).split()
+        is_reverted = self._is_reverted(next(span for span in arrived_spans if span.tip in latest_tips))
+        return SurveyResult("reverted" if is_reverted else "landed", arrived_commits)
 
     def _arrived_span(self, commit: LoggedCommit) -> _Span | None:
         """Return the span in which the commit reached the base: unchanged, squashed with earlier ones, or alone."""
@@ -91,11 +92,12 @@ class Survey:
                 outside_parents |= dict.fromkeys(parent for parent in parents if parent not in inside)
         commits = inside & self._own.keys()
         if not outside_parents:
-            return _Span(tip, commits, [])
-        first, *others = self._git.run("merge-base", "--independent", *outside_parents).split()
+            return _Span(tip, commits, edits=[])
+        first_parent, *other_parents = self._git.run("merge-base", "--independent", *outside_parents).split()
         paths = {path for commit in commits for path in self._own[commit].files}
-        paths = paths.intersection(*(self._git.changed_files(other, tip) for other in others))
-        return _Span(tip, commits, [edit for edit in self._git.changes(first, tip) if edit.path in paths])
+        # A file that is the same as on a branch that was merged in came from that branch.
+        paths = paths.intersection(*(self._git.changed_files(other, tip) for other in other_parents))
+        return _Span(tip, commits, [edit for edit in self._git.changes(first_parent, tip) if edit.path in paths])
 
     def _has_arrived(self, span: _Span) -> bool:
         base_edits = self._base_edits(self._git.ask("merge-base", self._base, span.tip) or self._start or span.tip)
@@ -107,10 +109,11 @@ class Survey:
     def _is_reverted(self, span: _Span) -> bool:
         """Return whether the base has since undone the whole span, or the whole of one of the work's commits."""
         later_changes = {change.path: change for change in self._git.changes(span.tip, self._base)}
-        files = {path for commit in self._own.values() for path in commit.files}
-        if any(path in later_changes and not exists(later_changes[path].new) for path in files):
+        own_paths = {path for commit in self._own.values() for path in commit.files}
+        # A file that the base has only renamed looks deleted, and must not count as reverted.
+        if any(path in later_changes and not exists(later_changes[path].new) for path in own_paths):
             renames = (each for each in self._git.changes("--find-renames", span.tip, self._base) if each.status == "R")
-            renamed_blobs = {each.old for each in renames if each.path not in files}
+            renamed_blobs = {each.old for each in renames if each.path not in own_paths}
             later_changes = {
                 path: change
                 for path, change in later_changes.items()
@@ -120,11 +123,11 @@ class Survey:
         def is_undone(edits: list[DiffEntry]) -> bool:
             return all(edit.path in later_changes and self._undoes(later_changes[edit.path], edit) for edit in edits)
 
-        touched = (commit for commit in self._own.values() if later_changes.keys() >= set(commit.files))
-        return is_undone(span.edits) or any(is_undone(edits_of(self._git, commit)) for commit in touched)
+        commits_changed_since = (commit for commit in self._own.values() if later_changes.keys() >= set(commit.files))
+        return is_undone(span.edits) or any(is_undone(edits_of(self._git, commit)) for commit in commits_changed_since)
 
     def _undoes(self, later: DiffEntry, edit: DiffEntry) -> bool:
-        if edit.old == edit.new:
+        if edit.old == edit.new:  # The edit changed only the file's mode.
             return later.mode != edit.mode
         # It is not a revert if the work had already undone the edit itself.
         return self._comparer.is_undone_in(edit, later.new) and not self._comparer.is_undone_in(edit, later.old)

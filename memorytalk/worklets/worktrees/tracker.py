@@ -53,37 +53,43 @@ class ChangeTracker:
         with self._lock(work):
             row = self._db.row(worktrees.select().filter_by(work=work))
             bases = worktree.base_tips()
-            accepted = self._db.value(sa.select(pull_requests.c.head).filter_by(work=work, state="merged"))
+            merged_pull_head = self._db.value(sa.select(pull_requests.c.head).filter_by(work=work, state="merged"))
             with _work_tips(worktree, bases) as tips:
-                surveyed = " ".join(bases)
+                survey_inputs = " ".join(bases)
                 if tips.heads:
-                    surveyed += f"{_SEPARATOR}{' '.join(tips.heads)} {tips.has_unlanded_edits} {accepted}"
-                if surveyed == row.surveyed:
+                    survey_inputs += f"{_SEPARATOR}{' '.join(tips.heads)} {tips.has_unlanded_edits} {merged_pull_head}"
+                if survey_inputs == row.surveyed:
                     return
-                own = self.commits.find(work, worktree, row.start)
-                readable = read_commits(tips.git, [*(commit.id for commit in own), *tips.uncommitted])
-                findings = [Survey(tips.git, readable, base, row.start).find(tips.heads, accepted) for base in bases]
-                counting = set(rev_list(tips.git, tips.heads, bases)).union(*(each.arrived for each in findings))
+                own_commits = self.commits.find(work, worktree, row.start)
+                readable_commits = read_commits(tips.git, [*(commit.id for commit in own_commits), *tips.uncommitted])
+                results = [
+                    Survey(tips.git, readable_commits, base, row.start).find(tips.heads, merged_pull_head)
+                    for base in bases
+                ]
+                counted_ids = set(rev_list(tips.git, tips.heads, without=bases)).union(
+                    *(each.arrived for each in results)
+                )
             # The change has landed if either the local base or the remote one has it. `ChangeState` lists the states
             # from least to most advanced.
-            best = max((each.state for each in findings), key=get_args(ChangeState).index)
-            state = "unlanded" if tips.has_unlanded_edits else best
+            best_state = max((each.state for each in results), key=get_args(ChangeState).index)
+            state = "unlanded" if tips.has_unlanded_edits else best_state
             if state == "none" and row.changes in ("landed", "reverted") and (row.surveyed or not tips.heads):
                 # The base was rewritten without the change, or git has pruned the commits that would identify it.
-                counting = {commit.id for commit in self.commits.recorded(work, counting_only=True)}
-                can_tell = counting and counting <= {commit.id for commit in readable}
+                counted_ids = {commit.id for commit in self.commits.recorded(work, counting_only=True)}
+                can_tell = counted_ids and counted_ids <= {commit.id for commit in readable_commits}
                 state = "reverted" if can_tell and not self._has_lost_its_parent(row, worktree) else row.changes
             with self._db.write():
-                self.commits.record(work, own, counting)
-                self._db.execute(worktrees.update().filter_by(work=work).values(changes=state, surveyed=surveyed))
+                self.commits.record(work, own_commits, counted_ids)
+                self._db.execute(worktrees.update().filter_by(work=work).values(changes=state, surveyed=survey_inputs))
 
     def tip_with(self, work: str, worktree: Worktree) -> str:
         """Return a tip of the base that has a landed work's change: the local one, or else the remote's."""
         git, local = Git(worktree.repository), worktree.base_tip()
-        if not (remotes := [tip for tip in worktree.base_tips() if tip != local]):
+        if not (remote_tips := [tip for tip in worktree.base_tips() if tip != local]):
             return local
-        own = read_commits(git, (commit.id for commit in self.commits.recorded(work)))
-        return local if Survey(git, own, local, start=None).find([], accepted=None).state == "landed" else remotes[0]
+        own_commits = read_commits(git, (commit.id for commit in self.commits.recorded(work)))
+        local_state = Survey(git, own_commits, local, start=None).find(heads=[], accepted=None).state
+        return local if local_state == "landed" else remote_tips[0]
 
     def due(self, find: Callable[[str], Worktree]) -> list[str]:
         """Return the works whose state may have changed.
@@ -117,10 +123,10 @@ class ChangeTracker:
             changed = changed_since(row.surveyed)
             return changed is None or any(changed.issuperset(each.files) for each in self.commits.recorded(row.work))
 
-        stale = {row.work: is_touched(row) for row in rows if row.surveyed != " ".join(tips)}
-        if untouched := [work for work, touched in stale.items() if not touched]:
+        touched_by_work_id = {row.work: is_touched(row) for row in rows if row.surveyed != " ".join(tips)}
+        if untouched := [work for work, touched in touched_by_work_id.items() if not touched]:
             self._db.execute(worktrees.update().where(worktrees.c.work.in_(untouched)).values(surveyed=" ".join(tips)))
-        return [work for work, touched in stale.items() if touched]
+        return [work for work, touched in touched_by_work_id.items() if touched]
 
     def _has_lost_its_parent(self, row: Any, worktree: Worktree) -> bool:
         """Return whether the base was a parent work's branch that is now gone.
@@ -146,15 +152,21 @@ def _work_tips(worktree: Worktree, bases: list[str]) -> Iterator[_WorkTips]:
         return
     # Hashing the files is slow. It is needless if the work has edited a file that is the same in HEAD and in the base,
     # because the base cannot have that edit.
-    mentions = Counter(path for _, path in status)
-    differing = {path for code, path in status if mentions[path] == 1 and (" " in code or code == "??")}
-    if not any(differing.issubset(git.changed_files(head, base)) for base in bases):
+    entries_per_path = Counter(path for _, path in status)
+    # Leave out a file that has both staged and unstaged changes, because those may cancel each other.
+    surely_edited = {path for code, path in status if entries_per_path[path] == 1 and (" " in code or code == "??")}
+    if not any(surely_edited.issubset(git.changed_files(head, base)) for base in bases):
         yield _WorkTips(git, heads, has_unlanded_edits=True)
         return
-    with snapshot(worktree.path) as now:
+    with snapshot(worktree.path) as current:
         # With fixed dates, the same edits give the same commit.
-        timeless = now.git.with_variables(GIT_AUTHOR_DATE="@1 +0000", GIT_COMMITTER_DATE="@1 +0000")
-        committer = acting(timeless, author=SYSTEM, committer=SYSTEM)
-        edits = committer.run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
+        git_with_fixed_dates = current.git.with_variables(GIT_AUTHOR_DATE="@1 +0000", GIT_COMMITTER_DATE="@1 +0000")
+        committer = acting(git_with_fixed_dates, author=SYSTEM, committer=SYSTEM)
+        edits_commit = committer.run("commit-tree", current.tree, "-p", current.head, "-m", "Uncommitted")
         other_heads = [each for each in heads if each != head]
-        yield _WorkTips(now.git, [edits, *other_heads], uncommitted=[edits], has_unlanded_edits=bool(now.left_out))
+        yield _WorkTips(
+            current.git,
+            [edits_commit, *other_heads],
+            uncommitted=[edits_commit],
+            has_unlanded_edits=bool(current.left_out),
+        )

@@ -39,6 +39,7 @@ class Unmerged:
                 manifest.links[name] = str(file.readlink())
             elif file.is_file():
                 manifest.files[name] = os.access(file, os.X_OK)
+            # A submodule is a folder, and must not be taken for a removed file.
             elif not (file / ".git").exists():
                 manifest.removed.append(name)
         return manifest
@@ -58,10 +59,10 @@ class Unmerged:
         worktree.make()
         for name in (*self.removed, *self.files, *self.links):
             _clear(worktree.path, name)
-        for name, can_run in self.files.items():
+        for name, is_executable in self.files.items():
             (file := worktree.path / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(folder / FILES / name, file)
-            file.chmod(0o755 if can_run else 0o644)
+            file.chmod(0o755 if is_executable else 0o644)
         for name, target in self.links.items():
             _clear(worktree.path, name)
             (link := worktree.path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -40,8 +40,8 @@ class Commands:
                 path = self._folder / name.string
                 with suppress(OSError):
                     content = _CONTENT.fullmatch(path.read_bytes().decode(errors="replace"))
-                    stored = content and self._store(name, content, written_ns)
-                    if stored or time.time_ns() - written_ns > _ABANDONED_NS:
+                    is_stored = content and self._store(name, content, written_ns)
+                    if is_stored or time.time_ns() - written_ns > _ABANDONED_NS:
                         path.unlink()
 
     def _spooled(self) -> list[tuple[int, int, re.Match[str]]]:
@@ -57,25 +57,26 @@ class Commands:
         place, exit_code = Place(name["work"], name["worklet"]), int(content["exit_code"])
         command = storable(content["command"])
         # The span's id is derived from the file, so a file that a crash left undeleted is not stored twice.
-        span = hashlib.sha256(f"{name.string} {ended_ns}".encode()).hexdigest()[:16]
-        if (worklet := self._trace.latest_span(place)) is None:
+        span_id = hashlib.sha256(f"{name.string} {ended_ns}".encode()).hexdigest()[:16]
+        if (worklet_span := self._trace.latest_span(place)) is None:
             return False
-        if self._trace.span(span):
+        if self._trace.span(span_id):
             return True
-        project = worklet.attributes.get("memorytalk.project")
-        provenance = Provenance(work=place.work, worklet=place.worklet, user=worklet.user, project=project)
+        project = worklet_span.attributes.get("memorytalk.project")
+        provenance = Provenance(work=place.work, worklet=place.worklet, user=worklet_span.user, project=project)
         with self._trace.recording():
             self._trace.add(
                 place,
                 "shell.command",
                 {"process.command_line": command, "process.exit.code": exit_code},
-                id=span,
-                parent=worklet.id,
-                user=worklet.user,
-                start_ns=min(max(int(content["started"]) * 10**9, worklet.start_ns), ended_ns),
+                id=span_id,
+                parent=worklet_span.id,
+                user=worklet_span.user,
+                # The shell reports its start in whole seconds, so clamp it between the worklet's start and the end.
+                start_ns=min(max(int(content["started"]) * 10**9, worklet_span.start_ns), ended_ns),
                 end_ns=ended_ns,
                 failed=exit_code != 0,
             )
-            self._rounds.add(provenance, ended_ns, "tool", f"$ {command}\n[exit {exit_code}]", span=span)
+            self._rounds.add(provenance, ended_ns, "tool", f"$ {command}\n[exit {exit_code}]", span=span_id)
         self.stored.fire()
         return True

@@ -50,6 +50,7 @@ class Conversations:
         self.private_turns = PrivateTurns(trace.db)
         self.withheld = trace.withheld
         # Fires when a conversation has more to read than a request should wait for.
+        # It wakes the job that calls `read_backlog`.
         self.fell_behind = Signal()
         self._commands = Commands(trace, worklets_folder / "commands")
         self.ran_command = self._commands.stored
@@ -67,8 +68,8 @@ class Conversations:
         if agent not in self._readers:
             return
         with self._lock:
-            known = self._follower(conversation)
-            previous = known.conversation if known else None
+            known_follower = self._follower(conversation)
+            previous = known_follower.conversation if known_follower else None
             stays: Sequence[Stay]
             if previous is None:
                 stays = []
@@ -78,18 +79,19 @@ class Conversations:
                 # A laptop has been sending this conversation, and only the laptop knows where the unsent part took
                 # place. That part is therefore treated as private.
                 stays = [Stay(user=previous.now.user, directory="")]
-            wanted = Conversation(conversation, agent, str(transcript), after(sighting, stays))
-            if wanted == previous:
+            updated = Conversation(conversation, agent, str(transcript), after(sighting, stays))
+            if updated == previous:
                 return
-            follower = self._register(wanted)
-        if previous and previous.now.readers == wanted.now.readers:
+            follower = self._register(updated)
+        # If the conversation has the same readers as before, its session spans stay open.
+        if previous and previous.now.readers == updated.now.readers:
             return
         if previous:
             self._drain([follower], until_ns=sighting.at_ns)
             with if_there_is_room():
                 follower.end_sessions("moved", previous.stays[-1])
         # This conversation may replace another in the same worklet, as it does after `/clear`.
-        if worklet := wanted.now.worklet:
+        if worklet := updated.now.worklet:
             for earlier in self._watching():
                 if earlier.conversation.now.worklet == worklet and earlier is not follower:
                     self._replace(earlier, worklet, sighting.at_ns)
@@ -145,9 +147,9 @@ class Conversations:
             latest_stay = Stay(user=user)
             if parts:
                 latest_stay, _ = parts[-1]
-            sent = Conversation(conversation, agent, "", [latest_stay])
-            if not follower or (parts and previous != sent):
-                follower = self._register(sent)
+            sent_conversation = Conversation(conversation, agent, transcript="", stays=[latest_stay])
+            if not follower or (parts and previous != sent_conversation):
+                follower = self._register(sent_conversation)
         return follower.take(file, start, end, parts)
 
     def unknown_records(self) -> dict[str, Counter[str]]:
@@ -169,7 +171,7 @@ class Conversations:
         if agent not in self._readers:
             raise NotFound(f"There is no reader for {shorten(agent)!r}.", hint=f"Give {', '.join(self._readers)}.")
         with self._lock:
-            before = self.stored.count(conversation)
+            rounds_before = self.stored.count(conversation)
             was_watched = conversation in self._watched
             if self.db.row(conversations.select().filter_by(id=conversation)) is None:
                 self._register(Conversation(conversation, agent, str(transcript), [stay]))
@@ -183,7 +185,7 @@ class Conversations:
                 raise PlatformFailure(f"{transcript} could not be stored.", hint="See `memory.talk server logs`.")
             if not was_watched:  # Otherwise thousands of old files would be polled every second for an hour.
                 follower.last_active_at = transcript.stat().st_mtime
-        return before, self.stored.count(conversation)
+        return rounds_before, self.stored.count(conversation)
 
     def catch_up(self, conversation: str | None = None) -> None:
         """Store what is new in one conversation or, by default, in all watched conversations and in the shells.

@@ -19,6 +19,8 @@ _MOST_EDITS = 1000
 _ROUNDS_BEFORE = 400
 # An agent may make several calls at once, whose results then follow in a row.
 _CALLS_AT_ONCE = 8
+# A call names a file if the name is within this many characters of the call's start.
+_CALL_START_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,9 @@ class EditRounds:
 
         A subagent's rounds are stored out of order with its parent's, so a subagent's edit is placed by time alone.
         """
-        earlier = _prompts(edit).where(rounds.c.time_ns <= edit.time_ns)
-        earlier = earlier if edit.subagent else earlier.where(rounds.c.id < edit.id)
-        return self._db.row(earlier.order_by(rounds.c.id.desc()).limit(1))
+        earlier_prompts = _prompts(edit).where(rounds.c.time_ns <= edit.time_ns)
+        earlier_prompts = earlier_prompts if edit.subagent else earlier_prompts.where(rounds.c.id < edit.id)
+        return self._db.row(earlier_prompts.order_by(rounds.c.id.desc()).limit(1))
 
     def first_prompt(self, edit: Any) -> Any:
         return self._db.row(_prompts(edit).order_by(rounds.c.id).limit(1))
@@ -66,12 +68,13 @@ class EditRounds:
         rows = self._db.rows(query.order_by(rounds.c.id.desc()).limit(_ROUNDS_BEFORE))[::-1]
         outputs = []
         # How many more of the tool rounds that follow in a row may be the result of a call that named the file.
-        expected = 0
-        for call, row in pairwise(rows):
-            if call.role == "tool" and call.is_edit is None and name in call.text[:1000]:
-                expected = _CALLS_AT_ONCE
-            expected = expected - 1 if row.role == "tool" and row.is_edit is None else -1
-            if expected >= 0:
+        results_left = 0
+        for previous, row in pairwise(rows):
+            if previous.role == "tool" and previous.is_edit is None and name in previous.text[:_CALL_START_CHARACTERS]:
+                results_left = _CALLS_AT_ONCE
+            # `is_edit` is None unless the round is an editing call. An editing call or a message ends the results.
+            results_left = results_left - 1 if row.role == "tool" and row.is_edit is None else -1
+            if results_left >= 0:
                 outputs.append(row.text)
         return outputs
 

@@ -116,14 +116,14 @@ class Follower:
                 if self.is_failing:
                     self._files = self._stored_files()
                 files = [] if self._retired else list(self._files.items())
-                more = [self._advance(name, file, until_ns) for name, file in files]
+                has_more = [self._advance(name, file, until_ns) for name, file in files]
             except Exception:
                 if not self.is_failing:
                     log.exception("Conversation %r could not be read; it will be tried again", self.conversation.id)
                 self.is_failing = True
                 return False
             self.is_failing = False
-            return any(more)
+            return any(has_more)
 
     def take(
         self, name: str, start: TranscriptPosition, end: TranscriptPosition | None, parts: Sequence[Part]
@@ -135,7 +135,8 @@ class Follower:
         with self._lock:
             if not self._retired:
                 self._files = self._stored_files()
-            file = self._files.setdefault(name, _File(TranscriptPosition("")))
+            file = self._files.setdefault(name, _File(TranscriptPosition(path="")))
+            # The seal is a digest of the bytes before the offset, so it differs if the file has been rewritten.
             if end and not self._retired and (start.offset, start.seal) == (file.position.offset, file.position.seal):
                 self._store(name, file, replace(end, path=""), parts)
             return file.position
@@ -166,6 +167,7 @@ class Follower:
         return files
 
     def _advance(self, name: str, file: _File, until_ns: int | None) -> bool:
+        """Store one batch of a file, and return whether there may be more, in that file or a new subagent's."""
         status = _stat_regular_file(file.position.path)
         if status is None:
             return False
@@ -179,6 +181,7 @@ class Follower:
         self._store(name, file, batch.position, parts)
         if not batch.is_last:
             return True
+        # A read that was limited by `until_ns` may have stopped before the end, so the file must be read again.
         file.fingerprint = fingerprint if until_ns is None else None
         return self._find_subagents(file.position)
 
@@ -200,7 +203,7 @@ class Follower:
                 for stay, events in parts:
                     recorder = self._recorder(name, progress, stay)
                     for event in events:
-                        give_way()
+                        give_way()  # During bulk work, pause for any request that is being answered.
                         recorder.record(event)
                 self._save(name, position, progress)
                 if self.is_unsaved:
@@ -208,11 +211,12 @@ class Follower:
             file.position, file.progress = position, progress
 
     def _find_subagents(self, parent: TranscriptPosition) -> bool:
-        known = len(self._files)
+        """Start following the subagents that a transcript has launched, and return whether any of them is new."""
+        count_before = len(self._files)
         for name, path in sorted(self._reader.subagents(Path(parent.path), parent.notes).items()):
             file = self._files.setdefault(name, _File(TranscriptPosition(str(path))))
             file.position = replace(file.position, path=str(path))
-        return len(self._files) > known
+        return len(self._files) > count_before
 
     def _recorder(self, subagent: str, progress: RecorderState, stay: Stay) -> Recorder:
         provenance = Provenance(

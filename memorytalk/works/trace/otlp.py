@@ -48,6 +48,7 @@ def _span(trace_id: str, span: Any) -> dict[str, Any]:
         "startTimeUnixNano": str(span.start_ns),
         # The protocol requires an end time, so an open span is marked by `memorytalk.open` instead.
         "endTimeUnixNano": str(span.start_ns if is_open else span.end_ns),
+        # `_attributes` omits None, so a span that has ended has no such attribute.
         "attributes": _attributes(span, {"memorytalk.open": is_open or None}),
         "status": {"code": status},
     }
@@ -60,7 +61,7 @@ def _record(trace_id: str, point: Any) -> dict[str, Any]:
         "eventName": point.name,
         "traceId": trace_id,
         **({"spanId": point.span} if point.span else {}),
-        "attributes": _attributes(point, {}),
+        "attributes": _attributes(point, extra={}),
     }
 
 

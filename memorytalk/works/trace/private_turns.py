@@ -49,10 +49,10 @@ class PrivateTurns:
         self._db = db
 
     def start(self, of: Provenance, at_ns: int) -> None:
-        place = {"conversation": of.conversation, "subagent": of.subagent, "user": of.user, "project": of.project}
+        whose_turn = {"conversation": of.conversation, "subagent": of.subagent, "user": of.user, "project": of.project}
         with self._db.write() as connection:
             connection.execute(
-                _INSERT, place | {"start_ns": at_ns, "end_ns": at_ns, "input_tokens": 0, "output_tokens": 0}
+                _INSERT, whose_turn | {"start_ns": at_ns, "end_ns": at_ns, "input_tokens": 0, "output_tokens": 0}
             )
 
     def extend(self, of: Provenance, started_ns: int, *, until_ns: int, input: int = 0, output: int = 0) -> None:
@@ -60,21 +60,21 @@ class PrivateTurns:
 
         A turn ends at its last event, so the turn does not stay open if its agent is killed.
         """
-        turn = {"of": of.conversation, "file": of.subagent or "", "started": started_ns}
+        turn_key = {"of": of.conversation, "file": of.subagent or "", "started": started_ns}
         with self._db.write() as connection:
-            connection.execute(_EXTEND, turn | {"until": until_ns, "input": input, "output": output})
+            connection.execute(_EXTEND, turn_key | {"until": until_ns, "input": input, "output": output})
 
     def totals_since(self, since_ns: int) -> list[Any]:
         """Return the turns, time and tokens of each user, project and conversation. A subagent adds only tokens."""
-        place = (turns.c.user, turns.c.project, turns.c.conversation)
+        group_columns = (turns.c.user, turns.c.project, turns.c.conversation)
         query = sa.select(
-            *place,
+            *group_columns,
             sa.func.count().filter(_IS_MAIN).label("turns"),
             sa.func.sum(sa.case((_IS_MAIN, (turns.c.end_ns - turns.c.start_ns) // 10**6), else_=0)).label("ms"),
             sa.func.sum(turns.c.input_tokens).label("input"),
             sa.func.sum(turns.c.output_tokens).label("output"),
         )
-        return self._db.rows(query.where(turns.c.start_ns >= since_ns).group_by(*place))
+        return self._db.rows(query.where(turns.c.start_ns >= since_ns).group_by(*group_columns))
 
     def ids_like(self, user: str, part: str) -> list[str]:
         """Return the user's conversations whose id contains a text."""
@@ -89,13 +89,14 @@ class PrivateTurns:
         query = query.where(turns.c.project == project) if project else query
         query = query.group_by(turns.c.conversation).order_by(sa.func.max(turns.c.end_ns).desc(), turns.c.conversation)
         ids = [row.conversation for row in self._db.rows(query.limit(limit).offset(offset))]
-        found = self.summaries(user, ids, since_ns=since_ns)
-        return [found[id] for id in ids if id in found]
+        summaries = self.summaries(user, ids, since_ns=since_ns)
+        return [summaries[id] for id in ids if id in summaries]
 
     def summaries(self, user: str, ids: Iterable[str], *, since_ns: int = 0) -> dict[str, OwnConversation]:
         """Summarise the user's own turns in these conversations, by id."""
-        wanted = list(ids)
-        by_id = defaultdict[str, list[Any]](list)
+        wanted_ids = list(ids)
+        rows_by_id = defaultdict[str, list[Any]](list)
+        # Read more than a title needs, because `shorten` collapses whitespace before it truncates.
         prompts = sa.select(sa.func.substr(rounds.c.text, 1, 4 * _TITLE_CHARACTERS)).where(
             rounds.c.conversation == turns.c.conversation,
             is_private_to(user),
@@ -118,10 +119,10 @@ class PrivateTurns:
             .group_by(turns.c.conversation, turns.c.project, conversations.c.agent)
             .order_by(sa.func.min(turns.c.start_ns))
         )
-        for at in range(0, len(wanted), _IDS_AT_ONCE):
-            for row in self._db.rows(query.where(turns.c.conversation.in_(wanted[at : at + _IDS_AT_ONCE]))):
-                by_id[row.conversation].append(row)
-        return {id: _summary(rows) for id, rows in by_id.items()}
+        for start in range(0, len(wanted_ids), _IDS_AT_ONCE):
+            for row in self._db.rows(query.where(turns.c.conversation.in_(wanted_ids[start : start + _IDS_AT_ONCE]))):
+                rows_by_id[row.conversation].append(row)
+        return {id: _summary(rows) for id, rows in rows_by_id.items()}
 
 
 def _summary(by_project: list[Any]) -> OwnConversation:

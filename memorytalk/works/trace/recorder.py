@@ -72,6 +72,7 @@ class Recorder:
             if progress.turn_started_ns is None:
                 progress.turn_started_ns = progress.turn_ended_ns = at
             return
+        # A worklet gets a new span each time it is started, and a session cannot continue across two of them.
         if self._worklet and self._worklet.id != progress.worklet:
             self.end_session(at, "resumed")
             progress.worklet = self._worklet.id
@@ -82,6 +83,7 @@ class Recorder:
                 if progress.in_turn and event.reason == "completed":
                     self._extend_private_turn(at)
                 self._end_turn(at, event.reason)
+                # A subagent's session lasts for one turn.
                 if self._provenance.subagent:
                     self.end_session(at, event.reason)
             case Said():
@@ -110,6 +112,7 @@ class Recorder:
                     self._rounds.mark_failed(edit)
                 self._add_round(at, "tool", event.output, span)
             case TokensUsed():
+                # Usage that is reported after the turn's end adds only tokens: a time of 0 never extends a turn.
                 self._extend_private_turn(at if progress.in_turn else 0, input=event.input, output=event.output)
                 self._add_tokens(event)
 
@@ -136,10 +139,10 @@ class Recorder:
 
     def _masked(self, text: str) -> str:
         """Mask the private text that the agent knows but that the round's readers may not see."""
-        of = self._provenance
-        list_names = [of.work, of.conversation]
-        if of.work:
-            list_names.append(in_works(of.conversation or ""))
+        provenance = self._provenance
+        list_names = [provenance.work, provenance.conversation]
+        if provenance.work:
+            list_names.append(in_works(provenance.conversation or ""))
         for name in filter(None, list_names):
             text = self._trace.withheld.without(name, text)
         return text
@@ -204,14 +207,14 @@ class Recorder:
         """
         span = self._progress.turn if self._progress.in_turn else self._session(used.at_ns)
         if span:
-            so_far = self._trace.span(span).attributes
+            attributes = self._trace.span(span).attributes
             counts = {
                 "gen_ai.usage.input_tokens": used.input,
                 "gen_ai.usage.output_tokens": used.output,
                 "gen_ai.usage.cache_read.input_tokens": used.cache_read,
                 "gen_ai.usage.cache_creation.input_tokens": used.cache_creation,
             }
-            totals = {name: so_far.get(name, 0) + count for name, count in counts.items()}
+            totals = {name: attributes.get(name, 0) + count for name, count in counts.items()}
             self._trace.amend(span, {"gen_ai.response.model": used.model or None, **totals})
 
     def _begin(self, name: str, parent: str | None, at: int, attributes: Attributes) -> str | None:

@@ -1,8 +1,8 @@
 """Delete the parts of the trace that are older than the retention period.
 
 The trace has rounds (the messages of conversations), spans (periods) and points (single events). The spans of works
-(tasks) and of their worklets (terminals) remain, because all other spans descend from them. The cursors remain too,
-because they prevent a transcript from being read twice.
+(tasks) and of their worklets (terminals) remain, because all other spans descend from them. The `cursors` table, which
+records how far each transcript has been read, is not trimmed either, or the deleted rounds would be read in again.
 """
 
 from collections.abc import Callable, Iterator
@@ -28,6 +28,7 @@ class Retention:
         self._trace, self._db, self._unindex = trace, trace.db, unindex_rounds_before
         self._swept_to = 0
         self._sweep: Steps | None = None
+        # This fires when a step leaves more to delete. It wakes the "retention" job, which then calls `step` again.
         self.unfinished = Signal()
 
     def step(self) -> bool:
@@ -40,6 +41,7 @@ class Retention:
         # A sweep that raises is discarded, so the next step starts a new one.
         sweep = self._sweep or self._steps(self._trace.horizon_ns())
         self._sweep = None
+        # Advance the sweep by one batch. The body runs once if the sweep pauses, and not at all if it has finished.
         for _ in sweep:
             self._sweep = sweep
             self.unfinished.fire()
@@ -50,24 +52,25 @@ class Retention:
         yield from self._delete_rounds(rounds.c.time_ns < horizon)
         yield from self._delete(private_turns.c.id, private_turns.c.end_ns < horizon)
         yield from self._delete(points.c.seq, points.c.time_ns < horizon, points.c.name != _MARK)
-        ended = spans.c.end_ns < horizon
+        has_expired = spans.c.end_ns < horizon
         child = spans.alias()
-        yield from self._delete(spans.c.id, ended, spans.c.name.in_(["agent.tool", "shell.command"]))
+        yield from self._delete(spans.c.id, has_expired, spans.c.name.in_(["agent.tool", "shell.command"]))
         has_children = sa.exists().where(
             child.c.work == spans.c.work, child.c.worklet == spans.c.worklet, child.c.parent == spans.c.id
         )
         for name in ("agent.turn", "agent.session"):
-            yield from self._delete(spans.c.id, ended, spans.c.name == name, ~has_children)
-        self._db.scrub()
+            yield from self._delete(spans.c.id, has_expired, spans.c.name == name, ~has_children)
+        self._db.scrub()  # SQLite's write-ahead log still holds the deleted text.
         yield from self._unindex(horizon)
         self._swept_to = horizon
 
     def _delete_rounds(self, is_old: sa.ColumnElement[bool]) -> Steps:
         """Delete old rounds. The newest round is emptied instead, because SQLite would otherwise reuse its id."""
-        newest = self._db.value(sa.select(sa.func.max(rounds.c.id))) or 0
-        yield from self._delete(rounds.c.id, is_old, rounds.c.id < newest)
-        nothing = {column.name: None for column in rounds.c if column.nullable}
-        self._db.execute(rounds.update().filter_by(id=newest).where(is_old).values(text="", automatic=True, **nothing))
+        newest_id = self._db.value(sa.select(sa.func.max(rounds.c.id))) or 0
+        yield from self._delete(rounds.c.id, is_old, rounds.c.id < newest_id)
+        nulls = {column.name: None for column in rounds.c if column.nullable}
+        # The search index and the queries for prompts skip automatic rounds, so they will skip the emptied row too.
+        self._db.execute(rounds.update().filter_by(id=newest_id).where(is_old).values(text="", automatic=True, **nulls))
 
     def _delete(self, key: sa.Column[Any], *conditions: sa.ColumnElement[bool]) -> Steps:
         query = sa.select(key).where(*conditions).order_by(key).limit(BATCH)

@@ -126,14 +126,14 @@ class Rounds:
 
         The row remains, so that its id is never reused.
         """
-        beside = rounds.c.work == row.work if row.work else rounds.c.conversation == row.conversation
+        in_same_place = rounds.c.work == row.work if row.work else rounds.c.conversation == row.conversation
         with self._db.snapshot() as connection:
-            texts = connection.execute(sa.select(rounds.c.id, rounds.c.text).where(beside))
-            changed = {number: new for number, text in texts if (new := others(text)) != text}
+            texts = connection.execute(sa.select(rounds.c.id, rounds.c.text).where(in_same_place))
+            new_texts = {round_id: new for round_id, text in texts if (new := others(text)) != text}
         with self._db.write():
-            for number, text in (changed | {row.id: ERASED}).items():
-                self._db.execute(rounds.update().filter_by(id=number).values(text=text))
-        self._db.scrub()
+            for round_id, text in (new_texts | {row.id: ERASED}).items():
+                self._db.execute(rounds.update().filter_by(id=round_id).values(text=text))
+        self._db.scrub()  # SQLite's write-ahead log still holds the erased text.
 
     def last_prompt(self, worklet: str, *, before_ns: int) -> Any:
         prompts = (
@@ -162,11 +162,12 @@ class Rounds:
 
     def since(self, cursor: int, most: int | None = None) -> tuple[list[Any], int]:
         """Return the first rows that were added after a cursor, and the next cursor."""
-        last = self._last_id()
-        if last <= cursor:
-            return [], last
-        rows = self._db.rows(rounds.select().where(rounds.c.id.between(cursor + 1, last)).order_by("id").limit(most))
-        return rows, rows[-1].id if len(rows) == most else last
+        last_id = self._last_id()
+        if last_id <= cursor:
+            return [], last_id
+        rows = self._db.rows(rounds.select().where(rounds.c.id.between(cursor + 1, last_id)).order_by("id").limit(most))
+        # A full page may have more rows after it, so the next call continues from its last row.
+        return rows, rows[-1].id if len(rows) == most else last_id
 
 
 def _number(round_id: str) -> int:
@@ -177,6 +178,7 @@ def _number(round_id: str) -> int:
 
 def _round(row: Any) -> Round:
     tool = (row.attributes or {}).get("gen_ai.tool.name")
+    # A tool's call and its result share one span. The call is at the span's start, and begins with the tool's name.
     is_the_call = row.time_ns == row.start_ns and row.text.partition("\n")[0] == tool
     return Round(
         id=str(row.id),

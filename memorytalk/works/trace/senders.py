@@ -33,11 +33,15 @@ class Senders:
         start, end = part
         prompt = _comparable(prompt)
         senders = set()
-        for prefix in (_list_name(place, "") for place in places):
-            for name in self._lists.names_under(prefix):
-                covered = sum(max(min(end, to) - max(start, at), 0) for at, to in self._lists.spans(name, prompt))
-                if covered > _AUTHORSHIP_SHARE * (end - start):
-                    senders.add(name.removeprefix(prefix))
+        for prefix in (_list_name(place, sender="") for place in places):
+            for list_name in self._lists.names_under(prefix):
+                covered_characters = sum(
+                    max(min(end, span_end) - max(start, span_start), 0)
+                    for span_start, span_end in self._lists.spans(list_name, prompt)
+                )
+                if covered_characters > _AUTHORSHIP_SHARE * (end - start):
+                    senders.add(list_name.removeprefix(prefix))
+        # If several people sent the same text, `min` picks the same one of them every time.
         return None if _PROGRAM in senders else min(senders, default=user)
 
 

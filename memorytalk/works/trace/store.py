@@ -83,18 +83,23 @@ class Trace:
         self, place: Place, reason: str, attributes: Attributes | None = None, *, failed: bool = False, by: str | None
     ) -> None:
         """End the span of a work or a worklet, and every span that is still open inside it."""
-        inside = [spans.c.work == place.work]
+        conditions = [spans.c.work == place.work]
         if place.worklet:
-            inside.append(spans.c.worklet == place.worklet)
-        ending = {END_REASON: reason, "memorytalk.end.user.id": by}
+            conditions.append(spans.c.worklet == place.worklet)
+        end_attributes = {END_REASON: reason, "memorytalk.end.user.id": by}
         with self.recording():
             now = time.time_ns()
-            for span in self.db.rows(spans.select().where(*inside, spans.c.end_ns.is_(None))):
-                is_own = span.name == place.span_name
-                merged = {**span.attributes, **ending}
-                if is_own and attributes:
-                    merged.update(attributes)
-                self._change(span.id, end_ns=now, failed=span.failed or (failed and is_own), attributes=merged)
+            for span in self.db.rows(spans.select().where(*conditions, spans.c.end_ns.is_(None))):
+                is_outermost = span.name == place.span_name
+                span_attributes = {**span.attributes, **end_attributes}
+                if is_outermost and attributes:
+                    span_attributes.update(attributes)
+                self._change(
+                    span.id,
+                    end_ns=now,
+                    failed=span.failed or (failed and is_outermost),
+                    attributes=span_attributes,
+                )
 
     def move(self, work: str, parent: str | None) -> None:
         with self.recording():
@@ -134,13 +139,15 @@ class Trace:
         self, works: Collection[str], *, worklet: str | None, after: int, limit: int
     ) -> tuple[list[Any], list[Any]]:
         """Return the first spans and points that changed after the sequence number `after`, at most `limit` in all."""
-        found = []
+        entries = []
         with self.db.read() as connection:
             for table in (spans, points):
                 query = table.select().where(table.c.work.in_(works), table.c.seq > after)
                 query = query.where(table.c.worklet == worklet) if worklet else query
-                found += [(row.seq, table, row) for row in connection.execute(query.order_by(table.c.seq).limit(limit))]
-        page = sorted(found, key=lambda entry: entry[0])[:limit]
+                entries += [
+                    (row.seq, table, row) for row in connection.execute(query.order_by(table.c.seq).limit(limit))
+                ]
+        page = sorted(entries, key=lambda entry: entry[0])[:limit]
         return [row for _, table, row in page if table is spans], [row for _, table, row in page if table is points]
 
     def touched_by(self, user: str) -> dict[str, int]:

@@ -38,17 +38,20 @@ class Withheld:
 
     def __init__(self, db: Database) -> None:
         self._db, self._version = db, 0
+        # `_version` is part of the cache's key, so incrementing it after a write invalidates every cached list.
         self._phrases = lru_cache(maxsize=32)(self._read)
 
     def add(self, name: str, texts: Iterable[str], *, but_for: str = "") -> None:
         """Add the phrases of these texts to a list, except those that also occur in `but_for`."""
-        if not (found := {phrase for text in texts if text not in but_for for phrase in _phrases_of(text)}):
+        if not (phrases := {phrase for text in texts if text not in but_for for phrase in _phrases_of(text)}):
             return
-        found -= set(_phrases_of(but_for))
+        phrases -= set(_phrases_of(but_for))
         with self._db.write() as connection:
-            known = self._read(name, self._version)
-            if new := [(words, digest) for words, digest in found if digest not in known.get(words, ())]:
-                connection.execute(withheld.insert(), [{"name": name, "words": n, "digest": d} for n, d in new])
+            stored_digests = self._read(name, self._version)
+            if new_phrases := [
+                (words, digest) for words, digest in phrases if digest not in stored_digests.get(words, ())
+            ]:
+                connection.execute(withheld.insert(), [{"name": name, "words": n, "digest": d} for n, d in new_phrases])
                 self._db.after_commit(self._changed)
 
     def add_for_reader(self, by: Actor, private: Iterable[str]) -> None:
@@ -69,14 +72,14 @@ class Withheld:
             return []
         matches = words_in(text)
         words = [match[0].casefold() for match in matches]
-        hidden = {
-            at
+        hidden_indexes = {
+            index
             for length, digests in phrases.items()
             for start in range(len(words) - length + 1)
             if _digest(words[start : start + length]) in digests
-            for at in range(start, start + length)
+            for index in range(start, start + length)
         }
-        return spans_of(matches, hidden)
+        return spans_of(matches, hidden_indexes)
 
     def names_under(self, prefix: str) -> list[str]:
         """Return the names of the lists that begin with a prefix."""
@@ -114,12 +117,12 @@ def spans_of(words: Sequence[re.Match[str]], chosen: Set[int]) -> list[Span]:
 def masked_at(text: str, spans: Iterable[Span]) -> str:
     """Replace each stretch with the mask. The stretches may overlap."""
     parts: list[str] = []
-    copied = 0
+    copied_up_to = 0
     for start, end in sorted(spans):
-        if start >= copied:
-            parts += [text[copied:start], MASK]
-        copied = max(copied, end)
-    return "".join([*parts, text[copied:]])
+        if start >= copied_up_to:
+            parts += [text[copied_up_to:start], MASK]
+        copied_up_to = max(copied_up_to, end)
+    return "".join([*parts, text[copied_up_to:]])
 
 
 def notes_of(work: str) -> str:

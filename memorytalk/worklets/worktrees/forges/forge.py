@@ -70,8 +70,10 @@ class Forge(ABC):
 
         Nothing is sent to a host that is not set up.
         """
-        named = (self.environment.get(name, "").rpartition("//")[2].strip("/") for name in self.host_variables)
-        if self.host in named:
+        configured_hosts = (
+            self.environment.get(name, "").rpartition("//")[2].strip("/") for name in self.host_variables
+        )
+        if self.host in configured_hosts:
             return True
         try:
             self._run("auth", "status", "--hostname", self.host, name_host=False)

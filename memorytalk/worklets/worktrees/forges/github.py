@@ -24,10 +24,10 @@ class GitHub(Forge):
     program, brand, host_variables = "gh", "github", ("GH_HOST",)
 
     def open(self, head: Branch, base: Branch, title: str, body: str) -> str:
-        repository, owner = ["--repo", f"{self.host}/{base.repository.path}"], head.repository.owner
+        repo_option, owner = ["--repo", f"{self.host}/{base.repository.path}"], head.repository.owner
         is_fork = head.repository != base.repository
         fields = "url,isCrossRepository,headRepositoryOwner"
-        for pull in self._json("pr", "list", *repository, "--head", head.name, "--state", "open", "--json", fields):
+        for pull in self._json("pr", "list", *repo_option, "--head", head.name, "--state", "open", "--json", fields):
             # Someone else's fork may have a branch of the same name.
             if is_fork:
                 is_ours = _login(pull.get("headRepositoryOwner")).lower() == owner
@@ -37,8 +37,8 @@ class GitHub(Forge):
                 # Before 2.82, `gh pr edit` asks for classic projects, which GitHub now refuses.
                 self._send("PATCH", _route(pull["url"]), {"body": body})
                 return str(pull["url"])
-        branches = ["--head", f"{owner}:{head.name}" if is_fork else head.name, "--base", base.name]
-        printed = self._run("pr", "create", *repository, *branches, "--title", title, "--body", body)
+        branch_options = ["--head", f"{owner}:{head.name}" if is_fork else head.name, "--base", base.name]
+        printed = self._run("pr", "create", *repo_option, *branch_options, "--title", title, "--body", body)
         if urls := re.findall(r"https?://\S+/\d+", printed):
             return str(urls[-1])
         raise PlatformFailure(
@@ -48,14 +48,14 @@ class GitHub(Forge):
 
     def pull_status(self, url: str) -> PullStatus:
         pull = self._json("pr", "view", url, "--json", _FIELDS)
-        failed = {
+        failure_news = {
             f"{pull['headRefOid']} {_name(check)} {_link(check)}": (
                 f"The check {_name(check)} failed: {_link(check) or url}"
             )
             for check in self._failed_checks(pull["statusCheckRollup"] or (), url)
         }
-        state = _ENDINGS.get(pull["state"], "failing" if failed else "open")
-        return PullStatus(state, pull["headRefOid"], failed | self._remarks(pull, url))
+        state = _ENDINGS.get(pull["state"], "failing" if failure_news else "open")
+        return PullStatus(state, pull["headRefOid"], failure_news | self._remarks(pull, url))
 
     def issue(self, repository: str, number: int) -> tuple[str, str, str]:
         issue = self._json("api", f"repos/{repository}/issues/{number}")
@@ -114,8 +114,8 @@ def _link(check: Record) -> str:
 
 
 def _is_later_run(other: Record, check: Record) -> bool:
-    is_same = all(other.get(field) == check.get(field) for field in ("workflowName", "name", "context"))
-    return is_same and (other.get("startedAt") or "") > (check.get("startedAt") or "")
+    is_same_check = all(other.get(field) == check.get(field) for field in ("workflowName", "name", "context"))
+    return is_same_check and (other.get("startedAt") or "") > (check.get("startedAt") or "")
 
 
 def _login(account: Record | None) -> str:

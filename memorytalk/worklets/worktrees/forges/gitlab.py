@@ -21,14 +21,14 @@ class GitLab(Forge):
     program, brand, host_variables = "glab", "gitlab", ("GITLAB_HOST", "GITLAB_URI", "GL_HOST")
 
     def open(self, head: Branch, base: Branch, title: str, body: str) -> str:
-        source, target = (self._json("api", _project(each.repository.path))["id"] for each in (head, base))
-        requests = f"projects/{target}/merge_requests"
-        for existing in self._list(f"{requests}?state=opened&source_branch={quote(head.name, safe='')}"):
-            if existing["source_project_id"] == source:
-                return str(self._send("PUT", f"{requests}/{existing['iid']}", {"description": body})["web_url"])
-        branches = {"source_branch": head.name, "target_branch": base.name, "target_project_id": target}
+        source_id, target_id = (self._json("api", _project(each.repository.path))["id"] for each in (head, base))
+        requests_route = f"projects/{target_id}/merge_requests"
+        for existing in self._list(f"{requests_route}?state=opened&source_branch={quote(head.name, safe='')}"):
+            if existing["source_project_id"] == source_id:
+                return str(self._send("PUT", f"{requests_route}/{existing['iid']}", {"description": body})["web_url"])
+        branches = {"source_branch": head.name, "target_branch": base.name, "target_project_id": target_id}
         fields = {**branches, "title": title, "description": body}
-        return str(self._send("POST", f"projects/{source}/merge_requests", fields)["web_url"])
+        return str(self._send("POST", f"projects/{source_id}/merge_requests", fields)["web_url"])
 
     def pull_status(self, url: str) -> PullStatus:
         path, _, number = urlsplit(url).path.rpartition("/merge_requests/")
@@ -36,13 +36,13 @@ class GitLab(Forge):
         route = f"{project}/merge_requests/{number}"
         merge_request = self._json("api", route)
         pipeline = merge_request.get("head_pipeline") or {}
-        failed = {}
+        failure_news = {}
         if pipeline.get("status") == "failed":
             # A retried pipeline has the same id, so the key includes its finishing time.
             key = f"pipeline {pipeline['id']} {pipeline.get('finished_at')}"
-            failed[key] = f"The pipeline failed: {pipeline['web_url']}"
-        state = _ENDINGS.get(merge_request["state"], "failing" if failed else "open")
-        return PullStatus(state, merge_request["sha"], failed | self._remarks(project, route))
+            failure_news[key] = f"The pipeline failed: {pipeline['web_url']}"
+        state = _ENDINGS.get(merge_request["state"], "failing" if failure_news else "open")
+        return PullStatus(state, merge_request["sha"], failure_news | self._remarks(project, route))
 
     def issue(self, repository: str, number: int) -> tuple[str, str, str]:
         issue = self._json("api", f"{_project(repository)}/issues/{number}")

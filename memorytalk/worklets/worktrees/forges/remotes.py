@@ -79,14 +79,19 @@ class Remotes:
     @property
     def for_pull_request(self) -> str:
         """Choose the default remote of gh or glab, or else `upstream` as they would, or else the remote of the base."""
-        defaults = [
+        default_remotes = [
             name
             for name in self._names
             if "base" in (self._settings.get(f"remote.{name}.{program}-resolved") for program in ("gh", "glab"))
         ]
-        head = self.repository(self.for_push, pushing=True)
-        for name in (*defaults, "upstream", self._of_branch("remote")):
-            if head and name in self._names and (found := self.repository(name)) and found.host == head.host:
+        push_repository = self.repository(self.for_push, pushing=True)
+        for name in (*default_remotes, "upstream", self._of_branch("remote")):
+            if (
+                push_repository
+                and name in self._names
+                and (found := self.repository(name))
+                and found.host == push_repository.host
+            ):
                 return name
         return self.for_push
 
@@ -130,8 +135,8 @@ class Remotes:
         # If a remote branch has commits that we lack, fetch them: only their ancestry shows which of our commits the
         # remote has.
         tracked_branches = self._git.run("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").splitlines()
-        wanted = {branch_ref(name) for name in (*tracked_branches, *self._branches)}
-        if refs_to_fetch := [ref for ref, commit in tips.items() if ref in wanted and commit not in known_tips]:
+        relevant_refs = {branch_ref(name) for name in (*tracked_branches, *self._branches)}
+        if refs_to_fetch := [ref for ref, commit in tips.items() if ref in relevant_refs and commit not in known_tips]:
             options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap="]
             self._git.run("fetch", *options, "--stdin", "--", place, feed="".join(f"{ref}\n" for ref in refs_to_fetch))
             known_tips = self._commits_among(tips.values())
@@ -140,6 +145,7 @@ class Remotes:
 
     def _commits_among(self, objects: Collection[str]) -> set[str]:
         lines = self._git.run("cat-file", "--batch-check", feed="".join(f"{each}\n" for each in objects)).splitlines()
+        # Each line is "<id> <type> <size>", or "<id> missing".
         return {facts[0] for facts in map(str.split, lines) if facts[1] == "commit"}
 
     def _urls(self, remote: str, *, pushing: bool = False) -> list[str]:
@@ -150,4 +156,5 @@ class Remotes:
 
     def _of_branch(self, setting: str) -> str:
         values = (self._settings.get(f"branch.{branch}.{setting}") for branch in self._branches)
+        # Git writes "." for a branch that tracks another local branch.
         return next((value for value in values if value and value != "."), "")
