@@ -34,4 +34,4 @@ class Callers:
         names_another_work = named_work not in ("", actor.work)
         work = self._works.get(named_work).id if names_another_work else actor.work
         # Besides setting the work, this decides whether the user's private memories may be used in it.
-        return self._accounts.in_work(actor, work)
+        return self._accounts.actor_in_work(actor, work)

@@ -41,7 +41,8 @@ class Actor:
     pid: int | None = field(default=None, compare=False)
     # The caller is the home's owner, and did not say which user to act as.
     is_unnamed: bool = False
-    # Private items may be shown in a work, because the user allowed it or has no teammate. See `Accounts.in_work`.
+    # Private items may be shown in a work, because the user allowed it or has no teammate.
+    # See `Accounts.actor_in_work`.
     private_in_works: bool = False
 
     @property

@@ -226,7 +226,7 @@ class Accounts:
         account = self._account(name or ADMIN)
         return Actor(account.name, account.email, is_unnamed=not name)
 
-    def in_work(self, actor: Actor, work: str | None) -> Actor:
+    def actor_in_work(self, actor: Actor, work: str | None) -> Actor:
         """Return a copy of the actor that acts in `work`.
 
         The copy may use the user's private memories there only if the user has allowed that, or is the only user.

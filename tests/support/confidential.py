@@ -11,7 +11,7 @@ CARD = "Our supplier gives us forty percent off on every second barrel."
 
 def tell_private_memory(shop, work, text=PRIVATE):
     memory = shop.bench.memories.add(Draft(content=text), by=shop.by)
-    shop.bench.memories.get(memory.id, by=shop.bench.accounts.in_work(shop.agent(work), work))
+    shop.bench.memories.get(memory.id, by=shop.bench.accounts.actor_in_work(shop.agent(work), work))
 
 
 def add_card(shop, body=CARD, by=None):

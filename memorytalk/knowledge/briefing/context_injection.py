@@ -192,7 +192,7 @@ class ContextInjector:
 
     def _audience(self, turn: Turn) -> Audience:
         recipient = turn.recipient
-        owner = self._accounts.in_work(Actor(recipient.user, through_agent=True), recipient.work).private_owner
+        owner = self._accounts.actor_in_work(Actor(recipient.user, through_agent=True), recipient.work).private_owner
         return Audience(
             user=None if turn.without_private else owner,
             projects=turn.projects,

@@ -71,7 +71,7 @@ def talk(bench, shop, tmp_path, card):
 
 def strangers(bench, alice, bob):
     work = bench.works.create("Ship", by=alice).id
-    return [bob, bench.accounts.owner("admin"), bench.accounts.in_work(replace(alice, through_agent=True), work)]
+    return [bob, bench.accounts.owner("admin"), bench.accounts.actor_in_work(replace(alice, through_agent=True), work)]
 
 
 def says_nothing_private(value):

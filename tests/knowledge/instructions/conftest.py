@@ -36,7 +36,7 @@ def session(bench, alice, hook, shop, tmp_path):  # noqa: F811
             return self.fire("PostToolUse", tool_name="Read", tool_input={"file_path": str(shop / file)})
 
         def remember(self, text, quote=None, **more):
-            agent = bench.accounts.in_work(replace(self.by, through_agent=True), self.by.work)
+            agent = bench.accounts.actor_in_work(replace(self.by, through_agent=True), self.by.work)
             return bench.memory_actions.remember(text, quote=quote, directory=str(shop), by=agent, **more)
 
         def instruct(self, words, text=None, **more):

@@ -100,7 +100,7 @@ def test_an_agent_in_a_teams_work_is_given_no_private_memory(bench, alice, remem
     work, mine = bench.works.create("Tune the cache", by=alice).id, remember("I like a small cache")
 
     def given():
-        agent = bench.accounts.in_work(replace(alice, through_agent=True), work)
+        agent = bench.accounts.actor_in_work(replace(alice, through_agent=True), work)
         briefs = (
             bench.brief_requests.for_work(work, by=agent),
             bench.brief_requests.for_query("small cache", directory=None, by=agent),

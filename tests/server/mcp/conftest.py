@@ -14,7 +14,7 @@ def use(bench, alice):
     parts = create_app(bench, "127.0.0.1").state.parts
 
     def use(tool, /, by=alice, cwd=None, **arguments):
-        call = Call(bench.accounts.in_work(replace(by, through_agent=True, directory=cwd), by.work))
+        call = Call(bench.accounts.actor_in_work(replace(by, through_agent=True, directory=cwd), by.work))
         return asyncio.run(find_tool(call, tool).run(call, parts, arguments))
 
     return use
