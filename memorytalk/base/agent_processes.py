@@ -1,8 +1,8 @@
 """Record which processes on this machine are agents that have run a home's hooks.
 
 Some agents set no environment variable for the commands that they run, and a command can clear its environment, so an
-agent's command is also recognised by its ancestors. Each home (an installation's data folder) has its own list, so an
-agent is not treated as an agent in a scratch home that it creates.
+agent's command is also recognised by its ancestors. Each home (an installation's data folder) has its own list. So if
+an agent creates a temporary home, for example in a test, that home's list does not mark its commands as an agent's.
 """
 
 import re
@@ -21,7 +21,11 @@ _INTERPRETERS = re.compile(rf"node(js)?|bun|deno|python[\d.]*|{_SHELLS.pattern}"
 
 
 class AgentProcesses:
-    """Each process has a file that is named by its key: the pid and the start time, because pids are reused."""
+    """A home's list of agent processes, used to tell an agent's commands from a person's, who is permitted more.
+
+    Each process has a file that contains the agent's name. The file is named by the process's key, which is its pid and
+    its start time, because pids are reused.
+    """
 
     def __init__(self, home: Path) -> None:
         self._folder = home / AGENT_PROCESSES
@@ -50,6 +54,8 @@ class AgentProcesses:
                 launchers = list(takewhile(lambda process: _is_named(process, agent), ancestors))
                 outermost = launchers[-1] if launchers else parent
                 return self.add(agent, outermost.pid)
+            # The parent is not named like the agent. Accept it only if an ancestor of the hook is already recorded as
+            # this agent, and return the nearest such ancestor's key.
             if key := next((key for key, name in _recorded_above(self._folder, hook_pid) if name == agent), None):
                 _record(self._hook_runners, agent, parent)
             return key
@@ -76,7 +82,8 @@ def _record(folder: Path, agent: str, process: psutil.Process) -> str:
     if not file.exists():
         for ended in (each for each in folder.glob("[!.]*") if not is_running(each.name)):
             ended.unlink(missing_ok=True)
-        with suppress(OSError):  # A full disk must not cost the agent its brief.
+        # A full disk must not fail the hook, which still has to give the agent the team's knowledge.
+        with suppress(OSError):
             write_atomically(file, agent, durable=False)
     return file.name
 

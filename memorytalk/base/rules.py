@@ -28,8 +28,9 @@ from memorytalk.errors import Invalid
 
 _PROBE_CHARACTERS = 3000
 _COMPARED_LINES, _COMPARED_CHARACTERS = 50, 500
-# A larger file is read in chunks.
-_WHOLE_BYTES, _MOST_IN_A_LARGE_FILE = 1_000_000, 1000
+# A file larger than this counts as large, and is read in chunks.
+_WHOLE_BYTES = 1_000_000
+_MAX_BREACHES_PER_LARGE_FILE = 1000
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +57,8 @@ def check_rule(paths: Sequence[str], forbid: Sequence[str]) -> None:
                 ),
                 hint="Narrow it.",
             )
-        # Backtracking is worst on a long line that nearly matches, so try some of those.
+        # Backtracking is worst on a long line that nearly matches, so try some of those. The counts are not needed:
+        # `count_in` raises `Invalid` if it times out.
         literal = re.sub(r"\\\w|[\\^$*+?{}()\[\]|]", "", pattern.source)[:40]
         for unit in {*literal, literal or "a", "a", "0", " ", "a "}:
             pattern.count_in(unit * (_PROBE_CHARACTERS // len(unit)) + "\0")
@@ -67,11 +69,12 @@ def rules_for(rules: Sequence[Rule], file: str) -> list[Rule]:
 
 
 def breaches(rules: Sequence[Rule], file: str, old: str, new: str) -> Iterator[Breach]:
-    """Yield each added line that breaks a rule.
+    """Yield each added line that breaks a rule, given a file's `old` and `new` text.
 
     An existing line may be moved, indented or reworded, as long as it gains no match.
     """
-    # Each new line uses up an equal old line. It was added if there is none left, and the leftovers were removed.
+    # Pair each line of the new text with an equal line of the old text, ignoring order and indentation. New lines
+    # without a partner were added, and old lines without a partner were removed.
     unmatched_old_lines = Counter(line.strip() for line in old.split("\n"))
     added_lines = []
     for number, line in enumerate(new.split("\n"), 1):
@@ -106,13 +109,16 @@ def breaches_since(git: Git, rules: Sequence[Rule], old: str, new: str | None = 
     """
     for old_path, file in git.paths_changed_since(old, new) if rules else ():
         path = git.folder / file
+        # Skip a file that no rule covers. When checking the working files, also skip deleted files and symlinks.
         if not (applicable := rules_for(rules, file)) or not (new or (path.is_file() and not path.is_symlink())):
             continue
         with _blob(git, old, old_path) as before, _blob(git, new, file) if new else path.open("rb") as after:
             if max(os.fstat(each.fileno()).st_size for each in (before, after)) <= _WHOLE_BYTES:
                 yield from breaches(applicable, file, decode(before.read()) or "", decode(after.read()) or "")
             else:
-                yield from islice(_breaches_in_large_file(applicable, file, before, after), _MOST_IN_A_LARGE_FILE)
+                yield from islice(
+                    _breaches_in_large_file(applicable, file, before, after), _MAX_BREACHES_PER_LARGE_FILE
+                )
 
 
 @contextmanager
@@ -124,16 +130,18 @@ def _blob(git: Git, commit: str, file: str) -> Iterator[IO[bytes]]:
         yield copy
 
 
-def _breaches_in_large_file(rules: Sequence[Rule], file: str, old: IO[bytes], new: IO[bytes]) -> Iterator[Breach]:
+def _breaches_in_large_file(rules: Sequence[Rule], file: str, before: IO[bytes], after: IO[bytes]) -> Iterator[Breach]:
     """Compare only the lines that match a pattern, since no other line can be a breach or excuse one."""
     patterns = [Pattern(source) for rule in rules for source in rule.forbid]
-    old_matching_text = "\n".join(line for _, line in _matching_lines(old, patterns))
+    old_matching_text = "\n".join(line for _, line in _matching_lines(before, patterns))
     line_numbers, lines = [], []
     characters_left = len(old_matching_text) + _WHOLE_BYTES
-    for number, line in _matching_lines(new, patterns):
+    for number, line in _matching_lines(after, patterns):
         line_numbers.append(number)
         lines.append(line)
-        if (characters_left := characters_left - len(line) - 1) < 0:  # That is far more than the old file can excuse.
+        # Stop once the matching text has grown by `_WHOLE_BYTES`, to limit memory use. Each old line excuses at most
+        # one new line, so that much extra text almost certainly has breaches already. Later lines go unreported.
+        if (characters_left := characters_left - len(line) - 1) < 0:
             break
     for breach in breaches(rules, file, old_matching_text, "\n".join(lines)):
         yield replace(breach, line=line_numbers[breach.line - 1])

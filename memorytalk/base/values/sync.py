@@ -20,7 +20,10 @@ class Clash:
 
 @dataclass(frozen=True, kw_only=True)
 class HeldBack:
-    """This incoming commit has files that no home can store. They stay on the remote, and its other files came in."""
+    """An incoming commit had files that memory.talk refuses, such as an oversized file or a broken layer definition.
+
+    Those files stay on the remote, and the commit's other files were merged.
+    """
 
     sha: str
     author: str
@@ -37,7 +40,7 @@ class SyncReport:
     pushed: bool = False
     clashes: list[Clash] = field(default_factory=list)
     held_back: list[HeldBack] = field(default_factory=list)
-    # Every object here that does not fit its layer, and so is not recalled.
+    # These local objects are invalid for their layer (their type), so they are not given to agents.
     unfit: list[Problem] = field(default_factory=list)
 
 

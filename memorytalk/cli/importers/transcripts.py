@@ -72,6 +72,8 @@ def _files(agent: str, path: Path) -> list[Path]:
     if past.also and path.name == past.folder:  # The agent has a second folder of transcripts beside this one.
         folders.append(path.with_name(past.also))
     found = {file for folder in folders for file in folder.rglob(past.pattern)}
+    # A Claude Code workflow writes its log, `journal.jsonl`, beside its subagents' transcripts. It is not a
+    # conversation.
     return sorted(each for each in found if each.is_file() and each.name != "journal.jsonl")
 
 

@@ -1,7 +1,18 @@
 """Store, query, edit and erase memories. A memory is private to its owner until it is shared.
 
-An instruction is a memory of what a person told an agent to do from now on. To keep a memory is to approve it in
-review. A work is a task that the whole team can watch, and a round is one entry of a conversation.
+An instruction is a memory of what a person told an agent to do from now on. A memory is an instruction if it has
+`said_at`, the time when the person said it, and is not pending review. To keep a memory is to approve it in review. A
+work is a task that the whole team can watch, and a round is one entry of a conversation.
+
+"Replaced" and "retired" both mean that `replaced_by` names a newer memory. "Superseded" is wider: it also covers an
+instruction that a newer card has overtaken (`overtaken_by`), or that was promoted to a card.
+
+A tool is an application that calls through the Open Memory Protocol. Unlike other agents, it may rewrite text that a
+person wrote or kept. The column `kept_version` then saves the person's version, whose text is `Memory.earlier_content`.
+
+Three methods change a memory, and each calls the next: `update` checks permissions and validates, `renew` sets the
+update time, and `mark` writes the columns. Three remove it in the same way: `delete` checks permissions and restores
+what the memory had replaced, `withdraw` notifies the `on_withdrawal` listeners, and `erase` destroys the data.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -169,12 +180,14 @@ class Memories:
                 by, {name: value for name, value in values.items() if value != getattr(old, name)}
             )
             if "content" in values:
-                # Drop the quote, which would preserve the old words. An agent's new text also needs review.
+                # Drop the quote and the claim (a quote that an agent reported, not yet found in a prompt), because they
+                # would preserve the old words. An agent's new text also needs review.
                 values |= {"quote": None, "claim": None, **_review_after_edit(old, by)}
                 self._notify_withdrawal(old, values["content"])
             if values.keys() & {"content", "tags", "metadata"}:
                 self.db.after_commit(self.destroy_copies)
                 values["edited_by"] = by.name
+            # The memory is being shared after a tool rewrote it, and the person's earlier version is still saved.
             if values.get("shared") and old.earlier_content is not None and "content" not in values:
                 if old.review != "kept":
                     raise Conflict(
@@ -189,7 +202,7 @@ class Memories:
             if values.keys() & {"content", "paths", "namespace"} and not by.is_agent:
                 values["overtaken_by"] = None  # The person's instruction is now newer than the card.
             if values.get("paths"):
-                # Giving a memory paths makes it an instruction about those files.
+                # Giving a memory paths makes it an instruction about those files, and `said_at` marks it as one.
                 values["said_at"] = old.said_at or instant()
             if "shared" in values:
                 # The owner has now chosen, so review need not offer to share the memory.
@@ -380,7 +393,8 @@ class Memories:
         hint = "It stands. Remember what you found instead, and a person will review both."
         if memory.owner != by.name and not may(by, Permission.EDIT_OTHERS_MEMORIES):
             raise Forbidden(Phrase("memory.not_yours", "Memory {} is {}'s.", memory.id, memory.owner), hint=hint)
-        # The Open Memory Protocol requires that a tool can change its user's memories.
+        # The limits below apply to agents, except for tools that call through the Open Memory Protocol. That protocol
+        # requires that a tool can change its user's memories.
         if not (by.through_omp or may(by, Permission.EDIT_SETTLED_MEMORIES)):
             if memory.is_instruction:
                 raise Forbidden(

@@ -2,6 +2,10 @@
 
 The metas are the team's knowledge, stored in git. An action, such as a decision, makes one commit for each type of
 object that it changes, and those commits are undone together.
+
+Each type of object, or layer, has its own branch, and every commit on it is merged into the branch `stack`. A commit
+therefore has two ids: `sha` on its layer's branch, which users see, and `stack` for the merge, which has all the files.
+An address is an object's layer and path.
 """
 
 import pygit2
@@ -36,6 +40,8 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
                 for commit in commits:
                     _undo(metas, change, commit)
             for commit in commits:
+                # The new subject quotes the old one, which is already in history. The exemption takes only files, so
+                # pass the subject as a file of the origin layer, whose files are plain content that is not parsed.
                 change.exempt_from_secret_check(ORIGIN, "subject", commit.message.summary.encode())
                 change.summarize(commit.message.layer, f"revert {commit.message.summary}")
             change.trailers["Reverts"] = row["sha"]
@@ -43,6 +49,7 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
             raise Conflict(
                 Phrase("revert.already_undone", "Revision {} is already undone.", rev), hint="Nothing was changed."
             )
+        # If these commits applied an agent's proposed change, put that proposal back in the review queue.
         metas.authority.reopen([part["stack"] for part in rows], change)
     return [revision(metas.catalog.commit(sha)) for sha in change.commits.values()]
 
@@ -59,7 +66,10 @@ def _move_among(metas: Metas, commits: list[LayerCommit]) -> tuple[Address, Addr
 def _move_back(
     metas: Metas, change: Transaction, commits: list[LayerCommit], old: Address, new: Address, current: Address
 ) -> None:
-    """Undo a move with another move, so that later edits, and links that were made to the new path, follow it back."""
+    """Undo a move with another move, so that later edits, and links that were made to the new path, follow it back.
+
+    The commits moved the object from `old` to `new`. It is now at `current`, which differs if it was moved again.
+    """
     if current == old:
         return
     if change.exists(old):
@@ -74,9 +84,10 @@ def _move_back(
             continue
         before, after = metas.repository.snapshot(commit.previous), metas.repository.snapshot(commit.stack)
         for each in object_changes(metas.repository, commit):
-            old_address, current_address = (old, current) if each.address == new else (each.address, each.address)
-            if each.kind != "removed" and change.base.files(current_address) == after.files(each.address):
-                change.put(old_address, before.files(old_address), "revert")
+            # The commit changed the moved object, and objects that link to it. Only the first changes its address.
+            restore_at, compare_at = (old, current) if each.address == new else (each.address, each.address)
+            if each.kind != "removed" and change.base.files(compare_at) == after.files(each.address):
+                change.put(restore_at, before.files(restore_at), "revert")
 
 
 def _undo(metas: Metas, change: Transaction, commit: LayerCommit) -> None:
@@ -104,7 +115,10 @@ def _at_current_path(metas: Metas, commit: LayerCommit, edit: FileChange) -> Fil
 
 
 def _with_current_ids(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:
-    """Update an edit to the positions' current ids, so that renumbering by a sync is not taken for a later edit."""
+    """Rewrite an edit of an issue to use the current ids of its positions, which are its proposed answers.
+
+    A sync can renumber the positions, and that must not be mistaken for a later edit.
+    """
     if commit.message.layer != "issue" or is_control(edit.file):
         return edit
     repository, issue = metas.repository, address_of(edit.file, ["issue"])

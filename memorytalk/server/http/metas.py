@@ -2,6 +2,10 @@
 
 The metas are the team's knowledge, stored as Markdown in a git repository. Each entry is an object, and its type is its
 layer. A card states something settled, an issue discusses a question, and an origin file is an outside document.
+A card's anchors are the files or folders of code that it depends on.
+
+A work is a task that the team runs, and its inbox is its queue of incoming messages. A folder or an object may have a
+manager, which is the work whose inbox is notified when it changes.
 """
 
 import base64
@@ -53,6 +57,7 @@ _OBJECT = "/{layer}/{path:anypath}"
 
 
 class InsistRequest(Input):
+    # `insist` skips the check for secrets only when a person sends it. An agent's write is refused all the same.
     insist: bool = Field(default=False, description="Write it even if it seems to contain a secret. Only a person may")
 
 
@@ -215,15 +220,15 @@ def locate_meta(layer: str, path: str, metas: Part[Metas], rev: str | None = Non
 
 @routes.get("/manager")
 def read_manager(metas: Part[Metas], path: str = "") -> Reply[Manager]:
-    """Return the work whose inbox gets the changes to a folder or an object."""
+    """Return the manager of a folder or an object, which is the work that is notified when it changes."""
     return ok(managers.manager_of(metas, path))
 
 
 @routes.put("/manager")
 def set_manager(body: ManagerRequest, inboxes: Part[Inboxes], by: By, path: str = "") -> Reply[Manager]:
-    """Send the changes to a folder or an object to a work's inbox.
+    """Make a work the manager of a folder or an object.
 
-    A null `work` undoes this.
+    The work's inbox is then notified of each change there. A null `work` removes the manager.
     """
     path, reason = body.path or path, body.reason or ""
     return ok(inboxes.set_meta_manager(path, body.work, reason=reason, by=by))
@@ -237,6 +242,7 @@ def list_managed(
     return ok(inboxes.managed(work, limit=limit, before=before))
 
 
+# `GET /managed` also lists the unmanaged changes, which reached no work's inbox. This route acknowledges only those.
 @routes.post("/managed/ack")
 def acknowledge_unmanaged(inboxes: Part[Inboxes], body: Acknowledgement | None = None) -> Reply[Acknowledged]:
     """Mark changes that reached no work as read."""

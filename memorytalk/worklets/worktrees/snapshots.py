@@ -76,7 +76,8 @@ def staged(git: Git) -> Iterator[Git]:
                 hint="Delete that folder, and open a worklet again.",
             ) from None
         if git.ask("config", "--bool", "core.sparseCheckout") == "true":
-            # Before 2.36, git overlooks a file that was written outside the sparse checkout.
+            # Before 2.36, git overlooks a file that was written outside the sparse checkout. Such a file has
+            # the skip-worktree bit, which `git ls-files -v` shows as "S", so clear that bit.
             paths_on_disk = "".join(f"{path}\0" for path in marked_files_on_disk(index, "S"))
             index.run("update-index", "-z", "--no-skip-worktree", "--stdin", feed=paths_on_disk)
         paths = [".", *(f":(exclude,literal){path}" for path in _unintended_gitlinks(index))]
