@@ -36,7 +36,7 @@ def test_a_waiting_work_says_for_what_and_its_waits_and_parent_can_be_changed(pa
     root, schema = api.works.create("Release").id, api.works.create("Change the schema").id
     child = api.worklets.spawn(root, "bash://", "Migrate", after=[schema]).id
     page.goto(f"/works/{child}")
-    expect(page.get_by_role("note")).to_contain_text("Waits onChange the schemaThen bash starts.")
+    expect(page.get_by_role("note")).to_contain_text("Waits onChange the schema Then bash starts.")
     page.get_by_role("note").get_by_role("button", name="Edit").click()
     page.get_by_label("Parent", exact=True).select_option("")
     page.get_by_role("button", name="Remove Change the schema").click()

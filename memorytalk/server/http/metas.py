@@ -58,7 +58,7 @@ _OBJECT = "/{layer}/{path:anypath}"
 
 class InsistRequest(Input):
     # `insist` skips the check for secrets only when a person sends it. An agent's write is refused all the same.
-    insist: bool = Field(default=False, description="Write it even if it seems to contain a secret. Only a person may")
+    insist: bool = Field(default=False, description="Write it despite a likely secret. An agent cannot use this")
 
 
 class Reasoned(InsistRequest):
