@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from memorytalk import __version__
@@ -67,9 +68,13 @@ def _storage(client: Client) -> list[CheckResult]:
 
 
 def _tools(client: Client) -> Iterator[CheckResult]:
-    from memorytalk.cli.local_tmux import installed_version
+    programs = [("git", _git_version(), OLDEST_GIT)]
+    # A laptop's light install has no libtmux. It cannot run a server, so it needs no tmux either.
+    if find_spec("libtmux"):
+        from memorytalk.cli.local_tmux import installed_version
 
-    for name, version, oldest in (("git", _git_version(), OLDEST_GIT), ("tmux", installed_version(), _OLDEST_TMUX)):
+        programs.append(("tmux", installed_version(), _OLDEST_TMUX))
+    for name, version, oldest in programs:
         if version is None and not client.connection.is_local:
             yield CheckResult(name, "absent", "Not installed. Only the server's machine needs it.")
         elif version is None:
