@@ -60,7 +60,10 @@ def in_bulk() -> Iterator[None]:
 
 
 def give_way() -> None:
-    """In bulk work, wait for the requests that are being answered. Any lock held here must be a `BulkLock`."""
+    """Pause the calling bulk work while requests are being answered. Outside `in_bulk`, do nothing.
+
+    Any lock that the caller holds must be a `BulkLock`, so that a request which needs it can end the pause.
+    """
     if _requests and isinstance(bulk := _current.get(), _Bulk) and (began := time.monotonic()) >= bulk.runs_until:
         for request in _requests.copy():
             request.done.wait(max(request.until - time.monotonic(), 0))

@@ -19,5 +19,8 @@ def network_variables():
 
 
 def model_variables(model=SMALL_MODEL):
-    """For `make_instance(**model_variables())`, in a test marked `installs`. In-process, call `embedder.maintain()`."""
+    """Return the environment variables that give an instance a real embedding model.
+
+    Pass them to `make_instance` in a test marked `installs`. A test with no server must call `embedder.maintain()`.
+    """
     return {"MEMORY_TALK_EMBEDDINGS": model, "MEMORY_TALK_MODELS": str(MODELS), **network_variables()}

@@ -37,7 +37,7 @@ class System:
         Path(path).mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def link(self, folder: Path, to: Path, names: Sequence[str]) -> None:
-        """For each name that `folder` lacks, create a symlink to the same name in `to`."""
+        """Create a symlink `folder/NAME` to `to/NAME` for each of the names that `folder` lacks."""
         for name in names:
             if not os.path.lexists(link := Path(folder, name)):
                 link.symlink_to(Path(to, name))
