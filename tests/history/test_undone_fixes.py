@@ -86,6 +86,16 @@ def test_putting_back_what_a_commit_only_deleted(shop, message):
     assert shop.undone("    audit.record(", "    bank.close()\n    audit.record(") == []
 
 
+@pytest.mark.parametrize("written", [None, 0, 10, 40, 200])
+@pytest.mark.parametrize(("old", "new"), [(GUARD, ""), (f"{GUARD}    total =", "    total =")])
+def test_a_file_that_the_agent_is_still_writing(shop, written, old, new):
+    fix, file = shop.commit("Fix double charge", GUARDED), shop.folder / shop.path
+    file.unlink()
+    if written is not None:
+        file.write_text(START[:written])
+    assert [finding.commit.id for finding in undone_fixes(offline(shop.folder), shop.path, old, new)] == [fix]
+
+
 def test_a_value_that_goes_back_is_named_and_a_third_one_is_not(shop):
     fix = shop.commit("Fix timeouts", START.replace("timeout=5", "timeout=30"))
     assert shop.undone("timeout=30", "timeout=5") == [fix]

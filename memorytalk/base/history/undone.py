@@ -71,9 +71,8 @@ def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork
         [(_, committed_text)] = read_objects(git, [f"{head}:{former}"])
     if not committed_text:
         return []
-    hunks = hunks_between(
-        committed_text, new if old is None else _edited(working_text(git.folder / path), tidy(old), tidy(new))
-    )
+    new_text = new if old is None else _text_after(git.folder / path, committed_text, tidy(old), tidy(new))
+    hunks = hunks_between(committed_text, new_text)
     # The difference from HEAD also includes earlier uncommitted edits, so select the hunks that this edit made.
     hunks = [
         hunk
@@ -163,6 +162,15 @@ def _own_commits(git: Git, tip: str, commits: Sequence[FileCommit], own: OwnWork
         since_start = git.attempt("rev-list", "--stdin", feed=f"{tip}\n^{own.start_commit}\n")
         return recent_ids & set(since_start.stdout.decode().split())
     return recent_ids
+
+
+def _text_after(file: Path, committed_text: str, old: str, new: str) -> str:
+    """Return the text that a file has once an edit is made, including its earlier uncommitted changes."""
+    on_disk, without_earlier_changes = working_text(file), _edited(committed_text, old, new)
+    # The agent may be writing the file at this very moment. It is then missing, empty or cut short.
+    if without_earlier_changes.startswith(on_disk):
+        return without_earlier_changes
+    return _edited(on_disk, old, new)
 
 
 def _edited(text: str, old: str, new: str) -> str:
