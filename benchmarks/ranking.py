@@ -22,7 +22,7 @@ from memorytalk.base.settings import Settings
 from memorytalk.base.values.recall import Mode
 from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.knowledge.memories.drafts import Draft
-from memorytalk.knowledge.memories.store import Filter
+from memorytalk.knowledge.memories.filters import Filter
 
 Record = dict[str, Any]
 

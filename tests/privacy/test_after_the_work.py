@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from memorytalk.knowledge.memories.store import Filter
+from memorytalk.knowledge.memories.filters import Filter
 from memorytalk.works.trace.store import Place
 from tests.support import has_ended, wait_until
 from tests.works.trace.conftest import Transcript

@@ -8,7 +8,7 @@ import pytest
 
 from memorytalk.agents import known_agents
 from memorytalk.agents.tool_calls import RENAMED_EDITORS
-from memorytalk.knowledge.memories.store import Filter
+from memorytalk.knowledge.memories.filters import Filter
 from memorytalk.works.trace.store import Place
 from tests.replay.session import COMMAND, HOME, RECORDINGS
 from tests.works.trace.conftest import follow, read_transcripts

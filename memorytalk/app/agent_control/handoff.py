@@ -23,7 +23,8 @@ from memorytalk.base.values.trace import Round
 from memorytalk.base.values.works import Work, Worklet
 from memorytalk.errors import BadUri, Busy, Conflict, NotFound
 from memorytalk.knowledge.capture.jobs import Capture
-from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.memories.filters import Filter
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.uris import Uri
 from memorytalk.worklets.worktrees.store import Worktrees

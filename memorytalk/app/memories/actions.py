@@ -26,7 +26,8 @@ from memorytalk.errors import Conflict
 from memorytalk.knowledge.instructions.claims import Claim, Claims
 from memorytalk.knowledge.instructions.similar import SimilarKnowledge
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft, InvalidField
-from memorytalk.knowledge.memories.store import Memories, check_base
+from memorytalk.knowledge.memories.edit_checks import check_base
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas, Write
 from memorytalk.worklets.lifecycle import Worklets

@@ -15,7 +15,8 @@ from memorytalk.errors import NotFound
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.memories.consent import InstructionConsent
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
-from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.memories.filters import Filter
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 

@@ -6,7 +6,8 @@ from memorytalk.app.memories.instruction_lists import InstructionLists
 from memorytalk.base.actor import Actor
 from memorytalk.base.values.memories import Memory, MemoryPage
 from memorytalk.base.values.recall import FoundMemories
-from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.memories.filters import Filter
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.recall.search import Search
 
 

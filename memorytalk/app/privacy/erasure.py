@@ -25,7 +25,8 @@ from memorytalk.base.values.erasure import Erasure, PlaceKind, TextPlace
 from memorytalk.errors import Gone, HostUnreachable, Invalid
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.memories import tables as memories
-from memorytalk.knowledge.memories.store import Memories, readable_by
+from memorytalk.knowledge.memories.filters import readable_by
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.history_search import commits_containing
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.sources.learner import Learner

@@ -33,7 +33,8 @@ from memorytalk.base.values.review import (
 )
 from memorytalk.errors import Conflict, Invalid, NotFound
 from memorytalk.knowledge.briefing.similar_cards import SimilarCards
-from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.memories.filters import Filter
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.kinds.metas import gist_of

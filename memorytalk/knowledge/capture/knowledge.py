@@ -11,7 +11,8 @@ from memorytalk.base.text_comparison import gist
 from memorytalk.base.values.memories import Memory
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.capture.speech import Utterance
-from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.memories.filters import Filter
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.search import Search
 from memorytalk.works.projects import Projects

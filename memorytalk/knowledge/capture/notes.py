@@ -17,7 +17,8 @@ from memorytalk.base.text_comparison import sentences
 from memorytalk.base.values.memories import Memory
 from memorytalk.knowledge.capture.speech import Speech, Utterance
 from memorytalk.knowledge.memories.drafts import Draft
-from memorytalk.knowledge.memories.store import Filter, Memories, texts_of
+from memorytalk.knowledge.memories.filters import Filter
+from memorytalk.knowledge.memories.store import Memories, texts_of
 from memorytalk.works.trace.rounds import ERASED
 from memorytalk.works.trace.withheld import Withheld, notes_of
 

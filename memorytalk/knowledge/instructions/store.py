@@ -20,7 +20,8 @@ from memorytalk.knowledge.briefing.terminal_notices import TerminalNotices
 from memorytalk.knowledge.instructions.prompts import TypedPrompt, TypedPrompts, TypedStatement
 from memorytalk.knowledge.memories.consent import InstructionConsent
 from memorytalk.knowledge.memories.drafts import CONTENT_CHARACTERS, PROJECT_PREFIX, Draft, checked_values
-from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.memories.filters import Filter
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.memories.tables import memories
 from memorytalk.knowledge.recall.kinds.memories import instruction_item
 

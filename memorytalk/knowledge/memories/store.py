@@ -1,14 +1,10 @@
 """Store, query, edit and erase memories. A memory is private to its owner until it is shared.
 
 An instruction is a memory of what a person told an agent to do from now on. A memory is an instruction if it has
-`said_at`, the time when the person said it, and is not pending review. To keep a memory is to approve it in review. A
-work is a task that the whole team can watch, and a round is one entry of a conversation.
+`said_at`, the time when the person said it, and is not pending review. To keep a memory is to approve it in review.
 
 "Replaced" and "retired" both mean that `replaced_by` names a newer memory. "Superseded" is wider: it also covers an
 instruction that a newer card has overtaken (`overtaken_by`), or that was promoted to a card.
-
-A tool is an application that calls through the Open Memory Protocol. Unlike other agents, it may rewrite text that a
-person wrote or kept. The column `kept_version` then saves the person's version, whose text is `Memory.earlier_content`.
 
 Three methods change a memory, and each calls the next: `update` checks permissions and validates, `renew` sets the
 update time, and `mark` writes the columns. Three remove it in the same way: `delete` checks permissions and restores
@@ -17,9 +13,8 @@ what the memory had replaced, `withdraw` notifies the `on_withdrawal` listeners,
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -28,55 +23,33 @@ from memorytalk.base.background import Signal
 from memorytalk.base.clock import instant
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.ids import resolve_id
-from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
-from memorytalk.base.text import fold, printable, tag_key
-from memorytalk.base.values.memories import Memory, MemoryPage, Offer, Review
-from memorytalk.errors import Conflict, Exists, Forbidden
+from memorytalk.base.text import fold, printable
+from memorytalk.base.values.memories import Memory, MemoryPage, Offer
+from memorytalk.errors import Conflict, Exists
+from memorytalk.knowledge.memories.columns import RESTORED_FIELDS, TEXT_FIELDS, columns_after_edit, columns_of_new
 from memorytalk.knowledge.memories.drafts import (
-    MEMORY_ID,
     PROJECT_PREFIX,
     Draft,
-    InvalidField,
-    checked_time,
-    checked_values,
-    masked_values,
-    new_id,
 )
-from memorytalk.knowledge.memories.rows import EDITABLE, memory_from, memory_in
+from memorytalk.knowledge.memories.edit_checks import check_base, require_may_edit
+from memorytalk.knowledge.memories.filters import (
+    ANY,
+    IS_INSTRUCTION,
+    ORDERS,
+    Filter,
+    Order,
+    matching,
+    readable_by,
+    unexpired,
+    visible_to,
+)
+from memorytalk.knowledge.memories.rows import memory_from, memory_in
 from memorytalk.knowledge.memories.tables import erasures, memories, memory_tags
 from memorytalk.works.trace.withheld import Withheld
 
-Order = Literal["created_at_desc", "created_at_asc", "updated_at_desc"]
-_ORDERS: dict[Order, tuple[Any, ...]] = {
-    "created_at_desc": (memories.c.created_at.desc(), memories.c.number.desc()),
-    "created_at_asc": (memories.c.created_at, memories.c.number),
-    "updated_at_desc": (memories.c.updated_at.desc(), memories.c.revision.desc()),
-}
-_IS_INSTRUCTION = memories.c.said_at.is_not(None) & memories.c.review.is_distinct_from("pending")
 _ID_IF_TAKEN = sa.select(memories.c.id).where(memories.c.id == sa.bindparam("id"))
-_RESTORED_FIELDS = ("content", "type", "tags", "namespace", "expires_at")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Filter:
-    """A filter selects the memories to list. None matches any value, and a memory must have all of the tags."""
-
-    type: str | None = None
-    tool: str | None = None
-    namespace: str | None = None
-    tags: Collection[str] = ()
-    owner: str | None = None
-    shared_only: bool = False
-    work: str | None = None
-    is_note: bool | None = None
-    review: Review | None = None
-    retired: bool | None = None
-    is_instruction: bool | None = None
-
-
-ANY = Filter()
 
 
 class Memories:
@@ -86,8 +59,7 @@ class Memories:
         # This fires after text is erased or replaced. Each listener must destroy its copies of the text before
         # returning.
         self.erased = Signal()
-        # After a memory is deleted or its text is edited, these are called with the old memory and the new text, if
-        # any.
+        # After a memory is deleted or its text is edited, these are called with the old memory and any new text.
         self.on_withdrawal: list[Callable[[Memory, str], None]] = []
         self._revision: int = max(db.value(sa.select(sa.func.max(t.c.revision))) or 0 for t in (memories, erasures))
         # The instructions are cached, because they are compared with the team's cards after every commit.
@@ -99,7 +71,7 @@ class Memories:
         Another user's private memory is reported as not found.
         """
         ref = printable(ref[:100])
-        query = memories.select().where(_visible_to(by))
+        query = memories.select().where(visible_to(by))
         rows = self.db.rows(query.where(memories.c.id == ref))
         if not rows and not exact:
             similar = memories.c.id.startswith(ref, autoescape=True) | memories.c.id.endswith(ref, autoescape=True)
@@ -109,30 +81,30 @@ class Memories:
         return self._memories_for([candidates[id]], by)[0]
 
     def by_ids(self, ids: Collection[str], *, by: Actor) -> dict[str, Memory]:
-        rows = self.db.rows(memories.select().where(memories.c.id.in_(ids), _visible_to(by))) if ids else []
+        rows = self.db.rows(memories.select().where(memories.c.id.in_(ids), visible_to(by))) if ids else []
         return {memory.id: memory for memory in self._memories_for(rows, by)}
 
     def exists(self, memory: str) -> bool:
-        return self.db.row(sa.select(memories.c.id).where(memories.c.id == memory, _unexpired())) is not None
+        return self.db.row(sa.select(memories.c.id).where(memories.c.id == memory, unexpired())) is not None
 
     def visible_ids(self, by: Actor) -> list[str]:
         """Return the ids of the memories that `by` may see, oldest first."""
-        query = sa.select(memories.c.id).where(_visible_to(by)).order_by(*_ORDERS["created_at_asc"])
+        query = sa.select(memories.c.id).where(visible_to(by)).order_by(*ORDERS["created_at_asc"])
         with self.db.read() as connection:
             return list(connection.scalars(query))
 
     def page(
         self, wanted: Filter = ANY, *, order: Order = "created_at_desc", limit: int, offset: int = 0, by: Actor
     ) -> MemoryPage:
-        conditions = [_visible_to(by), *_matching(wanted)]
-        rows = self.db.rows(memories.select().where(*conditions).order_by(*_ORDERS[order]).limit(limit).offset(offset))
+        conditions = [visible_to(by), *matching(wanted)]
+        rows = self.db.rows(memories.select().where(*conditions).order_by(*ORDERS[order]).limit(limit).offset(offset))
         total = self.db.value(sa.select(sa.func.count()).select_from(memories).where(*conditions))
         return MemoryPage(memories=self._memories_for(rows, by), total=total)
 
     def unused_since(self, moment: str, *, by: Actor) -> list[Memory]:
         """Return the caller's own memories that have not been edited or recalled since `moment`, oldest first."""
         unused = (memories.c.updated_at <= moment) & (sa.func.coalesce(memories.c.recalled_at, "") <= moment)
-        query = memories.select().where(memories.c.owner == by.name, unused, _visible_to(by))
+        query = memories.select().where(memories.c.owner == by.name, unused, visible_to(by))
         return self._memories_for(self.db.rows(query.order_by(memories.c.updated_at, memories.c.number)), by)
 
     def has_fingerprint(self, fingerprint: str, *, by: Actor) -> bool:
@@ -142,19 +114,48 @@ class Memories:
         )
         return any(map(self.db.row, queries))
 
+    def instructions(self) -> list[Memory]:
+        """Return all users' unexpired instructions, including superseded ones.
+
+        This does not check permissions, so read an instruction through `by_ids` before showing it.
+        """
+        return [each for each in self._instructions() if each.expires_at is None or each.expires_at > instant()]
+
+    def with_offers(self, *, by: Actor) -> list[Memory]:
+        """Return the instructions for which review has something to offer this person."""
+        offered = self.by_ids([each.id for each in self.instructions() if each.offers], by=by)
+        return sorted(offered.values(), key=lambda each: each.created_at)
+
+    def projects(self, *, by: Actor) -> list[str]:
+        """Return the project names in the memories that the caller may read, whether or not those projects exist."""
+        query = sa.select(memories.c.namespace).where(readable_by(by), memories.c.namespace.startswith(PROJECT_PREFIX))
+        return sorted(row.namespace.removeprefix(PROJECT_PREFIX) for row in self.db.rows(query.distinct()))
+
+    def changed_since(self, revision: int, limit: int) -> tuple[list[Memory | str], int]:
+        """Return the next changes after `revision`, in order, and the revision from which to continue.
+
+        A changed memory is returned as a `Memory`, and an erased one as its id.
+        """
+        if revision == self._revision:
+            return [], revision
+        with self.db.read() as connection:
+            changed, erased = (
+                connection.execute(t.select().where(t.c.revision > revision).order_by(t.c.revision).limit(limit)).all()
+                for t in (memories, erasures)
+            )
+        entries = [(row.revision, memory_in(row)) for row in changed] + [(row.revision, row.memory) for row in erased]
+        page = sorted(entries, key=lambda entry: entry[0])[:limit]
+        if not page:
+            return [], revision
+        last_revision, _ = page[-1]
+        return [entry for _, entry in page], last_revision
+
     def add(self, draft: Draft, *, by: Actor) -> Memory:
         """Validate and store a memory.
 
         This joins the caller's transaction, if any, so that an import can batch many.
         """
-        values = _masked_if_agent(by, checked_values(draft))
-        if draft.id is not None and not MEMORY_ID.fullmatch(str(draft.id)):
-            raise InvalidField("id", Phrase("memory_field.memory_id", "must be `mem_` and then letters or digits"))
-        created = checked_time(draft.created_at, "created_at") if draft.created_at else instant()
-        values |= {"id": draft.id or new_id("mem"), "owner": by.name, "work": draft.work, "is_note": draft.is_note}
-        values |= {name: getattr(draft, name) for name in ("round", "quote", "review", "contradicts", "said_at")}
-        values |= {"created_at": created, "fingerprint": draft.fingerprint}
-        values["updated_at"] = checked_time(draft.updated_at, "updated_at") if draft.updated_at else created
+        values = columns_of_new(draft, by)
         with self._changing() as revision, self.db.write() as connection:
             if draft.id and connection.scalar(_ID_IF_TAKEN, {"id": draft.id}):
                 raise Exists(
@@ -168,45 +169,11 @@ class Memories:
         """Edit a memory, given fields of `Draft`. None clears a namespace or an expiry, and `source` may be partial."""
         with self.db.write():
             old = self._get_for_edit(ref, by, base_rev)
-            if changes.get("shared", old.shared) != old.shared and old.owner != by.name:
-                raise Forbidden(
-                    Phrase("memory.owner_makes_private", "Only {} may make this memory private.", old.owner),
-                    hint="Ask them.",
-                )
-            if isinstance(changes.get("source"), dict):
-                changes["source"] = old.source | changes["source"]
-            values = checked_values(Draft(**{name: getattr(old, name) for name in EDITABLE} | changes))
-            values = _masked_if_agent(
-                by, {name: value for name, value in values.items() if value != getattr(old, name)}
-            )
+            values = columns_after_edit(old, changes, by)
             if "content" in values:
-                # Drop the quote and the claim (a quote that an agent reported, not yet found in a prompt), because they
-                # would preserve the old words. An agent's new text also needs review.
-                values |= {"quote": None, "claim": None, **_review_after_edit(old, by)}
                 self._notify_withdrawal(old, values["content"])
-            if values.keys() & {"content", "tags", "metadata"}:
+            if values.keys() & TEXT_FIELDS:
                 self.db.after_commit(self.destroy_copies)
-                values["edited_by"] = by.name
-            # The memory is being shared after a tool rewrote it, and the person's earlier version is still saved.
-            if values.get("shared") and old.earlier_content is not None and "content" not in values:
-                if old.review != "kept":
-                    raise Conflict(
-                        Phrase(
-                            "memory.unreviewed_change",
-                            "A tool has changed memory {}, and nobody has reviewed that.",
-                            old.id,
-                        ),
-                        hint="Keep or discard the edit first.",
-                    )
-                values["kept_version"] = None  # Share only the current text, not the earlier version.
-            if values.keys() & {"content", "paths", "namespace"} and not by.is_agent:
-                values["overtaken_by"] = None  # The person's instruction is now newer than the card.
-            if values.get("paths"):
-                # Giving a memory paths makes it an instruction about those files, and `said_at` marks it as one.
-                values["said_at"] = old.said_at or instant()
-            if "shared" in values:
-                # The owner has now chosen, so review need not offer to share the memory.
-                values["answered_offers"] = [*old.answered_offers, "share"]
             if "tags" in values:
                 self.db.execute(memory_tags.delete().filter_by(memory=old.id))
                 self._index_tags(old.id, values["tags"])
@@ -224,27 +191,9 @@ class Memories:
                 )
             kept_version = self.db.value(sa.select(memories.c.kept_version).filter_by(id=memory.id))
             self.mark(memory.id, review="kept", kept_version=None)
-            self.update(memory.id, by=by, **{name: kept_version[name] for name in _RESTORED_FIELDS})
+            self.update(memory.id, by=by, **{name: kept_version[name] for name in RESTORED_FIELDS})
             self.mark(memory.id, quote=kept_version.get("quote"))  # `update` drops the quote, so put it back.
             return self.get(memory.id, by=by)
-
-    def decline(self, memory: str, offer: Offer) -> None:
-        """Record that review should not make this offer for an instruction again."""
-        with self.db.write():
-            answered = self.db.value(sa.select(memories.c.answered_offers).filter_by(id=memory))
-            self.mark(memory, answered_offers=[*(answered or ()), offer])
-
-    def instructions(self) -> list[Memory]:
-        """Return all users' unexpired instructions, including superseded ones.
-
-        This does not check permissions, so read an instruction through `by_ids` before showing it.
-        """
-        return [each for each in self._instructions() if each.expires_at is None or each.expires_at > instant()]
-
-    def with_offers(self, *, by: Actor) -> list[Memory]:
-        """Return the instructions for which review has something to offer this person."""
-        offered = self.by_ids([each.id for each in self.instructions() if each.offers], by=by)
-        return sorted(offered.values(), key=lambda each: each.created_at)
 
     def renew(self, memory: str, **values: Any) -> None:
         """Set columns and the update time, without erasing copies of the old text.
@@ -259,21 +208,25 @@ class Memories:
         with self._changing() as revision:
             self.db.execute(memories.update().filter_by(id=memory).values(revision=revision, **marks))
 
-    def projects(self, *, by: Actor) -> list[str]:
-        """Return the project names in the memories that the caller may read, whether or not those projects exist."""
-        query = sa.select(memories.c.namespace).where(readable_by(by), memories.c.namespace.startswith(PROJECT_PREFIX))
-        return sorted(row.namespace.removeprefix(PROJECT_PREFIX) for row in self.db.rows(query.distinct()))
+    def mark_promoted(self, memory: str, card: str) -> None:
+        self.mark(memory, card=card, review="kept")
+
+    def mark_recalled(self, ids: Collection[str]) -> None:
+        """Record that these memories were recalled, so that they do not fade. Writing once a day saves most writes."""
+        not_recalled_today = memories.c.id.in_(ids) & (sa.func.coalesce(memories.c.recalled_at, "") < instant()[:10])
+        if ids and self.db.row(sa.select(memories.c.id).where(not_recalled_today)):
+            with if_there_is_room():
+                self.db.execute(memories.update().where(not_recalled_today).values(recalled_at=instant()))
+
+    def decline(self, memory: str, offer: Offer) -> None:
+        """Record that review should not make this offer for an instruction again."""
+        with self.db.write():
+            answered = self.db.value(sa.select(memories.c.answered_offers).filter_by(id=memory))
+            self.mark(memory, answered_offers=[*(answered or ()), offer])
 
     def move_project(self, old: str, new: str) -> None:
         for row in self.db.rows(sa.select(memories.c.id).filter_by(namespace=PROJECT_PREFIX + old)):
             self.mark(row.id, namespace=PROJECT_PREFIX + new)
-
-    def reindex(self, memory: str) -> None:
-        """Rebuild a memory's tag rows and search entry after its row was changed directly."""
-        with self.db.write():
-            self.db.execute(memory_tags.delete().filter_by(memory=memory))
-            self._index_tags(memory, self.db.value(sa.select(memories.c.tags).filter_by(id=memory)) or ())
-            self.mark(memory)  # This only gives it a new revision, which makes the search index read it again.
 
     def follow_cards(self, present_path: Callable[[str], str]) -> None:
         """Update memories' references to cards that have moved. `present_path` maps an old path to the current one."""
@@ -282,22 +235,12 @@ class Memories:
                 if (new_path := present_path(path)) != path:
                     self.mark(memory, **{column.name: new_path})
 
-    def mark_promoted(self, memory: str, card: str) -> None:
-        self.mark(memory, card=card, review="kept")
-
-    def erase_quotes_of(self, round: str) -> None:
+    def reindex(self, memory: str) -> None:
+        """Rebuild a memory's tag rows and search entry after its row was changed directly."""
         with self.db.write():
-            for row in self.db.rows(memories.select().filter_by(round=round)):
-                # Without the person's words, an instruction is only an agent's sentence.
-                self.mark(row.id, quote=None, review=row.review or ("pending" if row.said_at else None))
-            self.db.after_commit(self.destroy_copies)
-
-    def mark_recalled(self, ids: Collection[str]) -> None:
-        """Record that these memories were recalled, so that they do not fade. Writing once a day saves most writes."""
-        not_recalled_today = memories.c.id.in_(ids) & (sa.func.coalesce(memories.c.recalled_at, "") < instant()[:10])
-        if ids and self.db.row(sa.select(memories.c.id).where(not_recalled_today)):
-            with if_there_is_room():
-                self.db.execute(memories.update().where(not_recalled_today).values(recalled_at=instant()))
+            self.db.execute(memory_tags.delete().filter_by(memory=memory))
+            self._index_tags(memory, self.db.value(sa.select(memories.c.tags).filter_by(id=memory)) or ())
+            self.mark(memory)  # This only gives it a new revision, which makes the search index read it again.
 
     def delete(self, ref: str, *, base_rev: str | None = None, by: Actor) -> None:
         """Erase a memory, and restore the older memories that it had replaced, which may have been right after all.
@@ -319,10 +262,6 @@ class Memories:
                 self._notify_withdrawal(memory, remaining="")
             self.erase([memory.id for memory in unwanted])
 
-    def erase_expired(self) -> None:
-        """Erase the expired memories, which queries have already hidden since they expired."""
-        self.erase([row.id for row in self.db.rows(sa.select(memories.c.id).where(memories.c.expires_at <= instant()))])
-
     def erase(self, ids: Collection[str]) -> None:
         """Erase memories permanently, including from the database's free pages and write-ahead log."""
         if not ids:
@@ -335,24 +274,22 @@ class Memories:
                         self.db.execute(erasures.insert().values(revision=revision, memory=memory, **deleted._mapping))
             self.db.after_commit(self.destroy_copies)
 
-    def changed_since(self, revision: int, limit: int) -> tuple[list[Memory | str], int]:
-        """Return the next changes after `revision`, in order, and the revision from which to continue.
+    def erase_expired(self) -> None:
+        """Erase the expired memories, which queries have already hidden since they expired."""
+        self.erase([row.id for row in self.db.rows(sa.select(memories.c.id).where(memories.c.expires_at <= instant()))])
 
-        A changed memory is returned as a `Memory`, and an erased one as its id.
-        """
-        if revision == self._revision:
-            return [], revision
-        with self.db.read() as connection:
-            changed, erased = (
-                connection.execute(t.select().where(t.c.revision > revision).order_by(t.c.revision).limit(limit)).all()
-                for t in (memories, erasures)
-            )
-        entries = [(row.revision, memory_in(row)) for row in changed] + [(row.revision, row.memory) for row in erased]
-        page = sorted(entries, key=lambda entry: entry[0])[:limit]
-        if not page:
-            return [], revision
-        last_revision, _ = page[-1]
-        return [entry for _, entry in page], last_revision
+    def erase_quotes_of(self, round: str) -> None:
+        """Erase the words that memories quote from one round (entry) of a conversation."""
+        with self.db.write():
+            for row in self.db.rows(memories.select().filter_by(round=round)):
+                # Without the person's words, an instruction is only an agent's sentence.
+                self.mark(row.id, quote=None, review=row.review or ("pending" if row.said_at else None))
+            self.db.after_commit(self.destroy_copies)
+
+    def destroy_copies(self) -> None:
+        """Remove what remains of erased text from the database's files, and have the `erased` listeners do likewise."""
+        self.db.scrub()
+        self.erased.fire()
 
     @contextmanager
     def _changing(self) -> Iterator[int]:
@@ -363,12 +300,7 @@ class Memories:
             yield self._revision
 
     def _read_instructions(self) -> list[Memory]:
-        return list(map(memory_in, self.db.rows(memories.select().where(_IS_INSTRUCTION))))
-
-    def destroy_copies(self) -> None:
-        """Remove what remains of erased text from the database's files, and have the `erased` listeners do likewise."""
-        self.db.scrub()
-        self.erased.fire()
+        return list(map(memory_in, self.db.rows(memories.select().where(IS_INSTRUCTION))))
 
     def _notify_withdrawal(self, memory: Memory, remaining: str) -> None:
         for listener in self.on_withdrawal:
@@ -384,25 +316,9 @@ class Memories:
         return found
 
     def _get_for_edit(self, ref: str, by: Actor, base_rev: str | None) -> Memory:
-        """Return a memory, or raise if the caller may not change it or it has changed since `base_rev`.
-
-        Any person may edit a shared memory. An agent may edit only a memory of its own user, and only until a person
-        keeps that memory.
-        """
+        """Return a memory, or raise if the caller may not change it or it has changed since `base_rev`."""
         memory = self.get(ref, by=by)
-        hint = "It stands. Remember what you found instead, and a person will review both."
-        if memory.owner != by.name and not may(by, Permission.EDIT_OTHERS_MEMORIES):
-            raise Forbidden(Phrase("memory.not_yours", "Memory {} is {}'s.", memory.id, memory.owner), hint=hint)
-        # The limits below apply to agents, except for tools that call through the Open Memory Protocol. That protocol
-        # requires that a tool can change its user's memories.
-        if not (by.through_omp or may(by, Permission.EDIT_SETTLED_MEMORIES)):
-            if memory.is_instruction:
-                raise Forbidden(
-                    Phrase("memory.is_instruction", "Memory {} is a person's instruction.", memory.id),
-                    hint="If they have changed their mind, call `remember` with their words and `replaces`.",
-                )
-            if memory.review == "kept" or memory.earlier_content is not None:
-                raise Forbidden(Phrase("memory.settled", "A person settled memory {}.", memory.id), hint=hint)
+        require_may_edit(memory, by)
         check_base(memory, base_rev)
         return memory
 
@@ -412,66 +328,6 @@ class Memories:
                 connection.execute(memory_tags.insert(), rows)
 
 
-def _unexpired() -> sa.ColumnElement[bool]:
-    return memories.c.expires_at.is_(None) | (memories.c.expires_at > instant())
-
-
-def check_base(memory: Memory, base_rev: str | None) -> None:
-    if base_rev not in (None, memory.rev):
-        raise Conflict(
-            Phrase(
-                "memory.changed",
-                "Memory {} has been changed by {} since you read it.",
-                memory.id,
-                memory.edited_by or memory.owner,
-            ),
-            hint="Read it again, and make your change to what it says now.",
-        )
-
-
 def texts_of(memory: Memory) -> list[str]:
+    """Return the forms in which a conversation might repeat a memory."""
     return [memory.content, memory.quote or "", " ".join([memory.content, *memory.tags]), memory.earlier_content or ""]
-
-
-def _review_after_edit(old: Memory, by: Actor) -> dict[str, Any]:
-    """Return the review columns to set when a memory's text is edited.
-
-    A person's text needs no review. If a tool replaces a person's text, the old version is saved until the review.
-    """
-    if not by.is_agent:
-        return {"review": old.review if old.is_note else "kept", "kept_version": None}
-    if old.review == "kept" or old.is_instruction:
-        kept = {name: getattr(old, name) for name in _RESTORED_FIELDS}
-        if old.is_instruction:
-            kept["quote"] = old.quote
-        return {"review": "pending", "kept_version": kept}
-    return {}
-
-
-def _masked_if_agent(by: Actor, values: dict[str, Any]) -> dict[str, Any]:
-    return masked_values(values) if by.is_agent else values
-
-
-def readable_by(actor: Actor) -> sa.ColumnElement[bool]:
-    return memories.c.shared | (memories.c.owner == actor.private_owner)
-
-
-def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
-    return readable_by(actor) & _unexpired()
-
-
-def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:
-    for name in ("type", "namespace", "owner", "work", "is_note", "review"):
-        if (value := getattr(wanted, name)) is not None:
-            yield memories.c[name] == value
-    if wanted.shared_only:
-        yield memories.c.shared
-    if wanted.retired is not None:
-        yield memories.c.replaced_by.is_not(None) if wanted.retired else memories.c.replaced_by.is_(None)
-    if wanted.is_instruction is not None:
-        yield _IS_INSTRUCTION if wanted.is_instruction else ~_IS_INSTRUCTION
-    if wanted.tool is not None:
-        yield memories.c.source["tool"].as_string() == wanted.tool
-    for tag in wanted.tags:
-        spellings = [mark + tag_key(tag) for mark in ("", "#", "＃")]
-        yield memories.c.id.in_(sa.select(memory_tags.c.memory).where(memory_tags.c.tag.in_(spellings)))

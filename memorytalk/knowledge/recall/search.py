@@ -15,7 +15,8 @@ from memorytalk.base.permissions import Permission, may
 from memorytalk.base.terms import normal, query_terms
 from memorytalk.base.text import one_line, shorten
 from memorytalk.base.values.recall import FoundMemories, Hit, Mode, SearchResult
-from memorytalk.knowledge.memories.store import ANY, Filter, Memories
+from memorytalk.knowledge.memories.filters import ANY, Filter
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import ORIGIN
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas

@@ -23,7 +23,8 @@ from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import FoundMemories
 from memorytalk.knowledge.memories import exchange
 from memorytalk.knowledge.memories.chats import Chats
-from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.memories.filters import Filter
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.server.http.common import By, Input, Limit, Number, Reply, ok, router
 from memorytalk.server.http.metas import InsistRequest
 from memorytalk.server.http.recall import Question

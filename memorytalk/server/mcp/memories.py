@@ -14,7 +14,8 @@ from memorytalk.app.memories.actions import MemoryActions
 from memorytalk.base.quotes import inline
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType
-from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.memories.filters import Filter
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.server.mcp.tool import Call, Tags
 from memorytalk.server.mcp.views import reference
 from memorytalk.server.parts import Part

@@ -8,7 +8,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.settings import Settings
 from memorytalk.cli.importers import agent_memories
 from memorytalk.errors import Invalid
-from memorytalk.knowledge.memories.store import Filter
+from memorytalk.knowledge.memories.filters import Filter
 from tests.support import git, make_repository
 from tests.support.agent_memories import claude_folder, task_group, topic, write
 

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from memorytalk.knowledge.memories.store import Filter
+from memorytalk.knowledge.memories.filters import Filter
 from memorytalk.works.trace.store import Place
 from tests.llm.conftest import endpoint  # noqa: F401
 from tests.works.trace.conftest import Transcript, read_transcripts

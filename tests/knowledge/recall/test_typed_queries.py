@@ -3,7 +3,7 @@
 import pytest
 
 from memorytalk.knowledge.memories.drafts import Draft
-from memorytalk.knowledge.memories.store import Filter
+from memorytalk.knowledge.memories.filters import Filter
 
 
 @pytest.mark.parametrize("stored", ["billing", "#billing", "＃Billing"])

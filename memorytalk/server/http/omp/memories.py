@@ -12,7 +12,8 @@ from memorytalk.base.values.memories import Memory, MemoryType
 from memorytalk.base.values.recall import Mode
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.memories.drafts import Draft
-from memorytalk.knowledge.memories.store import Filter, Memories, Order
+from memorytalk.knowledge.memories.filters import Filter, Order
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.recall.search import Search
 from memorytalk.server.http.common import By, router
 from memorytalk.server.http.omp.shapes import OmpInput, OmpMemory, omp_memory
