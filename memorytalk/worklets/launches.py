@@ -61,7 +61,7 @@ class Launches:
         plan = self.hosts.launcher(host).plan(uri, worklet)
         if isinstance(plan, Page) or host:
             return plan
-        self.worktrees.refuse_if_anothers(plan.cwd)
+        self.worktrees.refuse_if_in_another_home(plan.cwd)
         if not worktree:
             return plan
         folder = self.worktrees.ensure(work, plan.cwd, base=self._projects.get(self._projects.at(plan.cwd)).base)

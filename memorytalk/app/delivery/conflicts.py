@@ -20,6 +20,7 @@ from memorytalk.base.values.works import Work, Worklet
 from memorytalk.errors import Busy, Conflict, MemoryTalkError
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.merges import WorktreeMerges
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.tree import Works
 
@@ -33,6 +34,7 @@ _EXPANDED_SIGN = re.compile(r"(?<!\w)[@$]")
 class Conflicts:
     _works: Works
     _worktrees: Worktrees
+    _merges: WorktreeMerges
     _worklets: Worklets
 
     def hand_back(self, ref: str, *, by: Actor) -> HandedBack:
@@ -42,7 +44,7 @@ class Conflicts:
         """
         work = self._works.get(ref)
         worktree = self._worktrees.get_own(work.id)
-        if not (files := self._worktrees.conflicts(work.id, by=by)):
+        if not (files := self._merges.conflicts(work.id, by=by)):
             raise Conflict(
                 Phrase(
                     "conflict.none",

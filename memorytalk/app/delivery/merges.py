@@ -22,10 +22,11 @@ from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.checks import Checker
 from memorytalk.worklets.worktrees.layout import common_directory
-from memorytalk.worklets.worktrees.merger import how_to_insist
+from memorytalk.worklets.worktrees.merger import MergeTerms, how_to_insist
+from memorytalk.worklets.worktrees.merges import WorktreeMerges
 from memorytalk.worklets.worktrees.publisher import Publisher
 from memorytalk.worklets.worktrees.runs import CHECKS, Runs, output_tail
-from memorytalk.worklets.worktrees.store import Terms, Worktrees
+from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
@@ -37,6 +38,7 @@ _WAIT_SECONDS_AT_FINISH = 45  # Agents give up on a tool call after a minute.
 class WorkDelivery:
     _works: Works
     _worktrees: Worktrees
+    _merges: WorktreeMerges
     _projects: Projects
     _runs: Runs
     _checker: Checker
@@ -106,7 +108,7 @@ class WorkDelivery:
         try:
             if self._checker.command_for(worktree):
                 return self._check_and_merge(work, worktree, terms, cancelled)
-            return self._worktrees.merge(work, terms, approve=lambda _: self._end_cancellation_window(cancelled))
+            return self._merges.merge(work, terms, approve=lambda _: self._end_cancellation_window(cancelled))
         finally:
             self._merging.pop(cancelled, None)
 
@@ -131,7 +133,7 @@ class WorkDelivery:
         if self._merging.pop(cancelled, None) is None:
             raise _cancellation()
 
-    def _check_and_merge(self, work: str, worktree: Worktree, terms: Terms, cancelled: Event) -> WorkMerge:
+    def _check_and_merge(self, work: str, worktree: Worktree, terms: MergeTerms, cancelled: Event) -> WorkMerge:
         by, git = terms.by, Git(worktree.repository)
         may_override = terms.insist and may(by, Permission.INSIST)
         check_runs: list[Run] = []
@@ -162,9 +164,9 @@ class WorkDelivery:
 
         with self._merge_queues.held(str(common_directory(worktree.repository))):
             # The work stays unlocked during this check, which may take long.
-            if (trial := self._worktrees.try_merge(work, terms)).commit:
+            if (trial := self._merges.try_merge(work, terms)).commit:
                 check(trial.commit)
-            merged = self._worktrees.merge(work, terms, trial=trial, approve=approve)
+            merged = self._merges.merge(work, terms, trial=trial, approve=approve)
         if not check_runs:
             return merged
         run = check_runs[-1] if check_runs[-1].status == "passed" else self._runs.override(check_runs[-1], by=by)
@@ -199,11 +201,11 @@ class WorkDelivery:
                 hint=f"Ask a person to merge it{other_way}.",
             )
 
-    def terms(self, worktree: Worktree, insist: bool, by: Actor) -> Terms:
+    def terms(self, worktree: Worktree, insist: bool, by: Actor) -> MergeTerms:
         """Return what a merge or a push needs to know: who asks for it, the project's rules, and users' emails."""
         emails = {user.name: user.email for user in self._accounts.all()}
         rules = self._rules.of(self._projects.at(worktree.repository))
-        return Terms(by, insist, rules=rules, person=lambda name: Actor(name, emails.get(name, "")))
+        return MergeTerms(by, insist, rules=rules, person=lambda name: Actor(name, emails.get(name, "")))
 
 
 def _cancellation() -> Conflict:

@@ -27,7 +27,8 @@ from memorytalk.knowledge.metas.store import Metas
 from memorytalk.worklets.worktrees.checks import Checker
 from memorytalk.worklets.worktrees.commit_messages import work_trailer
 from memorytalk.worklets.worktrees.forges.remotes import RemoteContents
-from memorytalk.worklets.worktrees.merges import acting
+from memorytalk.worklets.worktrees.git_operations import acting
+from memorytalk.worklets.worktrees.merges import WorktreeMerges
 from memorytalk.worklets.worktrees.publisher import Publisher
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.projects import Projects
@@ -41,6 +42,7 @@ _SECTION_CHARACTERS = 15_000
 class PullRequests:
     _works: Works
     _worktrees: Worktrees
+    _merges: WorktreeMerges
     _delivery: WorkDelivery
     _checker: Checker
     _publisher: Publisher
@@ -62,7 +64,7 @@ class PullRequests:
             )
             self._check_outbound(work, snapshot.git, draft_commit, remotes_to_check, by=by)
         terms = replace(self._delivery.terms(worktree, insist, by), is_push=True)
-        tip = self._worktrees.commit(work.id, by=by, vetted=terms)
+        tip = self._merges.commit(work.id, by=by, vetted=terms)
         # Check again, since a git hook may have changed the commit, or an agent may have added another.
         self._check_outbound(work, Git(worktree.repository), tip, remotes_to_check, since=[snapshot.head], by=by)
         last_push = self._publisher.of(work.id)

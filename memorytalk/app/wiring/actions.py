@@ -33,6 +33,7 @@ class ActionParts(AgentParts):
         self.delivery = WorkDelivery(
             self.works,
             self.worktrees,
+            self._merges,
             self.projects,
             self.runs,
             self.checker,
@@ -41,10 +42,11 @@ class ActionParts(AgentParts):
             self.accounts,
         )
         self.child_merges = ChildMerges(self.works, self.worktrees, self.delivery)
-        self.conflicts = Conflicts(self.works, self.worktrees, self.worklets)
+        self.conflicts = Conflicts(self.works, self.worktrees, self._merges, self.worklets)
         self.pull_requests = PullRequests(
             self.works,
             self.worktrees,
+            self._merges,
             self.delivery,
             self.checker,
             self.publisher,

@@ -10,6 +10,7 @@ from memorytalk.worklets.machines.hosts import Hosts
 from memorytalk.worklets.states import States
 from memorytalk.worklets.terminals import Terminals
 from memorytalk.worklets.worktrees.checks import Checker
+from memorytalk.worklets.worktrees.merges import WorktreeMerges
 from memorytalk.worklets.worktrees.publisher import Publisher
 from memorytalk.worklets.worktrees.runs import Runs
 from memorytalk.worklets.worktrees.setup import WorktreeSetup
@@ -39,17 +40,14 @@ class WorkParts(StorageParts):
     def _build_worklets(self) -> None:
         """Build the parts that run programs: worktrees, hosts, worklets and their terminals."""
         self.worktrees = Worktrees(
-            self._works_db,
-            self.works,
-            self._home / "worktrees",
-            self.settings.home.branch_suffix,
-            self.outbound.redacted,
+            self._works_db, self.works, self._home / "worktrees", self.settings.home.branch_suffix
         )
+        self._merges = WorktreeMerges(self.works, self.worktrees, self.outbound.redacted)
         self.columns = Columns(self._works_db, self.trace)
         self.hosts = Hosts(self._works_db, self.settings, self.url)
         self._environment = self.hosts.local.machine.worklet_environment
         self.runs = Runs(self._works_db, self._environment, self.settings.number("COMMAND_SECONDS", 1800, least=1))
-        self.worktree_setup = WorktreeSetup(self.worktrees, self.works, self.projects, self.runs)
+        self.worktree_setup = WorktreeSetup(self.worktrees, self._merges, self.works, self.projects, self.runs)
         self.checker = Checker(self.worktrees, self.projects, self.worktree_setup, self.runs, self._home / "checks")
         self.publisher = Publisher(self._works_db, self.works, self.worktrees, self.inbox, self._environment)
         launches = Launches(self.hosts, self.accounts.keys, self.worktrees, self.worktree_setup, self.projects)

@@ -21,9 +21,9 @@ from memorytalk.base.text import printable
 from memorytalk.base.values.works import Leftover, WorkDiff
 from memorytalk.errors import Conflict
 from memorytalk.worklets.worktrees import submodules
+from memorytalk.worklets.worktrees.git_operations import has_absorbed
 from memorytalk.worklets.worktrees.layout import checkout_of, main_checkout
 from memorytalk.worklets.worktrees.leftovers import only_here
-from memorytalk.worklets.worktrees.merges import has_absorbed
 from memorytalk.worklets.worktrees.snapshots import WorktreeSnapshot, snapshot, with_temporary_objects
 
 log = logging.getLogger(__name__)

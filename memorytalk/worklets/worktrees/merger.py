@@ -21,13 +21,30 @@ from memorytalk.base.text import printable
 from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import WorkMerge
 from memorytalk.errors import Conflict, Unsafe
-from memorytalk.worklets.worktrees import merges, submodules
+from memorytalk.worklets.worktrees import git_operations, submodules
 from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.commit_messages import WorkMessages
 from memorytalk.worklets.worktrees.content_check import objections
 from memorytalk.worklets.worktrees.layout import hooks_folder, main_checkout
 from memorytalk.worklets.worktrees.rewrites import Lineage, brought_back
 from memorytalk.worklets.worktrees.snapshots import WorktreeSnapshot, staged
+
+
+@dataclass(frozen=True)
+class MergeTerms:
+    """The terms of a merge are its options and the actor who asks for it."""
+
+    by: Actor
+    # A person may insist on merging despite objections to the content.
+    insist: bool = False
+    # If this is set, the merge is refused unless the work's diff still has this `rev`.
+    rev: str | None = None
+    # These rules forbid adding certain content.
+    rules: Sequence[Rule] = ()
+    # This looks up an author by name, to get their email address.
+    person: Callable[[str], Actor] = Actor
+    # For a push, the content is not scanned against the base, because the caller scans it against the remote.
+    is_push: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,22 +59,14 @@ class TrialMerge:
 
 @dataclass(frozen=True)
 class Merger:
-    """A merger commits or merges one work's change for the actor `by`. `Worktrees` creates it under a lock."""
+    """A merger commits or merges one work's change. `WorktreeMerges` creates it under the work's lock."""
 
     worktree: Worktree
     lineage: Lineage
     messages: WorkMessages
     # These people did the work. The first is the commit's author, and the others are co-authors.
     authors: Sequence[Actor]
-    by: Actor
-    # A person may insist on merging despite objections to the content.
-    insist: bool
-    # If this is set, the merge is refused unless the work's diff still has this `rev`.
-    rev: str | None
-    # These rules forbid adding certain content.
-    rules: Sequence[Rule]
-    # For a push, the caller scans the content against the remote, so it is not scanned against the base here.
-    is_push: bool
+    terms: MergeTerms
 
     def try_merge(self) -> TrialMerge:
         """Try the merge without moving any branch, and raise the errors that the checks in `land` would."""
@@ -70,18 +79,18 @@ class Merger:
             tip = git.run("commit-tree", snapshot.tree, "-p", snapshot.head, "-m", "Uncommitted")
         rev = self._rev_of(base, snapshot)
         if files and not git.is_ancestor(base, tip):
-            tree, _ = merges.merged_tree(git, base, tip)
+            tree, _ = git_operations.merged_tree(git, base, tip)
             tip = git.run("commit-tree", tree, "-p", base, "-p", tip, "-m", "Merged")
         return TrialMerge(base, rev, tip if files else None)
 
     def conflicts(self) -> list[str]:
         """Return the files that conflict with the base, or that a merge in the worktree has left unresolved."""
-        if self.worktree.exists and (unresolved := merges.unmerged_files(Git(self.worktree.path))):
+        if self.worktree.exists and (unresolved := git_operations.unmerged_files(Git(self.worktree.path))):
             return unresolved
         with self.worktree.current_snapshot(base := self.worktree.base_tip()) as snapshot:
             if snapshot.git.is_ancestor(tip := self._tip_of(snapshot), base) or snapshot.git.is_ancestor(base, tip):
                 return []
-            _, conflicts = merges.merged_tree(self._as_merger(snapshot.git), base, tip)
+            _, conflicts = git_operations.merged_tree(self._as_merger(snapshot.git), base, tip)
             return conflicts
 
     def _rev_of(self, base: str, snapshot: WorktreeSnapshot) -> str:
@@ -113,7 +122,7 @@ class Merger:
             self._validate(snapshot, base, tip := self._tip_of(snapshot))
             files = self._files_to_land(snapshot.git, base, tip)
         if files:
-            merges.refuse_if_in_the_way(self.worktree.repository, self.worktree.base_branch, files)
+            git_operations.refuse_if_in_the_way(self.worktree.repository, self.worktree.base_branch, files)
         return base, snapshot, tip, files
 
     def land(self, *, trial: TrialMerge | None = None, approve: Callable[[str], None] | None = None) -> WorkMerge:
@@ -161,7 +170,7 @@ class Merger:
                 hint="Finish any rebase there, switch back to that branch, and merge into it what you want to keep.",
             )
         operation_heads = (git.commit_at(f"{operation}_HEAD") for operation in ("MERGE", "CHERRY_PICK", "REVERT"))
-        if any(operation_heads) or merges.unmerged_files(git):
+        if any(operation_heads) or git_operations.unmerged_files(git):
             raise Conflict(
                 Phrase("merge.already_in_progress", "{} is in the middle of a merge.", git.folder),
                 hint="Resolve and commit it, or abort it.",
@@ -170,17 +179,17 @@ class Merger:
     def _validate(self, snapshot: WorktreeSnapshot, base: str, tip: str) -> None:
         """Raise if the change must not be merged. Insisting overrides all but a stale `rev` and broken submodules."""
         start = self.worktree.fork_point(snapshot.git, base, tip)
-        if self.rev not in (None, self.worktree.rev(start, snapshot.tree)):
+        if self.terms.rev not in (None, self.worktree.rev(start, snapshot.tree)):
             raise Conflict(
                 Phrase("merge.diff_outdated", "The work's files have changed since that diff. Nothing was merged."),
                 hint="Look at the diff again, then merge.",
             )
         self._refuse_broken_submodules(snapshot.git, start, tip)
-        if self.insist and may(self.by, Permission.INSIST):
+        if self.terms.insist and may(self.terms.by, Permission.INSIST):
             return
         self._refuse_if_rewritten(snapshot.git, tip)
         sentences = []
-        if not self.is_push and (content_objections := objections(snapshot.git, base, start, tip)):
+        if not self.terms.is_push and (content_objections := objections(snapshot.git, base, start, tip)):
             sentences.append(
                 Phrase(
                     "merge.unsafe_content",
@@ -189,7 +198,7 @@ class Merger:
                     joined("; ", content_objections),
                 )
             )
-        if breaches := list(islice(breaches_since(snapshot.git, self.rules, start, tip), 20)):
+        if breaches := list(islice(breaches_since(snapshot.git, self.terms.rules, start, tip), 20)):
             sentences.append(
                 Phrase(
                     "merge.forbidden_content", "It adds what the team has forbidden: {}.", "; ".join(map(str, breaches))
@@ -206,7 +215,7 @@ class Merger:
         if sentences:
             raise Unsafe(
                 joined(" ", [*sentences, Phrase("merge.nothing_changed", "Nothing was changed.")]),
-                hint=f"Mend that in {self.worktree.path}. {how_to_insist(self.by)}",
+                hint=f"Mend that in {self.worktree.path}. {how_to_insist(self.terms.by)}",
             )
 
     def _refuse_if_rewritten(self, git: Git, tip: str) -> None:
@@ -221,7 +230,7 @@ class Merger:
                     listed(files),
                 ),
                 hint=f"In {self.worktree.path}: commit, and `git rebase --onto {branch} {last_dropped_commit[:12]}`. "
-                f"{how_to_insist(self.by)}",
+                f"{how_to_insist(self.terms.by)}",
             )
 
     def _refuse_broken_submodules(self, git: Git, start: str, tip: str) -> None:
@@ -262,7 +271,7 @@ class Merger:
             return []
         if git.is_ancestor(base, tip):
             return git.changed_files(base, tip)
-        tree, conflicts = merges.merged_tree(self._as_merger(git), base, tip)
+        tree, conflicts = git_operations.merged_tree(self._as_merger(git), base, tip)
         if conflicts:
             worktree = self.worktree
             raise Conflict(
@@ -283,13 +292,14 @@ class Merger:
         git, branch = Git(self.worktree.path), branch_ref(self.worktree.branch)
         hooks_setting = {"core.hooksPath": str(hooks_folder(git.folder, self.worktree.repository))}
         author, *co_authors = self.authors
-        with staged(merges.acting(git.with_settings(hooks_setting), author=author, committer=self.by)) as index:
+        as_author = git_operations.acting(git.with_settings(hooks_setting), author=author, committer=self.terms.by)
+        with staged(as_author) as index:
             if (index.commit_at("HEAD"), index.run("write-tree")) != (snapshot.head, snapshot.tree):
                 raise Conflict(
                     Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
                     hint="Merge again.",
                 )
-            merges.commit(index, self.messages.for_commit(co_authors))
+            git_operations.commit(index, self.messages.for_commit(co_authors))
         tip, tree, parent = git.run("rev-parse", branch, f"{branch}^{{tree}}", f"{branch}^").split()
         try:
             # A hook may have rewritten files, as a formatter does.
@@ -317,7 +327,7 @@ class Merger:
         worktree, git = self.worktree, Git(self.worktree.repository)
         new_tip = tip
         if not (is_described and git.is_ancestor(base, tip)):
-            new_tip = merges.merge_commit(
+            new_tip = git_operations.merge_commit(
                 self._as_merger(git),
                 base,
                 tip,
@@ -327,11 +337,11 @@ class Merger:
             )
         if approve:
             approve(new_tip)
-        merges.fast_forward(worktree.repository, worktree.base_branch, base, new_tip)
+        git_operations.fast_forward(worktree.repository, worktree.base_branch, base, new_tip)
         return new_tip
 
     def _as_merger(self, git: Git) -> Git:
-        return merges.acting(git, author=self.by, committer=self.by)
+        return git_operations.acting(git, author=self.terms.by, committer=self.terms.by)
 
 
 def how_to_insist(by: Actor) -> str:

@@ -1,169 +1,95 @@
-"""Provide the git operations behind a merge.
+"""Commit and merge the change of a work, one merge at a time for each work and each base branch.
 
-These functions commit and merge as git itself would, with hooks and signing, and they move the base branch last.
+A *work* is one task with its own worktree, and its *base* is the branch that it merges into. This module takes the
+locks, works out the authors and the messages, and records the result. `merger.py` does the merge itself.
 """
 
-import os
-import shlex
-import subprocess
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import dataclass, replace
 
+from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
-from memorytalk.base.git import Git, branch_ref, listed, stderr_excerpt
+from memorytalk.base.forge_text import defused
 from memorytalk.base.phrases import Phrase
+from memorytalk.base.values.works import Work, WorkMerge
 from memorytalk.errors import Conflict
-from memorytalk.worklets.worktrees.layout import checkout_of, is_being_rebased
-from memorytalk.worklets.worktrees.snapshots import temporary_index, with_temporary_objects
-
-# post-merge is left out, because it runs later, where the base branch is checked out.
-_MERGE_HOOKS = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
-_MERGE = ["merge", "--quiet", "--no-ff", "--no-squash", "--no-autostash", "--no-edit"]
-_FILES_REPLAYED = 500
+from memorytalk.worklets.worktrees.commit_messages import WorkMessages
+from memorytalk.worklets.worktrees.merger import Merger, MergeTerms, TrialMerge
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.tree import Works
 
 
-def acting(git: Git, *, author: Actor, committer: Actor) -> Git:
-    """Return a `Git` that commits as these actors, so that no identity need be configured.
+@dataclass(frozen=True)
+class WorktreeMerges:
+    _works: Works
+    _worktrees: Worktrees
+    # `_redacted(text, work)` masks everything that must not leave the home.
+    _redacted: Callable[[str, str], str]
 
-    If commits are signed, the configured identity remains the committer, because the signature is theirs.
-    """
-    roles = {"AUTHOR": author, "COMMITTER": committer}
-    if git.ask("config", "--bool", "commit.gpgSign") == "true" and git.ask("config", "user.email"):
-        del roles["COMMITTER"]
-    for role, person in roles.items():
-        git = git.with_variables(**{f"GIT_{role}_NAME": person.name, f"GIT_{role}_EMAIL": person.git_email})
-    return git
+    def conflicts(self, work: str, *, by: Actor) -> list[str]:
+        with self._merger(work, MergeTerms(by)) as merger:
+            return merger.conflicts()
 
+    def try_merge(self, ref: str, terms: MergeTerms) -> TrialMerge:
+        with self._merger(ref, terms) as merger:
+            return merger.try_merge()
 
-def commit(git: Git, message: str) -> None:
-    result = git.attempt("commit", "--quiet", "--cleanup=whitespace", "--file=-", feed=message)
-    if result.returncode:
-        raise _refused("commit", result, f"Put that right in {git.folder}, or commit there yourself. Then merge again.")
+    def merge(
+        self,
+        ref: str,
+        terms: MergeTerms,
+        *,
+        trial: TrialMerge | None = None,
+        approve: Callable[[str], None] | None = None,
+    ) -> WorkMerge:
+        """Merge the work's change into its base. See `Merger.land` for `trial` and `approve`."""
+        work = self._works.get(ref).id
+        with self._worktrees.lock(work):
+            worktree = self._worktrees.get_own(work)
+            # Merges into one branch queue here, so that each sees the one before.
+            base = worktree.base_branch
+            base_lock_name = self._worktrees.work_on(base) or f"{worktree.repository} {base}"
+            # The merger looks up the worktree again, because the parent's branch may have gone while we waited.
+            with self._worktrees.lock(base_lock_name), self._merger(work, terms) as merger:
+                result = merger.land(trial=trial, approve=approve)
+            if self._worktrees.refresh(work) == "reverted" and not result.commit:
+                raise Conflict(
+                    Phrase("worktree.merge_reverted", "This change was merged, and {} has since reverted it.", base),
+                    hint="To land it again, `git revert` the commit that reverted it.",
+                )
+            if parent := self._worktrees.work_on(base):
+                self._worktrees.refresh(parent)
+            if self._works.status_of(work) == "archived":
+                return replace(result, kept=self._worktrees.remove_if_safe(work))
+            return result
 
+    def commit(self, work: str, *, by: Actor, vetted: MergeTerms | None = None) -> str:
+        """Commit the work's edits and return its branch's tip, or the base's tip if the branch has been removed.
 
-def unmerged_files(git: Git) -> list[str]:
-    return sorted({entry.partition("\t")[2] for entry in git.entries("ls-files", "--unmerged")})
+        With `vetted`, the change is first validated on those terms.
+        """
+        with self._merger(work, vetted or MergeTerms(by)) as merger:
+            return merger.commit(vetted=vetted is not None)
 
+    @contextmanager
+    def _merger(self, ref: str, terms: MergeTerms) -> Iterator[Merger]:
+        """Lock the work, and yield a merger for its worktree."""
+        work, by = self._works.get(ref), terms.by
+        with self._worktrees.lock(work.id):
+            authors = [by if name == by.name else terms.person(name) for name in self._authors(work)]
+            texts = (defused(self._redacted(text, work.id), work) for text in (work.goal, work.answer))
+            messages = WorkMessages(work.id, *texts)
+            worktree = self._worktrees.get_own(work.id)
+            self._worktrees.refresh(work.id)
+            yield Merger(worktree, self._worktrees.lineage(work.id), messages, authors, terms)
 
-def merged_tree(git: Git, base: str, tip: str) -> tuple[str, list[str]]:
-    """Return the tree that merging would give and an empty list, or an empty string and the conflicting files."""
-    with _temporary_worktree(git, base, with_files=False) as trial:
-        result = trial.attempt(*_MERGE, "--no-commit", "--no-verify-signatures", tip)
-        if not result.returncode:
-            return trial.run("write-tree"), []
-        if conflicts := unmerged_files(trial):
-            return "", conflicts
-        if trial.commit_at("MERGE_HEAD"):  # Git names no file for a folder that was renamed in two ways.
-            return "", ["a renamed folder"]
-        raise git.refusal(result)
+    def _authors(self, work: Work) -> list[str]:
+        """Return the users who ran agents in the worktree.
 
-
-def merge_commit(git: Git, base: str, tip: str, message: str, *, hooks: Path, hint: str) -> str:
-    """Create a merge commit that is on no branch yet.
-
-    It is made in a temporary worktree, so a hook that refuses it leaves nobody in the middle of a merge.
-    """
-    installed_hooks = [hooks / name for name in _MERGE_HOOKS if os.access(hooks / name, os.X_OK)]
-    with (
-        _temporary_worktree(git, base, with_files=bool(installed_hooks)) as trial,
-        tempfile.TemporaryDirectory() as wrapper_folder,
-    ):
-        for hook in installed_hooks:
-            # Use a wrapper and not a symlink, because a hook may look for its helpers in its own folder.
-            Path(wrapper_folder, hook.name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(hook))} "$@"\n'))
-            Path(wrapper_folder, hook.name).chmod(0o700)
-        trial_with_hooks = trial.with_settings({"core.hooksPath": wrapper_folder})
-        result = trial_with_hooks.attempt(*_MERGE, "--commit", "--cleanup=whitespace", "--no-log", "-m", message, tip)
-        if result.returncode:
-            raise _refused("merge", result, hint)
-        return trial.run("rev-parse", "HEAD")
-
-
-def refuse_if_in_the_way(repository: Path, branch: str, files: Sequence[str]) -> None:
-    """Refuse if the branch is being rebased, or if its checkout has uncommitted changes to any of `files`."""
-    if is_being_rebased(repository, branch):
-        raise Conflict(
-            Phrase("merge.base_being_rebased", "{} is being rebased. Nothing was changed.", branch),
-            hint="Finish that, then merge again.",
-        )
-    folder = checkout_of(repository, branch)
-    if folder and (edited := {path for _, path in Git(folder).status("--ignore-submodules=all")}.intersection(files)):
-        raise Conflict(
-            Phrase(
-                "merge.would_overwrite",
-                "Merging would overwrite uncommitted changes in {}: {}. Nothing was changed.",
-                folder,
-                listed(edited),
-            ),
-            hint="Commit or stash them, then merge again.",
-        )
-
-
-def fast_forward(repository: Path, branch: str, old: str, new: str) -> None:
-    """Advance the branch, and update the files where it is checked out. Git refuses if it has moved meanwhile."""
-    git = Git(repository)
-    if (folder := checkout_of(repository, branch)) is None:
-        git.run("update-ref", "-m", "merge: Fast-forward", branch_ref(branch), new, old)
-        return
-    try:
-        Git(folder).run("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", new)
-    except Conflict:
-        # If the branch did reach `new`, the merge succeeded and only a post-merge hook timed out.
-        if not git.is_ancestor(new, branch_ref(branch)):
-            raise
-
-
-def has_absorbed(repository: Path, base: str, tip: str) -> bool:
-    """Return whether the base has the tip's commits, or all their changes, as it does after a squash or a rebase."""
-    git = Git(repository)
-    if git.is_ancestor(tip, base):
-        return True
-    start = git.run("merge-base", base, tip)
-    if not (changes := git.changes(start, tip)):
-        return False  # Commits that undo each other may hold the only copy of something.
-    base_versions = {(each.path, each.mode, each.new) for each in git.changes_in_commits(base, f"^{start}")}
-    differing_paths = [change.path for change in changes if (change.path, change.mode, change.new) not in base_versions]
-    if not differing_paths:
-        return True
-    # Give up if there are too many files to replay, or if the base has never changed one of them.
-    if len(differing_paths) > _FILES_REPLAYED or not {path for path, _, _ in base_versions}.issuperset(differing_paths):
-        return False
-    # The base may have changed those files elsewhere too. If the base has the tip's changes, reapplying them alters
-    # nothing.
-    patch = git.run(
-        "diff-tree", "--patch", "--binary", start, tip, "--", *(f":(literal){path}" for path in differing_paths)
-    )
-    with with_temporary_objects(git) as scratch, temporary_index(scratch) as index:
-        index.run("read-tree", base)
-        apply_result = index.attempt("apply", "--cached", "--3way", "--whitespace=nowarn", feed=patch + "\n")
-        return not apply_result.returncode and not index.changes(base, index.run("write-tree"))
-
-
-@contextmanager
-def _temporary_worktree(git: Git, commit: str, *, with_files: bool) -> Iterator[Git]:
-    """Yield a temporary worktree at `commit`. Its files are optional, because git needs only an index to merge."""
-    settings = {"core.sparseCheckout": "false", "rerere.enabled": "false", "maintenance.auto": "false"}
-    git = git.without_hooks().with_settings(settings)
-    with tempfile.TemporaryDirectory(prefix="memory.talk-merge-") as folder:
-        git.run("worktree", "add", "--quiet", "--detach", "--no-checkout", folder, commit)
-        try:
-            trial = replace(git, folder=Path(folder))
-            trial.run("read-tree", "--no-recurse-submodules", *(["-u", "--reset"] if with_files else []), commit)
-            yield trial
-        finally:
-            git.attempt("worktree", "remove", "--force", folder)
-
-
-def _refused(what: str, result: subprocess.CompletedProcess[bytes], hint: str) -> Conflict:
-    return Conflict(
-        Phrase(
-            "merge.refused_by_git",
-            "Git or a hook refused the {}, so nothing was merged. It says: {}",
-            what,
-            stderr_excerpt(result),
-        ),
-        hint=hint,
-    )
+        If nobody did, return whoever opened it first, because a later shell may be a reviewer's.
+        """
+        all_worklets = self._worktrees.worklets_in(work.id)
+        agents = [row for row in all_worklets if row.scheme in known_agents()]
+        names = [row.created_by for row in agents or all_worklets[:1]]
+        return list(dict.fromkeys(names)) or [work.claimed_by or work.created_by]

@@ -15,9 +15,10 @@ from memorytalk.base.git import Git, branch_ref, listed
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.delivery import Run
 from memorytalk.errors import Conflict, NotFound
-from memorytalk.worklets.worktrees import merges, spare_files
+from memorytalk.worklets.worktrees import git_operations, spare_files
 from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.layout import common_directory, main_checkout
+from memorytalk.worklets.worktrees.merges import WorktreeMerges
 from memorytalk.worklets.worktrees.runs import ActiveRun, Runs, output_tail
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.projects import Projects
@@ -31,6 +32,7 @@ _READY_MARKER = "memory-talk-ready"
 @dataclass(frozen=True)
 class WorktreeSetup:
     _worktrees: Worktrees
+    _merges: WorktreeMerges
     _works: Works
     _projects: Projects
     _runs: Runs
@@ -131,10 +133,10 @@ class WorktreeSetup:
         works land.
         """
         git = Git(worktree.path)
-        tip = self._worktrees.landed_at(dependency) or self._worktrees.commit(dependency, by=by)
+        tip = self._worktrees.landed_at(dependency) or self._merges.commit(dependency, by=by)
         if git.is_ancestor(tip, "HEAD"):
             return
-        result = merges.acting(git, author=by, committer=by).attempt(
+        result = git_operations.acting(git, author=by, committer=by).attempt(
             "merge", "--quiet", "--no-edit", "-m", f"Build on {dependency}", tip
         )
         if result.returncode:

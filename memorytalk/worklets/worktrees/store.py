@@ -1,34 +1,28 @@
-"""Record which work has which git worktree, and create, merge and remove worktrees on behalf of works.
+"""Record which work has which git worktree, and create, inspect and remove worktrees on behalf of works.
 
 A *work* is one task, and its *worklets* are the agents and shells that run for it. Its *base* is the branch that it
 merges into, and its change has *landed* once the base contains it. The *home* is the folder that holds this server's
 data, including the worktrees.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
-from memorytalk.agents import known_agents
-from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
-from memorytalk.base.forge_text import defused
 from memorytalk.base.git import BRANCH_PREFIX, Git, branch_ref
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable
 from memorytalk.base.values.fallout import Changes
-from memorytalk.base.values.rules import Rule
-from memorytalk.base.values.works import KeptWorktree, Leftover, Work, WorkDiff, WorkMerge
+from memorytalk.base.values.works import KeptWorktree, Leftover, WorkDiff
 from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
 from memorytalk.worklets.worktrees.checkouts import Worktree
-from memorytalk.worklets.worktrees.commit_messages import WorkMessages
 from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
-from memorytalk.worklets.worktrees.merger import Merger, TrialMerge
 from memorytalk.worklets.worktrees.relocation import is_cut_off, reconnect
 from memorytalk.worklets.worktrees.rewrites import Lineage
 from memorytalk.worklets.worktrees.tracker import ChangeTracker, is_removed
@@ -37,31 +31,12 @@ from memorytalk.works.tables import clones, worklets, worktrees
 from memorytalk.works.tree import Works
 
 
-@dataclass(frozen=True)
-class Terms:
-    """The terms of a merge are its options and the actor who asks for it."""
-
-    by: Actor
-    insist: bool = False
-    # If this is set, the merge is refused unless the work's diff still has this `rev`.
-    rev: str | None = None
-    rules: Sequence[Rule] = ()
-    # This looks up an author by name, to get their email address.
-    person: Callable[[str], Actor] = Actor
-    # For a push, the content is not scanned against the base, because the caller scans it against the remote.
-    is_push: bool = False
-
-
 class Worktrees:
-    def __init__(
-        self, db: Database, works: Works, folder: Path, branch_suffix: str, redacted: Callable[[str, str], str]
-    ) -> None:
-        """Manage the worktrees in `folder`. `redacted(text, work)` masks everything that must not leave the home."""
-        self._redacted = redacted
+    def __init__(self, db: Database, works: Works, folder: Path, branch_suffix: str) -> None:
         self._db, self._works, self._folder, self._branch_suffix = db, works, folder.resolve(), branch_suffix
         # There is a lock for each work, and for each base branch that is not a work's. Take a child work's lock before
         # its parent's.
-        self._lock = NamedLocks().held
+        self.lock = NamedLocks().held
         # These works' folders are being created or removed. Readers check this set and take no lock, so they never wait
         # for a git hook.
         self._incomplete: set[str] = set()
@@ -75,7 +50,7 @@ class Worktrees:
     def ensure(self, work: str, directory: Path, *, base: str = "") -> Path:
         """Create the work's worktree if it is missing, and return the folder in it that corresponds to `directory`."""
         work = self._works.get(work).id
-        with self._lock(work):
+        with self.lock(work):
             if self._owner_of(directory) == work:
                 self._recreate_directory(directory)
                 return directory
@@ -96,7 +71,7 @@ class Worktrees:
         self._recreate(work)
         for row in self._db.rows(sa.select(worklets.c.cwd).filter_by(work=work, closed_at=None)):
             if row.cwd:
-                self.refuse_if_anothers(Path(row.cwd))
+                self.refuse_if_in_another_home(Path(row.cwd))
                 self._recreate_directory(Path(row.cwd))
 
     def directory_in_repository(self, directory: Path) -> Path | None:
@@ -108,7 +83,7 @@ class Worktrees:
         counterpart = Path(row.repository, directory.resolve().relative_to(self._folder / owner))
         return counterpart if counterpart.is_dir() else Path(row.repository)
 
-    def refuse_if_anothers(self, directory: Path) -> None:
+    def refuse_if_in_another_home(self, directory: Path) -> None:
         """Raise if the directory is in another home's worktree.
 
         That happens in a copy of a home, whose records still name the original home's worktrees.
@@ -144,65 +119,52 @@ class Worktrees:
         is_archived = self._works.status_of(work) == "archived"
         return replace(diff, kept=self._why_retained(self._row(work))) if is_archived else diff
 
-    def conflicts(self, work: str, *, by: Actor) -> list[str]:
-        with self._merger(work, Terms(by)) as merger:
-            return merger.conflicts()
-
-    def try_merge(self, ref: str, terms: Terms) -> TrialMerge:
-        with self._merger(ref, terms) as merger:
-            return merger.try_merge()
-
-    def merge(
-        self,
-        ref: str,
-        terms: Terms,
-        *,
-        trial: TrialMerge | None = None,
-        approve: Callable[[str], None] | None = None,
-    ) -> WorkMerge:
-        """Merge the work's change into its base. See `Merger.land` for `trial` and `approve`."""
-        work = self._works.get(ref).id
-        with self._lock(work):
-            worktree = self.get_own(work)
-            # Merges into one branch queue here, so that each sees the one before.
-            base_lock_name = self.work_on(worktree.base_branch) or f"{worktree.repository} {worktree.base_branch}"
-            # The merger looks up the worktree again, because the parent's branch may have gone while we waited.
-            with self._lock(base_lock_name), self._merger(work, terms) as merger:
-                result = merger.land(trial=trial, approve=approve)
-            if self.refresh(work) == "reverted" and not result.commit:
-                raise Conflict(
-                    Phrase(
-                        "worktree.merge_reverted",
-                        "This change was merged, and {} has since reverted it.",
-                        worktree.base_branch,
-                    ),
-                    hint="To land it again, `git revert` the commit that reverted it.",
-                )
-            if parent := self.work_on(worktree.base_branch):
-                self.refresh(parent)
-            if self._works.status_of(work) == "archived":
-                return replace(result, kept=self.remove_if_safe(work))
-            return result
-
-    def commit(self, work: str, *, by: Actor, vetted: Terms | None = None) -> str:
-        """Commit the work's edits and return its branch's tip, or the base's tip if the branch has been removed.
-
-        With `vetted`, the change is first validated on those terms.
-        """
-        with self._merger(work, vetted or Terms(by)) as merger:
-            return merger.commit(vetted=vetted is not None)
-
     def landed_at(self, work: str) -> str | None:
         """Return a commit of the base that has the work's change, if that has landed locally or on the remote."""
         return self._tracker.tip_with(work, self._get(work)) if self.refresh(work) == "landed" else None
 
     def work_on(self, branch: str) -> str | None:
+        """Return the work whose own branch this is, if any."""
         row = self._db.row(worktrees.select().filter_by(branch=branch))
         return str(row.work) if row else None
+
+    def find(self, work: str) -> Worktree | None:
+        """Return the work's worktree, if it has one.
+
+        This also follows a moved repository or a renamed base, and puts back files that were restored from a backup.
+        """
+        if (row := self._row(work)) is None:
+            return None
+        repository, base = self._repository_of(row), row.base_branch
+        if parent := self._db.row(worktrees.select().filter_by(branch=base)):
+            self.find(parent.work)  # In a restored home, this recreates the base branch.
+        # A parent work's branch is removed only after it is merged, so the parent's base then becomes this work's base.
+        while not (current_base := current_name(repository, base)):
+            if (parent := self._db.row(worktrees.select().filter_by(branch=base))) is None:
+                break
+            base = parent.base_branch
+        worktree = Worktree(repository, Path(row.path), row.branch, current_base or base)
+        if (folder := self._restored_folder(work)).exists():
+            with self.lock(work), self._marked_incomplete(work):
+                if saved_changes := Unmerged.read(folder):
+                    saved_changes.put_back(folder, worktree)
+        return worktree
+
+    def worklets_in(self, work: str) -> list[Any]:
+        """Return the worklets that ran in the work's worktree, oldest first. They may belong to a child work."""
+        query = worklets.select().filter_by(host=None).order_by(worklets.c.created_at, worklets.c.id)
+        candidates = self._db.rows(
+            query.where(worklets.c.cwd.contains(work, autoescape=True) | worklets.c.ended_at.is_(None))
+        )
+        return [row for row in candidates if row.cwd and self._owner_of(Path(row.cwd)) == work]
 
     def get_own(self, work: str) -> Worktree:
         """Return the work's worktree. Raise if it has none, or if the worktree belongs to another home."""
         return self._require_ours(self._get(work))
+
+    def lineage(self, work: str) -> Lineage:
+        """Return the commit that the work's branch started from, and the commits that the work has made itself."""
+        return Lineage(self._row(work).start, {each.id for each in self._tracker.commits.recorded(work)})
 
     def refresh(self, work: str) -> str | None:
         """Update and return the `ChangeState` of the work's change. If git fails, return the last stored state."""
@@ -216,28 +178,6 @@ class Worktrees:
         for work in self._tracker.due(self._get):
             if among is None or work in among:
                 self.refresh(work)
-
-    @contextmanager
-    def _merger(self, ref: str, terms: Terms) -> Iterator[Merger]:
-        work, by = self._works.get(ref), terms.by
-        with self._lock(work.id):
-            authors = [by if name == by.name else terms.person(name) for name in self._authors(work)]
-            texts = (defused(self._redacted(text, work.id), work) for text in (work.goal, work.answer))
-            messages = WorkMessages(work.id, *texts)
-            worktree = self.get_own(work.id)
-            self.refresh(work.id)
-            lineage = Lineage(self._row(work.id).start, {each.id for each in self._tracker.commits.recorded(work.id)})
-            yield Merger(
-                worktree,
-                lineage,
-                messages,
-                authors,
-                by=by,
-                insist=terms.insist,
-                rev=terms.rev,
-                rules=terms.rules,
-                is_push=terms.is_push,
-            )
 
     def changes_since(self, work: str, moment: str) -> Changes | None:
         """Return the work's commits and files since `moment`, or None if it never had a worktree.
@@ -261,7 +201,7 @@ class Worktrees:
 
     def remove_if_safe(self, work: str) -> KeptWorktree | None:
         """Remove the worktree and its branch if nothing would be lost. In any doubt, leave them and return why."""
-        with self._lock(work):
+        with self.lock(work):
             if (row := self._row(work)) is None or not (Path(row.path).exists() or Path(row.repository).exists()):
                 return None
             if retained := self._why_retained(row):
@@ -278,7 +218,7 @@ class Worktrees:
     def _why_retained(self, row: Any) -> KeptWorktree | None:
         if not self._is_ours(Path(row.path)):
             return _retained(row, [Leftover(kind="other_home", names=[])])
-        running_worklets = sorted({each.id for each in self._worklets_in(row.work) if not each.ended_at})
+        running_worklets = sorted({each.id for each in self.worklets_in(row.work) if not each.ended_at})
         reasons = [Leftover(kind="in_use", names=running_worklets)] if running_worklets else []
         try:
             reasons += self._get(row.work).leftovers()
@@ -330,7 +270,7 @@ class Worktrees:
             with suppress(Conflict):
                 self._repository_of(row)  # This repairs the worktree if its repository has moved.
             return  # Resuming a worklet need not wait for a merge, or fail because the repository is gone.
-        with self._lock(work):
+        with self.lock(work):
             self._make(work, self._get(work))
 
     def _recreate_directory(self, directory: Path) -> None:
@@ -345,28 +285,6 @@ class Worktrees:
             Phrase("worktree.none", "Work {} has no worktree.", work),
             hint=f"Give it one with `memory.talk work attach {work} URI --worktree`.",
         )
-
-    def find(self, work: str) -> Worktree | None:
-        """Return the work's worktree, if it has one.
-
-        This also follows a moved repository or a renamed base, and puts back files that were restored from a backup.
-        """
-        if (row := self._row(work)) is None:
-            return None
-        repository, base = self._repository_of(row), row.base_branch
-        if parent := self._db.row(worktrees.select().filter_by(branch=base)):
-            self.find(parent.work)  # In a restored home, this recreates the base branch.
-        # A parent work's branch is removed only after it is merged, so the parent's base then becomes this work's base.
-        while not (current_base := current_name(repository, base)):
-            if (parent := self._db.row(worktrees.select().filter_by(branch=base))) is None:
-                break
-            base = parent.base_branch
-        worktree = Worktree(repository, Path(row.path), row.branch, current_base or base)
-        if (folder := self._restored_folder(work)).exists():
-            with self._lock(work), self._marked_incomplete(work):
-                if saved_changes := Unmerged.read(folder):
-                    saved_changes.put_back(folder, worktree)
-        return worktree
 
     def _repository_of(self, row: Any) -> Path:
         """Return the repository's path. If it has been moved, find it and repair the worktree."""
@@ -412,26 +330,9 @@ class Worktrees:
         return worktree
 
     def _owner_of(self, directory: Path) -> str | None:
+        """Return the work whose worktree contains the directory, if any."""
         directory = directory.resolve()
         return directory.relative_to(self._folder).parts[0] if self._folder in directory.parents else None
-
-    def _worklets_in(self, work: str) -> list[Any]:
-        """Return the worklets that ran in the work's worktree, oldest first. They may belong to a child work."""
-        query = worklets.select().filter_by(host=None).order_by(worklets.c.created_at, worklets.c.id)
-        candidates = self._db.rows(
-            query.where(worklets.c.cwd.contains(work, autoescape=True) | worklets.c.ended_at.is_(None))
-        )
-        return [row for row in candidates if row.cwd and self._owner_of(Path(row.cwd)) == work]
-
-    def _authors(self, work: Work) -> list[str]:
-        """Return the users who ran agents in the worktree.
-
-        If nobody did, return whoever opened it first, because a later shell may be a reviewer's.
-        """
-        all_worklets = self._worklets_in(work.id)
-        agents = [row for row in all_worklets if row.scheme in known_agents()]
-        names = [row.created_by for row in agents or all_worklets[:1]]
-        return list(dict.fromkeys(names)) or [work.claimed_by or work.created_by]
 
 
 def _retained(row: Any, reasons: list[Leftover]) -> KeptWorktree:

@@ -20,8 +20,8 @@ from memorytalk.base.git import Git
 from memorytalk.base.sql import Database
 from memorytalk.errors import Conflict, PlatformFailure
 from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.git_operations import acting
 from memorytalk.worklets.worktrees.history import read_commits, rev_list
-from memorytalk.worklets.worktrees.merges import acting
 from memorytalk.worklets.worktrees.ownership import OwnCommits
 from memorytalk.worklets.worktrees.snapshots import snapshot
 from memorytalk.worklets.worktrees.survey import ChangeState, Survey

@@ -4,7 +4,9 @@ from urllib.parse import quote
 import pytest
 
 from memorytalk.errors import Conflict
-from memorytalk.worklets.worktrees.store import Terms, Worktrees
+from memorytalk.worklets.worktrees.merger import MergeTerms
+from memorytalk.worklets.worktrees.merges import WorktreeMerges
+from memorytalk.worklets.worktrees.store import Worktrees
 from tests.support import git, make_repository
 from tests.support.worktrees import branches, commit, reasons, state, submodule, write
 
@@ -99,12 +101,12 @@ def test_a_squashed_change_and_a_copy_of_the_clones_file_do_not_keep_it(bench, a
 
 
 def test_a_copy_of_the_home_leaves_the_originals_worktree_alone(bench, alice, work, repository, tree, tmp_path):
-    copy = Worktrees(bench.works._db, bench.works, tmp_path / "copy", "-copy", bench.outbound.redacted)
+    copy = Worktrees(bench.works._db, bench.works, tmp_path / "copy", "-copy")
     assert reasons(copy.remove_if_safe(work)) == {"other_home": []}
     write(tree, {"new": "1\n"})
     before = state(repository, tree)
     for use in (
-        lambda: copy.merge(work, Terms(alice)),
+        lambda: WorktreeMerges(bench.works, copy, bench.outbound.redacted).merge(work, MergeTerms(alice)),
         lambda: copy.ensure(work, repository),
         lambda: copy.restore(work),
     ):
