@@ -26,6 +26,8 @@ from memorytalk.server.http import (
     laptops,
     mcp,
     memories,
+    meta_history,
+    meta_managers,
     metas,
     omp,
     page,
@@ -55,7 +57,9 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
     app: FastAPI = FastAPIOffline(title="memory.talk", version=__version__, redoc_url=None, redirect_slashes=False)
     app.state.parts = Parts([*vars(bench).values(), LongPolls()])
     for module in (
-        metas,
+        meta_history,
+        meta_managers,
+        metas,  # Its `/{layer}/{path}` would also match some routes of the two above, so it must follow them.
         sync,
         edit_conflicts,
         recall,

@@ -26,7 +26,7 @@ from memorytalk.knowledge.memories.chats import Chats
 from memorytalk.knowledge.memories.filters import Filter
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.server.http.common import By, Input, Limit, Number, Reply, ok, router
-from memorytalk.server.http.metas import InsistRequest
+from memorytalk.server.http.meta_requests import InsistRequest
 from memorytalk.server.http.recall import Question
 from memorytalk.server.http.works import WorkId
 from memorytalk.server.parts import Part

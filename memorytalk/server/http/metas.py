@@ -3,9 +3,6 @@
 The metas are the team's knowledge, stored as Markdown in a git repository. Each entry is an object, and its type is its
 layer. A card states something settled, an issue discusses a question, and an origin file is an outside document.
 A card's anchors are the files or folders of code that it depends on.
-
-A work is a task that the team runs, and its inbox is its queue of incoming messages. A folder or an object may have a
-manager, which is the work whose inbox is notified when it changes.
 """
 
 import base64
@@ -17,52 +14,27 @@ from pydantic import Field
 
 from memorytalk.app.meta_writer import MetaActions, MetaWriter
 from memorytalk.app.projects.knowledge import ProjectKnowledge
-from memorytalk.app.works.inboxes import Inboxes
 from memorytalk.base import limits
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable
 from memorytalk.base.values.metas import (
     Acted,
     Backlink,
-    CheckReport,
-    CurrentPath,
-    Diff,
     DryRun,
-    HandCommit,
-    HandEdit,
     LayerInfo,
-    Manager,
     Meta,
-    MetasConfig,
-    RecentPage,
     Rejected,
-    Revision,
     TreeView,
 )
-from memorytalk.base.values.works import Acknowledged, Managed
 from memorytalk.errors import Invalid
-from memorytalk.knowledge.metas import hand_edits, history, managers
-from memorytalk.knowledge.metas.check import check
 from memorytalk.knowledge.metas.decisions import DecisionRequest
 from memorytalk.knowledge.metas.moves import move
-from memorytalk.knowledge.metas.revert import revert
 from memorytalk.knowledge.metas.store import FileEdit, Metas, Write
-from memorytalk.server.http.common import By, Input, Limit, Number, Reply, ok, router
-from memorytalk.server.http.works import Acknowledgement
+from memorytalk.server.http.common import By, Input, Limit, Reply, ok, router
+from memorytalk.server.http.meta_requests import OBJECT_PATH, InsistRequest, Reasoned
 from memorytalk.server.parts import Part
-from memorytalk.works.tree import Works
 
 routes = router("/api/metas", "metas")
-_OBJECT = "/{layer}/{path:anypath}"
-
-
-class InsistRequest(Input):
-    # `insist` skips the check for secrets only when a person sends it. An agent's write is refused all the same.
-    insist: bool = Field(default=False, description="Write it despite a likely secret. An agent cannot use this")
-
-
-class Reasoned(InsistRequest):
-    reason: str | None = None
 
 
 class FileWrite(Input):
@@ -125,15 +97,6 @@ class MoveRequest(Reasoned):
     to: str
 
 
-class RevertRequest(Reasoned):
-    rev: str
-
-
-class ManagerRequest(Reasoned):
-    path: str = ""
-    work: str | None = None
-
-
 class LayerFile(InsistRequest):
     text: str
 
@@ -162,12 +125,6 @@ def add_layer(body: LayerFile, metas: Part[Metas], by: By) -> Reply[list[LayerIn
     return list_layers(metas)
 
 
-@routes.get("/config")
-def read_config(metas: Part[Metas]) -> Reply[MetasConfig]:
-    """Return the configuration of the metas repository, and its history."""
-    return ok(history.config(metas))
-
-
 @routes.get("/tree")
 def read_tree(
     knowledge: Part[ProjectKnowledge],
@@ -186,126 +143,11 @@ def read_tree(
     return ok(knowledge.tree(path, **page, after=after))
 
 
-@routes.get("/recent")
-def list_recent(
-    works: Part[Works],
-    metas: Part[Metas],
-    layer: str | None = None,
-    path: str = "",
-    limit: Limit = 20,
-    before: str | None = None,
-    work: str | None = None,
-    author: str | None = None,
-) -> Reply[RecentPage]:
-    """List the objects that changed most recently.
-
-    `work` and `author` filter by each object's latest change.
-    """
-    work = work and works.get(work).id
-    return ok(history.recent(metas, layer=layer, path=path, limit=limit, before=before, work=work, author=author))
-
-
 @routes.get("/backlinks")
 def list_backlinks(layer: str, path: str, metas: Part[Metas], limit: Limit = limits.PAGE) -> Reply[list[Backlink]]:
     """List the objects whose fields or text link to an object."""
     sources = metas.catalog.linking_to(metas.address(layer, path))
     return ok([Backlink(layer=source.layer, path=source.path) for source in sources[:limit]])
-
-
-@routes.get("/location")
-def locate_meta(layer: str, path: str, metas: Part[Metas], rev: str | None = None) -> Reply[CurrentPath]:
-    """Follow an object through its moves. `rev` chooses the object that had this path at that revision."""
-    return ok(history.locate(metas, metas.address(layer, path), rev=rev))
-
-
-@routes.get("/manager")
-def read_manager(metas: Part[Metas], path: str = "") -> Reply[Manager]:
-    """Return the manager of a folder or an object, which is the work that is notified when it changes."""
-    return ok(managers.manager_of(metas, path))
-
-
-@routes.put("/manager")
-def set_manager(body: ManagerRequest, inboxes: Part[Inboxes], by: By, path: str = "") -> Reply[Manager]:
-    """Make a work the manager of a folder or an object.
-
-    The work's inbox is then notified of each change there. A null `work` removes the manager.
-    """
-    path, reason = body.path or path, body.reason or ""
-    return ok(inboxes.set_meta_manager(path, body.work, reason=reason, by=by))
-
-
-@routes.get("/managed")
-def list_managed(
-    inboxes: Part[Inboxes], work: str | None = None, limit: Limit = 100, before: Number = None
-) -> Reply[Managed]:
-    """List the folders that have a manager, and the latest unread changes that reached no work."""
-    return ok(inboxes.managed(work, limit=limit, before=before))
-
-
-# `GET /managed` also lists the unmanaged changes, which reached no work's inbox. This route acknowledges only those.
-@routes.post("/managed/ack")
-def acknowledge_unmanaged(inboxes: Part[Inboxes], body: Acknowledgement | None = None) -> Reply[Acknowledged]:
-    """Mark changes that reached no work as read."""
-    return ok(Acknowledged(count=inboxes.acknowledge(work=None, ids=body.ids if body else None)))
-
-
-@routes.get("/status")
-def list_hand_edits(metas: Part[Metas], by: By) -> Reply[list[HandEdit]]:
-    """List the uncommitted edits that were made directly in the metas folder."""
-    return ok(hand_edits.status(metas, by=by))
-
-
-@routes.post("/commit")
-def commit_hand_edits(metas: Part[Metas], by: By, body: Reasoned | None = None) -> Reply[HandCommit]:
-    """Commit the edits that were made directly in the metas folder.
-
-    Invalid edits are named in the reply, and left as they are.
-    """
-    body = body or Reasoned()
-    return ok(hand_edits.commit(metas, reason=body.reason or "", insist=body.insist, by=by))
-
-
-@routes.get("/check")
-def check_metas(metas: Part[Metas]) -> Reply[CheckReport]:
-    """Check the metas repository, and list its problems."""
-    return ok(check(metas))
-
-
-@routes.get("/diff")
-def diff_commit(metas: Part[Metas], rev: str | None = None) -> Reply[Diff]:
-    """Show what a revision changed.
-
-    Without `rev`, show the uncommitted edits in the metas folder.
-    """
-    return ok(history.diff_of_commit(metas, rev) if rev else hand_edits.uncommitted_diff(metas))
-
-
-@routes.post("/revert", status_code=201)
-def revert_commit(body: RevertRequest, metas: Part[Metas], by: By) -> Reply[list[Revision]]:
-    """Undo a revision with a new commit."""
-    return ok(revert(metas, body.rev, reason=body.reason or "", insist=body.insist, by=by))
-
-
-@routes.get(f"/diff{_OBJECT}")
-def diff_meta(
-    layer: str, path: str, metas: Part[Metas], since: str | None = None, until: str | None = None
-) -> Reply[Diff]:
-    """Show how an object changed between two revisions.
-
-    By default, show its latest change.
-    """
-    return ok(history.diff_of_object(metas, metas.address(layer, path), since=since, until=until))
-
-
-@routes.get(f"/history{_OBJECT}")
-def read_history(
-    layer: str, path: str, metas: Part[Metas], limit: Limit = limits.PAGE, before: str | None = None
-) -> Reply[list[Revision]]:
-    """List an object's revisions, newest first.
-
-    The history follows moves, and continues past a deletion. `before` is the last `sha` of the previous page.
-    """
-    return ok(history.history(metas, metas.address(layer, path), limit=limit, before=before))
 
 
 @routes.post("/act/{layer}/{action}/{path:anypath}")
@@ -328,7 +170,7 @@ def decide(path: str, body: NewDecision, writer: Part[MetaWriter], by: By) -> Re
     return ok(writer.decide(path, choice, base_rev=body.base_rev, create=body.create, insist=body.insist, by=by))
 
 
-@routes.post(f"/move{_OBJECT}")
+@routes.post(f"/move{OBJECT_PATH}")
 def move_meta(layer: str, path: str, body: MoveRequest, metas: Part[Metas], by: By) -> Reply[Meta]:
     """Move or rename an object.
 
@@ -338,7 +180,7 @@ def move_meta(layer: str, path: str, body: MoveRequest, metas: Part[Metas], by: 
     return ok(move(metas, address, body.to, reason=body.reason or "", insist=body.insist, by=by))
 
 
-@routes.get(_OBJECT)
+@routes.get(OBJECT_PATH)
 def read_meta(
     layer: str, path: str, metas: Part[Metas], response: Response, rev: str | None = None, parsed: bool = False
 ) -> Reply[Meta]:
@@ -351,7 +193,7 @@ def read_meta(
     return ok(metas.with_parsed_files(meta) if parsed else meta)
 
 
-@routes.post(_OBJECT, status_code=201)
+@routes.post(OBJECT_PATH, status_code=201)
 def create_meta(
     layer: str, path: str, writer: Part[MetaWriter], by: By, body: MetaWrite | None = None, dry_run: bool = False
 ) -> Reply[Meta | DryRun]:
@@ -363,7 +205,7 @@ def create_meta(
     return ok(writer.write(layer, path, write, create=True, dry_run=dry_run, by=by))
 
 
-@routes.put(_OBJECT)
+@routes.put(OBJECT_PATH)
 def edit_meta(
     layer: str,
     path: str,
@@ -380,7 +222,7 @@ def edit_meta(
     return ok(writer.write(layer, path, body.as_write(if_match), create=False, dry_run=dry_run, by=by))
 
 
-@routes.delete(_OBJECT)
+@routes.delete(OBJECT_PATH)
 def remove_meta(
     layer: str,
     path: str,

@@ -11,7 +11,7 @@ from memorytalk.app.review.queue import CHANGES, Queue
 from memorytalk.base import limits
 from memorytalk.base.values.review import ActionName, ItemKind, Reviewed, ReviewItem, ReviewQueue, Ruling, Rulings
 from memorytalk.server.http.common import By, Input, Limit, Number, Reply, ok, router
-from memorytalk.server.http.metas import InsistRequest
+from memorytalk.server.http.meta_requests import InsistRequest
 from memorytalk.server.parts import Part
 from memorytalk.works.tree import Works
 
