@@ -6,11 +6,11 @@ lists that group's commands. A command that is defined in the same module as its
 
 COMMAND_MODULES = {
     "memory.talk": {
+        "attention.commands": "status notify",
         "backup.commands": "backup restore",
         "connect.commands": "connect disconnect run hook doctor",
         "conversations.commands": "conversation",
         "decide.commands": "decide",
-        "delivery.commands": "status notify",
         "erase.commands": "erase",
         "hosts.commands": "host",
         "imports.commands": "import",
@@ -29,8 +29,9 @@ COMMAND_MODULES = {
     },
     "work": {
         "agents.commands": "spawn wait rounds receipts",
-        "delivery.work_commands": "setup check resolve push pr",
+        "delivery.commands": "setup check diff merge resolve push pr",
         "handoff.commands": "handoff",
+        "inboxes.commands": "inbox tell manager",
         "memories.work_commands": "note",
         "worklets.commands": "attach worklets enter resume send key screen move detach servers",
     },

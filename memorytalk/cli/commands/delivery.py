@@ -1,25 +1,27 @@
-"""These commands deliver a work's change (`work setup`, `check`, `resolve`, `push` and `pr`).
+"""These `work` commands show, check and deliver a work's change, by a merge, a push or a pull request.
 
 A work is one task, with a git worktree and branch of its own. Its change has landed once it is on the base branch.
-
-The module also has `status` and `notify`, which tell a person when something needs them.
 """
+
+import sys
 
 import click
 
-from memorytalk.base.text import shorten
-from memorytalk.base.values.delivery import Run
-from memorytalk.base.values.notifications import Endpoint
-from memorytalk.cli.base import REFUSED, TEXT, Group, client, work_argument
+from memorytalk.base.text import shorten, tidy
+from memorytalk.base.values.delivery import ChildMerge, Run
+from memorytalk.base.values.history import describe
+from memorytalk.base.values.works import WorkMerge
+from memorytalk.cli.base import REFUSED, Group, client, session, work_argument
+from memorytalk.cli.commands.works import why_worktree_remains
 from memorytalk.cli.live_output import with_output
-from memorytalk.cli.output import show, table
+from memorytalk.cli.output import show, warn
 
-commands, work_commands = Group(), Group()
+commands = Group()
 
 _insist_option = click.option("--insist", is_flag=True, help="Push even if it was refused as unsafe. Agents may not.")
 
 
-@work_commands.command()
+@commands.command()
 @work_argument
 def setup(work_id: str) -> None:
     """Run the project's set-up command in a work's worktree again. If it passes, a queued agent starts."""
@@ -27,7 +29,7 @@ def setup(work_id: str) -> None:
     _show_run("The set-up", with_output(work_id, lambda: api.set_up(work_id)))
 
 
-@work_commands.command()
+@commands.command()
 @work_argument
 def check(work_id: str) -> None:
     """Run the project's check command on a work's files. Exits with 1 if it fails."""
@@ -35,7 +37,48 @@ def check(work_id: str) -> None:
     _show_run("The check", with_output(work_id, lambda: api.check(work_id)))
 
 
-@work_commands.command()
+@commands.command()
+@work_argument
+def diff(work_id: str) -> None:
+    """Print a work's unmerged changes, and warn if they undo a fix. Uncommitted changes count too."""
+    changes = client().works.diff(work_id)
+    if session().json or sys.stdout.isatty():
+        show(
+            changes,
+            tidy(changes.patch) or ("" if changes.left_out else f"Nothing that {changes.base_branch} does not have."),
+        )
+    else:
+        click.echo(changes.patch.encode(), nl=False)  # Untouched, for `git apply`.
+    if changes.truncated:
+        warn(f"The patch is too long to print whole. Use git in {changes.path or 'the repository'} for the rest.")
+    warn(*(f"Not in this diff: {each.text}" for each in changes.left_out))
+    if not session().json:
+        warn(*map(describe, changes.history))
+    if changes.kept:
+        warn("\n".join(why_worktree_remains(changes.kept)))
+
+
+@commands.command()
+@work_argument
+@click.option("--rev", metavar="REV", help="Merge only if the changes still match this `rev` from `work diff --json`.")
+@click.option("--insist", is_flag=True, help="Merge even if it is unsafe or fails the check. Agents may not.")
+@click.option("--children", is_flag=True, help="Merge its finished children instead, in order, until one fails.")
+def merge(work_id: str, rev: str | None, insist: bool, children: bool) -> None:
+    """Merge a work's changes into its base branch, or say what prevents it."""
+    if children and rev:
+        raise click.UsageError("--rev names one work's diff, so it cannot go with --children.")
+    if children:
+        _merge_children(work_id, insist)
+        return
+    try:
+        show(client().works.merge(work_id, rev=rev, insist=insist), _describe_merge)
+    except KeyboardInterrupt:
+        was_stopped = client().works.cancel_merge(work_id)
+        warn("The merge was cancelled." if was_stopped else f"It was too late to cancel. See `work show {work_id}`.")
+        raise
+
+
+@commands.command()
 @work_argument
 def resolve(work_id: str) -> None:
     """Ask the work's agent to resolve a merge conflict.
@@ -58,7 +101,7 @@ def resolve(work_id: str) -> None:
     show(result, "\n".join(lines))
 
 
-@work_commands.command()
+@commands.command()
 @work_argument
 @_insist_option
 def push(work_id: str, insist: bool) -> None:
@@ -66,7 +109,7 @@ def push(work_id: str, insist: bool) -> None:
     show(pushed := client().delivery.push(work_id, insist=insist), f"Pushed {pushed.branch} to {pushed.remote}")
 
 
-@work_commands.command()
+@commands.command()
 @work_argument
 @_insist_option
 def pr(work_id: str, insist: bool) -> None:
@@ -83,77 +126,37 @@ def pr(work_id: str, insist: bool) -> None:
         show(request, f"{pushed_text} No pull request was opened, because that remote is not on a site such as GitHub.")
 
 
-@commands.command()
-def status() -> None:
-    """List what needs your attention, the most urgent first."""
-    client().works.forest(status="running", fresh=True)  # This makes the server ask git which changes have landed.
-    attention = client().attention()
-    review_count = attention.changes_to_review + attention.review.total
-    rows = [
-        *(["blocked", each.goal, f"work enter {each.work} {each.id.rpartition('-')[2]}"] for each in attention.blocked),
-        *(["failing", work.goal, f"work show {work.id}"] for work in attention.failing),
-        *(["not landed", work.goal, f"work diff {work.id}"] for work in attention.to_land),
-        *([["to review", f"{review_count:,} waiting", "review"]] if review_count else []),
-        *([card.standing, card.path, "why CARD"] for card in attention.cards),
-        *([f"{box.count} unread", box.goal, f"work inbox {box.work}"] for box in attention.inboxes if box.mine),
-    ]
-    shortened_rows = ([what, shorten(about, 50), step] for what, about, step in rows)
-    show(attention, table(["what", "about", "memory.talk …"], shortened_rows, empty="Nothing needs you."))
-
-
-@commands.group(cls=Group)
-def notify() -> None:
-    """Get notified of blocked agents, results and reviews, by chat, phone or mail."""
-
-
-@notify.command()
-@click.argument("url", type=TEXT)
-@click.option(
-    "--on", metavar="EVENTS", help="Any of blocked,finished,disputed,review,check, joined by commas. By default, all."
-)
-def add(url: str, on: str | None) -> None:
-    """Add an address to notify, as an Apprise URL or a webhook.
-
-    The URL is a secret. Give it as @FILE or @-, so that it is not saved in your shell's history.
-    """
-    added = client().delivery.add_endpoint(url, [event.strip() for event in on.split(",")] if on else None)
-    show(added, f"Added {added.id}. Try it with `memory.talk notify test {added.id}`.")
-
-
-@notify.command("list")
-def list_endpoints() -> None:
-    """List your addresses, and whether messages are reaching them. The admin sees everyone's."""
-    show(endpoints := client().delivery.endpoints(), _table(endpoints))
-
-
-@notify.command()
-@click.argument("endpoint", metavar="ID")
-def remove(endpoint: str) -> None:
-    """Stop notifying an address."""
-    client().delivery.remove_endpoint(endpoint)
-    show(None, f"Removed {endpoint}")
-
-
-@notify.command()
-@click.argument("endpoint", metavar="[ID]", required=False)
-def test(endpoint: str | None) -> None:
-    """Send a test message to one address, or to all of yours."""
-    api = client().delivery
-    endpoint_ids = [endpoint] if endpoint else [each.id for each in api.endpoints() if each.mine]
-    tested_endpoints = [api.test_endpoint(each) for each in endpoint_ids]
-    show(tested_endpoints, _table(tested_endpoints))
-
-
-def _table(endpoints: list[Endpoint]) -> str:
-    rows = (
-        [each.id, each.service, ",".join(each.on), "disabled" if each.disabled else each.failure or "ok", each.user]
-        for each in endpoints
-    )
-    empty = "None. Add one with `memory.talk notify add URL`."
-    return table(["id", "service", "on", "state", "user"], rows, empty=empty)
-
-
 def _show_run(name: str, run: Run | None) -> None:
     show(run, f"{name} {run.status}." if run else "There is nothing to set up.")
     if run and run.status != "passed":
         click.get_current_context().exit(REFUSED)
+
+
+def _describe_merge(merge: WorkMerge) -> str:
+    if merge.commit:
+        result = "\n  ".join([f"Merged into {merge.base_branch}, now at {merge.commit[:8]}", *merge.files])
+    else:
+        result = "Nothing was merged." if merge.left_out else f"Nothing to merge: {merge.base_branch} has it all."
+    result += f"\nCheck: {merge.check}" if merge.check else ""
+    return "\n".join(
+        [result, *(f"Left out: {each.text}" for each in merge.left_out), *why_worktree_remains(merge.kept)]
+    )
+
+
+def _merge_children(parent: str, insist: bool) -> None:
+    try:
+        results = client().delivery.merge_children(parent, insist=insist)
+    except KeyboardInterrupt:
+        client().delivery.cancel_merging_children(parent)
+        warn(f"No more children will be merged. See what has landed with `work show {parent}`.")
+        raise
+    show(results, "\n".join(map(_describe_child_merge, results)) or "It has no children.")
+    if any(child.result == "failed" for child in results):
+        warn("Stopped at the child that failed. Mend that, and run this again to go on from there.")
+        click.get_current_context().exit(REFUSED)
+
+
+def _describe_child_merge(child: ChildMerge) -> str:
+    details = _describe_merge(child.merge) if child.merge else f"{child.reason}\n{child.hint}"
+    heading = f"{child.result.replace('_', ' ').capitalize()}: {child.work} ({shorten(child.goal, 50)})"
+    return "\n".join([heading, *(f"  {line}" for line in details.splitlines() if line)])

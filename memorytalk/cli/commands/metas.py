@@ -307,7 +307,7 @@ def _tree(view: TreeView) -> str:
 
 
 def _managed(overview: "Managed") -> str:
-    from memorytalk.cli.commands.works import inbox_table
+    from memorytalk.cli.commands.inboxes import inbox_table
 
     rows = ([f"{folder.path}/", folder.work, folder.status] for folder in overview.folders)
     folders = table(["folder", "manager", "status"], rows, empty="No folder has a manager. See `meta manager --help`.")

@@ -1,25 +1,19 @@
-"""Define the `work` group, and its commands that create, show, change and merge works and read their inboxes.
+"""Define the `work` group, and its commands that create, show and change works.
 
-A work is one task, with a goal, and a worklet is an agent, a shell or a page that is open in it. Works form a tree. A
-work's inbox receives messages and the results of the works that it manages, by default its children.
+A work is one task, with a goal, and a worklet is an agent, a shell or a page that is open in it. Works form a tree.
 """
 
-import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from memorytalk.base.text import plain, shorten, tidy
-from memorytalk.base.values.history import describe
-from memorytalk.base.values.works import InboxItem, KeptWorktree, Viewers, Work, WorkMerge, WorkNode
-from memorytalk.cli.base import ANY_TEXT, REFUSED, TEXT, Group, client, reason_option, session, work_argument
+from memorytalk.base.text import plain
+from memorytalk.base.values.works import KeptWorktree, Viewers, Work, WorkNode
+from memorytalk.cli.base import TEXT, Group, client, reason_option, session, work_argument
 from memorytalk.cli.commands.briefs import budget_option, explain_option, show_brief, tag_option
 from memorytalk.cli.commands.worklets import worklet_table
-from memorytalk.cli.output import facts, show, table, warn, when
-
-if TYPE_CHECKING:
-    from memorytalk.base.values.delivery import ChildMerge
+from memorytalk.cli.output import facts, show, table, when
 
 commands = Group()
 # Extra arguments are allowed so that `--after A B` means `--after A --after B`.
@@ -102,7 +96,7 @@ def set_work(work_id: str, after: Sequence[str], **changes: Any) -> None:
     if all(value in (None, ()) for value in changes.values()):
         raise click.UsageError("Give at least one option, such as --status archived.")
     updated = client().works.update(work_id, **changes)
-    show(updated, "\n".join([_facts(updated), *_why_worktree_remains(updated.kept)]))
+    show(updated, "\n".join([_facts(updated), *why_worktree_remains(updated.kept)]))
 
 
 @work.command()
@@ -116,47 +110,6 @@ def claim(work_id: str, release: bool) -> None:
 
 @work.command()
 @work_argument
-def diff(work_id: str) -> None:
-    """Print a work's unmerged changes, and warn if they undo a fix. Uncommitted changes count too."""
-    changes = client().works.diff(work_id)
-    if session().json or sys.stdout.isatty():
-        show(
-            changes,
-            tidy(changes.patch) or ("" if changes.left_out else f"Nothing that {changes.base_branch} does not have."),
-        )
-    else:
-        click.echo(changes.patch.encode(), nl=False)  # Untouched, for `git apply`.
-    if changes.truncated:
-        warn(f"The patch is too long to print whole. Use git in {changes.path or 'the repository'} for the rest.")
-    warn(*(f"Not in this diff: {each.text}" for each in changes.left_out))
-    if not session().json:
-        warn(*map(describe, changes.history))
-    if changes.kept:
-        warn("\n".join(_why_worktree_remains(changes.kept)))
-
-
-@work.command()
-@work_argument
-@click.option("--rev", metavar="REV", help="Merge only if the changes still match this `rev` from `work diff --json`.")
-@click.option("--insist", is_flag=True, help="Merge even if it is unsafe or fails the check. Agents may not.")
-@click.option("--children", is_flag=True, help="Merge its finished children instead, in order, until one fails.")
-def merge(work_id: str, rev: str | None, insist: bool, children: bool) -> None:
-    """Merge a work's changes into its base branch, or say what prevents it."""
-    if children and rev:
-        raise click.UsageError("--rev names one work's diff, so it cannot go with --children.")
-    if children:
-        _merge_children(work_id, insist)
-        return
-    try:
-        show(client().works.merge(work_id, rev=rev, insist=insist), _describe_merge)
-    except KeyboardInterrupt:
-        was_stopped = client().works.cancel_merge(work_id)
-        warn("The merge was cancelled." if was_stopped else f"It was too late to cancel. See `work show {work_id}`.")
-        raise
-
-
-@work.command()
-@work_argument
 @click.option("--query", "-q", type=TEXT, help="Choose the items for this text instead of the goal.")
 @budget_option
 @tag_option
@@ -164,41 +117,6 @@ def merge(work_id: str, rev: str | None, insist: bool, children: bool) -> None:
 def recall(work_id: str, **options: Any) -> None:
     """Print the brief that an agent is given when it starts in a work."""
     show_brief(client().works.recall(work_id, **options), explain=options["explain"])
-
-
-@work.command()
-@work_argument
-@click.option("--unread", is_flag=True, help="Only what has not been acknowledged.")
-@click.option("--ack", is_flag=True, help="Mark what is printed as read.")
-@click.option("--wait", type=float, default=0, metavar="SECONDS", help="Wait this long for an unread item.")
-@click.option("--limit", type=int, help="At most this many; by default 500.")
-@click.option("--before", type=int, metavar="ITEM", help="Only the items before the one with this id.")
-def inbox(work_id: str, ack: bool, **query: Any) -> None:
-    """List the messages and news in a work's inbox."""
-    items = client().works.inbox(work_id, **query)
-    show(items, inbox_table(items) or "Nothing here.")
-    if ack and items:
-        client().works.acknowledge(work_id, [item.id for item in items])
-
-
-@work.command(context_settings=ANY_TEXT)
-@work_argument
-@click.argument("text", type=TEXT)
-def tell(work_id: str, text: str) -> None:
-    """Put a message in a work's inbox."""
-    show(client().works.tell(work_id, text), "Delivered.")
-
-
-@work.command()
-@work_argument
-@click.option("--set", "chosen", metavar="ID", help="Send them to this work's inbox.")
-@click.option("--unset", is_flag=True, help="Send them to its parent again.")
-def manager(work_id: str, chosen: str | None, unset: bool) -> None:
-    """Show or choose the work that gets this one's results and news."""
-    if chosen and unset:
-        raise click.UsageError("Give --set or --unset, not both.")
-    work_manager = client().works.set_manager(work_id, chosen) if chosen or unset else client().works.manager(work_id)
-    show(work_manager, work_manager.work or "It has no manager.")
 
 
 @work.command()
@@ -249,14 +167,6 @@ def leave(work_id: str) -> None:
     show(client().works.leave(work_id), _viewers)
 
 
-def inbox_table(items: Sequence[InboxItem]) -> str:
-    rows = (
-        [item.id, "" if item.read else "new", when(item.ts), item.by, f"{item.layer} {item.path}", item.subject]
-        for item in items
-    )
-    return table(["id", "", "when", "by", "about", "subject"], rows, whole=True)
-
-
 def _earlier_works(after: Sequence[str]) -> list[str] | None:
     """Return the ids that follow `--after`, or None if it was not given."""
     extra_ids = click.get_current_context().args
@@ -273,37 +183,7 @@ def _status_text(work: Work) -> str:
     return f"claimed by {work.claimed_by}" if work.claimed_by else work.status
 
 
-def _describe_merge(merge: WorkMerge) -> str:
-    if merge.commit:
-        result = "\n  ".join([f"Merged into {merge.base_branch}, now at {merge.commit[:8]}", *merge.files])
-    else:
-        result = "Nothing was merged." if merge.left_out else f"Nothing to merge: {merge.base_branch} has it all."
-    result += f"\nCheck: {merge.check}" if merge.check else ""
-    return "\n".join(
-        [result, *(f"Left out: {each.text}" for each in merge.left_out), *_why_worktree_remains(merge.kept)]
-    )
-
-
-def _merge_children(parent: str, insist: bool) -> None:
-    try:
-        results = client().delivery.merge_children(parent, insist=insist)
-    except KeyboardInterrupt:
-        client().delivery.cancel_merging_children(parent)
-        warn(f"No more children will be merged. See what has landed with `work show {parent}`.")
-        raise
-    show(results, "\n".join(map(_describe_child_merge, results)) or "It has no children.")
-    if any(child.result == "failed" for child in results):
-        warn("Stopped at the child that failed. Mend that, and run this again to go on from there.")
-        click.get_current_context().exit(REFUSED)
-
-
-def _describe_child_merge(child: "ChildMerge") -> str:
-    details = _describe_merge(child.merge) if child.merge else f"{child.reason}\n{child.hint}"
-    heading = f"{child.result.replace('_', ' ').capitalize()}: {child.work} ({shorten(child.goal, 50)})"
-    return "\n".join([heading, *(f"  {line}" for line in details.splitlines() if line)])
-
-
-def _why_worktree_remains(kept: KeptWorktree | None) -> list[str]:
+def why_worktree_remains(kept: KeptWorktree | None) -> list[str]:
     return (
         [f"Did not remove the worktree {kept.path}:", *(f"  {reason.text}" for reason in kept.reasons)] if kept else []
     )
