@@ -3,7 +3,7 @@
 A local write must be valid, but an object that arrives by sync may not be. Such an object is called *unfit*.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.rules import check_rule
@@ -36,3 +36,7 @@ def why_unfit(layer: Layer, snapshot: Snapshot, address: Address) -> str | None:
     except MemoryTalkError as error:
         return error.message
     return None
+
+
+def any_unfit(layer: Layer, snapshots: Iterable[Snapshot], address: Address) -> bool:
+    return any(why_unfit(layer, snapshot, address) for snapshot in snapshots)

@@ -31,6 +31,7 @@ from memorytalk.knowledge.metas.sync.incoming_check import STANDS_FOR, IncomingC
 from memorytalk.knowledge.metas.sync.ledger import Ledger
 from memorytalk.knowledge.metas.sync.merge import MergeResult
 from memorytalk.knowledge.metas.sync.remote_stack import RemoteStack
+from memorytalk.knowledge.metas.sync.replay import LayerReplay
 from memorytalk.knowledge.metas.sync.union import Union
 
 
@@ -210,7 +211,8 @@ class Intake:
 
     def _changes(self, layer: str, commit: Oid, onto: Snapshot) -> Edits:
         parent = self._incoming_check.stand_in(layer, self._graph[commit].parent_ids[0])
-        changes = self._incoming_check.merge(layer).replay(self._graph.files(parent), self._graph.files(commit), onto)
+        replay = LayerReplay(self._graph, self._incoming_check.definitions[layer])
+        changes = replay.edits(self._graph.files(parent), self._graph.files(commit), onto)
         return {file: blob for file, blob in changes.items() if file != CONFIG_FILE}
 
     def _append_to_stack(self, layer: str, stack: Oid, commit: Oid, files: Snapshot) -> Oid:

@@ -9,7 +9,6 @@ installations that merge the same commits get the same files.
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 
 from pygit2 import Oid
 
@@ -28,7 +27,7 @@ from memorytalk.knowledge.metas.sync.discussions import README, Files, Versions
 from memorytalk.knowledge.metas.sync.graph import CommitGraph, Edits, difference
 from memorytalk.knowledge.metas.sync.names import second_name
 from memorytalk.knowledge.metas.sync.texts import Merged, merge_documents, merge_lines, merge_list, three_way
-from memorytalk.knowledge.metas.validation import why_unfit
+from memorytalk.knowledge.metas.validation import any_unfit
 
 
 @dataclass
@@ -49,7 +48,7 @@ class MergeResult:
 
 @dataclass(frozen=True)
 class LayerMerge:
-    """Merge or replay the commits of one layer."""
+    """Merge the commits of one layer."""
 
     graph: CommitGraph
     layer: Layer
@@ -69,55 +68,6 @@ class LayerMerge:
                 self.graph, self.layer, sides, [*heads[:merged_count], head], bases, outcome or MergeResult()
             ).run()
         return merged
-
-    def replay(self, before: Snapshot, after: Snapshot, onto: Snapshot) -> Edits:
-        """Return the edits that apply the change from `before` to `after` to `onto`, without undoing changes there.
-
-        Where a file conflicts, the version in `after` wins.
-        """
-        edits = difference(before, after)
-        if self.layer.name == ORIGIN:
-            return edits
-        touched = {address_of(file, [self.layer.name]) for file in edits if not is_control(file)}
-        for address in touched:
-            if after.has(address) and (versions := self._to_reconcile(address, before, after, onto)):
-                files = self._replay_object(address, versions)
-                for name in versions[0] | versions[1] | versions[2] | files:
-                    blob = self.graph.git.create_blob(files[name].encode()) if name in files else None
-                    edits[f"{address.location}/{name}"] = blob
-        return edits
-
-    def _to_reconcile(self, address: Address, before: Snapshot, after: Snapshot, onto: Snapshot) -> Versions | None:
-        """Return the three versions of an object to merge, or None if the files in `after` can be used as they are."""
-        has_diverged = onto.has(address) and onto.content_id(address) != before.content_id(address)
-        if (not has_diverged and address.layer != "issue") or _any_unfit(self.layer, (before, after, onto), address):
-            return None
-        original = before.files(address), after.files(address)
-        old, new = original
-        if address.layer == "issue":
-            old, new = (discussions.follow_links(self.layer, address, files, after, onto) for files in original)
-        return (old, onto.files(address), new) if has_diverged or (old, new) != original else None
-
-    def _replay_object(self, address: Address, versions: Versions) -> Files:
-        if address.layer == "issue":
-            aligned, _ = discussions.align_positions(self.layer, {address.path: versions})
-            versions = aligned[address.path]
-
-        def merge(name: str, *texts: str) -> str:
-            documents = [self.layer.read(name, text) for text in (versions[0].get(name, ""), *texts)]
-            if address.layer == "issue" and name != README:
-                both, clashed = discussions.merge_position(self.graph.git, *documents)
-            else:
-                merged = merge_documents(self.graph.git, *documents)
-                both, clashed = merged.primary, merged.clashed
-            return texts[-1] if clashed else front_matter.render(both.fields, both.body)
-
-        base, ours, theirs = versions
-        texts = {
-            name: three_way(base.get(name), ours.get(name), theirs.get(name), partial(merge, name))
-            for name in ours | theirs
-        }
-        return {name: text for name, text in texts.items() if text is not None}
 
 
 @dataclass
@@ -149,7 +99,7 @@ class _Merge:
         else:
             # Any changed issue may link to a position that is renumbered.
             addresses = self._addresses(our_edits | their_edits) if self.layer.name == "issue" else contested
-            unfit = {address for address in addresses if _any_unfit(self.layer, self.sides, address)}
+            unfit = {address for address in addresses if any_unfit(self.layer, self.sides, address)}
             self._merge_objects(addresses - unfit)
             for address in sorted(unfit & contested):
                 self._merge_unfit(address)
@@ -388,7 +338,3 @@ def _detect_rule_conflict(merged: Merged, base: Document, *sides: Document) -> M
             primary = Document(merged.primary.fields | {"forbid": with_rule.fields["forbid"]}, with_rule.body)
             return Merged(primary, merged.other_fields, other.body)
     return merged
-
-
-def _any_unfit(layer: Layer, sides: Sequence[Snapshot], address: Address) -> bool:
-    return any(why_unfit(layer, side, address) for side in sides)
