@@ -15,7 +15,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from benchmarks.prompting import Commit, Told, Trial, check_out, make_repository, trial_in
+from benchmarks.trial import Commit, Told, Trial, check_out, make_repository, trial_in
 from memorytalk.base.values.recall import BriefItem
 
 PROMPTS_ARE_ABOUT = "cli", "4311625750d3"

@@ -14,8 +14,8 @@ from benchmarks.everyday.interfaces import Hook, prompt_event
 from benchmarks.everyday.laptop import ROUND_TRIP_MS, connected_laptop
 from benchmarks.everyday.report import BARE_PYTHON, Row
 from benchmarks.everyday.timing import medians, timed, whole
-from benchmarks.prompting import make_repository
 from benchmarks.servers import Server, card_path, wait_until
+from benchmarks.trial import make_repository
 from memorytalk.base.git import Git
 
 _REPEATS = 3

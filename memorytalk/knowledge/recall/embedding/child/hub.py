@@ -51,7 +51,7 @@ def _download(name: str, folder: Path, report: Callable[[str], None]) -> None:
     def report_progress(fraction: float) -> None:
         report(Phrase("index.downloading", "downloading {} {}", name, f"{fraction:.0%}"))
 
-    class Progress(tqdm):  # type: ignore[misc]
+    class DownloadBar(tqdm):  # type: ignore[misc]
         def __init__(self, *arguments: Any, **options: Any) -> None:
             options.pop("name", None)
             super().__init__(*arguments, **options | {"disable": False, "file": io.StringIO(), "mininterval": 0.5})
@@ -73,4 +73,4 @@ def _download(name: str, folder: Path, report: Callable[[str], None]) -> None:
         check_convertible(read_json(folder / "config.json"))
     for file in files:
         if file in (weights, f"{weights}_data", f"{weights}.data"):
-            hf_hub_download(name, file, revision=listing.sha, local_dir=folder, tqdm_class=Progress)
+            hf_hub_download(name, file, revision=listing.sha, local_dir=folder, tqdm_class=DownloadBar)

@@ -1,4 +1,4 @@
-"""A home in this process that learns repositories and is asked prompts through the hook's handler."""
+"""Run a trial: a home in this process that learns repositories, and answers prompts through the hook's handler."""
 
 import json
 import os
