@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from memorytalk.base.sources.documents import is_document
+from memorytalk.base.sources.documents import THIRD_PARTY_OR_TEST_DATA, is_document
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 # Lisps and shells allow hyphens, and no other language puts a hyphen right after a declared name.
@@ -40,7 +40,7 @@ _COMMENT = re.compile(
     r"^\s*(?:\*\s|;;|%\s|<!--).*|(?:^|\s)(?://|/\*|#(?!\s*(?:define|if|include)|\[)|--\s).*|`\w+(?:\(\))?`"
 )
 _NOT_CODE = re.compile(
-    r"(^|/)(node_modules|vendor(ed)?|third[-_]?party|site-packages|fixtures?|testdata|(__)?snapshots(__)?)/"
+    rf"{THIRD_PARTY_OR_TEST_DATA}"
     r"|(^|/)(change(s|log)|news|history|readme|todo|\d*-?release-?notes)(\.\d+)?$"
     r"|\.(lock|sum|snap|svg|map|csv|jsonl|patch|diff|po|pod|\d|min\.js)$",
     re.IGNORECASE,

@@ -8,8 +8,12 @@ from memorytalk.base.text import tidy
 from memorytalk.base.values.sources import Source
 
 _DOCUMENT = re.compile(r"\.(md|mdx|mdc|markdown|rst|adoc|asciidoc|txt)$|(^|/)\.(cursor|windsurf|cline)rules(/|$)", re.I)
-_THIRD_PARTY_OR_BOILERPLATE = re.compile(
+# This pattern matches a path in a folder whose files do not speak for the project.
+THIRD_PARTY_OR_TEST_DATA = (
     r"(^|/)(node_modules|vendor(ed)?|third[-_]?party|site-packages|fixtures?|testdata|(__)?snapshots(__)?)/"
+)
+_THIRD_PARTY_OR_BOILERPLATE = re.compile(
+    rf"{THIRD_PARTY_OR_TEST_DATA}"
     r"|(^|/)(licen[cs]e|copying|notice|authors|requirements|constraints|cmakelists|robots)([-_.][^/]*)?\.txt$"
     r"|(^|/)(licen[cs]e|code_of_conduct)\.\w+$",
     re.I,
