@@ -121,3 +121,21 @@ def test_a_position_that_recall_warns_of_is_read_in_its_issue(server, alice):
     (warning,) = (item for item in alice.recall("Use barbed wire").items if item.kind == "position")
     for found in (alice.read(warning.path, warning.kind), alice.read(f"{warning.path}#{warning.id}")):
         assert (found.kind, "Barbed wire" in found.text) == ("issue", True)
+
+
+def test_a_replaced_memory_is_found_as_superseded(server, alice):
+    old = alice.memories.add("The quokka is fed at dawn.")
+    new = alice.memories.add("The quokka is fed at dusk.", replaces=old.id)
+
+    assert {hit.id: hit.standing for hit in alice.search("quokka").hits} == {old.id: "superseded", new.id: "settled"}
+    assert f"`{old.id}` (superseded)" in call_tool(server, "alice", "search", query="quokka")
+
+
+def test_an_object_is_read_although_its_layer_is_named_like_another_kind_of_item(server, alice):
+    for layer in ("note", "position"):
+        alice.metas.add_layer(f"layer: {layer}\nfiles:\n  - pattern: ^readme\\.md$\n")
+        alice.metas.write(layer, "pens/quokka", body=f"The quokka's {layer}.")
+        assert f"The quokka's {layer}." in alice.read("pens/quokka", layer).text
+
+    working_note = alice.memories.note(alice.works.create("Weigh the quokka").id, "The scales are broken.")
+    assert "scales" in alice.read(working_note.id, "note").text

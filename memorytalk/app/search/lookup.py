@@ -61,7 +61,8 @@ class Lookup:
         `kind` is a result's kind or a meta's layer, and by default is inferred from the id.
         """
         kind = kind if kind not in (None, "meta") else self._kind_of(id)
-        if kind == "position":  # A position that lost is read in its issue.
+        is_meta = self._is_object(kind, id)  # A custom layer may have a kind's name, such as "note".
+        if kind == "position" and not is_meta:  # A position that lost is read in its issue.
             return self.read(re.sub(r"#p[0-9]+$", "", id), "issue", by=by)
         readers = {
             "work": self._work,
@@ -72,7 +73,7 @@ class Lookup:
             "passage": self._passage,
             "user": self._user,
         }
-        if kind in readers:
+        if kind in readers and not is_meta:
             return FoundText(kind=kind, id=id, text=readers[kind](id, by))
         address = self._metas.catalog.moved_to(self._metas.address(kind, id)) if kind else self._find(id)
         return FoundText(kind=address.layer, id=address.path, text=self._meta(address, id, by))
@@ -82,6 +83,9 @@ class Lookup:
         source = self._sources.read(id, by=by)
         self._brief_requests.note_read(id, source, by=by)
         return source
+
+    def _is_object(self, layer: str | None, path: str) -> bool:
+        return bool(layer and self._metas.catalog.living_at(Address(layer, path)))
 
     def _kind_of(self, id: str) -> str | None:
         """Infer an item's kind from its id.

@@ -31,7 +31,7 @@ _INSTRUCTION_STANDINGS: dict[str, Standing] = {
     "disputed instruction": "disputed",
     "former instruction": "superseded",
 }
-_STANDINGS: dict[str, Standing] = {"disputing": "disputed", **_INSTRUCTION_STANDINGS}
+_STANDINGS: dict[str, Standing] = {"retired": "superseded", "disputing": "disputed", **_INSTRUCTION_STANDINGS}
 
 
 class MemoryKind(Kind):
@@ -107,14 +107,14 @@ def _status(memory: Memory) -> str:
     """
     if memory.is_instruction:
         return next(status for status, standing in _INSTRUCTION_STANDINGS.items() if standing == memory.standing)
+    if memory.replaced_by:
+        return "retired"
     # Once a person keeps a memory that contradicts a card, the memory is a position (a proposed answer) in an issue,
     # and is shown with the disputed card.
     if memory.contradicts and memory.review == "kept":
         return "disputing"
     if memory.card:
         return "promoted"
-    if memory.replaced_by:
-        return "retired"
     return "chat" if "chat" in memory.tags else ""
 
 
