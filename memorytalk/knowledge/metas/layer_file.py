@@ -21,9 +21,9 @@ from memorytalk.knowledge.metas.layer import Document, FileRule, Layer
 from memorytalk.knowledge.metas.paths import ORIGIN
 
 _HINT = "docs/layers.md describes a layer's file."
-# A layer cannot have these names, which are used by routes under /api/metas/, inbox items or file extensions.
-_RESERVED = {"act", "check", "commit", "config", "diff", "history", "layers", "managed", "manager", "message"}
-_RESERVED |= {"move", "raw", "recent", "revert", "status", "sync", "tree", "work", "md", "json", "yaml"}
+# A new layer cannot have these names, which are used by routes under /api/metas/, inbox items or file extensions.
+_RESERVED = {"act", "check", "commit", "config", "decide", "diff", "history", "layers", "managed", "manager"}
+_RESERVED |= {"message", "move", "raw", "recent", "revert", "status", "sync", "tree", "work", "md", "json", "yaml"}
 
 _TEXT = {"type": "string"}
 _PATTERN = {"type": "string", "minLength": 1, "maxLength": 500}
@@ -79,7 +79,8 @@ _VALIDATOR = Draft202012Validator(
 )
 
 
-def parse_layer(text: str, *, builtin: bool = False) -> Layer:
+def parse_layer(text: str, *, builtin: bool = False, is_stored: bool = False) -> Layer:
+    """Parse a layer's definition. One that `is_stored` may have a name that was reserved after it was added."""
     if len(text.encode()) > limits.LAYER_FILE_BYTES:
         raise Invalid(
             Phrase("layer.file_too_large", "a layer's file may have {:,} bytes", limits.LAYER_FILE_BYTES), hint=_HINT
@@ -95,7 +96,7 @@ def parse_layer(text: str, *, builtin: bool = False) -> Layer:
         cause = Phrase("layer.fault_at", "at {}, {}", where, _explain(error))
         raise Invalid(on_line(plain_yaml.line_of(text, path_of(error)), cause), hint=_HINT)
     name, description = definition["layer"], definition.get("description", "")
-    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or name in _RESERVED:
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or (name in _RESERVED and not is_stored):
         cause = Phrase("layer.bad_name", "{!r} cannot name a layer", shorten(name))
         raise Invalid(
             on_line(plain_yaml.line_of(text, ["layer"]), cause),

@@ -225,7 +225,7 @@ class Layers:
         self._after_commit()
 
     def _load(self, name: str) -> Layer:
-        return _builtin_layer(name) if name in BUILTIN else parse_layer(self._committed(name) or "")
+        return _builtin_layer(name) if name in BUILTIN else parse_layer(self._committed(name) or "", is_stored=True)
 
     def _committed(self, name: str) -> str | None:
         data = self._repository.head.read(definition_file(name))

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from memorytalk.errors import BadPath, Conflict, Exists, Invalid
+from memorytalk.knowledge.metas import layer_file
 from tests.knowledge.metas.desk import Desk, assert_sound
 from tests.support import ROOT, git
 
@@ -124,7 +125,7 @@ def test_such_a_pattern_in_a_layers_file_does_not_hold_up_the_start(instance):
 def test_a_bad_definition_is_refused_with_its_cause(desk):
     for old, new, cause in [
         ("type: date", "type: day", "day"),
-        ("layer: incident", "layer: tree", "cannot name"),
+        *(("layer: incident", f"layer: {name}", "cannot name") for name in ("tree", "decide")),
         ("recall:", "recal:", "recal"),
         *(("ops(/.*)?", pattern, "not usable") for pattern in ("(", "(?a)(?u)x", "(?V0)(?V1)x", "(a{999}){999}")),
     ]:
@@ -132,6 +133,16 @@ def test_a_bad_definition_is_refused_with_its_cause(desk):
             desk.add_layer(INCIDENT.replace(old, new))
     with desk.refused(Exists, "built-in"):
         desk.add_layer(INCIDENT.replace("layer: incident", "layer: card"))
+
+
+def test_a_stored_layer_still_opens_after_its_name_has_been_reserved(instance, monkeypatch):
+    with monkeypatch.context() as earlier_version:
+        earlier_version.setattr(layer_file, "_RESERVED", set())
+        with instance.workbench() as bench:
+            Desk(bench).add_layer(INCIDENT.replace("layer: incident", "layer: decide"))
+            Desk(bench).write("decide", "ops/outage", severity="low")
+    with instance.workbench() as bench:
+        assert Desk(bench).read("decide", "ops/outage").fields == {"severity": "low"}
 
 
 def test_a_new_layer_may_not_take_over_existing_paths(desk):
