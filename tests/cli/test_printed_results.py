@@ -31,3 +31,16 @@ def test_a_pull_request_to_a_folder_says_that_there_can_be_none(server):
     branch = f"add-the-soup-{work[-6:]}"
     assert f"Pushed {branch} to origin. No pull request was opened" in printed and "yourself" not in printed
     assert git(remote, "show", f"{branch}:menu") == "soup"
+
+
+def test_excluding_more_paths_leaves_the_earlier_ones_excluded(server):
+    server.cli("project", "learn", make_repository(server.root / "shop"))
+
+    def excluded_after(*patterns):
+        return server.json("project", "set", "shop", *(f"--exclude={each}" for each in patterns))["exclude"]
+
+    assert excluded_after("private/") == ["private/"]
+    assert excluded_after("drafts/", "private/") == ["drafts/", "private/"]
+    assert excluded_after("old/") == ["drafts/", "private/", "old/"]
+    assert excluded_after("", "new/") == ["new/"]
+    assert excluded_after("") == []

@@ -78,7 +78,7 @@ def show_project(name: str) -> None:
 @click.option("--agents-settle/--no-agents-settle", default=None, help="Whether its agents' cards need no review.")
 @click.option("--learn/--no-learn", "enabled", default=None, help="Whether its sources are read and recalled.")
 @click.option(
-    "--exclude", multiple=True, metavar="PATTERN", help="Paths not to learn. May be repeated; '' clears them."
+    "--exclude", multiple=True, metavar="PATTERN", help="More paths not to learn. May be repeated; '' clears them."
 )
 @click.option("--share-conversations", is_flag=True, help="Let the team recall your existing conversations in it.")
 @click.option(
@@ -111,9 +111,8 @@ def set_project(
         json_fields = asdict(changed_project)
         text_facts = {"project": changed_project.name, **_settings(changed_project)}
     if enabled is not None or exclude or share_conversations:
-        state = client().sources.set(
-            name, enabled=enabled, exclude=exclude or None, share_conversations=share_conversations
-        )
+        patterns = _with_earlier_exclusions(name, exclude) if exclude else None
+        state = client().sources.set(name, enabled=enabled, exclude=patterns, share_conversations=share_conversations)
         json_fields |= asdict(state)
         text_facts = _project_facts(state)
     sharing_text = ""
@@ -176,6 +175,13 @@ def keep(source: str, path: str, text: str) -> None:
     card = client().metas.write("card", path, body=text, fields={"sources": [client().sources.read(source).id]})
     show(card, f"Wrote card {card.path}")
     warn(*card.warnings)
+
+
+def _with_earlier_exclusions(project: str, patterns: tuple[str, ...]) -> list[str]:
+    """Return the project's excluded patterns followed by these, or these alone if one of them is ''."""
+    earlier = [] if "" in patterns else client().sources.state(project).exclude
+    # As in `.gitignore`, the last match wins, so a pattern that is given again moves to the end.
+    return [*(each for each in earlier if each not in patterns), *patterns]
 
 
 def _settings(project: Project) -> dict[str, str | None]:
