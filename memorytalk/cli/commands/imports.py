@@ -42,6 +42,10 @@ def _agent_by_kind() -> dict[str, str]:
     return {agent.reader.past.kind: name for name, agent in known_agents().items()}
 
 
+def _all_kinds() -> list[str]:
+    return list(dict.fromkeys([*_SPELLINGS, *sorted(_agent_by_kind())]))
+
+
 def _kind(_context: click.Context, _param: click.Parameter, spelling: str) -> str:
     """Return the import kind that the user meant, accepting its common spellings."""
     letters = re.sub(r"[\W_]", "", spelling.lower())
@@ -52,11 +56,11 @@ def _kind(_context: click.Context, _param: click.Parameter, spelling: str) -> st
         return spelling
     if letters == "claude":
         raise click.BadParameter("give claude-ai for the data export, or claude-code for transcripts and memories.")
-    raise click.BadParameter(f"{spelling!r} is not one of {', '.join(_SPELLINGS)}.")
+    raise click.BadParameter(f"{spelling!r} is not one of {', '.join(_all_kinds())}.")
 
 
 @commands.command("import")
-@click.argument("kind", callback=_kind, shell_complete=lambda _c, _p, typed: [k for k in _SPELLINGS if typed in k])
+@click.argument("kind", callback=_kind, shell_complete=lambda _c, _p, typed: [k for k in _all_kinds() if typed in k])
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @click.option("--into", metavar="FOLDER", help="For markdown: the metas folder; by default the project's.")
 @click.option(

@@ -114,7 +114,7 @@ def list_projects() -> None:
     """List projects. A repository becomes one when it is learned, or when an agent first runs in it."""
     projects = client().projects()
     rows = ([each.name, plain(each.folders), each.location] for each in projects)
-    show(projects, table(["name", "folders", "location"], rows, empty="No projects yet. `work attach` adds one."))
+    show(projects, table(["name", "folders", "location"], rows, empty="No projects yet. `project learn` adds one."))
 
 
 @project.command()

@@ -111,7 +111,8 @@ class QueryBriefs:
         trust = self._metas.trust()
         for match in matches:
             if match.layer == "issue":
-                yield title_entry(match, "unreviewed")
+                _, item = title_entry(match, "unreviewed")
+                yield f"- {inline(match.key)} (issue, open)\n", item
             elif entry := self._kinds.of(match).entry(match, trust, audience.reader):
                 _, item = entry
                 text = self._retriever.query(partial(Ranker.text, match=match))

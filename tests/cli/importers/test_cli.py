@@ -35,6 +35,7 @@ def test_a_remote_server_takes_chats_and_transcripts(server, make_instance, samp
 def test_mistakes_are_named_before_a_server_is_needed(instance, samples):
     for arguments, code, words in [
         (["claude", "x"], 2, "claude-ai for the data export"),
+        (["aider"], 2, "copilot, opencode, qwen"),
         (["chatgpt", "missing.zip"], 1, "There is no missing.zip"),
         (["claude-ai", samples / "chatgpt"], 1, "import chatgpt"),
     ]:

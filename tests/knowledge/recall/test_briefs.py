@@ -78,6 +78,7 @@ def test_a_disputed_card_says_so(bench, alice, card):
     assert [(item.kind, item.standing) for item in brief.items] == [("card", "disputed")]
     assert [(item.kind, item.standing) for item in brief.weaker] == [("issue", "unreviewed")]
     assert "retries (card, disputed)" in brief.text
+    assert "\n- retries (issue, open)\n" in brief.text
 
 
 def test_only_layers_marked_for_recall_are_offered(bench, alice):
