@@ -22,6 +22,7 @@ from memorytalk.base.limits import MB
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.process_groups import end_group
 from memorytalk.base.settings import PREFIX
+from memorytalk.base.stored_phrases import start_sentence
 from memorytalk.base.text import one_line, printable, shorten
 from memorytalk.errors import Conflict, PlatformFailure
 
@@ -54,8 +55,12 @@ def revisions_between(excluded: Iterable[str], tip: str) -> str:
 def listed(files: Iterable[str]) -> str:
     """Join file names for an error message, and shorten a long list."""
     names = sorted(files)
-    suffix = f" and {len(names) - _FILES_NAMED:,} more" if len(names) > _FILES_NAMED else ""
-    return printable(", ".join(names[:_FILES_NAMED])) + suffix
+    named = printable(", ".join(names[:_FILES_NAMED]))
+    return and_more(named, f"{len(names) - _FILES_NAMED:,}") if len(names) > _FILES_NAMED else named
+
+
+def and_more(named: str, count: str) -> Phrase:
+    return Phrase("files.and_more", "{} and {} more", named, count)
 
 
 def main_folder(git_dir: Path) -> Path:
@@ -117,13 +122,7 @@ class Git:
                 except subprocess.TimeoutExpired:
                     end_group(process)
                     raise Conflict(
-                        Phrase(
-                            "git.timed_out",
-                            "In {}, `git {}` was ended after {} seconds.",
-                            printable(str(self.folder)),
-                            arguments[0],
-                            self.seconds or SECONDS,
-                        ),
+                        _timed_out(printable(str(self.folder)), arguments[0], str(self.seconds or SECONDS)),
                         hint="Run it there to see which hook or filter it waits for, then try again.",
                     ) from None
             stderr.seek(0)
@@ -215,10 +214,7 @@ class Git:
 
     def refusal(self, result: subprocess.CompletedProcess[bytes]) -> Conflict:
         """Build the error for a command that failed."""
-        return Conflict(
-            Phrase("git.failed", "In {}, git says: {}", printable(str(self.folder)), printable(stderr_excerpt(result))),
-            hint="Put that right, then try again.",
-        )
+        return Conflict(_failed(printable(str(self.folder)), printable(stderr_excerpt(result))), hint=_put_that_right())
 
     def own_path(self, name: str) -> Path:
         """Return the path of a file in this folder's git directory, such as `index`, `hooks` or `objects`."""
@@ -315,3 +311,18 @@ def stderr_excerpt(result: subprocess.CompletedProcess[bytes]) -> str:
 
     stderr = one_line(mask(result.stderr.decode(errors="replace")))
     return printable(stderr[-_STDERR_CHARACTERS:]) or f"nothing, and ends with {result.returncode}."
+
+
+@start_sentence
+def _failed(folder: str, output: str) -> Phrase:
+    return Phrase("git.failed", "In {}, git says: {}", folder, output)
+
+
+@start_sentence
+def _put_that_right() -> Phrase:
+    return Phrase("git.failed_hint", "Put that right, then try again.")
+
+
+@start_sentence
+def _timed_out(folder: str, command: str, seconds: str) -> Phrase:
+    return Phrase("git.timed_out", "In {}, `git {}` was ended after {} seconds.", folder, command, seconds)

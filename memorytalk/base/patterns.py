@@ -9,7 +9,7 @@ from functools import cached_property
 
 import regex
 
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, cause_of
 from memorytalk.errors import Invalid
 
 
@@ -24,11 +24,12 @@ class Pattern:
         self.runs_away = False
         try:
             if math.prod(int(count) or 1 for count in re.findall(r"\{(\d+)", source)) > self._MOST_REPEATS:
-                raise regex.error("its repeat counts are too large")
+                raise ValueError(Phrase("pattern.too_many_repeats", "its repeat counts are too large"))
             self._compiled = regex.compile(source)
         except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
             raise Invalid(
-                Phrase("pattern.unusable", "pattern {!r} is not usable: {}", source, error), hint="Mend the pattern."
+                Phrase("pattern.unusable", "pattern {!r} is not usable: {}", source, cause_of(error)),
+                hint="Mend the pattern.",
             ) from error
 
     @cached_property

@@ -38,6 +38,11 @@ def as_phrase(text: str) -> Phrase:
     return text if isinstance(text, Phrase) else Phrase(None, text)
 
 
+def cause_of(error: Exception) -> str:
+    """Return the phrase that an exception was made from, or else the first line of its text."""
+    return next((each for each in error.args if isinstance(each, Phrase)), str(error).partition("\n")[0])
+
+
 def wording_of(text: str) -> Wording | None:
     return text.wording if isinstance(text, Phrase) else None
 

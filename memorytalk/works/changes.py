@@ -9,6 +9,7 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.masking import sanitized
 from memorytalk.base.phrases import Phrase, combined, joined, term
+from memorytalk.base.stored_phrases import START_SENTENCES, with_phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.works import Outcome, Work, WorkStatus
 from memorytalk.errors import Invalid
@@ -40,7 +41,7 @@ def status_values(old: Work, status: WorkStatus | None, outcome: Outcome | None,
 
 def could_not_start(cause: str) -> Phrase:
     """Return the reason for dropping a work whose first worklet could not be opened."""
-    return Phrase("work.could_not_start", "It could not start: {}", cause)
+    return Phrase("work.could_not_start", "It could not start: {}", with_phrase(cause, *START_SENTENCES))
 
 
 def describe(old: Work, new: Work, answer: str | None) -> str:

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.sql import Database
 from memorytalk.errors import Conflict
 from memorytalk.works.tables import dependencies
@@ -68,12 +68,12 @@ class Dependencies:
         try:
             order.prepare()
         except CycleError as error:
-            cycle = error.args[1]
+            first, *others = reversed(error.args[1])
             raise Conflict(
                 Phrase(
                     "work.dependency_cycle",
                     "That would make a cycle of dependencies: {}.",
-                    " after ".join(reversed(cycle)),
+                    joined(" ", [first, *(Phrase("work.after", "after {}", other) for other in others)]),
                 ),
                 hint="Choose works that do not wait on this one.",
             ) from None

@@ -2,7 +2,9 @@
 
 import pytest
 
-from memorytalk.errors import MemoryTalkError, NotFound
+from memorytalk.base.patterns import Pattern
+from memorytalk.errors import Invalid, MemoryTalkError, NotFound
+from memorytalk.knowledge.metas import plain_yaml
 from memorytalk.llm.exchange import Cause
 from tests.server.test_phrases import in_chinese
 
@@ -14,9 +16,33 @@ def test_why_a_child_could_not_start_is_translated(make_instance):
         with pytest.raises(MemoryTalkError) as failed:
             bench.spawner.spawn(parent, "cat://", "Test", by=owner)
         reason, cause = bench.works.get(bench.works.generations(parent)[1][0]).reason, failed.value.message
-        assert (reason, in_chinese(reason)) == (f"It could not start: {cause}", f"无法启动：{cause}")
+        assert (reason, in_chinese(reason)) == (f"It could not start: {cause}", f"无法启动：{in_chinese(cause)}")
+        assert in_chinese(cause) != cause
         news = bench.inboxes.read(parent, limit=1)[0]
         assert f"无法启动：{in_chinese(cause)}" in in_chinese(news.phrase)
+
+
+@pytest.mark.parametrize(
+    ("text", "chinese"),
+    [
+        ("a: 1\na: 2", "键“a”重复了"),
+        ("a: *b", "没有别名 *b"),
+        ("[a]: 1", "键必须是文字"),
+        ("a: 1\n---\nb: 2", "不止一个文档"),
+        ("[" * 200 + "]" * 200, "嵌套超过"),
+    ],
+    ids=["duplicate", "alias", "key", "documents", "depth"],
+)
+def test_what_our_own_reader_finds_in_yaml_is_translated(text, chinese):
+    with pytest.raises(Invalid) as refused:
+        plain_yaml.load(text, is_prose=lambda key: False)
+    assert chinese in in_chinese(refused.value.message)
+
+
+def test_a_pattern_that_repeats_too_often_is_refused_in_chinese():
+    with pytest.raises(Invalid, match="its repeat counts are too large") as refused:
+        Pattern("(a{1000}){1000}")
+    assert in_chinese(refused.value.message).endswith("重复次数太大")
 
 
 def test_a_models_failure_and_its_hint_are_translated():

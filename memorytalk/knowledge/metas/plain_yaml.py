@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from memorytalk.base import limits
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, cause_of
 from memorytalk.base.text import fold, shorten
 from memorytalk.errors import Invalid
 
@@ -48,7 +48,7 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
             hint=_HINT,
         ) from error
     except yaml.YAMLError as error:
-        raise Invalid(Phrase("yaml.invalid", "bad YAML: {}", str(error).splitlines()[0]), hint=_HINT) from error
+        raise Invalid(Phrase("yaml.invalid", "bad YAML: {}", cause_of(error)), hint=_HINT) from error
 
 
 def line_of(text: str, path: Sequence[str | int], *, first_line: int = 1) -> int | None:
@@ -113,15 +113,15 @@ class _ValueBuilder:
             self._node(next(self._events), depth=0) for e in self._events if isinstance(e, yaml.DocumentStartEvent)
         ]
         if len(documents) > 1:
-            raise yaml.YAMLError("it holds more than one document")
+            raise yaml.YAMLError(Phrase("yaml.several_documents", "it holds more than one document"))
         return documents[0] if documents else None
 
     def _node(self, event: Any, depth: int) -> Any:
         if depth > limits.YAML_DEPTH:
-            raise _problem(event, f"nested more than {limits.YAML_DEPTH} deep")
+            raise _problem(event, Phrase("yaml.too_deep", "nested more than {} deep", limits.YAML_DEPTH))
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise _problem(event, f"unknown alias *{event.anchor}")
+                raise _problem(event, Phrase("yaml.unknown_alias", "unknown alias *{}", event.anchor))
             value, size = self._anchors[event.anchor]
             self._grow(event, size)
             return value
@@ -153,9 +153,9 @@ class _ValueBuilder:
         for event in self._children():
             key = self._node(event, depth)
             if not isinstance(key, str):
-                raise _problem(event, "a key must be text")
+                raise _problem(event, Phrase("yaml.key_not_text", "a key must be text"))
             if key in mapping:
-                raise _problem(event, f"duplicate key {key!r}")
+                raise _problem(event, Phrase("yaml.duplicate_key", "duplicate key {!r}", key))
             self._key = key
             mapping[key] = self._node(next(self._events), depth)
         return mapping
@@ -167,7 +167,12 @@ class _ValueBuilder:
     def _grow(self, event: Any, size: int) -> None:
         self._size += size
         if self._size > limits.YAML_NODES:
-            raise _problem(event, f"more than {limits.YAML_NODES:,} values, counting each use of an alias")
+            raise _problem(
+                event,
+                Phrase(
+                    "yaml.too_many_values", "more than {:,} values, counting each use of an alias", limits.YAML_NODES
+                ),
+            )
 
 
 def _problem(event: Any, problem: str) -> yaml.MarkedYAMLError:

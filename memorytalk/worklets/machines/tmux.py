@@ -14,6 +14,7 @@ from pathlib import Path
 
 from memorytalk.base.on_host.system import HERE, System
 from memorytalk.base.phrases import Phrase, combined
+from memorytalk.base.stored_phrases import start_sentence
 from memorytalk.base.text import one_line, shorten
 from memorytalk.errors import Gone, Invalid, PlatformFailure, TooLarge
 
@@ -227,19 +228,14 @@ class Tmux:
         try:
             exit_code, output, stderr = self._system.run([*self._command, "-f", self._config, *arguments])
         except FileNotFoundError as error:
-            raise PlatformFailure(
-                Phrase("terminal.no_tmux", "tmux is not installed."), hint="Install tmux 3.2 or later."
-            ) from error
+            raise PlatformFailure(_not_installed(), hint="Install tmux 3.2 or later.") from error
         except TimeoutError as error:
             hint = f"Try again. If it stays so, the tmux server on {self.socket} is stopped or stuck."
             raise PlatformFailure(combined("{}.", error.strerror), hint=hint) from error
         if not exit_code:
             return output.rstrip("\n").split("\n") if output.strip("\n") else []
         if not _NO_SERVER.search(stderr) and "can't find" not in stderr:
-            raise PlatformFailure(
-                Phrase("terminal.tmux_failed", "tmux failed: {}", one_line(stderr)),
-                hint="See `memory.talk server logs`.",
-            )
+            raise PlatformFailure(_failed(one_line(stderr)), hint="See `memory.talk server logs`.")
         if missing_ok:
             return []
         raise _gone()
@@ -271,3 +267,13 @@ def _gone() -> Gone:
 def _leave_copy_mode(pane: Pane) -> list[str]:
     """Return the command that leaves copy mode. A pane in which someone has scrolled back swallows input."""
     return ["copy-mode", "-q", "-t", pane.id, ";"]
+
+
+@start_sentence
+def _not_installed() -> Phrase:
+    return Phrase("terminal.no_tmux", "tmux is not installed.")
+
+
+@start_sentence
+def _failed(output: str) -> Phrase:
+    return Phrase("terminal.tmux_failed", "tmux failed: {}", output)

@@ -17,6 +17,7 @@ from memorytalk.base.git import Git, branch_ref, stderr_excerpt
 from memorytalk.base.history.changes import findings_since
 from memorytalk.base.limits import MB
 from memorytalk.base.phrases import Phrase
+from memorytalk.base.stored_phrases import start_sentence
 from memorytalk.base.text import printable
 from memorytalk.base.values.works import Leftover, WorkDiff
 from memorytalk.errors import Conflict
@@ -176,9 +177,7 @@ class Worktree:
         if tip := Git(self.repository).commit_at(branch_ref(self.base_branch)):
             return tip
         raise Conflict(
-            Phrase(
-                "worktree.base_missing", "The base branch {} is no longer in {}.", self.base_branch, self.repository
-            ),
+            _base_missing(self.base_branch, str(self.repository)),
             hint=f"Make it again with `git branch`, or merge {self.branch} by hand.",
         )
 
@@ -201,3 +200,8 @@ class Worktree:
 
     def _has_stray_files(self) -> bool:
         return self.path.is_dir() and any(self.path.iterdir())
+
+
+@start_sentence
+def _base_missing(base: str, repository: str) -> Phrase:
+    return Phrase("worktree.base_missing", "The base branch {} is no longer in {}.", base, repository)

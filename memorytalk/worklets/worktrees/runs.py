@@ -3,6 +3,7 @@
 Each run belongs to a *work*, which is one task.
 """
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,9 +16,9 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.commands import run_command
 from memorytalk.base.environment import OUR_MARKER
 from memorytalk.base.masking import sanitized
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined, joined
 from memorytalk.base.sql import Database
-from memorytalk.base.stored_phrases import with_phrase
+from memorytalk.base.stored_phrases import START_SENTENCES, with_phrase
 from memorytalk.base.values.delivery import Run, RunKind
 from memorytalk.errors import MemoryTalkError
 from memorytalk.works.tables import runs
@@ -103,7 +104,7 @@ class Runs:
             if stop.is_set():
                 status = "interrupted"
         except MemoryTalkError as error:
-            running.say(f"{error.message} {error.hint}")
+            running.say(f"{error.message}\n{error.hint}".rstrip())
         except OSError as error:
             running.say(str(error))
         finally:
@@ -127,11 +128,19 @@ class Runs:
     def _run(self, row: Any) -> Run:
         run = Run(**row._mapping)
         running = self._running.get(run.id)
-        return replace(run, output=running.output if running else _with_ending(run.output))
+        return replace(run, output=_translatable(running.output if running else run.output))
 
 
 def output_tail(run: Run, characters: int = 4000) -> str:
     return run.output if len(run.output) <= characters else _with_ending(f"…{run.output[-characters:]}")
+
+
+def _translatable(output: str) -> str:
+    """Let the page translate our own lines: those before the first command, and the one that says why it failed."""
+    first_command = re.search(r"^\$ ", output, re.MULTILINE)
+    start = first_command.start() if first_command else len(output)
+    our_lines = [with_phrase(line, *START_SENTENCES) for line in output[:start].split("\n")]
+    return combined("{}{}", joined("\n", our_lines), _with_ending(output[start:]))
 
 
 def _with_ending(output: str) -> str:

@@ -15,7 +15,7 @@ from memorytalk.base.git import Git, branch_ref, listed
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.delivery import Run
 from memorytalk.errors import Conflict, NotFound
-from memorytalk.worklets.worktrees import git_operations, spare_files
+from memorytalk.worklets.worktrees import git_operations, setup_lines, spare_files
 from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.layout import common_directory, main_checkout
 from memorytalk.worklets.worktrees.merges import WorktreeMerges
@@ -108,9 +108,9 @@ class WorktreeSetup:
         with spare_files.recorded_as_spare(folder):
             if source and (names := spare_files.included(source)):
                 broken_links = spare_files.copy_in(names, source, folder)
-                running.say(f"Copied {listed(names)}")
+                running.say(setup_lines.copied(listed(names)))
                 if broken_links:
-                    running.say(f"These links lead nowhere, as in {source}: {listed(broken_links)}")
+                    running.say(setup_lines.broken_links(str(source), listed(broken_links)))
             if setup := self._setup_of(worktree):
                 running.shell(setup, folder)
 
@@ -145,15 +145,10 @@ class WorktreeSetup:
             if not conflicting_files:
                 raise git.refusal(result)
             raise Conflict(
-                Phrase(
-                    "worktree.dependency_conflict",
-                    "The changes of {} conflict with those that this work already has, in {}.",
-                    dependency,
-                    listed(conflicting_files),
-                ),
-                hint=f"In {worktree.path}: `git merge {tip[:12]}`, resolve, and commit.",
+                setup_lines.conflict(dependency, listed(conflicting_files)),
+                hint=setup_lines.merge_by_hand(str(worktree.path), tip[:12]),
             )
-        running.say(f"Took the changes of {dependency}")
+        running.say(setup_lines.took_changes(dependency))
 
 
 class SetUpFailed(Conflict):
@@ -172,11 +167,10 @@ def _warning_if_behind(worktree: Worktree) -> str:
     try:
         replace(git, seconds=_FETCH_SECONDS).run("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote)
     except Conflict:
-        return f"{remote} could not be fetched, so {base} may be behind it."
+        return setup_lines.not_fetched(remote, base)
     if not git.commit_at(tracking_ref):
         return ""
     count = int(git.run("rev-list", "--count", f"{branch_ref(base)}..{tracking_ref}"))
     if not count:
         return ""
-    commits = "commit" if count == 1 else "commits"
-    return f"{base} is behind {remote} by {count:,} {commits}. Pull it, and merge it in here."
+    return setup_lines.one_behind(base, remote) if count == 1 else setup_lines.behind(base, remote, f"{count:,}")

@@ -13,16 +13,20 @@ type Entry = {
   chineseStep?: string;
   /** This is the same hint in English. It replaces a hint from the server that names a command. */
   englishStep?: string;
+  /** The two arguments are an error's message and its English hint, which the error's `chineseStep` replaces. */
+  quotesError?: boolean;
 };
 const FILES = import.meta.glob<Record<string, Entry>>("./*.json", { eager: true, import: "default" });
 const CATALOGUE = new Map(Object.values(FILES).flatMap((file) => Object.entries(file)));
 
-const entryOf = (phrase?: object) => CATALOGUE.get((phrase as Phrase | undefined)?.id ?? "");
+const entryOf = (phrase?: object | string) => CATALOGUE.get((phrase as Phrase | undefined)?.id ?? "");
 
 function inChinese(phrase: string | Phrase): string {
   if (typeof phrase === "string") return phrase;
-  const template = entryOf(phrase)?.chinese ?? phrase.code;
+  const { chinese: template = phrase.code, quotesError } = entryOf(phrase) ?? {};
   const values = phrase.arguments.map(inChinese);
+  const step = quotesError && entryOf(phrase.arguments[0])?.chineseStep;
+  if (step) values[1] = step;
   let next = 0;
   return template.replace(/\{(\d?)[^{}]{0,2}\}/g, (whole, place) => values[place ? Number(place) : next++] ?? whole);
 }

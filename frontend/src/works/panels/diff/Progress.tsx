@@ -1,6 +1,7 @@
 import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { useWords } from "@/lib/words";
+import { useNames } from "@/references/useNames";
 import { Badge } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { List, Row } from "@/ui/page";
@@ -14,6 +15,7 @@ const TONES = {
   overridden: "warning",
   interrupted: "warning",
 } as const;
+const LINES_SHOWN = 40;
 const PULL_TONES = { open: "primary", failing: "danger", merged: "success", closed: "neutral" } as const;
 
 /** Shows the status of a change's set-up, check and pull request. */
@@ -87,11 +89,21 @@ function RunRow({ name, run, isOld, action }: RunProps) {
       {run?.output && (
         <details open={run.status !== "passed"} className="w-full min-w-0">
           <summary className="text-muted-foreground text-xs">{t.output}</summary>
-          <pre className="wrap-anywhere mt-1 whitespace-pre-wrap font-mono text-xs">
-            {run.output.split("\n").slice(-40).join("\n")}
-          </pre>
+          <Output text={run.output} />
         </details>
       )}
     </Row>
+  );
+}
+
+/** Shows the end of a run's output. The lines before the first command are the server's, and name works by goal. */
+function Output({ text }: { text: string }) {
+  const firstCommand = text.search(/^\$ /m);
+  const serverLines = firstCommand < 0 ? text : text.slice(0, firstCommand);
+  const shown = useNames(serverLines) + text.slice(serverLines.length);
+  return (
+    <pre className="wrap-anywhere mt-1 whitespace-pre-wrap font-mono text-xs">
+      {shown.split("\n").slice(-LINES_SHOWN).join("\n")}
+    </pre>
   );
 }
