@@ -28,6 +28,7 @@ from memorytalk.errors import Invalid
 
 _PROBE_CHARACTERS = 3000
 _COMPARED_LINES, _COMPARED_CHARACTERS = 50, 500
+_BATCH_LINES = 500
 # A file larger than this counts as large, and is read in chunks.
 _WHOLE_BYTES = 1_000_000
 _MAX_BREACHES_PER_LARGE_FILE = 1000
@@ -84,10 +85,18 @@ def breaches(rules: Sequence[Rule], file: str, old: str, new: str) -> Iterator[B
     removed_lines = [line.removesuffix("\r") for line in old.split("\n") if unmatched_old_lines[line.strip()] > 0]
     for rule in rules_for(rules, file):
         for pattern in map(Pattern, rule.forbid):
-            removed_matches = [line for line in removed_lines if pattern.count_in(line)][:_COMPARED_LINES]
+            removed_matches = list(islice(_matches_among(removed_lines, pattern), _COMPARED_LINES))
             for number, line in added_lines:
                 if (count := pattern.count_in(line)) and not _is_reworded(line, count, pattern, removed_matches):
                     yield Breach(file=printable(file), line=number, pattern=pattern.source, card=rule.card)
+
+
+def _matches_among(lines: list[str], pattern: Pattern) -> Iterator[str]:
+    """Yield the lines that match. They are ruled out in batches, since a hook cannot wait for each of a large file."""
+    for start in range(0, len(lines), _BATCH_LINES):
+        batch = lines[start : start + _BATCH_LINES]
+        if pattern.may_match_a_line_of("\n".join(batch)):
+            yield from filter(pattern.count_in, batch)
 
 
 def _is_reworded(line: str, count: int, pattern: Pattern, removed_matches: list[str]) -> bool:

@@ -4,14 +4,17 @@ A rule is a pattern that new code must not match. In the names here, a "top" is 
 """
 
 import os
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from memorytalk.base import limits
 from memorytalk.base.file_edits import edits_in
+from memorytalk.base.masking import mask
 from memorytalk.base.repositories import identify_for_server, top_of
 
+# Masking and sending a longer text could outlast the hook, which would let the edit through.
 _MOST_CHARACTERS_SENT = 200_000
 
 
@@ -22,7 +25,7 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
     if payload["hook_event_name"] != "PreToolUse":
         return {"top": str(top)}
     tops = {top}
-    overwritten_text = ""
+    overwritten_texts = []
     for edit in edits_in(payload.get("tool_input")):
         file = Path(os.path.normpath(directory / edit.file))
         file_top = top_of(file.parent) or top
@@ -31,10 +34,18 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
         # A rule applies only to new lines, so the server needs the current text of a file that is being overwritten.
         if edit.old is None and file.is_file() and any(file.resolve().is_relative_to(each.resolve()) for each in tops):
             with suppress(OSError), file.open(encoding="utf-8", errors="replace") as opened:
-                overwritten_text = edit.part_of(opened.read(limits.ORIGIN_FILE_BYTES))
-    if len(overwritten_text) > _MOST_CHARACTERS_SENT:
-        return {}  # The text is too large to send. `memory.talk check` can still find a broken rule later.
-    return {"top": str(top), "other_tops": sorted(map(str, tops - {top})), "file_text": overwritten_text}
+                old = edit.part_of(opened.read(limits.ORIGIN_FILE_BYTES))
+                overwritten_texts.append(old if len(old) <= _MOST_CHARACTERS_SENT else _kept_lines(old, edit.new))
+    return {"top": str(top), "other_tops": sorted(map(str, tops - {top})), "file_text": "\n".join(overwritten_texts)}
+
+
+def _kept_lines(old: str, new: str) -> str:
+    """Return the lines of `old` that are also in `new`, masked."""
+    kept = Counter(map(str.strip, new.split("\n"))) & Counter(map(str.strip, old.split("\n")))
+    # A line from the middle of a private key does not look secret by itself, so go by how the whole text is masked.
+    sent_lines = set(map(str.strip, mask(new).split("\n")))
+    masked_lines = (line if line in sent_lines else mask(line) for line in kept.elements())
+    return "\n".join(line for line in masked_lines if line in sent_lines)
 
 
 def is_same_project(one: Path, other: Path, home: Path) -> bool:

@@ -17,6 +17,9 @@ from memorytalk.knowledge.briefing.turns import ProjectFile
 from memorytalk.worklets.machines.hosts import Hosts
 from memorytalk.works.projects import Projects
 
+# An edited file's path is stored as a key, and PostgreSQL cannot index a much longer one.
+_PATH_BYTES = 2000
+
 
 @dataclass(frozen=True)
 class AgentCheckout:
@@ -82,7 +85,7 @@ class AgentCheckout:
 
     def located(self, paths: Iterable[str], directory: str) -> list[tuple[Path, ProjectFile]]:
         """Return what `files` does, pairing each file with the top folder of its checkout."""
-        usable_paths = (path for path in paths if printable(path) == path and len(path) <= limits.PATH_CHARACTERS)
+        usable_paths = (path for path in paths if printable(path) == path and len(path.encode()) <= _PATH_BYTES)
         absolute_paths = [_absolute(path, directory) for path in usable_paths]
         folders_and_tops = (
             self._working_folders([str(absolute.parent) for absolute in absolute_paths]) if absolute_paths else []

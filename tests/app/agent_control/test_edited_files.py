@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from memorytalk.base.patterns import Pattern
 from tests.support import git, make_repository
 
 RULE = {"forbid": r"\bfloat\("}
@@ -62,3 +63,18 @@ def test_a_notebook_cell_may_keep_its_own_lines(card, shop, is_refused, argument
     cells = [{"id": "c0", "source": "import csv"}, {"id": "c1", "source": [OLD_LINE, "print(price)"]}]
     (shop / "sales.ipynb").write_text(json.dumps({"cells": cells}))
     assert is_refused("NotebookEdit", notebook_path="sales.ipynb", **arguments) == refused
+
+
+def test_a_rule_holds_for_a_file_with_a_long_path(card, shop, is_refused):
+    card("shop/money", "Cents.", **RULE)
+    assert is_refused("Write", file_path=str(shop / ("folder/" * 60) / "tax.py"), content=OLD_LINE)
+
+
+def test_a_large_file_is_not_matched_line_by_line_which_would_outlast_the_hook(card, shop, is_refused, monkeypatch):
+    card("shop/money", "Cents.", **RULE)
+    (shop / "rates.py").write_text("".join(f"rate_{n} = {n}\n" for n in range(20_000)) + OLD_LINE)
+    matched, count_in = [], Pattern.count_in
+    monkeypatch.setattr(Pattern, "count_in", lambda pattern, line: matched.append(line) or count_in(pattern, line))
+    assert not is_refused("Write", file_path="rates.py", content="prices = float(row)")
+    assert is_refused("Write", file_path="rates.py", content=f"{OLD_LINE}tax = float(2)")
+    assert len(matched) < 2000
