@@ -45,10 +45,6 @@ class Event(StrEnum):
     def is_within_turn(self) -> bool:
         return self.follows_tool or self in (Event.BEFORE_TOOL, Event.SUBAGENT_START, Event.SUBAGENT_STOP)
 
-    @property
-    def resets_context(self) -> bool:
-        return self in (Event.SESSION_START, Event.COMPACTED)
-
 
 @dataclass(frozen=True, kw_only=True)
 class HookCall:
@@ -80,6 +76,15 @@ class HookCall:
     is_delegated: bool
     # The laptop has found these in its clone's history since its last hook. They have not been validated.
     findings: list[dict[str, Any]]
+
+    @property
+    def resets_context(self) -> bool:
+        """Tell whether the agent needs a new brief, because its conversation was cleared, compacted or resumed.
+
+        A new conversation has no earlier context, and its start may arrive after its first prompt has had the brief.
+        """
+        is_restart = self.event == Event.SESSION_START and self.source not in ("startup", "new")
+        return is_restart or self.event == Event.COMPACTED
 
 
 def read_call(payload: Mapping[str, Any]) -> HookCall:

@@ -153,7 +153,7 @@ class Hooks:
         turn = self._turns.find(by.name, str(payload.get("session_id")))
         if not (turn and call.event.is_within_turn):
             recipient, projects = self._registry.register(agent, payload, by)
-            if call.event == Event.PROMPT or call.event.resets_context:
+            if call.event == Event.PROMPT or call.resets_context:
                 # After a compaction, the earlier prompt still describes the task, so the new turn reuses it.
                 # A prompt that was typed outside a work must not appear in that work's receipts.
                 earlier_prompt = turn.prompt if turn and turn.recipient.work == recipient.work else ""

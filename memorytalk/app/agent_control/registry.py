@@ -185,7 +185,7 @@ class Registry:
             if call.is_resumed:
                 self._withhold_private_memories(recipient)
                 self._receipts.resumed(recipient)
-            elif call.event.resets_context:
+            elif call.resets_context:
                 self._receipts.context_lost(conversation)
         # An agent that the server launched recalls from its work's projects. Any other recalls from the project it is
         # in.
