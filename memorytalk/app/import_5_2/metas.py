@@ -34,7 +34,7 @@ def import_layers(old: OldHome, metas: Metas, tally: ImportTally, *, by: Actor) 
             text = tidy(decode(file.read_bytes()) or "")
             layer = parse_layer(text)
             if (existing := metas.layers.known.get(layer.name)) is None:
-                metas.layers.add(text, by=by)
+                metas.layers.add(text, is_imported=True, by=by)
                 tally.imported["layers"] += 1
             elif existing.protocol != layer.protocol:
                 tally.report_skipped(

@@ -21,9 +21,12 @@ from memorytalk.knowledge.metas.layer import Document, FileRule, Layer
 from memorytalk.knowledge.metas.paths import ORIGIN
 
 _HINT = "docs/layers.md describes a layer's file."
-# A new layer cannot have these names, which are used by routes under /api/metas/, inbox items or file extensions.
-_RESERVED = {"act", "check", "commit", "config", "decide", "diff", "history", "layers", "managed", "manager"}
-_RESERVED |= {"message", "move", "raw", "recent", "revert", "status", "sync", "tree", "work", "md", "json", "yaml"}
+# A layer cannot have these names, which are used by routes under /api/metas/, inbox items or file extensions.
+_RESERVED = {"act", "check", "commit", "config", "diff", "history", "layers", "managed", "manager", "message"}
+_RESERVED |= {"move", "raw", "recent", "revert", "status", "sync", "tree", "work", "md", "json", "yaml"}
+# These routes are newer, so a stored layer may have one of their names. Only a new layer is refused them.
+_RESERVED_LATER = {"backlinks", "decide", "held-back", "location"}
+_RESERVED_HINT = "memory.talk uses that word itself. Choose another name."
 
 _TEXT = {"type": "string"}
 _PATTERN = {"type": "string", "minLength": 1, "maxLength": 500}
@@ -79,8 +82,7 @@ _VALIDATOR = Draft202012Validator(
 )
 
 
-def parse_layer(text: str, *, builtin: bool = False, is_stored: bool = False) -> Layer:
-    """Parse a layer's definition. One that `is_stored` may have a name that was reserved after it was added."""
+def parse_layer(text: str, *, builtin: bool = False) -> Layer:
     if len(text.encode()) > limits.LAYER_FILE_BYTES:
         raise Invalid(
             Phrase("layer.file_too_large", "a layer's file may have {:,} bytes", limits.LAYER_FILE_BYTES), hint=_HINT
@@ -96,12 +98,10 @@ def parse_layer(text: str, *, builtin: bool = False, is_stored: bool = False) ->
         cause = Phrase("layer.fault_at", "at {}, {}", where, _explain(error))
         raise Invalid(on_line(plain_yaml.line_of(text, path_of(error)), cause), hint=_HINT)
     name, description = definition["layer"], definition.get("description", "")
-    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or (name in _RESERVED and not is_stored):
-        cause = Phrase("layer.bad_name", "{!r} cannot name a layer", shorten(name))
-        raise Invalid(
-            on_line(plain_yaml.line_of(text, ["layer"]), cause),
-            hint="Use a short word in lower case: only letters, digits, `_` and `-`.",
-        )
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name):
+        raise _bad_name(text, name, hint="Use a short word in lower case: only letters, digits, `_` and `-`.")
+    if name in _RESERVED:
+        raise _bad_name(text, name, hint=_RESERVED_HINT)
     protocol = {"layer": name, "description": description, "object": None, "files": []}
     if name == ORIGIN:  # Origin has plain files rather than objects, so it has no rules.
         return Layer(name, description, builtin, protocol=protocol)
@@ -123,6 +123,17 @@ def parse_layer(text: str, *, builtin: bool = False, is_stored: bool = False) ->
         rules=rules,
         protocol=protocol,
     )
+
+
+def check_new_name(text: str, name: str) -> None:
+    """Raise if the layer that `text` defines may not be added, although a stored layer may have its name."""
+    if name in _RESERVED_LATER:
+        raise _bad_name(text, name, hint=_RESERVED_HINT)
+
+
+def _bad_name(text: str, name: str, *, hint: str) -> Invalid:
+    cause = Phrase("layer.bad_name", "{!r} cannot name a layer", shorten(name))
+    return Invalid(on_line(plain_yaml.line_of(text, ["layer"]), cause), hint=hint)
 
 
 def _explain(error: ValidationError) -> Phrase:

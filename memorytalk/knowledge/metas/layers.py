@@ -23,7 +23,7 @@ from memorytalk.base.values.metas import LayerInfo
 from memorytalk.errors import Conflict, Exists, Invalid, MemoryTalkError, NoLayer, newer_format
 from memorytalk.knowledge.metas.guard import PendingCommit
 from memorytalk.knowledge.metas.layer import Layer, errors_located_at
-from memorytalk.knowledge.metas.layer_file import parse_layer
+from memorytalk.knowledge.metas.layer_file import check_new_name, parse_layer
 from memorytalk.knowledge.metas.leaks import refuse_secrets
 from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of
@@ -95,11 +95,13 @@ class Layers:
             for order, (name, layer) in enumerate((self.known | never_adopted).items())
         ]
 
-    def add(self, text: str, *, insist: bool = False, by: Actor) -> str:
+    def add(self, text: str, *, insist: bool = False, is_imported: bool = False, by: Actor) -> str:
         """Add or redefine a layer from the text of its YAML file, and return its name."""
         text = tidy(text)
         with errors_located_at(Phrase("layer.its_file", "The layer's file")):
             layer = parse_layer(text)
+            if not (is_imported or layer.name in self.known):
+                check_new_name(text, layer.name)
         with self._repository.writer:
             self._check(layer)
             if not (insist and may(by, Permission.INSIST)):
@@ -164,6 +166,8 @@ class Layers:
             if text == self._committed(name):
                 return
             layer = parse_layer(text)
+            if layer.name not in self.known:
+                check_new_name(text, layer.name)
             if layer.name != name:
                 raise Invalid(
                     Phrase(
@@ -225,7 +229,7 @@ class Layers:
         self._after_commit()
 
     def _load(self, name: str) -> Layer:
-        return _builtin_layer(name) if name in BUILTIN else parse_layer(self._committed(name) or "", is_stored=True)
+        return _builtin_layer(name) if name in BUILTIN else parse_layer(self._committed(name) or "")
 
     def _committed(self, name: str) -> str | None:
         data = self._repository.head.read(definition_file(name))

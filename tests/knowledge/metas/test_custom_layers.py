@@ -1,9 +1,11 @@
 import json
+import re
 
 import pytest
 
 from memorytalk.errors import BadPath, Conflict, Exists, Invalid
 from memorytalk.knowledge.metas import layer_file
+from memorytalk.server.http.app import create_app
 from tests.knowledge.metas.desk import Desk, assert_sound
 from tests.support import ROOT, git
 
@@ -137,12 +139,16 @@ def test_a_bad_definition_is_refused_with_its_cause(desk):
 
 def test_a_stored_layer_still_opens_after_its_name_has_been_reserved(instance, monkeypatch):
     with monkeypatch.context() as earlier_version:
-        earlier_version.setattr(layer_file, "_RESERVED", set())
+        earlier_version.setattr(layer_file, "_RESERVED_LATER", set())
         with instance.workbench() as bench:
             Desk(bench).add_layer(INCIDENT.replace("layer: incident", "layer: decide"))
             Desk(bench).write("decide", "ops/outage", severity="low")
     with instance.workbench() as bench:
-        assert Desk(bench).read("decide", "ops/outage").fields == {"severity": "low"}
+        desk = Desk(bench)
+        assert desk.read("decide", "ops/outage").fields == {"severity": "low"}
+        desk.add_layer(INCIDENT.replace("layer: incident", "layer: decide").replace("[low, high]", "[low, fatal]"))
+        assert desk.edit("decide", "ops/outage", severity="fatal").fields == {"severity": "fatal"}
+        assert desk.problems() == []
 
 
 def test_a_new_layer_may_not_take_over_existing_paths(desk):
@@ -155,3 +161,15 @@ def test_a_pattern_with_a_wildcard_is_not_taken_for_a_files_name(desk):
     desk.add_layer("layer: log\nfiles:\n  - {pattern: '^.*\\.txt$', required: true}\n  - {pattern: '^main\\.md$'}")
     made = desk.put("log", "day", body="Main.", files={"a.txt": "A", "b.txt": "B"})
     assert (made.main_file, sorted(made.files)) == ("main.md", ["a.txt", "b.txt", "main.md"])
+
+
+def test_a_new_layer_cannot_take_the_name_of_a_route(desk, bench):
+    paths = [getattr(route, "path", "") for route in create_app(bench, "127.0.0.1").routes]
+    names = {found[1] for path in paths if (found := re.match(r"/api/metas/([^/{]+)", path))}
+    assert {"decide", "sync"} <= names
+    for name in sorted(names):
+        with desk.refused(Invalid, f"'{name}' cannot name a layer"):
+            desk.add_layer(INCIDENT.replace("incident", name))
+    (bench.settings.home.path / "layers").mkdir(exist_ok=True)
+    (bench.settings.home.path / "layers/decide.yaml").write_text(INCIDENT.replace("incident", "decide"))
+    assert "cannot name a layer" in bench.metas.layers.describe()[-1].problem
