@@ -72,7 +72,7 @@ class Reports:
             running=[work for work in works if work.status == "running"],
             blocked=sorted({each.work for each in self._worklets.everywhere() if each.state == "blocked"}),
             changed_cards=[_card(row) for row in changed_cards(catalog, start_timestamp)],
-            finished=[work for work in works if work.outcome == "done"],
+            finished=[work for work in works if work.status == "archived" and work.outcome != "dropped"],
             dropped=[work for work in works if work.outcome == "dropped"],
             decisions=list(_decisions(self._metas, start_timestamp)),
             new_cards=[_card(row) for row in new_cards(catalog, start_timestamp)],

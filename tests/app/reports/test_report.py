@@ -53,6 +53,16 @@ def test_a_subagent_adds_tokens_but_no_time_and_older_turns_are_left_out(bench, 
     assert (found.projects, found.people) == ([Effort(name="shop", **totals)], [Effort(name="alice", **totals)])
 
 
+def test_a_work_that_was_archived_without_an_outcome_counts_as_finished(bench, alice):
+    archived, dropped, running = (bench.works.create(goal, by=alice).id for goal in ("Ship", "Try", "Plan"))
+    bench.works.update(archived, status="archived", by=alice)
+    bench.works.update(dropped, outcome="dropped", by=alice)
+
+    found = bench.reports.report("24h", by=alice)
+    sections = [[work.id for work in section] for section in (found.finished, found.dropped, found.running)]
+    assert sections == [[archived], [dropped], [running]]
+
+
 @pytest.mark.slow
 def test_the_digest_gives_outcomes_with_reasons(server):
     works = server.client().works
