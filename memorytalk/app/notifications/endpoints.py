@@ -76,7 +76,7 @@ class Endpoints:
     def add(self, url: str, on: Collection[NotifyEvent], *, by: Actor) -> Endpoint:
         if len(self._own(by)) >= _MOST_ENDPOINTS:
             raise Invalid(
-                Phrase("notification.too_many_endpoints", "One person may have {} endpoints.", _MOST_ENDPOINTS),
+                Phrase("notification.too_many_endpoints", "One person may have {} addresses.", _MOST_ENDPOINTS),
                 hint="Remove one first.",
             )
         url = url.strip()
@@ -182,7 +182,7 @@ class Endpoints:
 
     def _find(self, ref: str, among: list[Endpoint]) -> str:
         return resolve_id(
-            ref, [each.id for each in among], Phrase("noun.endpoint", "endpoint"), hint="See `memory.talk notify list`."
+            ref, [each.id for each in among], Phrase("noun.endpoint", "address"), hint="See `memory.talk notify list`."
         )
 
     def _own(self, by: Actor) -> list[Endpoint]:

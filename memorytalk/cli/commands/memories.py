@@ -202,7 +202,7 @@ def delete(memory_id: str, with_round: bool) -> None:
 @_id_argument
 @click.option("--unset", is_flag=True, help="Make it private again.")
 def share(memory_id: str, unset: bool) -> None:
-    """Let the team and its agents recall, edit and delete a memory."""
+    """Share a memory with the team. Their agents can then recall it, and any person can edit or delete it."""
     changed = client().memories.edit(memory_id, shared=not unset)
     show(changed, _summary(changed))
 

@@ -164,7 +164,10 @@ def write(layer: str, path: str, **options: Any) -> None:
 @_write_options
 @click.option("--remove-file", "removed", multiple=True, metavar="FILE", help="Take a file out of the object.")
 def edit(layer: str, path: str, removed: Sequence[str], files: dict[str, str | None], **options: Any) -> None:
-    """Change a card, an issue or a file. Only the parts that you name change, and `--field NAME=` removes a field."""
+    """Change a card, an issue or an object of a custom layer.
+
+    Only the parts that you name change, and `--field NAME=` removes a field. An origin file cannot be changed.
+    """
     if not (removed or files or options["fields"]) and options["body"] is None and options["content"] is None:
         raise click.UsageError("Give what to change: --body, --field or --put.")
     removals = dict.fromkeys(removed)  # A file whose text is None is removed.

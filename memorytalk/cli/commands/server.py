@@ -24,6 +24,8 @@ from memorytalk.errors import Unreachable
 
 commands = Group()
 
+_PORTS = click.IntRange(0, 65535)
+
 
 def _home(_context: click.Context, _param: click.Parameter, path: Path | None) -> Home:
     return Home(path.expanduser().absolute()) if path else Settings().home
@@ -36,9 +38,7 @@ home_option = click.option(
     help="The data folder; by default MEMORY_TALK_HOME, or ~/.memory.talk.",
 )
 host_option = click.option("--host", help=f"The address to listen on; by default {HOST}.")
-port_option = click.option(
-    "--port", type=click.IntRange(0, 65535), help=f"The port; by default {PORT}. 0 takes a free one."
-)
+port_option = click.option("--port", type=_PORTS, help=f"The port; by default {PORT}. 0 takes a free one.")
 
 
 @commands.group(cls=Group)
@@ -76,8 +76,8 @@ def stop(home: Home) -> None:
 
 
 @server.command()
-@host_option
-@port_option
+@click.option("--host", help="A new address to listen on.")
+@click.option("--port", type=_PORTS, help="A new port. 0 takes a free one.")
 @home_option
 def restart(host: str | None, port: int | None, home: Home) -> None:
     """Stop the server and start it again, on the same address unless given another."""

@@ -85,7 +85,10 @@ def list_worklets(work_id: str, closed: bool) -> None:
 @work_argument
 @optional_worklet
 def enter(work_id: str, worklet: str | None) -> None:
-    """Attach your terminal to a worklet's. Press Ctrl-b d to leave it running and return."""
+    """Attach your terminal to a worklet's. Press Ctrl-b d to leave it running and return.
+
+    A worklet that has ended is started again first.
+    """
     entered = client().worklets.get(work_id, worklet or only_worklet(work_id))
     needs_terminal = entered.cwd and not session().json  # A page has no working directory, and no terminal.
     if needs_terminal and not client().connection.is_local:
@@ -123,7 +126,11 @@ def resume(work_id: str, worklet: str | None) -> None:
 @click.option("--paste", is_flag=True, help="Paste it as it is: an agent then takes a leading / or ! as a command.")
 @click.option("--force", is_flag=True, help="Send it even if the agent is busy.")
 def send(work_id: str, worklet: str, text: str, no_submit: bool, paste: bool, force: bool) -> None:
-    """Type text into a worklet, exactly as given, and press Enter."""
+    """Type text into a worklet, and press Enter.
+
+    For an agent, text that starts with / or ! gets `Message: ` before it, so that it is read as a prompt. A slash
+    command on its own, such as /compact, is run as a command.
+    """
     show(client().worklets.send(work_id, worklet, text, submit=not no_submit, paste=paste, force=force), "Sent.")
 
 

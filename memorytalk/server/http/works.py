@@ -216,8 +216,8 @@ async def read_trace(
 ) -> Reply[WorkTrace]:
     """Read a work's trace, as OTLP/JSON.
 
-    A span that is still open has no end time. Pass the reply's `seq` as `after` to get the next page, or to wait for
-    changes.
+    A span that is still open has the attribute `memorytalk.open`. Pass the reply's `seq` as `after` to get the next
+    page, or to wait for changes.
     """
 
     def read() -> WorkTrace:
