@@ -87,11 +87,14 @@ def test_the_light_install_is_enough_for_a_laptop(make_instance, clone, make_env
     subprocess.run(install, env=os.environ | {"PATH": str(laptop.bin)}, check=True)
     server.client().users.add("alice", password="correct horse")
     repository = make_repository(laptop.root / "shop")
+    (memories := laptop.root / ".claude/projects/-shop/memory").mkdir(parents=True)
+    (memories / "tools.md").write_text("---\nname: Tools\n---\nUse pnpm.\n")
     for command in (
         ["login", "--server", server.url, "alice", "--password", "correct horse"],
         ["connect", "codex"],
         ["connect"],
         ["project", "learn"],
+        ["import", "claude-code"],
         ["recall", "anything"],
         ["check"],
         ["doctor"],
