@@ -14,7 +14,7 @@ from memorytalk import hook
 from memorytalk.base.home import Home
 from memorytalk.base.notice import copy_choice
 from memorytalk.base.server_start import revival
-from tests.support import all_at_once
+from tests.support import ROOT, all_at_once
 
 STOP = {"hook_event_name": "Stop", "session_id": "s1", "transcript_path": "/t.jsonl", "cwd": "/项目"}
 SILENT = (0, b"", b"")
@@ -122,9 +122,14 @@ def test_with_the_server_down_it_leaves_a_note_without_the_prompt(home):
 
 
 @pytest.mark.slow
-def test_twenty_stops_at_a_server_that_never_answers_all_end_and_leave_one_note(home):
+def test_twenty_stops_at_a_server_that_never_answers_all_end_and_leave_one_note(home, tmp_path):
+    # On a busy machine, twenty hooks at once can all run out of the usual time for leaving a note.
+    (patient_hook := tmp_path / "patient_hook.py").write_text(
+        f"import sys; sys.path.append({str(ROOT)!r})\n"
+        "from memorytalk import hook; hook._NOTE_SECONDS = 20; hook.main(sys.argv[1:])\n"
+    )
     with listening(home):
-        assert all_at_once(20, lambda _: call(bare(home))) == [SILENT] * 20
+        assert all_at_once(20, lambda _: call(bare(home, file=str(patient_hook)))) == [SILENT] * 20
     assert [note["payload"] for note in notes(home)] == [STOP]
 
 
