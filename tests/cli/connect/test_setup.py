@@ -85,6 +85,7 @@ def test_without_a_terminal_nothing_is_imported_or_shared(server, save, shop):
 def test_on_a_terminal_it_asks_and_does_only_what_was_agreed(instance, save, shop):
     install(instance, "claude", "codex")
     save_conversation(save, shop)
+    instance.start().kill()  # This gives the home its own port. Another test may take the default one at any time.
     assert "left as it was" in on_a_terminal(instance, shop, "n")
     assert not (instance.root / ".claude.json").exists()
     on_a_terminal(instance, shop, "y", "n", "")
