@@ -175,7 +175,8 @@ def test_outside_the_workbench_it_is_informed_by_its_directory_and_captured(lab,
     assert lab.model.requests[-1].count(FACT) == 1
     assert wait_until(lambda: lab.instance.client().search("quokka").hits)[0].kind == "round"
     assert lab.api.info().capture.unknown_records == {}
-    assert standings(lab.instance.client()) == {"payments are retried.": "instructed"}
+    # Gemini's instruction is taken from its transcript, in the background.
+    assert wait_until(lambda: standings(lab.instance.client())) == {"payments are retried.": "instructed"}
     if way == "run":  # Another home takes it in afterwards.
         shutil.rmtree(lab.root / ".local/share/opencode/memory-talk", ignore_errors=True)
         later = {"MEMORY_TALK_HOME": str(lab.root / "later")}
