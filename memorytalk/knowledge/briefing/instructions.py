@@ -55,9 +55,8 @@ class _Selection:
 class Instructions:
     def __init__(self, memories: Memories, retriever: Retriever, metas: Metas) -> None:
         self._memories, self._retriever, self._metas = memories, retriever, metas
-        # Every hook needs the instructions, so they are cached until a memory changes.
+        # Every hook needs the instructions, so each audience's are cached until a memory changes.
         self._changes = 0
-        self._read = lru_cache(maxsize=1)(lambda _changes: memories.instructions())
         self._for_audience = lru_cache(maxsize=64)(self._select)
         memories.changed.connect(self._count_change)
 
@@ -134,7 +133,7 @@ class Instructions:
 
     def _successor(self, old: Memory, given_ids: Collection[str], audience: Audience) -> Iterator[Entry]:
         """Yield the instruction or card that now applies in the place of a replaced instruction."""
-        instructions_by_id = {each.id: each for each in self._all()}
+        instructions_by_id = {each.id: each for each in self._memories.instructions()}
         # Follow the chain of replacements to its end.
         while newer := instructions_by_id.get(old.replaced_by or ""):
             old = newer
@@ -149,9 +148,6 @@ class Instructions:
             item = BriefItem(kind="card", path=card.path, rev=rev, standing=trust.of(card), shown="full", why=why)
             yield f"This card holds instead:{card_text(self._metas, card, trust)}", item
 
-    def _all(self) -> list[Memory]:
-        return self._read(self._changes)
-
     def _count_change(self) -> None:
         self._changes += 1
         self._for_audience.cache_clear()
@@ -164,7 +160,7 @@ class Instructions:
         """Select an audience's instructions. `_changes` is there only as part of the cache key."""
         found = [
             each
-            for each in self._all()
+            for each in self._memories.instructions()
             if each.is_in_force
             and (each.shared or each.owner == user)
             and not (projects and each.project and fold(each.project) not in projects)
