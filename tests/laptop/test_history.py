@@ -6,7 +6,6 @@ from tests.support.fixed_history import FIX_REASON, REMOVAL_REASON, UNDOING, com
 SECRET = "s3cr3t-9f8e7d6c5b4a"
 
 
-@pytest.mark.slow
 def test_a_laptop_looks_up_its_own_history_and_a_later_hook_tells_it(laptop):
     make_history(laptop.shop)
     git(laptop.shop, "commit", "--amend", "-m", f"Fix the crash\n\n{FIX_REASON} It had SHOP_TOKEN={SECRET} in it.")

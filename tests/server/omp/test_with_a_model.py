@@ -1,12 +1,9 @@
-import pytest
-
 from tests.llm.conftest import Endpoint
 from tests.server.omp.wire import TURNS, body, refused
 
 FOUND = {"memories": [{"content": "Prefers tabs", "type": "semantic", "tags": ["style"]}]}
 
 
-@pytest.mark.slow
 def test_what_a_model_finds_is_stored_and_its_failure_is_a_502_except_in_a_handoff(make_instance):
     with Endpoint() as model:
         steps = {"json": FOUND}, {"text": "We chose tabs."}, {"text": "I chose tabs."}, {"status": 400}
