@@ -50,6 +50,11 @@ _WORKS = sa.select(
     sa.select(launches.c.uri).where(launches.c.work == works.c.id).label("queued"),
     *CHANGE_COLUMNS,
 )
+# These are built once, because that takes longer than running them.
+_BY_ID = _WORKS.where(works.c.id == sa.bindparam("work"))
+_STATUS = sa.select(works.c.status).where(works.c.id == sa.bindparam("work"))
+_MANAGER = sa.select(sa.func.coalesce(works.c.manager, works.c.parent)).where(works.c.id == sa.bindparam("work"))
+_LAST_REVISION = sa.select(sa.func.coalesce(sa.func.max(works.c.revision), 0))
 _CHANGED_SINCE = _WORKS.where(works.c.revision > sa.bindparam("since")).order_by(works.c.revision)
 _NOT_DONE = sa.select(works.c.id).where((works.c.status == "running") | (works.c.outcome == "dropped"))
 _READY = (works.c.status == "running") & works.c.claimed_by.is_(None) & _WAITING_ON.is_(None)
@@ -67,12 +72,12 @@ class Works:
         self.changed = Signal()
         # These are memoized because every search and every prompt needs them.
         self._not_done = db.memoized(lambda: frozenset(row.id for row in db.rows(_NOT_DONE)), works)
-        self._last_revision = db.memoized(lambda: db.value(sa.select(sa.func.max(works.c.revision))) or 0, works)
+        self._last_revision = db.memoized(lambda: db.value(_LAST_REVISION), works)
 
     def get(self, ref: str) -> Work:
         """Find a work by its id, by a unique prefix or suffix of its id, or by words of its goal."""
         ref = printable(ref[:100])
-        if (row := self._db.row(_WORKS.where(works.c.id == ref))) is None:
+        if (row := self._db.row(_BY_ID, work=ref)) is None:
             is_partial_match = works.c.id.startswith(ref, autoescape=True) | works.c.id.endswith(ref, autoescape=True)
             rows = {row.id: row for row in self._db.rows(_WORKS.where(is_partial_match).limit(6))}
             # Goals are searched only if no id matches. `resolve_id` raises unless exactly one id does.
@@ -110,7 +115,7 @@ class Works:
         return work
 
     def status_of(self, work: str) -> WorkStatus | None:
-        status: WorkStatus | None = self._db.value(sa.select(works.c.status).where(works.c.id == work))
+        status: WorkStatus | None = self._db.value(_STATUS, work=work)
         return status
 
     def ancestors(self, work: Work) -> list[Work]:
@@ -225,8 +230,8 @@ class Works:
             if issue:
                 row |= {"issue_url": issue.url, "issue_title": issue.title, "issue_text": issue.text}
             # Every work starts with one column, which the next statement adds.
-            self._db.execute(works.insert().values(**row, reason="", columns_made=1, worklets_made=0))
-            self._db.execute(columns.insert().values(work=work_id, id="c1", alias="", collapsed=False, position=0))
+            self._db.insert(works, **row, reason="", columns_made=1, worklets_made=0)
+            self._db.insert(columns, work=work_id, id="c1", alias="", collapsed=False, position=0)
             work = self.get(work_id)
             self.report(work_id, Phrase("news.created", "created: {}", shorten(stated_goal(work), 200)), by=by)
             self._db.after_commit(lambda: self.viewers.touch(work_id, by.name))
@@ -311,8 +316,7 @@ class Works:
 
     def manager(self, work: str) -> str | None:
         """Return the work whose inbox gets the news about this one. By default that is its parent."""
-        chosen = sa.func.coalesce(works.c.manager, works.c.parent)
-        manager: str | None = self._db.value(sa.select(chosen).where(works.c.id == work))
+        manager: str | None = self._db.value(_MANAGER, work=work)
         return manager
 
     def set_manager(self, ref: str, manager: str | None, *, by: Actor) -> str | None:
@@ -355,7 +359,7 @@ class Works:
         """Open a transaction that fires `changed` when it commits, and yield the next revision number."""
         with self._db.write():
             self._db.after_commit(self.changed.fire)
-            yield (self._db.value(sa.select(sa.func.max(works.c.revision))) or 0) + 1
+            yield self._db.value(_LAST_REVISION) + 1
 
     def _new_parent(self, work: Work, ref: str) -> str | None:
         levels = self.generations(work.id)

@@ -53,7 +53,8 @@ class WorkActions:
         fetched_issue = None if issue is None else read_issue(issue, self._environment)
         with self._works.changing():
             work = self._works.create(goal, parent=parent, issue=fetched_issue, by=by)
-            self._dependencies.replace(work.id, after)
+            if after:
+                self._dependencies.replace(work.id, after)
         return self._works.get(work.id)
 
     def update(

@@ -153,18 +153,24 @@ class Database:
         with self.read() as connection:
             return list(connection.execute(query, values))
 
-    def row(self, query: sa.Executable) -> Any:
+    def row(self, query: sa.Executable, **values: object) -> Any:
         with self.read() as connection:
-            return connection.execute(query).first()
+            return connection.execute(query, values).first()
 
-    def value(self, query: sa.Executable) -> Any:
+    def value(self, query: sa.Executable, **values: object) -> Any:
         with self.read() as connection:
-            return connection.scalar(query)
+            return connection.scalar(query, values)
 
     def execute(self, statement: sa.Executable) -> int:
         """Run a statement in a write transaction, and return how many rows it changed."""
         with self.write() as connection:
             return connection.execute(statement).rowcount
+
+    def insert(self, table: sa.Table, /, **row: object) -> Any:
+        """Add a row, and return the first column of its primary key. This is far quicker than `insert().values()`."""
+        with self.write() as connection:
+            key: Any = connection.execute(table.insert(), row).inserted_primary_key
+            return key[0]
 
     def scrub(self) -> None:
         """Remove the traces of deleted rows from the engine's files, as far as the engine allows."""

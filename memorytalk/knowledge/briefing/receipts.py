@@ -54,7 +54,6 @@ _MEMORIES_GIVEN = receipt_items.select().where(
     receipt_items.c.standing.not_in(["superseded", "dropped"]),
     receipt_items.c.receipt.not_in(sa.select(receipts.c.id).filter_by(kind=SAID)),
 )
-_INSERT = receipts.insert()
 # A worklet's agent is live until it ends or starts another conversation. Any other agent is live while its work runs.
 _HELD_BY_LIVE_AGENTS = (
     _HELD.where(receipt_items.c.kind == "card")
@@ -102,7 +101,7 @@ class Receipts:
     def _insert(self, recipient: Recipient, kind: str, brief: Brief) -> int:
         with self._db.write() as connection:
             values = {"ts": timestamp(), "kind": kind, "tokens": brief.tokens, "in_context": True, **vars(recipient)}
-            receipt = self._db.value(receipts.insert().values(values).returning(receipts.c.id))
+            receipt = self._db.insert(receipts, **values)
             if items := [{"receipt": receipt, "position": at, **vars(item)} for at, item in enumerate(brief.items)]:
                 connection.execute(receipt_items.insert(), items)
         return int(receipt)
@@ -129,10 +128,7 @@ class Receipts:
 
     @if_there_is_room()
     def _mark(self, recipient: Recipient, kind: str) -> None:
-        with self._db.write() as connection:
-            connection.execute(
-                _INSERT, {"ts": timestamp(), "kind": kind, "tokens": 0, "in_context": True, **vars(recipient)}
-            )
+        self._db.insert(receipts, ts=timestamp(), kind=kind, tokens=0, in_context=True, **vars(recipient))
 
     @if_there_is_room()
     def edited(self, work: str, files: Collection[str]) -> None:

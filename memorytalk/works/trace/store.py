@@ -73,7 +73,7 @@ class Trace:
     def add(self, place: Place, name: str, attributes: Attributes, **columns: object) -> None:
         with self.recording():
             values = {"name": name, "failed": False, "attributes": dict(attributes), **vars(place), **columns}
-            self.db.execute(spans.insert().values(seq=self.next_seq(), **values))
+            self.db.insert(spans, seq=self.next_seq(), **values)
 
     def amend(self, span: str, attributes: Attributes, **columns: object) -> None:
         with self.recording():
