@@ -13,7 +13,8 @@ from memorytalk.knowledge.recall.stems import start_of, stems_in
 # A sentence ends at a space after `.`, `!` or `?`, perhaps with a closing mark between them, unless a small letter
 # follows. The dot of an abbreviation or after a digit does not count. Chinese punctuation needs no space.
 _SENTENCE_END = re.compile(
-    r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\d\.)(?:(?<=[.!?])|(?<=[.!?][)*\"])|(?<=\.\*\*)) (?=[^a-z])"
+    r" (?=[^a-z])(?:(?<=[.!?] )|(?<=[.!?][)*\"] )|(?<=\.\*\* ))"
+    r"(?<!\be\.g\. )(?<!\bi\.e\. )(?<!\bvs\. )(?<!\d\. )"
     r"|(?<=[。！？])"
 )
 # A "sentence" that is longer than this is a table or a paste, and may be cut.
@@ -99,9 +100,9 @@ def _around_best_sentence(blocks: Sequence[str], score: Callable[[str], float], 
 
     The following sentence is always included, since it often qualifies the best sentence.
     """
-    sentences = sentences_of(blocks[0])
     if tokens_in(blocks[0]) <= tokens:
         return opening(blocks, tokens)
+    sentences = sentences_of(blocks[0])
     start = max(range(len(sentences)), key=lambda at: score(sentences[at]))
     end = min(start + 2, len(sentences))
     while start and tokens_in(_joined(sentences[start - 1 : end])) <= tokens:
