@@ -4,9 +4,8 @@ import re
 import unicodedata
 
 from memorytalk.base.tags import GAP, INVISIBLE, LESS, SLASH
-from memorytalk.base.text import one_line, printable, tidy
+from memorytalk.base.text import one_line, printable, tidy, without_colours
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _TAG = re.compile(rf"{LESS}{GAP}(?P<closing>{SLASH})?{GAP}(?P<name>[^\W\d](?:[{INVISIBLE}]*+[\w:.－＿-]){{0,80}})")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 # Agents wrap a hook's text and a tool's result in tags such as these.
@@ -39,4 +38,4 @@ def _inert(text: str) -> str:
             opened.add(name)
         return tag[0] if name in opened and not _WRAPPER.fullmatch(name) else f"&lt;{tag[0][1:]}"
 
-    return _TAG.sub(escaped, printable(_COLOUR.sub("", tidy(text))))
+    return _TAG.sub(escaped, printable(without_colours(tidy(text))))

@@ -8,6 +8,7 @@ from memorytalk.base import limits
 from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid, TooLarge
 
+_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -58,6 +59,11 @@ def tag_key(tag: str) -> str:
 def printable(text: str) -> str:
     """Replace the control characters that a terminal would act on."""
     return _CONTROL.sub("\ufffd", text)
+
+
+def without_colours(text: str) -> str:
+    """Remove the escape codes with which a program colours its output or moves the cursor."""
+    return _COLOUR.sub("", text)
 
 
 def one_line(text: str) -> str:

@@ -9,12 +9,10 @@ import re
 
 from memorytalk.base.masking import blocks, commands, names, shapes
 from memorytalk.base.masking.values import MASK, Span
-from memorytalk.base.text import printable, tidy
+from memorytalk.base.text import printable, tidy, without_colours
 
 __all__ = ["MASK", "mask", "sanitized", "secret_lines"]
 
-# A colour code in pasted output would hide the start of a secret.
-_COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 # A shortcut for the many texts that are one short word, such as most fields of an event. No secret key is that short.
 _LONE_NAME = re.compile(r"\w{0,15}", re.ASCII)
 _MOST_PASSES = 8
@@ -25,7 +23,7 @@ def mask(text: str) -> str:
     if _LONE_NAME.fullmatch(text):
         return text
     for _ in range(_MOST_PASSES):
-        plain = _COLOUR.sub("", text)
+        plain = without_colours(text)  # A colour code in pasted output would hide the start of a secret.
         pieces, copy_from = [], 0
         for start, end in _secrets(plain):
             pieces += [plain[copy_from:start], MASK]
@@ -38,7 +36,7 @@ def mask(text: str) -> str:
 
 def secret_lines(text: str) -> list[int]:
     """Return the numbers, counted from 1, of the lines on which a secret or a private block starts."""
-    text = _COLOUR.sub("", text)
+    text = without_colours(text)
     lines = []
     line, counted_to = 1, 0
     for start, _ in _secrets(text):
