@@ -119,13 +119,13 @@ class SqlStore:
     def save_account(self, account: Account) -> None:
         with self._db.write():
             if not self._db.execute(_users.update().where(_users.c.name == account.name).values(asdict(account))):
-                self._db.execute(_users.insert().values(asdict(account)))
+                self._db.insert(_users, **asdict(account))
 
     def load_keys(self) -> list[StoredKey]:
         return [StoredKey(**row._mapping) for row in self._db.rows(_keys.select())]
 
     def save_key(self, key: StoredKey) -> None:
-        self._db.execute(_keys.insert().values(asdict(key)))
+        self._db.insert(_keys, **asdict(key))
 
     def delete_key(self, key_id: str) -> None:
         self._db.execute(_keys.delete().where(_keys.c.id == key_id))

@@ -53,9 +53,7 @@ class Columns:
                 neighbour = self.get(work, beside)
                 position = neighbour.position + 1 if side == "right" else neighbour.position
             column_id = f"c{count_one_more(self._db, work, works.c.columns_made)}"
-            self._db.execute(
-                columns.insert().values(work=work, id=column_id, alias=alias, collapsed=False, position=position)
-            )
+            self._db.insert(columns, work=work, id=column_id, alias=alias, collapsed=False, position=position)
             self._renumber(columns, work, [*order[:position], column_id, *order[position:]])
         self._record(work, "column.added", column_id, alias, by)
 

@@ -24,4 +24,4 @@ class Cursor:
     def move(self, position: object) -> None:
         with self._db.write():
             self._db.execute(cursors.delete().filter_by(follower=self._follower))
-            self._db.execute(cursors.insert().values(follower=self._follower, position=str(position)))
+            self._db.insert(cursors, follower=self._follower, position=str(position))

@@ -34,7 +34,7 @@ class Dependencies:
                     )
             self._db.execute(dependencies.delete().filter_by(work=work.id))
             for earlier_id in prerequisites:
-                self._db.execute(dependencies.insert().values(work=work.id, after=earlier_id))
+                self._db.insert(dependencies, work=work.id, after=earlier_id)
             self._refuse_cycle(work.id)
 
     def edit(self, ref: str, *, add: Sequence[str], remove: Sequence[str]) -> None:

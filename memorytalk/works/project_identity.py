@@ -65,7 +65,7 @@ class Recogniser:
             if not self._db.row(clones.select().filter_by(project=name, directory=folder)):
                 # The folder may have been another project's clone before.
                 self._db.execute(clones.delete().filter_by(directory=folder))
-                self._db.execute(clones.insert().values(project=name, directory=folder))
+                self._db.insert(clones, project=name, directory=folder)
         return name
 
     def marked(self, kind: str, values: Collection[str]) -> list[str]:
@@ -80,7 +80,7 @@ class Recogniser:
 
     def mark(self, project: str, kind: str, value: str) -> None:
         if not self._db.row(project_marks.select().filter_by(kind=kind, value=value, project=project)):
-            self._db.execute(project_marks.insert().values(kind=kind, value=value, project=project))
+            self._db.insert(project_marks, kind=kind, value=value, project=project)
 
     def _projects_at_location(self, identity: Identity) -> list[str]:
         folders = (identity.clone, identity.directory) if identity.git else ()
@@ -112,5 +112,5 @@ class Recogniser:
         plain, qualified = (safe_name(name) or "project" for name in identity.names)
         candidates = chain([plain, qualified], (f"{plain}-{number}" for number in count(2)))
         name = next(name for name in candidates if fold(name) not in taken_names)
-        self._db.execute(projects.insert().values(name=name, git=identity.git, directory=identity.directory))
+        self._db.insert(projects, name=name, git=identity.git, directory=identity.directory)
         return name

@@ -195,7 +195,7 @@ class Projects:
                 }
                 self._db.execute(projects.update().filter_by(name=name).values(merged_settings))
             else:
-                self._db.execute(projects.insert().values({**old_row._mapping, "name": name}))
+                self._db.insert(projects, **dict(old_row._mapping, name=name))
             # If another project once had the old name, that name now resolves to this project instead.
             self._db.execute(project_marks.delete().filter_by(kind="name", value=old.name))
             for mark in self._db.rows(project_marks.select().filter_by(project=old.name)):
@@ -242,7 +242,7 @@ class Projects:
             project = self.get(name)
             self._db.execute(project_folders.delete().filter_by(folder=folder, project=project.name))
             if linked and folder not in self.get(name).folders:
-                self._db.execute(project_folders.insert().values(folder=folder, project=project.name))
+                self._db.insert(project_folders, folder=folder, project=project.name)
         return self.get(name)
 
     def change(self, name: str, *, by: Actor, **settings: str | bool) -> Project:

@@ -124,7 +124,7 @@ class Spawner:
 
     def _queue(self, work: str, uri: str, prompt: str | None, worktree: bool, host: str | None, by: Actor) -> None:
         values = {"work": work, "uri": uri, "worktree": worktree, "host": host, "user": by.name}
-        self._db.execute(launches.insert().values(prompt=self._store_prompt(work, prompt), **values))
+        self._db.insert(launches, prompt=self._store_prompt(work, prompt), **values)
 
     def _open(self, work: str, uri: str, prompt: str | None, worktree: bool, host: str | None, by: Actor) -> Worklet:
         """Open the worklet. The work always gets a worktree if it builds on other works' unmerged changes."""

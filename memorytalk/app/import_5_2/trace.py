@@ -147,7 +147,7 @@ class TraceImporter:
             self._insert(points, [event | {"seq": self._trace.next_seq()} for event in events])
             self._insert(rounds, [each for each in round_rows if each["text"]])
             self._trace.db.execute(moved_in.delete().filter_by(log=log))
-            self._trace.db.execute(moved_in.insert().values(log=log, position=batch[-1]["seq"]))
+            self._trace.db.insert(moved_in, log=log, position=batch[-1]["seq"])
 
     def _insert(self, table: sa.Table, rows: list[Row]) -> None:
         unexpired = [row for row in rows if not self._is_expired(row)]

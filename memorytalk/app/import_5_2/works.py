@@ -90,7 +90,7 @@ class WorkImporter:
         existing_count = self._db.value(sa.select(sa.func.count()).where(columns.c.work == work))
         for position, column in enumerate(new_columns, existing_count):
             values = {"alias": text_of(column["alias"]), "collapsed": bool(column["collapsed"]), "position": position}
-            self._db.execute(columns.insert().values(work=work, id=f"c{column['number']}", **values))
+            self._db.insert(columns, work=work, id=f"c{column['number']}", **values)
         highest_number = max((row["next_column"] or 1) - 1, *(column["number"] for column in new_columns))
         self._db.execute(works.update().filter_by(id=work).values(columns_made=highest_number))
         self._tally.imported["columns"] += len(new_columns)

@@ -53,7 +53,7 @@ class Copies:
         """Store a laptop's report of its clone, replacing the previous one."""
         with self._db.write():
             self._db.execute(reported_copies.delete().filter_by(clone=clone))
-            self._db.execute(reported_copies.insert().values(clone=clone, project=project, report=asdict(report)))
+            self._db.insert(reported_copies, clone=clone, project=project, report=asdict(report))
 
     def _server_copy(self, project: str, reported_tip: Tip | None) -> WorkingCopy | None:
         """Return the server's newest clone, or None if it has none or all are behind the commit `reported_tip`."""

@@ -179,7 +179,7 @@ class Anchors:
                 if files := sorted({seen.file for seen in observations if (seen.record, seen.version) not in notified}):
                     self._deliver(Address("card", path), files)
             for seen in states.arrivals.union(*states.changes.values()) - stored:
-                self._db.execute(sightings.insert().values(seen._asdict()))
+                self._db.insert(sightings, **seen._asdict())
             current = {record.id for records in states.cards.values() for record in records}
             for record_id in {seen.record for seen in stored} - current:
                 self._db.execute(sightings.delete().filter_by(record=record_id))

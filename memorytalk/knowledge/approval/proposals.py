@@ -50,9 +50,7 @@ class Proposals:
         with self._db.write():
             self._db.execute(proposals.delete().filter_by(id=proposal_id))
             base = str(change.base.commit)
-            self._db.execute(
-                proposals.insert().values(id=proposal_id, created_at=instant(), base=base, commits=commits, **author)
-            )
+            self._db.insert(proposals, id=proposal_id, created_at=instant(), base=base, commits=commits, **author)
         return proposal_id
 
     def all(self, *, discarded: bool = False) -> list[Any]:

@@ -40,7 +40,7 @@ class Backlog:
         last = speech.last_round()
         self._cursor: int = last if stored is None else min(stored, last)
         if stored is None:
-            db.execute(cursors.insert().values(job=job, round=last))
+            db.insert(cursors, job=job, round=last)
 
     @staticmethod
     def abandon(job: str, db: Database) -> None:
@@ -85,4 +85,4 @@ class Backlog:
             self._db.execute(backlog.delete().filter_by(job=self._job, first=old.first))
             for stretch in new:
                 if stretch.first <= stretch.last:
-                    self._db.execute(backlog.insert().values(asdict(stretch)))
+                    self._db.insert(backlog, **asdict(stretch))

@@ -31,4 +31,4 @@ def spend(db: Database, tokens: int, *, failed: bool) -> None:
             failed_calls=before.failed_calls + failed,
         )
         db.execute(spending.delete().filter_by(day=after.day))
-        db.execute(spending.insert().values(asdict(after)))
+        db.insert(spending, **asdict(after))

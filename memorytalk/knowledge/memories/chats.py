@@ -51,7 +51,7 @@ class Chats:
             else:
                 id = new_id("conv")
                 values |= {"id": id, "owner": by.name, "source_url": source_url, "created_at": values["updated_at"]}
-                self._db.execute(chats.insert().values(values))
+                self._db.insert(chats, **values)
             return _chat(self._db.row(chats.select().filter_by(id=id)))
 
     def get(self, id: str, *, by: Actor) -> Chat:

@@ -30,7 +30,7 @@ class InstructionConsent:
         with db.write():
             db.execute(consents.delete().filter_by(**consent))
             if on:
-                db.execute(consents.insert().values(consent))
+                db.insert(consents, **consent)
             affected = [
                 each
                 for each in self._memories.instructions()

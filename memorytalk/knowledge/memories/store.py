@@ -271,7 +271,7 @@ class Memories:
                 with self._changing() as revision:
                     source = (memories.c.owner, memories.c.fingerprint)
                     if deleted := self.db.row(memories.delete().filter_by(id=memory).returning(*source)):
-                        self.db.execute(erasures.insert().values(revision=revision, memory=memory, **deleted._mapping))
+                        self.db.insert(erasures, revision=revision, memory=memory, **deleted._mapping)
             self.db.after_commit(self.destroy_copies)
 
     def erase_expired(self) -> None:

@@ -51,7 +51,7 @@ class Choices:
         with self._db.write():
             values = vars(self.of(project)) | changes
             self._db.execute(source_choices.delete().filter_by(project=project))
-            self._db.execute(source_choices.insert().values(project=project, **values))
+            self._db.insert(source_choices, project=project, **values)
 
     def mute(self, project: str, name: str, muted: bool) -> None:
         """Mute or unmute a source.
@@ -89,7 +89,7 @@ class Choices:
         part = {"conversation": conversation, "user": user, "project": project}
         with self._db.write():
             self._db.execute(conversation_shares.delete().filter_by(**part))
-            self._db.execute(conversation_shares.insert().values(last_round=last_round, **part))
+            self._db.insert(conversation_shares, last_round=last_round, **part)
 
 
 def checked_patterns(patterns: Sequence[str]) -> list[str]:

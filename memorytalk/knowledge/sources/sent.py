@@ -71,7 +71,7 @@ class SentSources:
                 tip = step.tip
             self._db.execute(sent_snapshots.delete().filter_by(project=project))
             values = {"tip": asdict(tip) if tip else None, "exclude": list(exclude), "skipped": skipped}
-            self._db.execute(sent_snapshots.insert().values(project=project, revision=secrets.token_hex(8), **values))
+            self._db.insert(sent_snapshots, project=project, revision=secrets.token_hex(8), **values)
 
     def listing(self, project: str) -> list[Any]:
         """Return all but the text of each source, in the order in which they were sent."""

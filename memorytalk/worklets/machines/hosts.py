@@ -87,7 +87,7 @@ class Hosts:
                 )
             try:
                 remote.connect(is_new=True)
-                self._db.execute(hosts.insert().values(row))
+                self._db.insert(hosts, **row)
             except BaseException:
                 remote.uninstall()
                 raise

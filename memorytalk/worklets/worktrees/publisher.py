@@ -95,7 +95,7 @@ class Publisher:
         with self._db.write():
             if url != pushed.url:
                 self._db.execute(pull_requests.delete().filter_by(work=work))
-                self._db.execute(pull_requests.insert().values(work=work, url=url, state="open", head="", told=[]))
+                self._db.insert(pull_requests, work=work, url=url, state="open", head="", told=[])
         self._follow(work)
         return self.of(work) or pushed
 

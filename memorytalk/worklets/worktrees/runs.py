@@ -94,7 +94,7 @@ class Runs:
         stop = stop or Event()
         row = {"work": work, "kind": kind, "command": command, "tree": tree, "by": by.credit, "started_at": timestamp()}
         with self._db.write():
-            run_id = self._db.value(runs.insert().values(**row, status="running", output="").returning(runs.c.id))
+            run_id = self._db.insert(runs, **row, status="running", output="")
         self._running[run_id] = running = ActiveRun(run_id, self._environment, self._seconds, stop)
         status = "failed"
         try:

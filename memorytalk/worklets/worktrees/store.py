@@ -255,7 +255,7 @@ class Worktrees:
         worktree = Worktree(location.repository, self._folder / work, branch, base_branch)
         self._make(work, worktree, location.checkout)
         row = {name: str(value) for name, value in vars(worktree).items()}
-        self._db.execute(worktrees.insert().values(work=work, start=worktree.branch_tip(), changes="none", **row))
+        self._db.insert(worktrees, work=work, start=worktree.branch_tip(), changes="none", **row)
         return worktree
 
     def _make(self, work: str, worktree: Worktree, like: Path | None = None) -> None:

@@ -232,13 +232,13 @@ class Follower:
     def _save_conversation(self) -> None:
         db = self._trace.db
         db.execute(conversations.delete().filter_by(id=self.conversation.id))
-        db.execute(conversations.insert().values(self.conversation.as_row()))
+        db.insert(conversations, **self.conversation.as_row())
         db.after_commit(partial(setattr, self, "is_unsaved", False))
 
     def _save(self, subagent: str, position: TranscriptPosition, progress: RecorderState) -> None:
         key = {"conversation": self.conversation.id, "subagent": subagent}
         self._trace.db.execute(cursors.delete().filter_by(**key))
-        self._trace.db.execute(cursors.insert().values(position=asdict(position), progress=asdict(progress), **key))
+        self._trace.db.insert(cursors, position=asdict(position), progress=asdict(progress), **key)
 
 
 def _unread_bytes(file: _File) -> int:

@@ -117,9 +117,7 @@ class Trace:
     def add_point(self, place: Place, name: str, attributes: Attributes, *, by: str | None) -> None:
         with self.recording():
             values = {"name": name, "user": by, "time_ns": time.time_ns(), "attributes": dict(attributes)}
-            self.db.execute(
-                points.insert().values(seq=self.next_seq(), span=self.span_of(place), **values, **vars(place))
-            )
+            self.db.insert(points, seq=self.next_seq(), span=self.span_of(place), **values, **vars(place))
 
     def span(self, span: str) -> Any:
         return self.db.row(spans.select().filter_by(id=span))
