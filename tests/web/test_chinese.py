@@ -67,7 +67,7 @@ def test_review_history_and_a_working_note_are_in_the_readers_language(page, api
     expect(page.get_by_role("button", name="写入：金额")).to_be_visible()
     page.get_by_role("navigation").get_by_role("button", name="alice").click()
     page.get_by_role("menuitemradio", name="English").click()
-    expect(page.get_by_role("button", name="write 金额")).to_be_visible()
+    expect(page.get_by_role("button", name="Wrote 金额")).to_be_visible()
 
 
 def test_settings_alerts_warnings_and_faults_are_chinese(page, api, server):
@@ -103,3 +103,22 @@ def test_settings_alerts_warnings_and_faults_are_chinese(page, api, server):
         page.get_by_label("内容").fill("长" * length)
         page.keyboard.press("Control+Enter")
         expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text(cause)
+
+
+@pytest.mark.parametrize(
+    ("locale", "dispute", "card", "body", "question"),
+    [
+        ("en-US", "Dispute", "退款", "退款原路退回。", "是否仍然成立：退款？"),
+        ("zh-CN", "质疑", "Refunds", "Refund to the same card.", "Is this still true: Refunds?"),
+    ],
+)
+def test_a_disputes_question_is_in_the_cards_language_and_not_the_readers(
+    new_page, api, locale, dispute, card, body, question
+):
+    api.metas.write("card", card, body=body)
+    (page := new_page(locale=locale)).goto(f"/knowledge/card?path={card}")
+    page.get_by_role("button", name=dispute, exact=True).click()
+    page.get_by_role("dialog").get_by_role("textbox").first.fill("Vouchers")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("heading", name=question)).to_be_visible()
+    assert api.metas.read("issue", card).fields["question"] == question

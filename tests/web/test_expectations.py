@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import expect
 
 from tests.support import git, make_repository, wait_until
+from tests.support.browser import PHONE
 from tests.support.worktrees import hook
 
 
@@ -111,3 +112,39 @@ def test_progress_is_shown_while_a_worktree_is_being_made_again(page, api, serve
             may_end.touch()
     page.goto(f"/works/{work}?panel=diff")
     expect(page.get_by_text("Passed", exact=True)).to_be_visible()
+
+
+def test_a_memory_that_is_erased_while_it_is_open_is_not_named_by_its_id(page, api):
+    memory = api.memories.add("Ovens are hot")
+    page.goto(f"/memory?id={memory.id}")
+    expect(page.get_by_role("complementary")).to_contain_text("Ovens are hot")
+    api.memories.delete(memory.id)
+    expect(page.get_by_role("complementary")).to_contain_text("It has been erased, or it is private")
+    expect(page.get_by_role("main")).not_to_contain_text("mem_")
+
+
+def test_an_inbox_words_a_change_and_leaves_a_message_as_it_was_sent(page, api, server):
+    work, teammate = api.works.create("Open the shop").id, server.client()
+    api.metas.set_manager("shop", work)
+    teammate.metas.write("card", "shop/Ovens", body="Hot.")
+    server.cli("work", "tell", work, "[card] write more of these")
+    for address in (f"/works/{work}?panel=inbox", "/"):
+        page.goto(address)
+        expect(page.get_by_text("Wrote shop/Ovens", exact=True)).to_be_visible()
+        expect(page.get_by_text("[card] write more of these")).to_be_visible()
+
+
+def test_a_phone_shows_the_chosen_tab_and_whole_titles(new_page, api):
+    title = "The provider gets ten seconds to answer"
+    api.metas.write("card", f"shop/{title}", body="No more.")
+    (phone := new_page(**PHONE)).goto("/settings/erase")
+    expect(phone.get_by_role("tab", name="Erase")).to_be_in_viewport(ratio=1)
+    phone.goto("/knowledge")
+    for text in (phone.get_by_role("heading", name="Knowledge"), phone.get_by_role("main").get_by_text(title)):
+        assert text.evaluate("text => text.scrollWidth <= text.clientWidth")
+
+
+def test_a_worklets_key_names_its_work(page, api):
+    api.worklets.attach(api.works.create("Cook soup").id, "bash://")
+    page.goto("/settings/keys")
+    expect(page.get_by_role("listitem").filter(has_text="Worklet's key").get_by_role("link")).to_have_text("Cook soup")

@@ -102,4 +102,8 @@ def test_instructions_have_a_list_of_their_own(page):
     expect(listed).to_have_count(3)
     listed.filter(has_text="Given 2 times").click()
     expect(page.get_by_role("complementary").get_by_role("figure", name="In the words of alice")).to_contain_text(WORDS)
+    expect(page.get_by_role("complementary").get_by_text("Type", exact=True)).to_be_hidden()
     assert_accessible(page)
+    page.get_by_role("searchbox", name="Search instructions").fill("floa")
+    expect(listed).not_to_have_count(3)
+    expect(listed.filter(has_text="are floats")).to_be_visible()

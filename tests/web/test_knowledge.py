@@ -138,7 +138,7 @@ def test_a_card_with_an_odd_title_opens_and_its_edits_and_deletion_revert(page, 
     expect(panel).to_contain_text("Ship on Friday.")
 
     page.get_by_role("tab", name="History").click()
-    panel.get_by_role("button", name="write shop").click()
+    panel.get_by_role("button", name="Wrote shop").click()
     page.get_by_role("link", name="View this revision").click()
     expect(panel).to_contain_text(re.compile("how it stood.*Ship on Monday"))
     page.go_back()

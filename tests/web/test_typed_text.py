@@ -91,3 +91,12 @@ def test_a_decision_loses_no_reason_makes_no_folder_and_is_revised_after_an_edit
     page.keyboard.press("Control+Enter")
     expect(dialog).to_be_hidden()
     assert "On every merge" in api.metas.read("card", "Builds").body
+
+
+def test_a_slash_in_a_new_cards_title_makes_no_folder(page, api):
+    page.goto("/knowledge/card/new")
+    page.get_by_label("Title").fill("CI/CD")
+    page.get_by_role("textbox", name="The fact").fill("Build on every push.")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_label("Title")).to_have_accessible_description(re.compile("slash"))
+    assert not api.metas.recent().items

@@ -7,7 +7,7 @@ from tests.support.browser import PHONE, assert_accessible, press
 def test_code_is_explained_from_a_projects_page_and_from_the_palette(page, new_page, server):
     for name in ("kiosk", "stall"):
         server.cli("project", "learn", cwd=make_shop(server.root / name))
-    server.cli("meta", "write", "card", "kiosk/keys", "--body", "Never drop the key.", "--field", "paths=src/**")
+    server.cli("meta", "write", "card", "kiosk/keys", "--body", "Never drop the `key`.", "--field", "paths=src/**")
     page.goto("/projects?name=kiosk")
     asked, answer = page.get_by_label("File, lines or commit"), page.get_by_role("article")
     asked.fill("src/pay.py:99")
@@ -16,7 +16,9 @@ def test_code_is_explained_from_a_projects_page_and_from_the_palette(page, new_p
     asked.fill(" src/pay.py ")
     asked.press("Enter")
     expect(answer).to_contain_text("A retry charged people twice.")
-    expect(page.get_by_role("link", name="Card kiosk/keys")).to_be_visible()
+    note = page.get_by_role("region", name="Cards and instructions about this code").get_by_role("listitem")
+    expect(note.get_by_role("link", name="keys")).to_have_attribute("href", "/knowledge/card?path=kiosk/keys")
+    expect(note.locator("code")).to_have_text("key")
     assert_accessible(page)
 
     page.get_by_role("link", name="Why is line 2 here?").click()

@@ -1,9 +1,8 @@
 import { Check, CheckCheck, GitBranch, Inbox, MessageSquare } from "lucide-react";
 import { api, type Schemas } from "@/api/client";
-import { worded } from "@/api/phrases";
 import { useAction, useGet } from "@/api/queries";
 import { links } from "@/lib/links";
-import { useNames } from "@/references/useNames";
+import { useNewsText } from "@/references/useNewsText";
 import { Badge, LayerIcon } from "@/ui/badges";
 import { Button, IconButton } from "@/ui/button";
 import { List, Section } from "@/ui/page";
@@ -72,8 +71,8 @@ export function Unmanaged({ count, items }: Schemas["Unread"]) {
 }
 
 function NewsRow({ item, inbox, onRead }: { item: Schemas["InboxItem"]; inbox: string; onRead: () => void }) {
-  const { layer, path, subject, by, ts } = item;
-  const text = useNames(worded(subject.replace(`[${layer}] `, ""), item.phrase));
+  const { layer, path, by, ts } = item;
+  const text = useNewsText(item);
   const goal = useGet("/api/works", { params: { query: { root: path } } }, { enabled: layer === "work" }).data?.[0]
     ?.goal;
   const [to, icon] =

@@ -4,7 +4,7 @@ export const useMessages = defineMessages({
   en: {
     failing: "Failed checks",
     toLand: "Ready to land",
-    title: "What needs me",
+    title: "What needs you",
     newWork: "New work",
     blocked: "Agents waiting for you",
     answer: "Answer",
@@ -43,7 +43,8 @@ export const useMessages = defineMessages({
     done: "Done",
     openWork: "Open the work",
     newCard: "New card",
-    agentsChanges: (count: number) => `Agents' cards, decisions and proposals: ${count}`,
+    agentsChanges: (count: number) =>
+      count === 1 ? "1 card, decision or proposal from an agent" : `${count} cards, decisions or proposals from agents`,
   },
   zh: {
     failing: "未通过的检查",

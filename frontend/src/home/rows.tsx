@@ -1,6 +1,7 @@
 import type { ComponentProps, ReactNode } from "react";
 import { Link } from "react-router";
 import { cn } from "@/lib/cn";
+import { WithCode } from "@/ui/feedback";
 import { Row } from "@/ui/page";
 import { useMessages } from "./messages";
 
@@ -14,7 +15,9 @@ export const LinkRow = ({ to, icon, text, detail, className, children, ...props 
       to={to}
       className="flex min-w-0 flex-1 gap-x-2 outline-none after:absolute after:inset-0 after:rounded-lg after:outline-primary after:-outline-offset-2 focus-visible:after:outline-2 max-md:flex-col md:items-baseline"
     >
-      <span className="max-md:wrap-anywhere max-md:line-clamp-2 md:truncate">{text}</span>
+      <span className="max-md:wrap-anywhere max-md:line-clamp-2 md:truncate">
+        <WithCode text={text} />
+      </span>
       {detail && <span className="shrink-[4] truncate font-normal text-muted-foreground text-xs">{detail}</span>}
     </Link>
     {children}

@@ -9,7 +9,7 @@ export const useMessages = defineMessages({
     layer: "Layer",
     allLayers: "All layers",
     noTopics: "Folders appear here as you add to them.",
-    keptTo: (projects: string[]) =>
+    belongsTo: (projects: string[]) =>
       `Belongs to the project ${projects.join(", ")}: only its agents are given it unasked`,
     project: "Project",
     teamWide: "Recalled in every project",
@@ -28,12 +28,12 @@ export const useMessages = defineMessages({
     manager: "Manager",
     managedBy: "Changes go to",
     inheritedFrom: (folder: string) => `(set on ${folder})`,
-    unmanaged: "No work hears of changes here",
+    unmanaged: "No work is told of changes here",
     setManager: "Set manager",
     managerHelp: "Each change in this folder goes to the inbox of the work that manages it.",
     noManager: "None of its own",
     noWorks: "No work is running. Start one from the sidebar.",
-    managerEnded: "It is archived, so no work hears of them.",
+    managerEnded: "It is archived, so no work is told of them.",
   },
   zh: {
     knowledge: "知识",
@@ -43,7 +43,7 @@ export const useMessages = defineMessages({
     layer: "层",
     allLayers: "所有层",
     noTopics: "添加内容后，文件夹会出现在这里。",
-    keptTo: (projects) => `仅在项目 ${projects.join("、")} 中自动召回`,
+    belongsTo: (projects) => `仅在项目 ${projects.join("、")} 中自动召回`,
     project: "项目",
     teamWide: "在所有项目中召回",
     new: "新建",

@@ -17,6 +17,3 @@ export const act = ({ layer, path }: Address, action: string, fields: Record<str
 /** Wraps one of a layer's actions in `useAction`. The caller must show its error. */
 export const useAct = (address: Address, action: string, onDone?: () => void) =>
   useAction((fields: Record<string, unknown>) => act(address, action, fields), { inline: true, onDone });
-
-/** Returns a commit's subject without its `[layer]` prefix. */
-export const summaryOf = (subject: string) => subject.replace(/^\[[\w-]+\] /, "");

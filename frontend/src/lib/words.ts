@@ -105,7 +105,7 @@ export const useWords = defineMessages({
       stale: "可能过时",
       unreviewed: "未审阅",
       superseded: "已被取代",
-      instructed: "本人指示",
+      instructed: "见于指示",
       documented: "见于文档",
       said: "见于对话",
       dropped: "已放弃",

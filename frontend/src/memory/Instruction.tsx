@@ -15,10 +15,10 @@ const useMessages = defineMessages({
     agentsSentence: "As the agent put it",
     editedBy: (name: string) => `As edited by ${name}`,
     saidBy: (name: string) => `Said by ${name}`,
-    sessions: (count: number) => `In ${count} conversations`,
+    saidIn: (count: number) => `In ${count} conversations`,
     given: (count: number): string => ["Never given", "Given once"][count] ?? `Given ${count} times`,
     whereSaid: "See where it was said",
-    atFiles: "At these files:",
+    atFiles: "Given at files:",
     card: "It is now the card",
     replaced: "It was replaced by",
     newer: "a newer instruction",
@@ -31,10 +31,10 @@ const useMessages = defineMessages({
     agentsSentence: "智能体的概括",
     editedBy: (name) => `${name} 修改后的内容`,
     saidBy: (name) => `由 ${name} 提出`,
-    sessions: (count) => `在 ${count} 段对话中说过`,
+    saidIn: (count) => `在 ${count} 段对话中说过`,
     given: (count) => (count ? `已给出 ${count} 次` : "从未给出"),
     whereSaid: "查看原对话",
-    atFiles: "适用的文件：",
+    atFiles: "相关文件：",
     card: "已成为卡片",
     replaced: "已被取代，见",
     newer: "较新的指示",
@@ -47,16 +47,16 @@ const useMessages = defineMessages({
 export const isInstruction = ({ said_at, review }: Memory) => Boolean(said_at) && review !== "pending";
 
 /**
- * The person's words and the agent's sentence, each marked as whose it is, and then how the instruction stands.
- * A `brief` one has short texts and no links, so that it can stand inside a link.
+ * Shows the person's own words and the agent's rewording, each with a caption, and then who said it and when.
+ * With `inLink`, the texts are cut short and have no links, because a link cannot contain another.
  */
-export function Instruction({ memory, brief }: { memory: Memory; brief?: boolean }) {
+export function Instruction({ memory, inLink }: { memory: Memory; inLink?: boolean }) {
   const [t, me] = [useMessages(), useMyName()];
   // A teammate's shared instruction may come from a conversation that is private to them.
   const round = memory.work || memory.owner === me ? memory.round : null;
-  const { quote, content, edited_by: editor, paths = [], times_said: sessions = 0, times_given: given } = memory;
+  const { quote, content, edited_by: editor, paths = [], times_said: conversations = 0, times_given: given } = memory;
   return (
-    <div className={cn("grid min-w-0 grid-cols-1 gap-2", brief && "[&_figure_p]:line-clamp-2")}>
+    <div className={cn("grid min-w-0 grid-cols-1 gap-2", inLink && "[&_figure_p]:line-clamp-2")}>
       {quote && (
         <Captioned caption={t.wordsOf(memory.owner)} className="border-input border-l-2 pl-3">
           {quote}
@@ -70,17 +70,17 @@ export function Instruction({ memory, brief }: { memory: Memory; brief?: boolean
           {t.atFiles} <code className="text-foreground">{paths.join(", ")}</code>
         </p>
       )}
-      {!brief && <Fate memory={memory} />}
+      {!inLink && <WhyNotInForce memory={memory} />}
       <p className="flex flex-wrap gap-x-3 text-muted-foreground text-xs">
         <span className="wrap-anywhere">{t.saidBy(memory.owner)}</span>
         {memory.said_at && <Time at={memory.said_at} />}
-        {sessions > 1 && <span>{t.sessions(sessions)}</span>}
-        {round && !brief && (
+        {conversations > 1 && <span>{t.saidIn(conversations)}</span>}
+        {round && !inLink && (
           <Link to={links.round(round)} className="link underline">
             {t.whereSaid}
           </Link>
         )}
-        {given && !brief ? (
+        {given && !inLink ? (
           <Link to={links.instructions({ id: memory.id })} className="link underline">
             {t.given(given)}
           </Link>
@@ -102,7 +102,7 @@ const Captioned = ({ caption, className, children }: CaptionedProps) => (
 );
 
 /** Shows why an instruction is no longer given to agents, or is in doubt. */
-function Fate({ memory: { card, replaced_by, overtaken_by, issue, challenges } }: { memory: Memory }) {
+function WhyNotInForce({ memory: { card, replaced_by, overtaken_by, issue, challenges } }: { memory: Memory }) {
   const t = useMessages();
   const note = (text: string, to: string, name: string) => (
     <p className="wrap-anywhere">

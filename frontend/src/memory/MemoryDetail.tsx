@@ -1,11 +1,11 @@
-import { X } from "lucide-react";
+import { SearchX, X } from "lucide-react";
 import { isNotFound } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { useMemoryText } from "@/lib/notes";
 import { useWords } from "@/lib/words";
 import { Uses } from "@/references/Uses";
 import { IconButton } from "@/ui/button";
-import { ErrorNote, Loaded } from "@/ui/feedback";
+import { Empty, Loaded } from "@/ui/feedback";
 import { Evidence } from "./Evidence";
 import { Instruction, isInstruction } from "./Instruction";
 import { MemoryActions } from "./MemoryActions";
@@ -30,7 +30,7 @@ export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void 
         </IconButton>
       </div>
       {gone ? (
-        <ErrorNote error={query.error} />
+        <Empty icon={SearchX} title={t.gone} next={t.goneNext} />
       ) : (
         <Loaded query={query}>
           {(memory) => (

@@ -5,6 +5,7 @@ import { WorkLink } from "@/references/WorkLink";
 import { Badge } from "@/ui/badges";
 import { Fact, Facts } from "@/ui/facts";
 import { Time } from "@/ui/time";
+import { isInstruction } from "./Instruction";
 import { useMessages } from "./messages";
 
 export function MemoryFacts({ memory }: { memory: Schemas["Memory"] }) {
@@ -16,7 +17,7 @@ export function MemoryFacts({ memory }: { memory: Schemas["Memory"] }) {
           <span className="wrap-anywhere whitespace-pre-wrap">{memory.earlier_content}</span>
         </Fact>
       )}
-      <Fact label={t.type}>{t.types[memory.type]}</Fact>
+      {!isInstruction(memory) && <Fact label={t.type}>{t.types[memory.type]}</Fact>}
       {memory.tags.length > 0 && (
         <Fact label={t.tags}>
           <span className="flex flex-wrap gap-1 overflow-hidden">

@@ -5,7 +5,7 @@ import { useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { useMemoryText } from "@/lib/notes";
 import { Button, IconButton } from "@/ui/button";
-import { Empty, ErrorNote, Loading } from "@/ui/feedback";
+import { Empty, ErrorNote, Loading, WithCode } from "@/ui/feedback";
 import { Time } from "@/ui/time";
 import { useFilters } from "./filters";
 import { Instruction, isInstruction } from "./Instruction";
@@ -93,10 +93,10 @@ function Summary({ memory }: { memory: Schemas["Memory"] }) {
   return (
     <>
       {isInstruction(memory) ? (
-        <Instruction memory={memory} brief />
+        <Instruction memory={memory} inLink />
       ) : (
         <span className={cn("wrap-anywhere line-clamp-2", memory.replaced_by && "text-muted-foreground line-through")}>
-          {text}
+          <WithCode text={text} />
         </span>
       )}
       <span className="flex items-center gap-1.5">

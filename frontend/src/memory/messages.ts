@@ -33,6 +33,8 @@ export const useMessages = defineMessages({
     noMatchNext: "Try other words, or clear the filters.",
 
     memory: "Memory",
+    gone: "This memory is not here",
+    goneNext: "It has been erased, or it is private to someone else.",
     text: "Text",
     type: "Type",
     types: { semantic: "Fact", episodic: "Event", procedural: "How-to" },
@@ -137,6 +139,8 @@ export const useMessages = defineMessages({
     noMatchNext: "换个说法试试，或清除筛选。",
 
     memory: "记忆",
+    gone: "找不到这条记忆",
+    goneNext: "它已被抹除，或是别人的私有记忆。",
     text: "内容",
     type: "类型",
     types: { semantic: "事实", episodic: "事件", procedural: "做法" },
@@ -200,7 +204,7 @@ export const useMessages = defineMessages({
       erase: "已抹除",
     },
     paths: { promote: "新卡片的路径", issue: "新议题的路径", dispute: "卡片" },
-    pathExample: "目录/标题",
+    pathExample: "文件夹/标题",
     pathHint: "留空则以正文开头为标题，放在项目的文件夹中。",
     forbid: "禁止写入的模式",
     forbidHint: "正则表达式，每行一条。在这些文件中新增匹配内容的编辑会被拒绝。",

@@ -36,7 +36,7 @@ export function Learned({ project }: { project: string }) {
           <>
             <Facts>
               <Fact label={t.state}>
-                {!enabled ? t.off : commit ? t.upTo(commit.slice(0, 8)) : !problem && t.reading}
+                {!enabled ? t.off : commit ? t.upTo(commit.slice(0, 7)) : !problem && t.reading}
                 {problem && (
                   <p role="note" className="wrap-anywhere text-warning">
                     <WithCode text={problem} />

@@ -74,7 +74,7 @@ export const useMessages = defineMessages({
     directory: "目录",
     directoryHint: "服务器所在机器上的 git 仓库，只会被读取。",
     told: "智能体会收到什么？",
-    prompt: "提示",
+    prompt: "提示词",
     promptExample: "支付失败后怎么重试？",
     files: "它读写的文件",
     instructions: {
@@ -96,7 +96,7 @@ export const useMessages = defineMessages({
     counts: (documents, records, commits, conversations) =>
       `${documents} 篇文档（其中 ${records} 篇决策记录） · ${commits} 条写明原因的提交 · ${conversations} 段对话`,
     yoursAlone: "仅你可见",
-    share: (count) => `把我的 ${count} 段对话分享给团队`,
+    share: (count) => `把我的 ${count} 段对话共享给团队`,
     muted: "已屏蔽",
     skipped: "已跳过",
     enabled: "召回它的文档、历史和对话",
@@ -114,7 +114,7 @@ export const useMessages = defineMessages({
     mostGiven: "最常给出",
     neverGiven: "从未给出的卡片",
     stopped: "拦下的编辑",
-    unanswered: "没有找到内容的提示",
+    unanswered: "没有找到内容的提示词",
     start: "启动智能体",
     goal: "目标",
     agent: "智能体",

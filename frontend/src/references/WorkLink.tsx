@@ -4,10 +4,10 @@ import { links } from "@/lib/links";
 
 export function WorkLink({ id }: { id: string }) {
   // Use the list route, because fetching the work itself would show this person as viewing it.
-  const work = useGet("/api/works", { params: { query: { root: id } } }).data?.[0];
+  const works = useGet("/api/works", { params: { query: { root: id } } });
   return (
     <Link to={links.work(id)} className="link">
-      {work?.goal || id}
+      {works.isPending ? "…" : works.data?.[0]?.goal || id}
     </Link>
   );
 }

@@ -2,6 +2,7 @@ import { KeyRound, Laptop, LogIn, Plug, SquareTerminal } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
+import { WorkLink } from "@/references/WorkLink";
 import { Badge } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
@@ -39,7 +40,7 @@ export function Keys() {
   );
 }
 
-function KeyRow({ id, kind, tool, user, created_at }: Schemas["Key"]) {
+function KeyRow({ id, kind, tool, user, work, created_at }: Schemas["Key"]) {
   const [t, Icon] = [useMessages(), ICONS[kind]];
   const isThis = useGet("/api/auth/status").data?.key === id;
   const [asking, setAsking] = useState(false);
@@ -52,13 +53,15 @@ function KeyRow({ id, kind, tool, user, created_at }: Schemas["Key"]) {
     <Row className="py-2">
       <Icon className="text-muted-foreground" />
       <div className="min-w-0 flex-1">
-        <p className="truncate font-medium">{tool ?? t.keyKinds[kind]}</p>
-        <p className="truncate text-muted-foreground text-xs">
-          {[tool && t.keyKinds[kind], user, id].filter(Boolean).join(" · ")}
+        <p className="wrap-anywhere flex flex-wrap items-center gap-x-2">
+          <span className="font-medium">{tool ?? t.keyKinds[kind]}</span>
+          {work && <WorkLink id={work} />}
+          {isThis && <Badge tone="primary">{t.thisBrowser}</Badge>}
+        </p>
+        <p className="wrap-anywhere text-muted-foreground text-xs">
+          {[tool && t.keyKinds[kind], user, id].filter(Boolean).join(" · ")} · <Time at={created_at} />
         </p>
       </div>
-      {isThis && <Badge tone="primary">{t.thisBrowser}</Badge>}
-      <Time at={created_at} />
       <Button size="sm" aria-label={t.revokeNamed(tool ?? id)} onClick={() => setAsking(true)}>
         {t.revoke}
       </Button>

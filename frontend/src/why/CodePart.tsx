@@ -48,11 +48,11 @@ export function CodePart({ part, story: { file, project } }: { part: Part; story
 const Commit = ({ commit, project }: { commit: Schemas["CommitNote"]; project: string | null }) => (
   <>
     <Link className="link font-mono text-xs" to={links.why(commit.id, project)}>
-      {commit.id.slice(0, 12)}
+      {commit.id.slice(0, 7)}
     </Link>{" "}
     <span className="font-medium">{commit.subject}</span>{" "}
     <span className="text-muted-foreground text-xs">
-      {commit.author} {commit.date.slice(0, 10)}
+      {commit.author} · {commit.date.slice(0, 10)}
     </span>
   </>
 );

@@ -1,9 +1,10 @@
+import { History } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { useParam } from "@/lib/params";
-import { Loaded } from "@/ui/feedback";
+import { Empty, Loaded } from "@/ui/feedback";
 import { Select } from "@/ui/field";
 import { List, PageBody, PageHeader, Row, Section } from "@/ui/page";
 import { CodePart } from "./CodePart";
@@ -19,7 +20,7 @@ export default function WhyPage() {
   const projects = useGet("/api/projects").data?.filter(({ git }) => git) ?? [];
   const query = { target, project: project || undefined };
   const story = useGet("/api/why/code", { params: { query } }, { enabled: Boolean(target) });
-  const found = story.data?.project ?? project;
+  const shownProject = story.data?.project ?? project;
   const chooser = projects.length > 1 && (
     <Select aria-label={t.project} className="h-7 max-w-40" value={project} onChange={(e) => choose(e.target.value)}>
       <option value="">{t.anyProject}</option>
@@ -32,15 +33,19 @@ export default function WhyPage() {
     <>
       <PageHeader actions={chooser}>
         <h1>{t.title}</h1>
-        {found && (
-          <Link to={links.project(found)} className="link truncate">
-            {found}
+        {shownProject && (
+          <Link to={links.project(shownProject)} className="link truncate">
+            {shownProject}
           </Link>
         )}
       </PageHeader>
       <PageBody>
         <WhyForm key={target} project={project} target={target} autoFocus={!target} />
-        {target && <Loaded query={story}>{(answer) => <Answer story={answer} />}</Loaded>}
+        {target ? (
+          <Loaded query={story}>{(answer) => <Answer story={answer} />}</Loaded>
+        ) : (
+          <Empty icon={History} title={t.empty} next={t.emptyNext} />
+        )}
       </PageBody>
     </>
   );
@@ -74,10 +79,12 @@ function Answer({ story }: { story: Story }) {
         </Section>
       )}
       {notes.length > 0 && (
-        <Section title={t.notes}>
-          {notes.map((note) => (
-            <FileNote key={note.id} note={note} />
-          ))}
+        <Section title={t.notes} count={notes.length}>
+          <List>
+            {notes.map((note) => (
+              <FileNote key={note.id} note={note} />
+            ))}
+          </List>
         </Section>
       )}
     </>

@@ -8,6 +8,8 @@ export const useMessages = defineMessages({
     project: "Project",
     anyProject: "Any project",
     ask: "Explain",
+    empty: "Ask about any line",
+    emptyNext: "You get the commit that wrote it. If an agent did, you also get its prompt and what it had been given.",
     line: "Why this line is here",
     states: {
       committed: "Written by",
@@ -29,9 +31,8 @@ export const useMessages = defineMessages({
     seeEdit: "See the edit in its conversation",
     work: "Work",
     prompt: "Prompt",
-    given: "The agent had been given",
+    given: "What the agent had been given",
     notes: "Cards and instructions about this code",
-    card: "Card",
     instruction: (user: string) => `Instruction from ${user}`,
   },
   zh: {
@@ -41,6 +42,8 @@ export const useMessages = defineMessages({
     project: "项目",
     anyProject: "所有项目",
     ask: "查看由来",
+    empty: "任选一行来问",
+    emptyNext: "你会看到写入它的提交。如果出自智能体，还会看到它的提示词和它此前收到的内容。",
     line: "这一行的由来",
     states: {
       committed: "写入它的提交",
@@ -63,7 +66,6 @@ export const useMessages = defineMessages({
     prompt: "提示词",
     given: "智能体此前收到的内容",
     notes: "与这段代码有关的卡片和指示",
-    card: "卡片",
     instruction: (user) => `${user} 的指示`,
   },
 });

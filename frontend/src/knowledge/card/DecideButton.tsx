@@ -52,7 +52,7 @@ export function DecideButton(target: Target) {
     <>
       <Button size="sm" onClick={() => setOpen(true)}>
         <Gavel />
-        {target.card ? t.revise : t.decide}
+        {target.card ? t.revise : <span className="max-sm:sr-only">{t.decide}</span>}
       </Button>
       {open && <DecisionDialog {...target} onClose={() => setOpen(false)} />}
     </>

@@ -2,7 +2,7 @@ import { defineMessages } from "@/lib/i18n";
 
 export const useMessages = defineMessages({
   en: {
-    paths: "Given at",
+    paths: "Given at files",
     forbid: "Forbids",
     fallout: "Who was given an earlier version",
     revisit: "Make a work to revisit them",

@@ -89,7 +89,7 @@ function Folder({ path, layer }: { path: string; layer: string }) {
       <DropZone onFiles={addFiles}>
         <PageBody>
           <List>
-            {path && <Reach path={path} />}
+            {path && <ProjectRow path={path} />}
             <Manager path={path} />
           </List>
           <Uploads uploads={uploads} />
@@ -101,7 +101,7 @@ function Folder({ path, layer }: { path: string; layer: string }) {
 }
 
 /** Shows whether the folder belongs to a project. That depends on its top-level folder. */
-function Reach({ path }: { path: string }) {
+function ProjectRow({ path }: { path: string }) {
   const t = useMessages();
   // Only the folders are needed. Filtering by issues still returns them, and omits the cards, which may be many.
   const top = useGet("/api/metas/tree", { params: { query: { layer: "issue" } } }).data;
@@ -110,7 +110,7 @@ function Reach({ path }: { path: string }) {
   return (
     <Row>
       <Icon className="text-muted-foreground" />
-      {top && (projects.length ? t.keptTo(projects) : t.teamWide)}
+      {top && (projects.length ? t.belongsTo(projects) : t.teamWide)}
     </Row>
   );
 }

@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import { api } from "@/api/client";
 import { links } from "@/lib/links";
 import { parentOf } from "@/lib/paths";
+import { summaryOf } from "@/lib/subjects";
 import { Badge, LayerIcon } from "@/ui/badges";
 import { Loaded } from "@/ui/feedback";
 import { ShowMore } from "@/ui/more";
@@ -31,13 +32,13 @@ export function Recent({ path, layer, empty }: { path: string; layer: string; em
               <li key={`${item.layer}:${item.path}`}>
                 <Link
                   to={links.meta(item.layer, item.path)}
-                  title={item.subject}
-                  className="flex h-10 items-center gap-2.5 px-3 hover:bg-muted"
+                  title={summaryOf(item.subject)}
+                  className="flex min-h-10 items-center gap-x-2.5 px-3 py-1.5 hover:bg-muted max-sm:flex-wrap"
                 >
                   <LayerIcon layer={item.layer} />
-                  <span className="truncate font-medium">{item.title}</span>
+                  <span className="truncate font-medium max-sm:flex-[1_1_85%]">{item.title}</span>
                   {item.deleted && <Badge>{t.deleted}</Badge>}
-                  <span className="min-w-0 flex-1 truncate text-muted-foreground text-xs max-md:invisible">
+                  <span className="min-w-0 flex-1 truncate text-muted-foreground text-xs max-sm:pl-6.5">
                     {parentOf(item.path).slice(path ? path.length + 1 : 0)}
                   </span>
                   <Byline by={credit(item)} at={item.date} />

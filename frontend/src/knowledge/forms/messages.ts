@@ -11,7 +11,7 @@ export const useMessages = defineMessages({
     topFolder: "Top of the tree",
     body: "Text",
     reason: "Reason",
-    reasonHint: "Why this change? It is recorded in the history.",
+    reasonHint: "Why? The history records it.",
     moreFields: "More fields",
     write: "Write",
     preview: "Preview",

@@ -6,6 +6,7 @@ import { api, isNotFound, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { links } from "@/lib/links";
+import { summaryOf } from "@/lib/subjects";
 import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Loaded } from "@/ui/feedback";
@@ -14,7 +15,7 @@ import { ShowMore } from "@/ui/more";
 import { List } from "@/ui/page";
 import { Patch } from "@/ui/patch";
 import { Byline, credit } from "../Byline";
-import { type Address, summaryOf } from "../meta";
+import type { Address } from "../meta";
 import { useMessages } from "./messages";
 
 const PAGE = 30;
@@ -56,15 +57,15 @@ function Revision({ address, revision }: Props) {
         type="button"
         aria-expanded={open}
         onClick={() => setOpen(!open)}
-        className="flex min-h-10 w-full items-center gap-2 px-3 py-1.5 text-left hover:bg-muted"
+        className="flex min-h-10 w-full flex-wrap items-center gap-x-2 px-3 py-1.5 text-left hover:bg-muted"
       >
         <ChevronRight className={cn("text-muted-foreground transition-transform", open && "rotate-90")} />
-        <span className="min-w-0 flex-1">
-          <span className="block truncate font-medium">{summaryOf(revision.subject)}</span>
+        <span className="min-w-0 flex-1 max-sm:basis-4/5">
+          <span className="wrap-anywhere block font-medium">{summaryOf(revision.subject)}</span>
           <span className="wrap-anywhere block text-muted-foreground">{/^Reason: (.*)/m.exec(revision.body)?.[1]}</span>
         </span>
         <code className="text-muted-foreground text-xs max-md:hidden">{revision.sha.slice(0, 7)}</code>
-        <Byline by={credit(revision)} at={revision.date} />
+        <Byline by={credit(revision)} at={revision.date} className="max-sm:ml-6" />
       </button>
       {open && <Change address={address} revision={revision} />}
     </li>

@@ -28,7 +28,7 @@ export function TreeLine({ line: { item, depth, open }, id, to, selected, active
       aria-level={depth + 1}
       aria-selected={selected}
       aria-expanded={isFolder ? open : undefined}
-      title={projects.length ? t.keptTo(projects) : nameOf(item.path)}
+      title={projects.length ? t.belongsTo(projects) : nameOf(item.path)}
       // The tree keeps the focus, since a line leaves the page when it scrolls away.
       onMouseDown={(event) => event.preventDefault()}
       onClick={onPick}

@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "react";
 import { cn } from "@/lib/cn";
 import { Badge } from "@/ui/badges";
+import { WithCode } from "@/ui/feedback";
 import { useMessages as useMemoryMessages } from "../messages";
 import { useMessages } from "./messages";
 import type { Queue } from "./queue";
@@ -23,7 +24,9 @@ export function QueueList({ queue }: { queue: Queue }) {
               index === queue.index ? "border-primary bg-muted" : "border-transparent hover:bg-muted",
             )}
           >
-            <span className="wrap-anywhere line-clamp-2">{memory?.content ?? title}</span>
+            <span className="wrap-anywhere line-clamp-2">
+              <WithCode text={memory?.content ?? title} />
+            </span>
             {kind !== "memory" && <Badge>{t.kinds[kind]}</Badge>}
             {memory?.contradicts && <Badge tone="danger">{flags.contradicts}</Badge>}
           </button>

@@ -70,7 +70,7 @@ export const useMessages = defineMessages({
     },
     keepAll: (count) => `保留此工作的这 ${count} 条`,
     saveAndKeep: "保存并保留",
-    round: "所回应的提示",
+    round: "所回应的提示词",
     nearest: "最相近的卡片",
     queue: "待审阅",
     previous: "上一条",

@@ -2,11 +2,11 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Check, CheckCheck, Inbox as InboxIcon, ListTree, MessageSquare } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Schemas } from "@/api/client";
-import { worded } from "@/api/phrases";
 import { useAction, useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { links } from "@/lib/links";
-import { useNames } from "@/references/useNames";
+import { nameOf } from "@/lib/paths";
+import { useNewsText } from "@/references/useNewsText";
 import { LayerIcon } from "@/ui/badges";
 import { Button, IconButton } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
@@ -81,7 +81,7 @@ export function Inbox({ work }: { work: Schemas["Work"] }) {
 type ItemProps = { item: Schemas["InboxItem"]; goalOf: (work: string) => string; onRead: () => void };
 
 function Item({ item, goalOf, onRead }: ItemProps) {
-  const [t, subject] = [useMessages().inbox, useNames(worded(item.subject, item.phrase))];
+  const [t, subject] = [useMessages().inbox, useNewsText(item)];
   const WorkIcon = { work: ListTree, message: MessageSquare }[item.layer];
   return (
     <li
@@ -102,7 +102,7 @@ function Item({ item, goalOf, onRead }: ItemProps) {
           <Time at={item.ts} />
           {item.path && (
             <Link className="link truncate" to={WorkIcon ? links.work(item.path) : links.meta(item.layer, item.path)}>
-              {WorkIcon ? goalOf(item.path) : item.path}
+              {WorkIcon ? goalOf(item.path) : nameOf(item.path)}
             </Link>
           )}
         </p>

@@ -26,11 +26,11 @@ export function ChildRow({ work, worklets, goalOf }: Props) {
   const wait = dropped.length ? "stuck" : "waiting";
   const stage = work.status === "archived" ? (work.outcome ?? "archived") : isWaiting ? wait : "ready";
   const state = MOST_URGENT_FIRST.find((each) => worklets.some((worklet) => worklet.state === each));
-  const before = (isWaiting ? work.waiting_on : work.after)
+  const dependencies = (isWaiting ? work.waiting_on : work.after)
     .map((id) => (dropped.includes(id) ? t.dropped(goalOf(id)) : goalOf(id)))
     .join(t.separator);
   const detail =
-    work.reason || work.answer || (before && `${isWaiting ? t.waitsOn : t.after}: ${before}`) || work.created_by;
+    work.reason || work.answer || (dependencies && (isWaiting ? t.waitsOn : t.after)(dependencies)) || work.created_by;
   return (
     <li style={{ height: ROW_HEIGHT }}>
       <Link to={links.work(work.id)} className="grid h-full grid-cols-1 content-center rounded-md px-2 hover:bg-muted">

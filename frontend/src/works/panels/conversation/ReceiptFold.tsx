@@ -1,6 +1,6 @@
 import { Fragment } from "react";
 import { Badge } from "@/ui/badges";
-import { described, Items } from "../told/Items";
+import { displayOf, Items } from "../told/Items";
 import { useMessages } from "../told/messages";
 import type { Receipt } from "./entries";
 import { Fold } from "./ToolCalls";
@@ -23,7 +23,7 @@ export function ReceiptFold({ receipt: { id, kind, items, work } }: { receipt: R
           .map((item, index) => (
             <Fragment key={index}>
               {index > 0 && " · "}
-              {described(item).title}
+              {displayOf(item).title}
             </Fragment>
           ))}
       </span>

@@ -10,7 +10,7 @@ export const useMessages = defineMessages({
     zoomOut: "Zoom out",
     failed: "Failed",
     names: {
-      "agent.session": "Session",
+      "agent.session": "Conversation",
       "agent.turn": "Turn",
       subagent: "Subagent",
       "work.claimed": "Claimed",
@@ -34,7 +34,7 @@ export const useMessages = defineMessages({
     zoomOut: "查看全部",
     failed: "失败",
     names: {
-      "agent.session": "会话",
+      "agent.session": "对话",
       "agent.turn": "回合",
       subagent: "子智能体",
       "work.claimed": "认领",

@@ -14,7 +14,7 @@ import { WrongButton } from "./WrongButton";
 type Item = Schemas["Omission"] | Schemas["BriefItem"];
 type ItemName = Partial<Pick<Schemas["BriefItem"], "id" | "path" | "standing">> & { kind: string };
 
-const NAME = "line-clamp-2 font-medium hover:underline";
+const TITLE_LINK = "line-clamp-2 font-medium hover:underline";
 
 export function Items({ items, work }: { items: Item[]; work?: string }) {
   const t = useMessages();
@@ -32,7 +32,7 @@ export function Items({ items, work }: { items: Item[]; work?: string }) {
       {work && news > 0 && (
         <li className="flex items-center gap-2">
           <Inbox className="text-muted-foreground" />
-          <Link to={links.work(work, { panel: "inbox" })} className={NAME}>
+          <Link to={links.work(work, { panel: "inbox" })} className={TITLE_LINK}>
             {t.news(news)}
           </Link>
         </li>
@@ -46,7 +46,7 @@ export function ItemLinks({ items }: { items: ItemName[] }) {
   return (
     <ul className="grid grid-cols-1 gap-1">
       {items.map((item, index) => {
-        const { icon, title, name, place, to } = described(item);
+        const { icon, title, name, place, to } = displayOf(item);
         return (
           <li key={index} className="flex gap-2">
             {icon}
@@ -69,7 +69,8 @@ const headingOf = (item: ItemName) => (item.kind === "passage" && item.standing 
 const SCORES: unknown[] = ["reason.score", "reason.evidence"];
 const reasonFor = ({ why, phrase }: Item) => (SCORES.includes(phrase?.id) ? "" : worded(why, phrase));
 
-export function described(item: ItemName) {
+/** Returns how to show an item: its icon, title and link, its full `name`, and the folder or file that is its `place`. */
+export function displayOf(item: ItemName) {
   const name = item.path ?? item.id ?? "";
   if (item.kind === "history") {
     const [project, commit = ""] = name.split(":commit ");
@@ -100,22 +101,22 @@ export function described(item: ItemName) {
 function ItemRow({ item }: { item: Item }) {
   const t = useMessages();
   const given = "standing" in item ? item : undefined;
-  const { icon, title, name, place, to } = described(item);
+  const { icon, title, name, place, to } = displayOf(item);
   return (
     <li className="flex gap-2">
       {icon}
       <div className="wrap-anywhere min-w-0 flex-1">
-        <Link to={to} title={name} className={NAME}>
+        <Link to={to} title={name} className={TITLE_LINK}>
           {title}
         </Link>
         <p className="text-muted-foreground text-xs">{[place, reasonFor(item)].filter(Boolean).join(" · ")}</p>
       </div>
       <div className="flex h-5 items-center gap-1">
-        <StandingBadge standing={given?.standing} />
-        {given?.shown === "title" && <Badge>{t.titleOnly}</Badge>}
         {given && (item.kind === "card" || item.kind === "passage") && given.standing !== "disputed" && (
           <WrongButton id={name} isCard={item.kind === "card"} />
         )}
+        {given?.shown === "title" && <Badge>{t.titleOnly}</Badge>}
+        <StandingBadge standing={given?.standing} />
       </div>
     </li>
   );
@@ -131,7 +132,7 @@ function HistoryRow({ item }: { item: Schemas["BriefItem"] }) {
       <GitCommitHorizontal className="mt-0.5 text-muted-foreground" />
       <div className="wrap-anywhere min-w-0 flex-1">
         {source ? (
-          <Link to={links.source(id)} className={NAME}>
+          <Link to={links.source(id)} className={TITLE_LINK}>
             {commit}
           </Link>
         ) : (
@@ -148,7 +149,10 @@ function HistoryRow({ item }: { item: Schemas["BriefItem"] }) {
 function MemoryText({ id }: { id: string }) {
   const [t, textOf] = [useMessages(), useMemoryText()];
   const memory = useGet("/api/memories/{memory_id}", { params: { path: { memory_id: id } } });
-  return memory.error ? t.hiddenMemory : memory.data ? textOf(memory.data) : id;
+  return memory.error ? t.hiddenMemory : memory.data ? textOf(memory.data) : "…";
 }
 
-const SourceTitle = ({ id }: { id: string }) => useGet("/api/sources", { params: { query: { id } } }).data?.title ?? id;
+function SourceTitle({ id }: { id: string }) {
+  const source = useGet("/api/sources", { params: { query: { id } } });
+  return source.isPending ? "…" : (source.data?.title ?? id);
+}

@@ -22,7 +22,7 @@ export function WrongButton({ id, isCard }: { id: string; isCard: boolean }) {
       </IconButton>
       {reason !== undefined && (
         <FormDialog
-          title={id}
+          title={isCard ? id : t.wrong}
           description={isCard ? t.disputes : / exchange [\d-]+$/.test(id) ? t.mutesExchange : t.mutes}
           submit={t.wrong}
           action={mark}
