@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import { type Typed, unsaved } from "@/lib/typing";
+import { type Typed, unsaved } from "@/lib/unsavedText";
 import { CopyButton } from "@/ui/copy";
 import { Dialog } from "@/ui/dialog";
 import { Field, Textarea } from "@/ui/field";

@@ -11,12 +11,12 @@ import { useMessages as useWhyMessages } from "@/why/messages";
 import { WhyForm } from "@/why/WhyForm";
 import { AddProject } from "./AddProject";
 import { Commands } from "./Commands";
-import { Helping } from "./Helping";
+import { RecallStats } from "./RecallStats";
 import { Instructions } from "./Instructions";
 import { Learned } from "./Learned";
 import { useMessages } from "./messages";
 import { Preview } from "./Preview";
-import { Renaming } from "./Renaming";
+import { ProjectMenu } from "./ProjectMenu";
 
 export default function ProjectPage() {
   const [t, projects, [name, choose]] = [useMessages(), useGet("/api/projects"), useParam("name")];
@@ -39,7 +39,7 @@ export default function ProjectPage() {
       )}
       {project && <AddProject quiet />}
       {project && (
-        <Renaming
+        <ProjectMenu
           name={project.name}
           others={all.flatMap((each) => (each === project ? [] : each.name))}
           onDone={choose}
@@ -65,7 +65,7 @@ export default function ProjectPage() {
               <Learned project={project.name} />
               <Rules project={project} />
               <Commands project={project} />
-              <Helping project={project.name} />
+              <RecallStats project={project.name} />
             </PageBody>
           ) : (
             <Empty icon={FolderGit2} title={t.none} next={t.noneNext}>

@@ -7,7 +7,7 @@ import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Checkbox, Field, Select, Textarea } from "@/ui/field";
 import { launchOf } from "@/works/PlaceFields";
-import { useAgentSchemes } from "@/works/panels/sending";
+import { useAgentSchemes } from "@/works/panels/send";
 import { useMessages } from "./messages";
 
 /** Offers to start an agent on a prompt. It shows nothing if only laptops have a clone of the project. */

@@ -3,7 +3,7 @@ import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { cn } from "@/lib/cn";
 import { isSubmit } from "@/lib/keys";
-import { useTyping } from "@/lib/typing";
+import { useUnsavedText } from "@/lib/unsavedText";
 import { useWords } from "@/lib/words";
 import { Button, IconButton } from "./button";
 import { ErrorNote } from "./feedback";
@@ -75,22 +75,22 @@ type FormProps = Props & {
  * Escape and the cross are easily hit by accident, so they ask before typed text is dropped.
  */
 export function FormDialog({ submit, action, onSubmit, danger, held, children, onClose, ...dialog }: FormProps) {
-  const [words, typing] = [useWords(), useTyping(action.error)];
+  const [words, unsavedText] = [useWords(), useUnsavedText(action.error)];
   const [asking, setAsking] = useState(false);
   function discard() {
-    typing.done = true;
+    unsavedText.done = true;
     onClose();
   }
   return (
-    <Dialog {...dialog} onClose={() => (typing.texts().length ? setAsking(true) : onClose())}>
+    <Dialog {...dialog} onClose={() => (unsavedText.texts().length ? setAsking(true) : onClose())}>
       <form
         className="grid grid-cols-1 gap-4"
-        onChange={typing.onChange}
+        onChange={unsavedText.onChange}
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();
           if (action.isPending || held) return;
-          typing.done = true;
+          unsavedText.done = true;
           onSubmit();
         }}
         onKeyDown={(event) => {

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { useLocation } from "react-router";
 import { passageIn } from "@/lib/links";
-import { bestMatch, wordsIn } from "@/lib/matching";
+import { bestMatch, wordsIn } from "@/lib/bestMatch";
 
 const READER_INPUT = ["wheel", "pointerdown", "keydown"];
 

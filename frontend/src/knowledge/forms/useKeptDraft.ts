@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { stored, useStoredNames } from "@/lib/stored";
-import { useLeaveWarning } from "@/lib/typing";
+import { useLeaveWarning } from "@/lib/unsavedText";
 import type { Draft } from "./draft";
 
 const slot = (name: string) => stored<Draft | null>(name, null);

@@ -13,7 +13,7 @@ import { cn } from "@/lib/cn";
 import { StateDot } from "@/ui/badges";
 import { IconButton } from "@/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/ui/menu";
-import type { Arranging } from "./arranging";
+import type { Arrangement } from "./useArrangement";
 import { type Column, useAddColumn, useBoard, useColumnName } from "./board";
 import { EditInPlace } from "./EditInPlace";
 import { useMessages } from "./messages";
@@ -21,7 +21,7 @@ import { Tile } from "./Tile";
 
 const ROUTE = "/api/works/{work_id}/columns/{column_id}";
 
-export function BoardColumn({ column, arranging }: { column: Column; arranging: Arranging }) {
+export function BoardColumn({ column, arrangement }: { column: Column; arrangement: Arrangement }) {
   const [t, name, add] = [useMessages(), useColumnName()(column), useAddColumn()];
   const { work, columns, worklets: all, askToOpen } = useBoard();
   const worklets = all.filter((worklet) => worklet.column === column.id);
@@ -32,7 +32,7 @@ export function BoardColumn({ column, arranging }: { column: Column; arranging: 
     column.alias;
   const collapse = useAction((collapsed: boolean) => update({ collapsed }));
   const remove = useAction(() => api("delete", ROUTE, { params }));
-  const landing = arranging.spot?.column === column.id ? arranging.spot.index : undefined;
+  const landing = arrangement.spot?.column === column.id ? arrangement.spot.index : undefined;
   const marker = <div className="-my-1.25 h-0.5 shrink-0 rounded-full bg-primary" />;
 
   if (column.collapsed) {
@@ -45,7 +45,7 @@ export function BoardColumn({ column, arranging }: { column: Column; arranging: 
           "my-2 flex w-9 shrink-0 flex-col items-center gap-3 rounded-lg border bg-card py-2.5 text-muted-foreground hover:bg-accent",
           landing !== undefined && "border-primary",
         )}
-        {...arranging.targetOf(column)}
+        {...arrangement.targetOf(column)}
       >
         <ChevronsLeftRight />
         <span className="max-h-60 truncate font-medium [writing-mode:vertical-rl]">{name}</span>
@@ -60,7 +60,7 @@ export function BoardColumn({ column, arranging }: { column: Column; arranging: 
     <section
       aria-label={name}
       className={cn("flex flex-col", worklets.length ? "min-w-72 flex-3" : "min-w-44 flex-1")}
-      {...arranging.targetOf(column)}
+      {...arrangement.targetOf(column)}
     >
       <div className="mt-1.5 flex shrink-0 items-center">
         <h2 className="flex min-w-0 flex-1 font-medium text-muted-foreground">
@@ -102,7 +102,7 @@ export function BoardColumn({ column, arranging }: { column: Column; arranging: 
         {worklets.map((worklet, index) => (
           <Fragment key={worklet.id}>
             {landing === index && marker}
-            <Tile worklet={worklet} arranging={arranging} />
+            <Tile worklet={worklet} arrangement={arrangement} />
           </Fragment>
         ))}
         {landing === worklets.length && marker}

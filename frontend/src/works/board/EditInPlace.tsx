@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import { useEdit } from "@/editing/useEdit";
 import { isEnter } from "@/lib/keys";
-import { useTyping } from "@/lib/typing";
+import { useUnsavedText } from "@/lib/unsavedText";
 import { Textarea } from "@/ui/field";
 import { toastError } from "@/ui/toast";
 
@@ -54,15 +54,15 @@ function Editor({ label, text, placeholder, read, save, onClose }: Props & { onC
     write: (changes) => save(changes.text ?? ""),
     onDone: onClose,
   });
-  const [typing, field, { error }] = [useTyping(action.error), bind("text"), action];
+  const [unsavedText, field, { error }] = [useUnsavedText(action.error), bind("text"), action];
   const compared = Boolean(comparison);
   useEffect(() => {
     if (error && !compared) toastError(error);
   }, [error, compared]);
 
   function finish() {
-    if (typing.done || compared) return;
-    typing.done = true;
+    if (unsavedText.done || compared) return;
+    unsavedText.done = true;
     action.mutate();
   }
   return (
@@ -77,14 +77,14 @@ function Editor({ label, text, placeholder, read, save, onClose }: Props & { onC
         className="absolute inset-x-0 top-0 z-20 min-h-7 resize-none px-1.5 py-0.75"
         onFocus={(event) => event.target.select()}
         onChange={(event) => {
-          typing.onChange(event);
+          unsavedText.onChange(event);
           field.onChange(event);
         }}
         onBlur={finish}
         onKeyDown={(event) => {
           if (isEnter(event) && !event.shiftKey) finish();
           else if (event.key === "Escape" && !event.nativeEvent.isComposing) {
-            typing.done = true;
+            unsavedText.done = true;
             onClose();
           } else return;
           event.preventDefault();

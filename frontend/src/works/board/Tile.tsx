@@ -3,15 +3,15 @@ import { api } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { IconButton } from "@/ui/button";
-import type { Arranging } from "./arranging";
+import type { Arrangement } from "./useArrangement";
 import { atWorklet, useBoard, type Worklet } from "./board";
 import { useMessages } from "./messages";
 import { WorkletFrame } from "./WorkletFrame";
 
 /** Shows a worklet in its column. Maximising only changes its style, so its terminal or page is not remounted. */
-export function Tile({ worklet, arranging }: { worklet: Worklet; arranging: Arranging }) {
+export function Tile({ worklet, arrangement }: { worklet: Worklet; arrangement: Arrangement }) {
   const [t, { work }] = [useMessages(), useBoard()];
-  const isMaximised = arranging.maximised === worklet.id;
+  const isMaximised = arrangement.maximised === worklet.id;
   const folded = worklet.collapsed && !isMaximised;
   const fold = useAction((collapsed: boolean) =>
     api("patch", "/api/works/{work_id}/worklets/{worklet_id}", { ...atWorklet(work, worklet.id), body: { collapsed } }),
@@ -25,7 +25,7 @@ export function Tile({ worklet, arranging }: { worklet: Worklet; arranging: Arra
       )}
       <IconButton
         label={isMaximised ? t.restore : t.maximise}
-        onClick={() => arranging.setMaximised(isMaximised ? undefined : worklet.id)}
+        onClick={() => arrangement.setMaximised(isMaximised ? undefined : worklet.id)}
       >
         {isMaximised ? <Minimize2 /> : <Maximize2 />}
       </IconButton>
@@ -36,12 +36,12 @@ export function Tile({ worklet, arranging }: { worklet: Worklet; arranging: Arra
       worklet={worklet}
       folded={folded}
       buttons={buttons}
-      handle={isMaximised ? undefined : arranging.handleOf(worklet)}
+      handle={isMaximised ? undefined : arrangement.handleOf(worklet)}
       className={cn(
         "rounded-lg border shadow-xs aria-[current=true]:border-primary/60",
         folded ? "shrink-0" : "min-h-56 flex-1",
         isMaximised && "visible absolute inset-2 z-10",
-        arranging.dragged?.id === worklet.id && "opacity-50",
+        arrangement.dragged?.id === worklet.id && "opacity-50",
       )}
     />
   );

@@ -14,7 +14,7 @@ import { ShowMore } from "@/ui/more";
 import { Time } from "@/ui/time";
 import { useMessages } from "./messages";
 import { SendBox } from "./SendBox";
-import { tell } from "./sending";
+import { tell } from "./send";
 import { Toolbar } from "./Toolbar";
 import { useFamily } from "./useFamily";
 

@@ -4,7 +4,7 @@ import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
 import { Connection, type ConnectionState } from "./connection";
-import { scrollInTmux } from "./scrolling";
+import { scrollInTmux } from "./scrollInTmux";
 import { bindShortcuts } from "./shortcuts";
 
 // Each new size makes the program draw itself again, so a window that is being dragged sends only its last.

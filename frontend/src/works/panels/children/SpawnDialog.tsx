@@ -4,7 +4,7 @@ import { useAction } from "@/api/queries";
 import { FormDialog } from "@/ui/dialog";
 import { Checkbox, Field, Select, Textarea } from "@/ui/field";
 import { launchOf, PlaceFields, placeOn } from "@/works/PlaceFields";
-import { useAgentSchemes } from "../sending";
+import { useAgentSchemes } from "../send";
 import { useToggled } from "../useToggled";
 import { useMessages } from "./messages";
 

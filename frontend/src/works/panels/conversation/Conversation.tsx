@@ -9,7 +9,7 @@ import { Empty, ErrorNote, Loaded, Loading } from "@/ui/feedback";
 import { Select } from "@/ui/field";
 import { nameOf } from "../../board/board";
 import { SendBox } from "../SendBox";
-import { sendTo, takesText, useAgentSchemes } from "../sending";
+import { sendTo, takesText, useAgentSchemes } from "../send";
 import { useMessages } from "./messages";
 import { RoundList } from "./RoundList";
 import { type RoundSource, useRounds } from "./useRounds";

@@ -6,7 +6,7 @@ import { useToggled } from "../useToggled";
 import { EntryRow } from "./EntryRow";
 import { indexOfRound, type Receipt, type Round, receiptsByEntry, toEntries } from "./entries";
 import { useMessages } from "./messages";
-import { type Excerpt, Reading } from "./reading";
+import { type Excerpt, RowState } from "./rowState";
 import { SaveDialog } from "./SaveDialog";
 
 // Rows are numbered from the one that was fetched first, so that earlier pages leave the view where it is.
@@ -59,7 +59,7 @@ export function RoundList({ rounds, opensAt, target, receipts, outsideWork, onSt
   };
 
   return (
-    <Reading value={{ target, toggled, toggle: toggleInPlace, save }}>
+    <RowState value={{ target, toggled, toggle: toggleInPlace, save }}>
       <div className="relative min-h-0 flex-1">
         <Virtuoso
           ref={list}
@@ -99,6 +99,6 @@ export function RoundList({ rounds, opensAt, target, receipts, outsideWork, onSt
         )}
       </div>
       {excerpt && <SaveDialog excerpt={excerpt} onClose={() => save(undefined)} />}
-    </Reading>
+    </RowState>
   );
 }

@@ -3,11 +3,11 @@ import { type MouseEvent, use } from "react";
 import { IconButton } from "@/ui/button";
 import type { Round } from "./entries";
 import { useMessages } from "./messages";
-import { Reading } from "./reading";
+import { RowState } from "./rowState";
 
 /** Saves the text that is selected within the enclosing `data-round` element, or else the whole round. */
 export function SaveButton({ round }: { round: Round }) {
-  const { save } = use(Reading);
+  const { save } = use(RowState);
   const open = (event: MouseEvent) => {
     const selection = getSelection();
     const isHere = event.currentTarget.closest("[data-round]")?.contains(selection?.anchorNode ?? null);

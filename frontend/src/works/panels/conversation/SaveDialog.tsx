@@ -10,7 +10,7 @@ import { Field, Select, Textarea } from "@/ui/field";
 import { Tabs } from "@/ui/tabs";
 import { toast } from "@/ui/toast";
 import { useMessages } from "./messages";
-import type { Excerpt } from "./reading";
+import type { Excerpt } from "./rowState";
 
 type Kind = "card" | "issue" | "argument";
 

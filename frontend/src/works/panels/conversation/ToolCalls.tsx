@@ -4,7 +4,7 @@ import { cn } from "@/lib/cn";
 import { Badge } from "@/ui/badges";
 import { type Call, gistOf, holds, inputOf, type Round } from "./entries";
 import { useMessages } from "./messages";
-import { Reading } from "./reading";
+import { RowState } from "./rowState";
 import { SaveButton } from "./SaveButton";
 
 const hasFailed = (call: Call) => (call.result ?? call.request)?.failed;
@@ -75,7 +75,7 @@ type FoldProps = { id: string; calls: Call[]; summary: ReactNode; children: Reac
 
 /** Shows a fold of tool calls. It starts open if the URL names one of its rounds. */
 export function Fold({ id, calls, summary, children }: FoldProps) {
-  const { target, toggled, toggle } = use(Reading);
+  const { target, toggled, toggle } = use(RowState);
   const open = toggled.has(id) !== calls.some((call) => holds(call, target));
   return (
     <div>

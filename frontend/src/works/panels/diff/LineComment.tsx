@@ -5,7 +5,7 @@ import { Loaded } from "@/ui/feedback";
 import type { PatchLine } from "@/ui/patch";
 import { toast } from "@/ui/toast";
 import { SendBox } from "../SendBox";
-import { sendTo, takesText, tell } from "../sending";
+import { sendTo, takesText, tell } from "../send";
 import { useMessages } from "./messages";
 
 const QUOTED_CHARACTERS = 300;

@@ -16,11 +16,11 @@ const listed = ({ kind, path, times }: Schemas["Tally"]) => (
   </p>
 );
 
-export function Helping({ project }: { project: string }) {
-  const [t, helping] = [useMessages(), useGet("/api/projects/{name}/helping", { params: { path: { name: project } } })];
+export function RecallStats({ project }: { project: string }) {
+  const [t, stats] = [useMessages(), useGet("/api/projects/{name}/helping", { params: { path: { name: project } } })];
   return (
     <Section title={t.helping}>
-      <Loaded query={helping}>
+      <Loaded query={stats}>
         {({ tokens, most_given, never_given, never_given_count, stopped_edits, unanswered, unanswered_count }) => (
           <Facts>
             <Fact label={t.tokens}>{tokens.toLocaleString()}</Fact>

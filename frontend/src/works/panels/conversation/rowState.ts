@@ -4,7 +4,7 @@ import type { Round } from "./entries";
 export type Excerpt = { round: Round; text: string };
 
 /** The rows' state lives in this context, because a row is unmounted when it scrolls out of view. */
-export const Reading = createContext({
+export const RowState = createContext({
   /** This is the round that the URL names. */
   target: "",
   /** These are the folds that the reader has toggled from their initial state. */

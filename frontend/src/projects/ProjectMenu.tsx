@@ -10,7 +10,7 @@ import { RemoveDialog, useRemovalMessages } from "./RemoveDialog";
 type Way = "rename" | "merge";
 type Props = { name: string; others: string[]; onDone: (name: string) => void };
 
-export function Renaming({ name, others, onDone }: Props) {
+export function ProjectMenu({ name, others, onDone }: Props) {
   const [t, [way, setWay], [to, setTo]] = [useMessages(), useState<Way>(), useState("")];
   const [removing, setRemoving] = useState(false);
   const close = () => setWay(undefined);

@@ -7,10 +7,10 @@ type Spot = { column: string; index: number };
 // A custom type is used, because a terminal would treat dropped text as typing.
 const DRAG_TYPE = "application/x-worklet";
 
-export type Arranging = ReturnType<typeof useArranging>;
+export type Arrangement = ReturnType<typeof useArrangement>;
 
 /** Tracks which worklet is being dragged and which is maximised. Neither is shared with other viewers. */
-export function useArranging() {
+export function useArrangement() {
   const move = useMoveWorklet();
   const [dragged, setDragged] = useState<Worklet>();
   const [spot, setSpot] = useState<Spot>();

@@ -36,7 +36,7 @@ function watch() {
  * Tracks the text typed in a form. If the form disappears unexpectedly, because of the Back button or a teammate's
  * deletion, the text is shown in a dialog so that it is not lost.
  */
-export function useTyping(refusal: Error | null) {
+export function useUnsavedText(refusal: Error | null) {
   const [typing] = useState(watch);
   useLeaveWarning(() => typing.texts().length > 0);
   useEffect(() => {

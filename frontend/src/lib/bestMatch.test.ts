@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bestMatch, wordsIn } from "./matching";
+import { bestMatch, wordsIn } from "./bestMatch";
 
 test.each([
   [
