@@ -11,12 +11,12 @@ import { useMessages as useWhyMessages } from "@/why/messages";
 import { WhyForm } from "@/why/WhyForm";
 import { AddProject } from "./AddProject";
 import { Commands } from "./Commands";
-import { RecallStats } from "./RecallStats";
 import { Instructions } from "./Instructions";
 import { Learned } from "./Learned";
 import { useMessages } from "./messages";
 import { Preview } from "./Preview";
 import { ProjectMenu } from "./ProjectMenu";
+import { RecallStats } from "./RecallStats";
 
 export default function ProjectPage() {
   const [t, projects, [name, choose]] = [useMessages(), useGet("/api/projects"), useParam("name")];

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { useLocation } from "react-router";
-import { passageIn } from "@/lib/links";
 import { bestMatch, wordsIn } from "@/lib/bestMatch";
+import { passageIn } from "@/lib/links";
 
 const READER_INPUT = ["wheel", "pointerdown", "keydown"];
 

@@ -13,11 +13,11 @@ import { cn } from "@/lib/cn";
 import { StateDot } from "@/ui/badges";
 import { IconButton } from "@/ui/button";
 import { Menu, MenuItem, MenuSeparator } from "@/ui/menu";
-import type { Arrangement } from "./useArrangement";
 import { type Column, useAddColumn, useBoard, useColumnName } from "./board";
 import { EditInPlace } from "./EditInPlace";
 import { useMessages } from "./messages";
 import { Tile } from "./Tile";
+import type { Arrangement } from "./useArrangement";
 
 const ROUTE = "/api/works/{work_id}/columns/{column_id}";
 

@@ -1,10 +1,10 @@
 import { Columns3 } from "lucide-react";
 import { cn } from "@/lib/cn";
 import { IconButton } from "@/ui/button";
-import { useArrangement } from "./useArrangement";
 import { BoardColumn } from "./BoardColumn";
 import { useAddColumn, useBoard } from "./board";
 import { useMessages } from "./messages";
+import { useArrangement } from "./useArrangement";
 
 export function Columns() {
   const [t, { columns, selected }, arrangement, add] = [useMessages(), useBoard(), useArrangement(), useAddColumn()];

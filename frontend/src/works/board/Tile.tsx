@@ -3,9 +3,9 @@ import { api } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { IconButton } from "@/ui/button";
-import type { Arrangement } from "./useArrangement";
 import { atWorklet, useBoard, type Worklet } from "./board";
 import { useMessages } from "./messages";
+import type { Arrangement } from "./useArrangement";
 import { WorkletFrame } from "./WorkletFrame";
 
 /** Shows a worklet in its column. Maximising only changes its style, so its terminal or page is not remounted. */
