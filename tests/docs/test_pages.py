@@ -44,6 +44,11 @@ def test_links_lead_somewhere(page):
     assert broken == []
 
 
+@each_page
+def test_code_fences_stand_on_lines_of_their_own(page):
+    assert re.findall(r"^.*\S.*```$", page.read_text(encoding="utf-8"), re.MULTILINE) == []
+
+
 def test_pages_that_the_code_names_exist():
     assert set(re.findall(r"docs/([\w-]+\.md)", SOURCE)) <= {page.name for page in DOCS}
 
