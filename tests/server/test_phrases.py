@@ -170,6 +170,11 @@ def test_a_hint_for_the_command_line_gives_way_to_a_step_on_the_page():
                     assert {"chineseStep", "englishStep"} <= CATALOGUE[message.args[0].value].keys(), place
 
 
+def test_a_step_on_the_page_is_a_sentence_in_its_own_language():
+    assert [id for id, entry in ENTRIES if not re.fullmatch(r"(.*[一-鿿].*。)?", entry.get("chineseStep", ""))] == []
+    assert [id for id, entry in ENTRIES if not re.fullmatch(r"([A-Z][^一-鿿]*\.)?", entry.get("englishStep", ""))] == []
+
+
 def test_the_page_tests_only_for_ids_that_exist():
     sources = "".join(file.read_text() for file in (ROOT / "frontend/src").rglob("*.ts*"))
     ids = set(re.findall(r'phrase\.id === "(.*?)"', sources))
