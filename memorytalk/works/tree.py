@@ -93,7 +93,9 @@ class Works:
         A running work is preferred to an archived one, and an exact match to a partial one.
         """
         conditions = [works.c.goal.icontains(word, autoescape=True) for word in words.split()]
-        rows = self._db.rows(_WORKS.where(*conditions).order_by(works.c.status.desc()).limit(50)) if conditions else []
+        # An exact match is among the shortest goals, so this order keeps it within the limit.
+        query = _WORKS.where(*conditions).order_by(works.c.status.desc(), sa.func.length(works.c.goal)).limit(50)
+        rows = self._db.rows(query) if conditions else []
         rows = [row for row in rows if row.status == "running"] or rows
         rows = [row for row in rows if row.goal.casefold() == words.casefold()] or rows
         if len(rows) > 1:

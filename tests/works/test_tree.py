@@ -119,3 +119,11 @@ def test_a_viewer_counts_until_leaving_or_for_two_minutes():
     now = 121
     viewers.touch("other", "alice")
     assert viewers.current() == [("other", "alice"), ("work", "bob")]
+
+
+def test_a_whole_goal_finds_its_work_however_many_others_contain_it(bench, alice):
+    goals = [f"Fix login {number}" for number in range(110)]
+    goals.insert(55, "Fix login")
+    for goal in goals:
+        bench.works.create(goal, by=alice)
+    assert bench.works.get("fix login").goal == "Fix login"
