@@ -68,13 +68,14 @@ def is_behind(folder: Path, pointer: str) -> bool:
 def _copy_remotes(source: Git, copy: Git) -> None:
     """Give the copy the source's remotes and remote-tracking branches.
 
-    A push then goes where the source's would, and the source's local commits are not mistaken for pushed ones.
+    A push then goes where the source's would, and the source's local commits are not mistaken for pushed ones. If
+    the source has no remote, it is the only place to push to, so it stays the copy's remote.
     """
-    remotes = source.run("remote").split()
-    if "origin" not in remotes:
+    if not (remotes := source.run("remote").split()):
         return
+    for remote in copy.run("remote").split():
+        copy.run("remote", "remove", remote)
     for remote in remotes:
-        url = source.run("config", "--get", f"remote.{remote}.url")
-        copy.run("remote", "set-url" if remote == "origin" else "add", "--", remote, url)
+        copy.run("remote", "add", "--", remote, source.run("config", "--get", f"remote.{remote}.url"))
     local = copy.with_settings({"protocol.file.allow": "always"})
     local.run("fetch", "--quiet", "--prune", "--no-recurse-submodules", source.folder, "+refs/remotes/*:refs/remotes/*")

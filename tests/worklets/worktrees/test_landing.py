@@ -143,6 +143,12 @@ def test_a_submodules_change_lands_only_once_others_can_fetch_it(bench, alice, w
     assert git(repository, "rev-parse", "main:lib") == git(library, "rev-parse", "notes")
 
 
+def test_a_submodule_pushes_to_its_own_remote_whatever_that_is_named(bench, work, repository, library):
+    git(repository / "lib", "remote", "rename", "origin", "upstream")
+    copy = bench.worktrees.ensure(work, repository) / "lib"
+    assert (git(copy, "remote"), git(copy, "remote", "get-url", "upstream")) == ("upstream", str(library))
+
+
 @pytest.mark.parametrize("goal", [f"Use {KEY} to deploy", f"{'Deploy the shop ' * 4}{KEY}"], ids=["whole", "cut"])
 def test_a_secret_in_the_goal_reaches_no_commit_message(bench, alice, repository, goal):
     work = bench.works.create(goal, by=alice).id
