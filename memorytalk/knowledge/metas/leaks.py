@@ -26,10 +26,14 @@ _MAX_PLACES_SHOWN = 10
 
 @dataclass(frozen=True)
 class _ScannedText:
+    # This tells the writer where the text is, such as "the commit's subject".
     place: str
     text: str
-    # This is the file's name within its object, so that a form can show the fault beside it.
+    # The text comes from the file at this path in the repository. Both are empty for a commit's message.
+    path: str = ""
+    # This is the file's name within its card or issue, so that a form can show the fault beside that file.
     file: str = ""
+    # Line numbers are reported only for a file's whole text.
     has_lines: bool = False
 
 
@@ -44,6 +48,7 @@ def refuse_secrets(drafts: Sequence[PendingCommit], stored: Iterable[tuple[str, 
         return
     stored_words = {word for entry in stored for scanned in _parts(*entry) for word in _secret_words(scanned.text)}
     faults: list[Fault] = []
+    reported_paths = set()
     for scanned, lines in suspects:
         # A position's file is named after the start of its claim, so a prefix of a stored secret is not new either.
         new_words = {
@@ -52,7 +57,8 @@ def refuse_secrets(drafts: Sequence[PendingCommit], stored: Iterable[tuple[str, 
             if not any(old.startswith(word) for old in stored_words)
         }
         # A file is scanned in several forms, so report it only for the first form that has a new secret.
-        if new_words and not (scanned.file and any(fault.file == scanned.file for fault in faults)):
+        if new_words and not (scanned.path and scanned.path in reported_paths):
+            reported_paths.add(scanned.path)
             places = [
                 Phrase("secret.on_line", "{}, line {}", scanned.place, line)
                 for line in _lines_containing(new_words, scanned.text, lines)
@@ -78,17 +84,17 @@ def _parts(layer: str, file: str, data: bytes) -> Iterator[_ScannedText]:
     text = tidy(decode(data) or "")
     shown_path = repr(mask(file))
     name = file.removeprefix(address.location).lstrip("/")
-    yield _ScannedText(shown_path, text, name, has_lines=True)
+    yield _ScannedText(shown_path, text, file, name, has_lines=True)
     if layer != ORIGIN and ("''" in text or "\\" in text):  # YAML's escapes can hide a secret.
         for field, value in Document.read(text, NO_FIELDS).fields.items():
             yield _ScannedText(
                 Phrase("secret.in_field", "the field {!r} of {}", mask(field), shown_path),
                 "\n".join(_strings(value)),
+                file,
                 name,
             )
-    yield _ScannedText(
-        Phrase("secret.in_path", "the path {}", shown_path), f"{address.path}\n{name.removesuffix('.md')}", name
-    )
+    words_of_path = f"{address.path}\n{name.removesuffix('.md')}"
+    yield _ScannedText(Phrase("secret.in_path", "the path {}", shown_path), words_of_path, file, name)
 
 
 def _strings(value: object) -> Iterator[str]:

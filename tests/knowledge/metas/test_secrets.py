@@ -82,3 +82,12 @@ def test_each_command_can_insist(shared_server):
     ]:
         assert "--insist" in shared_server.run("meta", *command).stderr
         shared_server.cli("meta", *command, "--insist")
+
+
+def test_a_secret_is_named_in_each_card_of_one_change(desk):
+    for path in ("a", "b"):
+        desk.write("card", path, "Fine")
+    with pytest.raises(Unsafe) as refusal, desk.metas.change(by=desk.by) as change:
+        for path in ("a", "b"):
+            change.revise(desk.address("card", path), "edit", {}, body=SECRET)
+    assert "'a.card/readme.md', line 1; 'b.card/readme.md', line 1" in refusal.value.message
