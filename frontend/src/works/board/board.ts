@@ -4,6 +4,10 @@ import { useAction } from "@/api/queries";
 import { useMessages } from "./messages";
 
 export type Work = Schemas["Work"];
+
+/** A work that was archived with no outcome counts as done. */
+export const isDone = ({ status, outcome }: Pick<Work, "status" | "outcome">) =>
+  status === "archived" && outcome !== "dropped";
 export type Column = Schemas["Column"];
 export type Worklet = Schemas["Worklet"];
 

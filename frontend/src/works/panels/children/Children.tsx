@@ -4,6 +4,7 @@ import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { Button } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
+import { isDone } from "@/works/board/board";
 import { NewWorkDialog } from "@/works/tree/NewWorkDialog";
 import { Toolbar } from "../Toolbar";
 import { useFamily } from "../useFamily";
@@ -32,11 +33,9 @@ export function Children({ work, worklet }: { work: Schemas["Work"]; worklet?: S
       </Button>
     </>
   );
-  const done = children.filter((child) => child.outcome === "done").length;
+  const done = children.filter(isDone).length;
   const running = children.filter((child) => child.status === "running");
-  const canMerge = children.some(
-    (child) => child.status === "archived" && child.outcome !== "dropped" && child.changes === "unlanded",
-  );
+  const canMerge = children.some((child) => isDone(child) && child.changes === "unlanded");
   return (
     <>
       <Loaded query={forest}>

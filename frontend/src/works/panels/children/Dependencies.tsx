@@ -1,5 +1,6 @@
 import type { Schemas } from "@/api/client";
 import { cn } from "@/lib/cn";
+import { isDone } from "@/works/board/board";
 
 type Work = Schemas["WorkNode"];
 
@@ -49,7 +50,7 @@ export function Dependencies({ works }: { works: Work[] }) {
             r={4}
             className={cn(
               work.status === "running" && !work.waiting_on.length ? "stroke-primary" : "stroke-muted-foreground",
-              work.outcome === "done" && "fill-success stroke-success",
+              isDone(work) && "fill-success stroke-success",
             )}
           />
         </g>
