@@ -5,6 +5,10 @@ type Read = (route: string, params: object) => Promise<unknown>;
 // An id in backticks is part of a command, and one beside a slash is part of a path or a branch.
 const IDS = /`[^`]*`|(?<![\w/])(?:(work_\d{14}[0-9a-f]{8})(?:-(w\d+))?|(mem_[\w-]+))(?![\w/-])/g;
 const LONGEST = 40;
+// A proposal's id follows its title, in brackets.
+const PROPOSAL_IDS = / ?[(（]prop_[0-9a-f]{12}[)）]/g;
+
+export const withoutProposalIds = (text: string) => text.replace(PROPOSAL_IDS, "");
 
 export const hasIds = (text: string) => [...text.matchAll(IDS)].some(([, work, , memory]) => work || memory);
 

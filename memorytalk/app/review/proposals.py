@@ -65,7 +65,7 @@ class ProposalEntries:
         self._notify_work(
             row,
             Phrase(
-                "news.proposal_discarded", "Discarded the proposal of {}: {}. It can be restored as {}.", *_about(row)
+                "news.proposal_discarded", "Discarded the proposal of {}: {} ({}). It can be restored.", *_about(row)
             ),
             request,
         )
