@@ -97,5 +97,8 @@ def test_an_id_that_spells_a_route_is_not_found(shared):
 
 @pytest.mark.slow
 def test_an_unknown_route_or_method_is_refused_in_the_envelope(http):
-    assert_refused(http.get("/api/nothing"), 404)
-    assert_refused(http.delete("/api/works"), 405)
+    no_route, wrong_method = http.get("/api/nothing"), http.delete("/api/works")
+    assert_refused(no_route, 404)
+    assert no_route.json()["message"] == "There is no route at this path."
+    assert_refused(wrong_method, 405)
+    assert wrong_method.json()["message"] == "This route does not take this HTTP method."

@@ -77,9 +77,12 @@ def _explain(error: Exception) -> MemoryTalkError:
         case RequestValidationError():
             causes = [combined("{}: {}", _field_at(each["loc"]), _broken_rule(each)) for each in error.errors()[:5]]
             return Invalid(Phrase("request.invalid", "{}.", joined("; ", causes)), hint=_SEE_DOCS)
+        case HTTPException(status_code=404):
+            return error_from_code("not_found", "There is no route at this path.", _SEE_DOCS)
+        case HTTPException(status_code=405):
+            return error_from_code("bad_method", "This route does not take this HTTP method.", _SEE_DOCS)
         case HTTPException():
-            code = {404: "not_found", 405: "bad_method", 413: "too_large"}.get(error.status_code, "invalid")
-            return error_from_code(code, error.detail, _SEE_DOCS)
+            return error_from_code("too_large" if error.status_code == 413 else "invalid", error.detail, _SEE_DOCS)
     return explain_failure(error)
 
 
