@@ -19,6 +19,7 @@ from memorytalk.base.values.works import InboxItem
 from memorytalk.works.tables import inbox, inbox_seen, works
 
 _ITEMS = sa.select(*(column for column in inbox.c if column.name != "work"))
+# This is NULL if the recipient is not running, which puts the item on the unmanaged list.
 _RUNNING_RECIPIENT = sa.select(works.c.id).filter_by(id=sa.bindparam("to"), status="running").scalar_subquery()
 _DELIVER = inbox.insert().values(work=_RUNNING_RECIPIENT, read=False).returning(inbox.c.id)
 
@@ -39,7 +40,9 @@ class News:
 
 
 class Inbox:
-    """An item is *read* once the work has acknowledged it, and is *seen* separately by each person.
+    """Deliver, list and acknowledge the items in all works' inboxes.
+
+    An item is *read* once its work has acknowledged it. Whether an item is *seen* is tracked separately, per person.
 
     Where a method accepts None for the work, that means the unmanaged list.
     """
@@ -51,8 +54,8 @@ class Inbox:
     def deliver(self, work: str | None, news: News, *, is_own_doing: bool = False) -> InboxItem:
         """Add news to a work's inbox, or to the unmanaged list if that work is not running.
 
-        This joins the caller's transaction. With `is_own_doing`, the item is marked as seen by the person who caused
-        the news, but is still unread for the work's agent.
+        This joins the caller's transaction. Pass `is_own_doing` if the user `news.by` caused the news in person, and
+        not through an agent. The item is then marked as seen by that user, but is still unread for the work's agent.
         """
         values = {**vars(news), "phrase": wording_of(news.subject)}
         with self._db.write() as connection:
@@ -125,7 +128,7 @@ class Inbox:
         self._db.scrub()
 
     def mute_backlog(self, work: str) -> None:
-        """Prevent the items that are already in the inbox from waking an agent.
+        """Prevent the items that are already in the inbox from being typed into the work's agent as a prompt.
 
         A new agent reads those items in its brief, the text that it receives when it starts.
         """

@@ -36,7 +36,8 @@ class Recogniser:
                 return name
         if by_remote:
             return by_remote[0]
-        # Shared history may only mean a shared template, so two folders that both exist remain two projects.
+        # A shared root commit may mean that the project has moved here, or only that both began from one template. If
+        # the project's own folder still exists, it has not moved, so this repository is a different project.
         if not identity.remotes and len(by_root) == 1 and not self._has_only_another_folder(by_root[0], identity):
             return by_root[0]
         return None
@@ -98,7 +99,7 @@ class Recogniser:
         return bool(self.marks_of(project, "remote") or (has_marks_of_its_own and self.marks_of(project, "root")))
 
     def _has_only_another_folder(self, project: str, identity: Identity) -> bool:
-        """Return whether a local repository's would-be project has no remote, and a clone that still exists here."""
+        """Return whether the project has no remote, and both the repository and a project clone are on this machine."""
         folders = (row.directory for row in self._db.rows(clones.select().filter_by(project=project)))
         return (
             is_local_path(identity.directory)
@@ -107,6 +108,7 @@ class Recogniser:
         )
 
     def _add(self, identity: Identity) -> str:
+        """Create a project under a name that no project has or has had, and return that name."""
         former_names = self._db.rows(sa.select(project_marks.c.value).filter_by(kind="name"))
         taken_names = {fold(name) for (name,) in (*self._db.rows(sa.select(projects.c.name)), *former_names)}
         plain, qualified = (safe_name(name) or "project" for name in identity.names)

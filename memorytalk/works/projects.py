@@ -42,7 +42,7 @@ class Projects:
     def __init__(self, db: Database) -> None:
         self._db, self._recogniser = db, Recogniser(db)
         self.changed = db.signal_on_write(clones)
-        # These are memoized because every hook needs them, some several times.
+        # These lookups are memoized because every call from an agent's hooks needs them, often more than once.
         tables = projects, project_folders, project_marks, clones
         self._all = db.memoized(self._read_all, *tables)
         self._present_name = db.memoized(self._follow_name, *tables)
@@ -111,7 +111,7 @@ class Projects:
         return next(iter(self._recogniser.marked("name", [printable(name)])), name)
 
     def former_names(self, name: str) -> list[str]:
-        """Return the names that a project had before a rename or a merge, unless another has taken them since."""
+        """Return a project's names from before a rename or a merge, except any that another project has taken since."""
         return [each for each in self._recogniser.marks_of(name, "name") if each != name == self.present_name(each)]
 
     def at(self, directory: Path) -> str:
@@ -156,7 +156,7 @@ class Projects:
     def directories_of(self, work: str, *, first: str | None = None) -> list[tuple[str, str]]:
         """Return the project and directory of each of a work's worklets on this machine.
 
-        The worklet named by `first` leads, and the rest follow, newest first.
+        The worklet whose id is `first` comes first, and the others follow from newest to oldest.
         """
         query = worklets.select().filter_by(work=work, host=None).where(worklets.c.project.is_not(None))
         rows = self._db.rows(query.order_by(worklets.c.created_at.desc(), worklets.c.id))
@@ -170,7 +170,7 @@ class Projects:
         return [*self._recogniser.marks_of(name, "remote"), *self.folders_seen(name)]
 
     def folders_seen(self, name: str) -> list[str]:
-        """Return the folders of a project's clones on any machine. Compare them as names, and never open them."""
+        """Return the folders of a project's clones. Some may be on other machines, so never open these paths."""
         return sorted(row.directory for row in self._db.rows(clones.select().filter_by(project=name)))
 
     def look_alikes(self, name: str) -> list[str]:
@@ -267,7 +267,8 @@ class Projects:
         """Return the project that a request comes from.
 
         That is the project of the caller's worklet; otherwise that of its directory, if the directory is a repository
-        or is known; otherwise that of its work.
+        or is known; otherwise that of its work. A repository that is not known yet is registered as a new project, if
+        `register` is true and the caller may add projects.
         """
         if by.worklet and (worklet_project := self._db.value(sa.select(worklets.c.project).filter_by(id=by.worklet))):
             return str(worklet_project)
@@ -312,5 +313,5 @@ def _chain_commands(first: str, second: str) -> str:
     """Join two shell commands into one that runs each in its own subshell, and fails if either does."""
     if not first or not second or first == second:
         return first or second
-    # A comment or a here-document would swallow a bracket on its line.
+    # If a command may end in a comment or a here-document, the closing bracket needs a line of its own.
     return " && ".join(f"( {each}\n)" if "#" in each or "\n" in each else f"( {each} )" for each in (first, second))

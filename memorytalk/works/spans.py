@@ -18,7 +18,10 @@ from memorytalk.works.trace.store import Place, Trace
 
 
 class WorkSpans:
-    """Call `created` and `changed` within the change's transaction. The trace is written after that commits."""
+    """Begin, update and end works' spans.
+
+    Call `created` and `changed` within the transaction that changes the work. They write to the trace after its commit.
+    """
 
     def __init__(self, db: Database, trace: Trace) -> None:
         self._db, self._trace = db, trace

@@ -12,7 +12,8 @@ from memorytalk.base.values.works import Stage
 from memorytalk.works.tables import clones, projects, pull_requests, runs, worklets, works, worktrees
 
 _later = runs.alias()
-_ITS_PROJECTS = projects.c.name.in_(
+# This selects the projects of a run's work: those of the work's worklets, and that of its worktree.
+_PROJECTS_OF_RUN = projects.c.name.in_(
     sa.select(worklets.c.project).where(worklets.c.work == runs.c.work).correlate(runs)
 ) | projects.c.name.in_(
     sa.select(clones.c.project)
@@ -28,10 +29,11 @@ _IS_RELEVANT = sa.case(
         .where(_later.c.work == runs.c.work, _later.c.kind == "setup", _later.c.id > runs.c.id)
         .correlate(runs),
     ),
-    else_=sa.exists().where(projects.c.check == runs.c.command, _ITS_PROJECTS).correlate(runs),
+    else_=sa.exists().where(projects.c.check == runs.c.command, _PROJECTS_OF_RUN).correlate(runs),
 )
 _LATEST = sa.select(runs).where(runs.c.work == works.c.id, _IS_RELEVANT).order_by(runs.c.id.desc()).limit(1)
-# Only a check that ran to its end, and passed or was overridden, clears a failure.
+# The verdict is the latest run that failed, or that clears an earlier failure. Only a check that passed or was
+# overridden clears a failure: a setup run does not, and neither does a check that has not run to its end.
 _VERDICT = _LATEST.where(
     (runs.c.status == "failed") | (runs.c.kind != "setup") & runs.c.status.in_(["passed", "overridden"])
 )

@@ -33,11 +33,18 @@ from memorytalk.works.tables import columns, dependencies, launches, works, work
 from memorytalk.works.trace.store import Place, Trace
 from memorytalk.works.viewers import Presence
 
+# These fields of a `Work` are copied unchanged from a row of `_WORKS`.
 _STORED = [field.name for field in fields(Work) if field.name in works.c] + ["queued"]
+# A longer reference to a work is cut to this length before it is looked up.
+_REF_CHARACTERS = 100
+# A reference that matches several works is refused, and the error lists this many of them.
+_MATCHES_SHOWN = 5
+_MOST_GOAL_MATCHES = 50
 
 _earlier = works.alias()
+# `_AFTER` selects the ids of a work's dependencies, joined by spaces. The next two queries narrow that list down.
 _AFTER = sa.select(sa.func.aggregate_strings(dependencies.c.after, " ")).where(dependencies.c.work == works.c.id)
-# A work that was archived with no outcome counts as done.
+# A work waits on each dependency that is not done. A dependency that was archived with no outcome counts as done.
 _WAITING_ON = _AFTER.where(
     _earlier.c.id == dependencies.c.after, (_earlier.c.status == "running") | (_earlier.c.outcome == "dropped")
 ).scalar_subquery()
@@ -50,7 +57,7 @@ _WORKS = sa.select(
     sa.select(launches.c.uri).where(launches.c.work == works.c.id).label("queued"),
     *CHANGE_COLUMNS,
 )
-# These are built once, because that takes longer than running them.
+# These queries are built once, because building one takes longer than running it.
 _BY_ID = _WORKS.where(works.c.id == sa.bindparam("work"))
 _STATUS = sa.select(works.c.status).where(works.c.id == sa.bindparam("work"))
 _MANAGER = sa.select(sa.func.coalesce(works.c.manager, works.c.parent)).where(works.c.id == sa.bindparam("work"))
@@ -76,30 +83,32 @@ class Works:
 
     def get(self, ref: str) -> Work:
         """Find a work by its id, by a unique prefix or suffix of its id, or by words of its goal."""
-        ref = printable(ref[:100])
+        ref = printable(ref[:_REF_CHARACTERS])
         if (row := self._db.row(_BY_ID, work=ref)) is None:
             is_partial_match = works.c.id.startswith(ref, autoescape=True) | works.c.id.endswith(ref, autoescape=True)
-            rows = {row.id: row for row in self._db.rows(_WORKS.where(is_partial_match).limit(6))}
-            # Goals are searched only if no id matches. `resolve_id` raises unless exactly one id does.
-            if rows or (row := self._with_goal(ref)) is None:
-                row = rows[
-                    resolve_id(ref, rows, Phrase("noun.work", "work"), hint="See `memory.talk work list --all`.")
+            query = _WORKS.where(is_partial_match).limit(_MATCHES_SHOWN + 1)
+            id_matches = {row.id: row for row in self._db.rows(query)}
+            # Goals are searched only if no id matches. If no goal matches either, `resolve_id` raises `NotFound`. It
+            # also raises if several ids match.
+            if id_matches or (row := self._with_goal(ref)) is None:
+                row = id_matches[
+                    resolve_id(ref, id_matches, Phrase("noun.work", "work"), hint="See `memory.talk work list --all`.")
                 ]
         return Work(**self._values(row))
 
     def _with_goal(self, words: str) -> Any:
-        """Find the one work whose goal contains these words.
+        """Return the row of the work whose goal contains these words, or None. Raise if several works match.
 
         A running work is preferred to an archived one, and an exact match to a partial one.
         """
         conditions = [works.c.goal.icontains(word, autoescape=True) for word in words.split()]
-        # An exact match is among the shortest goals, so this order keeps it within the limit.
-        query = _WORKS.where(*conditions).order_by(works.c.status.desc(), sa.func.length(works.c.goal)).limit(50)
-        rows = self._db.rows(query) if conditions else []
+        # Running works sort first, and then short goals, so that the limit does not cut off an exact match.
+        query = _WORKS.where(*conditions).order_by(works.c.status.desc(), sa.func.length(works.c.goal))
+        rows = self._db.rows(query.limit(_MOST_GOAL_MATCHES)) if conditions else []
         rows = [row for row in rows if row.status == "running"] or rows
         rows = [row for row in rows if row.goal.casefold() == words.casefold()] or rows
         if len(rows) > 1:
-            examples = "; ".join(f"{row.id} ({shorten(row.goal, 40)})" for row in rows[:5])
+            examples = "; ".join(f"{row.id} ({shorten(row.goal, 40)})" for row in rows[:_MATCHES_SHOWN])
             raise Invalid(
                 Phrase("id.ambiguous", "{!r} is ambiguous: it matches {}.", words, examples),
                 hint="Give more words, or the id.",
@@ -160,7 +169,7 @@ class Works:
         return [Work(**self._values(row)) for row in self._db.rows(query)]
 
     def unfinished(self) -> list[Work]:
-        """Return the running works, and those that are done but have a change which has not landed."""
+        """Return the running works, and those that are done but whose code change is not in its base branch yet."""
         is_done = works.c.outcome.is_distinct_from("dropped")
         is_unlanded = works.c.id.in_(sa.select(worktrees.c.work).filter_by(changes="unlanded"))
         query = _WORKS.where((works.c.status == "running") | is_done & is_unlanded)
@@ -183,8 +192,9 @@ class Works:
     ) -> list[WorkNode]:
         """Return the matching works as trees, oldest first.
 
-        `limit` and `after` count whole trees. A `status` filter also returns the ancestors of each match. With `ready`,
-        the works that can be claimed are returned as a flat list.
+        `limit` is a number of trees, and `after` is the root of the last tree on the previous page. A `status` filter
+        also returns the ancestors of each match. With `ready`, the works that can be claimed are returned as a flat
+        list.
         """
         query = (_WORKS.where(_READY) if ready else _WORKS).order_by(works.c.number)
         if root:
@@ -216,7 +226,13 @@ class Works:
         issue: ForgeIssue | None = None,
         by: Actor,
     ) -> Work:
-        # An issue's title is stored unchanged. A goal that equals the title is how we know that an outsider wrote it.
+        """Create a running work, and report it to its parent.
+
+        `issue` is the issue on a forge, such as GitHub, that the work is to resolve. With a blank `goal`, the issue's
+        title becomes the goal.
+        """
+        # Anyone may have written the title, so agents must not be given it as their goal. `stated_goal` recognises such
+        # a goal by its being equal to the title, so the title must be copied exactly, without cleaning or masking.
         if issue and not goal.strip():
             goal = issue.title
         else:
@@ -279,7 +295,7 @@ class Works:
             self._db.execute(works.update().where(works.c.id == old.id).values(revision=revision, **values))
             self._refuse_manager_cycle(old.id)
             new = self.get(old.id)
-            # The caller's `reason` may be a `Phrase`, which can be translated. The stored copy is plain text.
+            # Report the caller's `reason` rather than the stored text, since it may be a translatable `Phrase`.
             described = replace(new, reason=reason) if reason and reason == new.reason else new
             if subject := changes.describe(old, described, answer):
                 self.report(new.id, subject, by=by)
@@ -345,12 +361,14 @@ class Works:
         else:
             recipient, routed_by = work, "self"
         news = News(layer="work", path=work, subject=subject, by=by.name, routed_by=routed_by)
+        # A person already knows what they did themselves, but should still see what their agent did.
         self._inbox.deliver(recipient, news, is_own_doing=not by.is_agent)
 
     def tell(self, ref: str, text: str, *, by: Actor) -> InboxItem:
         """Put a message in a running work's inbox."""
         cleaned = by.masked(checked(text, Phrase("field.message", "message"), required=True))
-        if cleaned != text:  # Otherwise use the original, which may be a `Phrase` that can be translated.
+        # If cleaning changed nothing, use the original text, which may be a `Phrase` that can be translated.
+        if cleaned != text:
             text = cleaned
         with self._db.write():
             news = News(layer="message", path=by.work or "", subject=text, by=by.name, routed_by="tell")
@@ -373,6 +391,7 @@ class Works:
         return self._validated_parent(ref, height=len(levels))
 
     def _validated_parent(self, ref: str | None, *, height: int) -> str | None:
+        """Return the id of a running work under which a subtree of `height` levels fits, or None if `ref` is empty."""
         if not ref:
             return None
         parent = self.running(ref)
@@ -396,6 +415,7 @@ class Works:
             chain.append(manager)
 
     def _values(self, row: Any) -> dict[str, Any]:
+        """Convert a row of `_WORKS` to the fields of a `Work`."""
         id_list_columns = ("after", "waiting_on", "waiting_on_dropped")
         id_lists = {name: sorted((getattr(row, name) or "").split()) for name in id_list_columns}
         stored = {name: getattr(row, name) for name in _STORED}

@@ -32,12 +32,13 @@ from memorytalk.works.trace.tables import conversations, cursors, private_turns,
 
 # A conversation that is neither written to nor asked for in this time is no longer watched, until it is next asked for.
 SILENCE_SECONDS = 3600
+# A conversation with more than this left to read is read by a background job, and not during a request.
 _BACKLOG_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
 class LatestTurn:
-    """A conversation's latest turn has these times, according to its main transcript."""
+    """The start and end of a conversation's latest turn, from its main transcript. A running turn has no end."""
 
     started_ns: int
     ended_ns: int | None
@@ -83,7 +84,7 @@ class Conversations:
             if updated == previous:
                 return
             follower = self._register(updated)
-        # If the conversation has the same readers as before, its session spans stay open.
+        # If the conversation has the same user, work and worklet as before, its session spans stay open.
         if previous and previous.now.readers == updated.now.readers:
             return
         if previous:
@@ -183,7 +184,9 @@ class Conversations:
             follower.is_past = False
             if follower.is_failing:
                 raise PlatformFailure(f"{transcript} could not be stored.", hint="See `memory.talk server logs`.")
-            if not was_watched:  # Otherwise thousands of old files would be polled every second for an hour.
+            # Date the conversation by its file, so that the watch on an old one ends at once. Otherwise an import
+            # would leave thousands of old files to be polled every second for an hour.
+            if not was_watched:
                 follower.last_active_at = transcript.stat().st_mtime
         return rounds_before, self.stored.count(conversation)
 
@@ -249,7 +252,8 @@ class Conversations:
     def _replace(self, earlier: Follower, worklet: str, at_ns: int) -> None:
         """End the sessions of a conversation after a newer one has appeared in its worklet."""
         self._drain([earlier], until_ns=at_ns)
-        # If the earlier agent is in mid-turn, it has not been replaced: it started the new agent with a command.
+        # An earlier agent that is in mid-turn is still in the worklet: it has started the new agent with a command.
+        # Its stay therefore continues.
         is_over = not earlier.progress.in_turn
         with if_there_is_room():
             earlier.end_sessions("replaced", earlier.conversation.stays[-1])

@@ -17,7 +17,7 @@ from memorytalk.works.trace.tables import conversations, rounds
 _MOST_EDITS = 1000
 # `outputs_about` looks back through this many rounds.
 _ROUNDS_BEFORE = 400
-# An agent may make several calls at once, whose results then follow in a row.
+# An agent may make several calls at once, so a call's result may be any of this many tool rounds that follow the call.
 _CALLS_AT_ONCE = 8
 # A call names a file if the name is within this many characters of the call's start.
 _CALL_START_CHARACTERS = 1000

@@ -109,7 +109,10 @@ class Follower:
                 self._save_conversation()
 
     def advance(self, until_ns: int | None = None) -> bool:
-        """Store one batch of each file that has changed, and return whether there may be more. This never raises."""
+        """Store one batch of each file that has changed, and return whether there may be more.
+
+        A failure is not raised, but is logged and sets `is_failing`.
+        """
         with self._lock:
             try:
                 # Reload the cursors after a failure: the database may have committed before it dropped the connection.
@@ -186,7 +189,7 @@ class Follower:
         return self._find_subagents(file.position)
 
     def _moved_to(self, directory: str | None, stay: Stay) -> Stay:
-        """Give the stay the project of the directory that the agent had gone to."""
+        """Return the stay with the project of `directory`, to which the agent has moved. None changes nothing."""
         if directory is None:
             return stay
         if os.path.isabs(directory) and os.path.isdir(directory):  # noqa: PTH112, PTH117 (These never raise.)

@@ -22,7 +22,8 @@ _TITLE_CHARACTERS = 160
 _IDS_AT_ONCE = 500
 _IS_MAIN = turns.c.subagent.is_(None)
 _INSERT = turns.insert()
-# The recorder identifies its latest turn by the start time. No row matches if that turn was in a work.
+# This selects the turn that a recorder is extending, by its conversation, its subagent and its start time. No row
+# matches if that turn began in a work.
 _CURRENT = (
     sa.select(turns.c.id)
     .where(turns.c.conversation == sa.bindparam("of"), turns.c.start_ns == sa.bindparam("started"))
@@ -58,7 +59,8 @@ class PrivateTurns:
     def extend(self, of: Provenance, started_ns: int, *, until_ns: int, input: int = 0, output: int = 0) -> None:
         """Add time and tokens to a turn.
 
-        A turn ends at its last event, so the turn does not stay open if its agent is killed.
+        Each call moves the turn's end forward to `until_ns`. A turn therefore always has an end, even if its agent is
+        killed.
         """
         turn_key = {"of": of.conversation, "file": of.subagent or "", "started": started_ns}
         with self._db.write() as connection:

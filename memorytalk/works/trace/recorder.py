@@ -1,8 +1,10 @@
 """Turn the events of one transcript into spans and rounds.
 
 A round is one message of a conversation: a prompt, a piece of an answer, a tool call or a tool's result. A span records
-a period: a session contains turns, and a turn contains tool calls. Spans exist only in a work, which is a task that the
-team can watch, under the span of the worklet (terminal) in which the agent runs.
+a period: a session contains turns, and a turn contains tool calls. A turn runs from a prompt to the end of its answer.
+
+Spans are recorded only in a work, which is a task that the team can watch. There, a session's parent is the span of the
+worklet (terminal) in which the agent runs. Outside a work, each turn is stored as a *private turn* instead.
 """
 
 import secrets
@@ -29,12 +31,13 @@ from memorytalk.works.trace.withheld import in_works
 class RecorderState:
     """The recorder saves this state between batches: the ids of its current spans, and the latest turn's times."""
 
+    # The work in which the last batch took place, if any.
     work: str | None = None
     # The next three fields are ids of spans.
     worklet: str | None = None
     session: str | None = None
     turn: str | None = None
-    # This maps each tool call that has not returned yet to its span's id.
+    # This maps each tool call that has not returned yet to its span's id, which is None outside a work.
     tools: dict[str, str | None] = field(default_factory=dict)
     # This maps each editing call that has not returned yet to its round's id.
     edits: dict[str, int] = field(default_factory=dict)
@@ -47,19 +50,20 @@ class RecorderState:
 
 
 class Recorder:
-    """A recorder lives for one transaction, and updates `progress` in place.
+    """Record a run of events that all happened in one place, within one transaction.
 
-    Outside a work it records rounds and private turns, but no spans.
+    The recorder updates `progress` in place, and the caller saves it for the next recorder of the same transcript.
     """
 
     def __init__(self, trace: Trace, agent: str, provenance: Provenance, progress: RecorderState) -> None:
         self._trace, self._rounds, self._private_turns = trace, Rounds(trace.db), PrivateTurns(trace.db)
         self._agent, self._provenance, self._progress = agent, provenance, progress
         self._place = Place(provenance.work, provenance.worklet) if provenance.work else None
-        self._worklet = trace.latest_span(self._place) if self._place else None
+        self._worklet_span = trace.latest_span(self._place) if self._place else None
         self._forget_deleted_spans()
         if provenance.work not in (None, progress.work) and (conversation := provenance.conversation):
-            # The agent still knows what the person told it in private, and may repeat that.
+            # The conversation has just entered this work. The agent still knows what the person told it outside works,
+            # and may repeat that where the team can read it, so mask those prompts from now on.
             trace.withheld.add(in_works(conversation), self._rounds.private_prompts(conversation))
         progress.work = provenance.work
 
@@ -68,14 +72,15 @@ class Recorder:
         progress = self._progress
         at = event.at_ns
         if at < self._trace.horizon_ns() and not isinstance(event, TurnEnded):
-            # The event is too old to store, but it shows that there is a conversation to resume.
+            # The event is older than the retention period, so it is not stored. Still record that a turn took place,
+            # which shows that there is a conversation to resume.
             if progress.turn_started_ns is None:
                 progress.turn_started_ns = progress.turn_ended_ns = at
             return
         # A worklet gets a new span each time it is started, and a session cannot continue across two of them.
-        if self._worklet and self._worklet.id != progress.worklet:
+        if self._worklet_span and self._worklet_span.id != progress.worklet:
             self.end_session(at, "resumed")
-            progress.worklet = self._worklet.id
+            progress.worklet = self._worklet_span.id
         match event:
             case TurnStarted():
                 self._start_turn(at)
@@ -112,7 +117,8 @@ class Recorder:
                     self._rounds.mark_failed(edit)
                 self._add_round(at, "tool", event.output, span)
             case TokensUsed():
-                # Usage that is reported after the turn's end adds only tokens: a time of 0 never extends a turn.
+                # Usage that is reported after the turn's end must add tokens but no time. Passing a time of 0 does
+                # that, because a turn's end only ever moves forward.
                 self._extend_private_turn(at if progress.in_turn else 0, input=event.input, output=event.output)
                 self._add_tokens(event)
 
@@ -132,13 +138,17 @@ class Recorder:
     def _add_round(self, at: int, role: Role, text: str, span: str | None) -> None:
         """Store a round. Unless a person typed the round, mask any private text that it repeats.
 
-        A person may show the team their own words. A subagent's prompt is written by an agent, so it is masked.
+        A person's prompt is not masked, because they chose to type those words here. A subagent's prompt also has the
+        role "human", but an agent wrote it, so it is masked.
         """
         is_typed = role == "human" and not self._provenance.subagent
         self._rounds.add(self._provenance, at, role, text if is_typed else self._masked(text), span=span)
 
     def _masked(self, text: str) -> str:
-        """Mask the private text that the agent knows but that the round's readers may not see."""
+        """Mask the private text that the agent knows but that the round's readers may not see.
+
+        `Withheld` has that text in named lists: the work's, the conversation's, and one that applies only in works.
+        """
         provenance = self._provenance
         list_names = [provenance.work, provenance.conversation]
         if provenance.work:
@@ -148,9 +158,9 @@ class Recorder:
         return text
 
     def _forget_deleted_spans(self) -> None:
-        """Drop the ids of spans that no longer apply.
+        """Remove from `progress` the ids of spans that can no longer be updated.
 
-        A conversation can continue after retention has deleted its last turn, or after it has left its work.
+        That means every span once the conversation has left its work, and any span that was deleted for its age.
         """
         progress = self._progress
         progress.session, progress.turn = self._if_stored(progress.session), self._if_stored(progress.turn)
@@ -160,6 +170,7 @@ class Recorder:
         return span if span and self._place and self._trace.span(span) else None
 
     def _session(self, at: int) -> str | None:
+        """Return the id of the session's span, starting the session if necessary. Outside a work, return None."""
         if self._progress.session is None:
             attributes = {"gen_ai.agent.name": self._agent, "memorytalk.subagent.id": self._provenance.subagent}
             self._progress.session = self._begin("agent.session", self._progress.worklet, at, attributes)
@@ -175,7 +186,7 @@ class Recorder:
             self._start_turn(at)
         elif not progress.in_turn:
             progress.turn_ended_ns = None
-            if progress.turn and self._worklet and self._worklet.end_ns is None:
+            if progress.turn and self._worklet_span and self._worklet_span.end_ns is None:
                 self._trace.amend(progress.turn, {END_REASON: None}, end_ns=None, failed=False)
         return progress.turn
 
@@ -218,15 +229,17 @@ class Recorder:
             self._trace.amend(span, {"gen_ai.response.model": used.model or None, **totals})
 
     def _begin(self, name: str, parent: str | None, at: int, attributes: Attributes) -> str | None:
+        """Start a span and return its id. Outside a work, store nothing and return None."""
         if self._place is None:
             return None
         span = secrets.token_hex(8)
         end_ns = None
         attributes = {"gen_ai.conversation.id": self._provenance.conversation, **attributes}
-        # The worklet has already ended, so nothing else would end this span.
-        if self._worklet and self._worklet.end_ns:
-            end_ns = max(at, self._worklet.end_ns)
-            attributes[END_REASON] = self._worklet.attributes.get(END_REASON)
+        # A worklet's end also ends the open spans inside it. If that has already happened, store this span as ended,
+        # or it might stay open for ever.
+        if self._worklet_span and self._worklet_span.end_ns:
+            end_ns = max(at, self._worklet_span.end_ns)
+            attributes[END_REASON] = self._worklet_span.attributes.get(END_REASON)
         user = self._provenance.user
         self._trace.add(self._place, name, attributes, id=span, parent=parent, user=user, start_ns=at, end_ns=end_ns)
         return span

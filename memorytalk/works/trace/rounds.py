@@ -93,7 +93,10 @@ class Rounds:
     def page_of_conversation(
         self, conversation: str, owner: str | None, *, limit: int, after: str | None = None, before: str | None = None
     ) -> tuple[list[Round], list[str]]:
-        """Return a page of the rounds that are a work's or the owner's, and the texts of those that are private."""
+        """Return a page of a conversation's rounds, and separately the texts of the private rounds on that page.
+
+        The page has only the rounds that took place in a work, and the private rounds of the user `owner`.
+        """
         is_readable = (sa.func.coalesce(rounds.c.work, "") != "") | is_private_to(owner)
         rows = self._page((rounds.c.conversation == conversation) & is_readable, limit, after, before)
         return [_round(row) for row in rows], [row.text for row in rows if not row.work]
@@ -122,7 +125,7 @@ class Rounds:
         return self._db.row(unexpired.filter_by(id=int(number))) if _NUMBER.fullmatch(number) else None
 
     def blank(self, row: Any, *, others: Callable[[str], str]) -> None:
-        """Erase a round's text, and apply `others` to the other rounds of its work or conversation.
+        """Erase a round's text, and rewrite the other rounds of its work or conversation with the function `others`.
 
         The row remains, so that its id is never reused.
         """

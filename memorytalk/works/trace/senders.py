@@ -16,9 +16,10 @@ _AUTHORSHIP_SHARE = 0.7
 
 @dataclass(frozen=True)
 class Senders:
-    """Each sender has a list of phrase digests for each place, which is a work (task) or a conversation.
+    """Remember the texts that were sent to agents, in order to tell later who wrote a part of a prompt.
 
-    A part of a prompt is attributed to a sender if most of that part is on the sender's list.
+    A text is stored as digests of its phrases, in one list for each sender and place. A place is a work (task) or a
+    conversation. A part of a prompt is attributed to a sender if most of that part is on the sender's list.
     """
 
     _lists: Withheld
@@ -48,7 +49,8 @@ class Senders:
 def _comparable(masked: str) -> str:
     """Replace each mask, which stands for a removed secret, with a plain word of the same length.
 
-    A phrase list drops masks, and so would miss the phrases around them.
+    `Withheld` removes masks from the texts that it stores, but not from those that it searches. Without this step, the
+    phrases that contain a mask would therefore never match.
     """
     return masked.replace(MASK, f" {'x' * (len(MASK) - 2)} ")
 

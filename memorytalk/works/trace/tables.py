@@ -59,6 +59,7 @@ cursors = sa.Table(
     metadata,
     sa.Column("conversation", sa.Text, primary_key=True),
     sa.Column("subagent", sa.Text, primary_key=True),
+    # `position` is a `TranscriptPosition`, which says how far the file has been read. `progress` is a `RecorderState`.
     sa.Column("position", sa.JSON, nullable=False),
     sa.Column("progress", sa.JSON, nullable=False),
 )
@@ -76,13 +77,15 @@ rounds = sa.Table(
     sa.Column("span", sa.Text),
     sa.Column("time_ns", sa.BigInteger, nullable=False),
     sa.Column("role", sa.Text, nullable=False),
+    # True for a prompt that memory.talk marked as its own, by starting it with `AUTOMATIC_PREFIX`.
     sa.Column("automatic", sa.Boolean, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
     # True for a call that edits files, false if that failed or was refused, and null for any other round.
     sa.Column("is_edit", sa.Boolean),
     sa.Index("ix_rounds_edits", "time_ns", sqlite_where=sa.text("is_edit = 1"), postgresql_where=sa.text("is_edit")),
 )
-# A round was spoken if the person or the agent that they talk to said it: no tool, subagent or automatic prompt.
+# A *spoken* round is a message between the person and their agent. Tool calls and results, subagents' rounds and
+# automatic prompts are not spoken.
 IS_SPOKEN = sa.and_(rounds.c.role != "tool", rounds.c.subagent.is_(None), ~rounds.c.automatic)
 # A turn in a work is a span. A turn outside any work is a row here, which only its user reads in full.
 private_turns = sa.Table(

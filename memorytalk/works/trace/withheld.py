@@ -17,7 +17,7 @@ from memorytalk.base.masking.values import MASK, Span
 from memorytalk.base.sql import Database
 from memorytalk.works.trace.tables import rounds, withheld
 
-# Two texts may share a shorter run of words by chance.
+# A phrase is a run of this many words. Two unrelated texts could share a shorter run by chance.
 _PHRASE_WORDS = 5
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 # An escaped line end (`\n`) is matched first and skipped, so that its `n` does not join the next word.
@@ -30,10 +30,10 @@ Phrases = Mapping[int, Set[int]]
 
 
 class Withheld:
-    """Withheld phrases are stored in named lists.
+    """Store digests of phrases in named lists, and find or mask those phrases in a text.
 
-    The list named by a work's or a conversation's id applies to its rounds. The list `notes_of(work)` applies to the
-    work's note.
+    The list named by a work's or a conversation's id is masked in its rounds. The list `notes_of(work)` is masked in
+    the note that the server writes of the work's progress. `Senders` has lists here too, which it only searches.
     """
 
     def __init__(self, db: Database) -> None:
@@ -55,9 +55,9 @@ class Withheld:
                 self._db.after_commit(self._changed)
 
     def add_for_reader(self, by: Actor, private: Iterable[str]) -> None:
-        """Add private texts to the list of the work, if any, in which the team can see what this reader is shown.
+        """Withhold private texts from a work's rounds, if the reader `by` is an agent or a shell in that work.
 
-        Call this before showing the texts to the reader.
+        The team can see what such a reader is shown or repeats, so call this before showing the texts to the reader.
         """
         if by.visible_in_work:
             self.add(by.visible_in_work, private)
