@@ -35,7 +35,9 @@ class CardRuling:
     projects: Collection[str]
     # These are file globs. If there are none, the card applies to every file.
     paths: Sequence[str]
+    # These name what the card was made from, such as `memory:ID`.
     sources: Collection[str]
+    # Whether the card names an issue, as the card that a decision writes does.
     is_decided: bool
 
 
@@ -77,7 +79,10 @@ class Cards:
 
 
 class Precedence:
-    """Update the marks after each commit, before the write returns, so that the very next hook sees them."""
+    """Update each instruction's `overtaken_by` mark after every commit to the metas.
+
+    This happens before the write returns, so that no agent is given an instruction that the write has overtaken.
+    """
 
     def __init__(self, metas: Metas, cards: Cards, memories: Memories) -> None:
         self._metas, self._cards, self._memories = metas, cards, memories
@@ -118,6 +123,7 @@ class Precedence:
 
     @if_there_is_room()
     def _update_marks(self, instructions: Sequence[Memory], after: int | None) -> None:
+        """Compare the instructions with the cards changed after commit number `after`, or recently if that is None."""
         changed_paths = self._changed_paths(after) if instructions else []
         changed_cards = list(filter(None, map(self._cards.read, changed_paths)))
         # An instruction that is already overtaken needs another check only if its card has changed.
@@ -144,7 +150,8 @@ class Precedence:
     def _still_overtaking(self, instruction: Memory) -> str | None:
         """Return the current path of the card that overtook an instruction, or None if it no longer does.
 
-        A decided card always counts, because its issue may have been about this instruction, however it is worded.
+        A decided card goes on overtaking the instruction even if their words have nothing in common, because the issue
+        that was decided may have been a dispute over this very instruction.
         """
         if not instruction.overtaken_by:
             return None
@@ -154,6 +161,7 @@ class Precedence:
         return card.path if card.is_decided or _covers(card, instruction) else None
 
     def _overtakes(self, card: CardRuling, instruction: Memory, after: int | None) -> bool:
+        """Return whether a card covers an instruction, and was settled since the instruction was said or edited."""
         if not (_covers(card, instruction) and (settlement := self._cards.settled(card.path))):
             return False
         commit_number, settled_at = settlement

@@ -2,6 +2,8 @@
 
 An anchor is a file or folder of a project that the card depends on. The card becomes stale when an anchor changes,
 until someone edits or confirms the card. The writer is the person or agent who is saving the card.
+
+A version is a hash of an anchor's content. A *copy* of the project (see `copies`) gives each anchor's version.
 """
 
 import posixpath
@@ -28,13 +30,15 @@ from memorytalk.works.tree import Works
 class Record:
     """A record is the entry for one anchor in a card's `anchored` field."""
 
-    # The id changes at each confirmation but survives a move, so that a change is reported once under any path.
+    # A change to the anchor is reported once for each record id. Moving the card leaves the id alone, so the change is
+    # not reported again under the new path. Confirming the card gives the record a new id.
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     project: str
     file: str
     # These are the versions that the writer saw, which may not be committed or merged yet.
     versions: Sequence[str]
-    # These are the other versions that the writer's clone and the default branch had committed at the time.
+    # These are the other versions that the writer's clone and the default branch had committed at the time. They do not
+    # make the card stale while the edit that the writer saw is still on its way to the default branch.
     earlier: Sequence[str] = field(default_factory=list)
 
 
@@ -56,28 +60,31 @@ class AnchorRecorder:
         anchors = change.document(card).fields["anchors"]
         directories = self._writer_directories(change.directory, by)
         git_projects = {each.name for each in self._projects.all() if each.git}
-        remote_project = by.repository and self._projects.named(by.repository)
+        # A writer on another machine (a laptop) sends the identity of the repository that it is working in.
+        laptop_project = by.repository and self._projects.named(by.repository)
         owners = self._projects.owners_of(card.path)
-        # A card stays with its project, wherever it is edited from.
+        # The project that was recorded before comes first, so that editing the card from elsewhere does not change it.
         likely_projects = [
             *(record.project for record in old),
-            *filter(None, [remote_project]),
+            *filter(None, [laptop_project]),
             *(project for project, _ in directories),
         ]
-        # Take the first git project that owns the card's folder or, if the folder has no owner, the first of any.
+        # Take the first git project in that order. If the card's folder belongs to some projects, take one of those.
         project = next(
             (name for name in [*likely_projects, *owners] if name in git_projects and name in (owners or git_projects)),
             "",
         )
-        default_copy = self._copies.of(project)
+        default_branch_copy = self._copies.of(project)
+        # Find the files as the writer sees them: in a laptop's report, or else in a directory on this machine.
         local_copies = (WorkingCopy.open(directory, upwards=True) for name, directory in directories if name == project)
         reported_copy = (
-            self._copies.reported(by.repository.clone) if by.repository and remote_project == project else None
+            self._copies.reported(by.repository.clone) if by.repository and laptop_project == project else None
         )
         writer_copy = (
             reported_copy or next(filter(None, local_copies), None) or self._copies.for_writer_without_clone(project)
         )
-        copies = [copy for copy in (writer_copy, default_copy) if copy]
+        copies = [copy for copy in (writer_copy, default_branch_copy) if copy]
+        # An anchor may have been given as an absolute path in any of these folders.
         folders = [*(str(copy.folder) for copy in copies), *self._projects.clones().get(project, ())]
         files = list(dict.fromkeys(_repository_path(anchor, folders) for anchor in anchors))
 
@@ -89,9 +96,10 @@ class AnchorRecorder:
                     records.append(old_record)
             elif versions := set(writer_copy.as_edited(file)):
                 committed_versions = {copy.committed(file) for copy in copies} - {""}
+                # The card may describe an edit that its previous writer saw, and that neither copy has committed yet.
                 awaits_edit = old_record and file not in stale and committed_versions.isdisjoint(old_record.versions)
                 if old_record and awaits_edit and versions <= set(old_record.earlier):
-                    # The edit that the card describes has yet to reach this writer.
+                    # This writer still has the file from before that edit, so the card goes on describing the edit.
                     versions = set(old_record.versions)
                 new_record = Record(
                     project=project, file=file, versions=sorted(versions), earlier=sorted(committed_versions - versions)
@@ -126,7 +134,8 @@ class AnchorRecorder:
                 places += self._projects.directories_of(holder.id, first=by.worklet)
         if directory and directory.is_absolute() and WorkingCopy.open(directory, upwards=True):
             here = (self._projects.at(directory), str(directory))
-            # A worklet's current directory is the best evidence. For any other writer, the work's directories are.
+            # The writer's own directory goes first if the writer runs in one of the work's terminals (a worklet). For
+            # any other writer, it goes after the work's directories.
             places.insert(0 if by.worklet else len(places), here)
         return places
 

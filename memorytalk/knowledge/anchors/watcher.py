@@ -51,7 +51,7 @@ class AnchorStates:
     heads: dict[str, str] = field(default_factory=dict)
     # This caches each file's version, by commit and file.
     versions: dict[tuple[str, str], str] = field(default_factory=dict)
-    # These edits were uncommitted when a card was written, and have since reached the default branch.
+    # These versions were not on the default branch when a card's writer saw them, and have since reached it.
     arrivals: set[AnchorObservation] = field(default_factory=set)
     # This maps each stale card's path to the new versions of its anchors.
     changes: dict[str, list[AnchorObservation]] = field(default_factory=dict)
@@ -135,6 +135,7 @@ class Anchors:
         return records_in(layer.read("readme.md", card.decode(errors="replace")).fields)
 
     def _anchored_cards(self, head: Snapshot, last: AnchorStates) -> dict[str, list[Record]]:
+        """Map each anchored card's path to its records, reading only the cards that have changed since `last`."""
         if last.metas == head.commit:
             return last.cards
         cards = dict(last.cards)
@@ -147,6 +148,7 @@ class Anchors:
         return cards
 
     def _compare(self, states: AnchorStates, clones: dict[str, Copy], previous: AnchorStates) -> None:
+        """Fill in `states` by comparing each anchor's recorded versions with its version on the default branch."""
         observed = {(seen.record, seen.version): seen for seen in previous.arrivals | self._stored_observations()}
         for path, records in states.cards.items():
             for record in (each for each in records if each.project in clones):
@@ -163,7 +165,8 @@ class Anchors:
                     if record.earlier:  # The writer saw an edit that was not on the default branch, and now it is.
                         states.arrivals.add(observation)
                 elif past_arrivals or version not in record.earlier:
-                    # Once the edit has arrived, undoing it is a change too.
+                    # A version in `earlier` is expected until the writer's edit arrives. After that, it means that the
+                    # edit was undone, which is a change like any other.
                     states.changes.setdefault(path, []).append(observation)
         states.stale.update({path: sorted({seen.file for seen in found}) for path, found in states.changes.items()})
 

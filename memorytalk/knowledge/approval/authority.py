@@ -61,9 +61,10 @@ class Approval:
         self._proposals.reopen(reverted, change.base)
 
     def _settle(self, change: Transaction) -> None:
-        """Clear the `unreviewed` mark of each object that the change affirms, which means writes as being true.
+        """Clear the `unreviewed` mark of the cards and decisions that this change approves.
 
-        A card and the decision that wrote it are kept together. Editing only a card's fields keeps neither.
+        Writing, deciding, confirming or keeping a card approves it, and so does editing its text. Editing only its
+        fields does not. A card and the decision that wrote it are approved together.
         """
         for address, verb in list(change.affirmed.items()):
             if address.layer not in ("card", "issue") or not change.exists(address):
@@ -99,6 +100,7 @@ class Approval:
                 change.revise(card, verb, {"project": project})
 
     def _belongs_to_project(self, change: Transaction, address: Address, project: str) -> bool:
+        """Return whether an object is the project's own, so that the project's agents may settle a change to it."""
         if owners := self._projects.owners_of(address.path):
             return project in owners
         if address.layer == "card":
@@ -108,8 +110,9 @@ class Approval:
             if change.exists(address):
                 versions.append(change.document(address))
             return all(version.fields.get("project") == project for version in versions)
-        # An issue outside the project's folders counts only if this change also writes its decision's card, which the
-        # caller checks separately, and if the agent could change the issue without a proposal.
+        # An issue in a team-wide folder counts on two conditions. This change must also write the card that the issue's
+        # decision names, and `judge` then checks that card like any other. The agent must also be allowed to change the
+        # issue without a proposal.
         card = change.document(address).fields.get("decision", {}).get("card") if address.layer == "issue" else None
         return (
             card is not None

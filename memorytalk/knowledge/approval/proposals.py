@@ -32,8 +32,8 @@ class Proposals:
 
     def add(self, change: Transaction, drafts: Sequence[PendingCommit], by: Actor) -> str:
         """Store a proposal and return its id. The id is a hash of the change, so a retry creates no duplicate."""
-        # `Action` and `Agent` are left out, because the commit that applies the proposal sets its own. `Action` is also
-        # random, so it would give a retry a different id.
+        # The `Action` and `Agent` trailers are left out, because the commit that applies the proposal sets its own.
+        # `Action` is also random, so it would give a retry a different id.
         commits = [
             {
                 "layer": draft.message.layer,
@@ -70,7 +70,8 @@ class Proposals:
         """Reopen the proposals that the reverted commits had applied. `before` is the state before the revert."""
         for row in self._db.rows(proposals.select().where(proposals.c.kept_in.in_(reverted))):
             as_kept = self._repository.snapshot(pygit2.Oid(hex=row.kept_in))
-            # A revert may leave bookkeeping fields behind. Update the base, so they are not taken for a later edit.
+            # A revert may leave bookkeeping fields behind, which `stage` would mistake for a later edit. If nobody has
+            # edited the files since the proposal was kept, base the proposal on the state after the revert instead.
             is_untouched = all(before.id_of(file) == as_kept.id_of(file) for _, file, _ in self._files(row))
             base = str(self._repository.head.commit) if is_untouched else row.base
             self._db.execute(proposals.update().filter_by(id=row.id).values(kept_in=None, base=base))

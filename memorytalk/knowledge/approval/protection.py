@@ -81,6 +81,7 @@ def _ended_disputes(change: Transaction, issue: Address) -> Collection[str]:
 
 
 def _only_adds(change: Transaction, issue: Address) -> bool:
+    """Return whether the change only appends text, adds files or fields, or changes `_OPEN_FIELDS` in an issue."""
     new_files = change.files(issue)
     for file in (file for file, text in change.base.files(issue).items() if new_files.get(file) != text):
         old, new = change.stored(issue, file), change.document(issue, file)

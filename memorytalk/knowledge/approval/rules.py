@@ -39,7 +39,7 @@ class Rules:
 
         cards = catalog.forbidding_cards()
         cards = cards.intersection(catalog.cards_about(file)) if file and cards else cards
-        # A turn that began before the project was renamed still uses the old name.
+        # The caller may still use the project's old name, if its agent's turn began before a rename.
         current_names = [self._projects.present_name(project)] if cards else []  # Without cards, skip the lookup.
         rules = _applicable_rules(
             cards, read, owners_of=lambda path, _: self._projects.owners_of(path), project_names=current_names

@@ -28,7 +28,8 @@ from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.memories.tables import memories as table
 from memorytalk.knowledge.recall.kinds.memories import instruction_item
 
-# A laptop that is shut right after the call sends its transcript when it is next opened.
+# A quote is looked for again for this long. That is days, because a laptop that is shut right after the call to
+# `remember` does not send its transcript until it is next opened.
 _OPEN_CLAIM_SECONDS = 3 * 24 * 3600
 _TOO_LITTLE = (
     "The quote does not itself state this, so it is unreviewed. If the person did lay it down, call again: "
@@ -50,7 +51,7 @@ class Claim:
     quote: str
     replaces: str | None = None
     shared: bool | None = None
-    # The call named no project, so the project in which the words were typed is used.
+    # This is true if the call named no project. The project in which the words were typed is then used.
     has_default_project: bool = True
     conversation: str | None = None
     made_at: float = 0
@@ -102,7 +103,7 @@ class Claims:
 
     @if_there_is_room()
     def hear_prompt(self, recipient: Recipient, prompt: str, *, is_delegated: bool | None) -> None:
-        """Handle a hook that is not about a tool call. If it has a prompt, store what that asks to have remembered."""
+        """Handle a hook that is not about a tool call. Store any request in its prompt, such as "Remember that…"."""
         if typed := self._prompts.hear(recipient, prompt, is_delegated=is_delegated):
             self._store.read_prompt(typed)
 
@@ -112,7 +113,11 @@ class Claims:
 
     @if_there_is_room()
     def hear_tool(self, tool: ToolCall, recipient: Recipient) -> None:
-        """Handle the hook after a call to `remember`, which names the conversation that the call could only guess."""
+        """Check the user's open claims again, if this hook reports a call to `remember`.
+
+        The call itself does not say which conversation it comes from, so `store` had to guess. The hook does say, and
+        its conversation replaces the guess.
+        """
         if self._open and ("remember" in tool.name or "--quote" in tool.arguments.get("command", "")):
             for memory, claim in self._claims(recipient.user):
                 if any(quotes(claim.quote, mask(argument)) for argument in tool.arguments.values()):
@@ -159,7 +164,7 @@ class Claims:
             return memory, []
         remark = self._replacements.replace(claim.replaces, memory)
         old_and_new = self._memories.by_ids([claim.replaces, memory.id], by=Actor(memory.owner))
-        # This agent knows of the change, so it needs no correction.
+        # Record that this agent knows both instructions as they are now, so that it is not told of its own change.
         self._receipts.said(recipient, [instruction_item(each) for each in old_and_new.values() if each.is_instruction])
         return old_and_new[memory.id], list(filter(None, [remark]))
 

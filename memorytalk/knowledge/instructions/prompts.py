@@ -81,7 +81,7 @@ class TypedPrompts:
     def hear(self, recipient: Recipient, prompt: str, *, is_delegated: bool | None) -> TypedPrompt | None:
         """Record a hook, and return its prompt if a person may have typed it.
 
-        `is_delegated` is None if it is unknown.
+        `is_delegated` says whether another agent started the session, and is None if the hook does not tell.
         """
         key = recipient.user, recipient.conversation
         with self._lock:

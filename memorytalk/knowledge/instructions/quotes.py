@@ -60,12 +60,14 @@ def carries(quote: str, sentence: str) -> bool:
     if len(words(quote)) < 2 or not terms:
         return False
     if not _DIRECTIVE.search(quote):
-        # A correction such as "no comments" has only everyday words, and so no subject.
+        # With no word that states a rule, the quote must share a subject with the sentence. A correction such as "no
+        # comments" has only everyday words, and so no subject. It counts if the sentence refuses the same thing.
         is_same_refusal = terms <= set(gist(sentence)) and all(
             NEGATIONS & set(words(each)) for each in (quote, sentence)
         )
         return is_same_refusal or bool(subject_stems(quote) & subject_stems(sentence))
-    # Words such as "keep going" and "never mind" have no subject, and only steer the task at hand.
+    # The quote sounds like a rule, but one without a subject may only steer the task at hand. Such a quote counts only
+    # if the sentence has at least half of its terms, or is in another language and so cannot be compared by its terms.
     is_translated = is_mostly_unspaced(quote) != is_mostly_unspaced(sentence) and len(terms) > 3
     return bool(subject_of(quote) or is_translated or 2 * len(terms & set(gist(sentence))) >= len(terms))
 
@@ -77,7 +79,8 @@ def subject_stems(text: str) -> set[str]:
 def _is_own_wording(text: str, place: Span) -> bool:
     """Return whether a part of a text is mostly outside quotation marks, or states a rule outside them."""
     unquoted = without_quotations(text)[slice(*place)]
-    # A command can be longer than the sentence around it, so its words are not counted.
+    # A command in backticks can be longer than the sentence around it, so its words are left out of the total, unless
+    # they state a rule themselves.
     prose = _CODE.sub(lambda code: code[0] if _DIRECTIVE.search(code[0]) else " " * len(code[0]), text)[slice(*place)]
     return 2 * len(words(unquoted)) >= max(len(words(prose)), 1) or bool(_DIRECTIVE.search(unquoted))
 

@@ -47,9 +47,10 @@ class Replacements:
         return next((card for card in (old.card, old.overtaken_by) if card and self._is_card(card)), old.id)
 
     def replace(self, target: str, new: Memory) -> str:
-        """Replace or challenge the target, as far as the new memory's standing allows.
+        """Replace the target with the new memory if that is allowed, and return a remark that says what happened.
 
-        Return a remark that tells the agent what happened.
+        Otherwise the target stands. Unless the new memory is unreviewed, it is then marked as challenging the target,
+        which raises an issue once the memory is shared.
         """
         old = self._memories.by_ids([target], by=Actor(new.owner)).get(target)
         if target == new.id or not (old or self._is_card(target)):
@@ -94,8 +95,8 @@ class Replacements:
         return old.standing != "superseded" if old else self._is_card(target)
 
     def _raise_issue(self, new: Memory, target: str) -> None:
-        # If the memory has a quote, an agent worded its content, so the dispute is raised as an agent's. Unlike a
-        # person's, such a dispute does not suspend the card's rule.
+        # If the memory has a quote, an agent worded its content, so the dispute is raised as an agent's. That matters
+        # for a card with a `forbid` rule, which a person's dispute would suspend and an agent's does not.
         by = Actor(new.owner, work=new.work, through_agent=new.quote is not None)
         position = {"claim": _claim(new), "body": _source(new)}
         if (old := self._memories.by_ids([target], by=SYSTEM).get(target)) is None:
@@ -131,8 +132,8 @@ class Replacements:
 def _may_replace(new: Memory, old: Memory) -> bool:
     """Return whether the new memory may replace the old one without an issue.
 
-    A person's words replace their own, and any agent's unreviewed finding. A finding replaces only a finding of the
-    same user.
+    A *finding* is a memory that an agent wrote and that no person has reviewed. A person's words may replace any of
+    that person's own memories, and anyone's finding. A finding may replace only another finding of the same user.
     """
     is_own = old.owner == new.owner
     # A memory with `earlier_content` is an edit of text that a person kept, so it is no mere finding.

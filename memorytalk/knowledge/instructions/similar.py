@@ -15,6 +15,8 @@ from memorytalk.knowledge.recall.kinds.metas import gist_of
 from memorytalk.knowledge.recall.ranker import Retriever
 
 _MOST_INSTRUCTIONS = 3
+# Two texts are alike in wording if more than this share of all their words occurs in both.
+_LARGE_OVERLAP = 0.4
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class SimilarKnowledge:
             overlap = len(new_words & old_words) / max(len(new_words | old_words), 1)
             # Each shared word of the subject is a point, and so is a clear search match. The overlap of all the words
             # adds a fraction, if it is large.
-            return len(subject & _subject(old)) + (old.id in relevant_ids) + (overlap if overlap > 0.4 else 0)
+            points = len(subject & _subject(old)) + (old.id in relevant_ids)
+            return points + (overlap if overlap > _LARGE_OVERLAP else 0)
 
         scores = {each.id: score for each in in_force if (score := likeness(each))}
         ids = sorted(scores, key=lambda id: -scores[id])[:_MOST_INSTRUCTIONS]

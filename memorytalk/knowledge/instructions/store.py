@@ -2,6 +2,11 @@
 
 An instruction is a memory that later agents are told to follow. A work is a task that the whole team can watch, and a
 round is one stored message of a conversation.
+
+An instruction arrives in one of two ways. `read_prompt` finds an explicit request in a prompt, such as "Remember
+that…", and stores it word for word as a *bare request*. Or an agent calls `remember` with its own sentence and a quote
+of the person. If both happen for the same words, the agent's sentence replaces the bare request's content. Only the
+drafts that `read_prompt` makes have a fingerprint, which is how the code tells the two ways apart.
 """
 
 import hashlib
@@ -25,7 +30,8 @@ from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.memories.tables import memories
 from memorytalk.knowledge.recall.kinds.memories import instruction_item
 
-_LATEST = 1000
+# A plain memory that says the same as a new instruction is looked for among this many of the person's latest.
+_MEMORIES_COMPARED = 1000
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ class InstructionStore:
                 if shared is not None:  # The person has chosen, so they are not offered to share it.
                     changes["answered_offers"] = ["share"]
             elif self._is_bare_request(existing, statement) and not draft.fingerprint:
-                # A draft from `read_prompt` has a fingerprint, so this is an agent's sentence for the stored request.
+                # The draft is an agent's sentence for the bare request, and replaces its content.
                 changes |= {"content": draft.content, "paths": draft.paths, "review": None}
             # A private instruction that is now said to the team is merged into the shared one.
             merged = [each for each in own_copies if each != memory and not each.shared]
@@ -86,7 +92,8 @@ class InstructionStore:
             # The agent has the words in its context: it need not be told them, but must be told if they change.
             self._memories.db.after_commit(partial(self._receipts.said, recipient, [instruction_item(memory)]))
             if needs_notice:
-                # Teammates can watch a work's terminal, which already shows the words that were typed there.
+                # The notice appears in the terminal, which teammates can watch in a work. There, a private instruction
+                # is shown only by the words that were typed, which the terminal shows already.
                 text = statement.words if recipient.work and not memory.shared else draft.content
                 self._memories.db.after_commit(partial(self._notices.note_saved, recipient, memory, text))
         return memory
@@ -129,9 +136,10 @@ class InstructionStore:
         return bool(from_this_prompt) and all(each.standing == "superseded" for each in from_this_prompt)
 
     def _is_shared(self, draft: Draft, statement: TypedStatement) -> bool:
-        """Share what was typed in a work.
+        """Return whether an instruction is shared with the team by default.
 
-        Outside a work, share only for a project where the speaker has turned that on.
+        It is if it was typed in a work. Otherwise it is shared only if it is for the project in which it was typed, and
+        the speaker has turned sharing on for that project.
         """
         recipient = statement.prompt.to
         if recipient.work or not recipient.project or draft.namespace != PROJECT_PREFIX + recipient.project:
@@ -157,9 +165,9 @@ class InstructionStore:
         return is_verbatim and self._sessions(known) == [statement.prompt.to.conversation]
 
     def _same_plain_memory(self, draft: Draft, speaker: Actor) -> Memory | None:
-        """Return the person's own plain memory that says the same, which then becomes the instruction."""
+        """Return the person's own ordinary memory that says the same, so that it can become the instruction."""
         wanted = Filter(owner=speaker.name, is_note=False, retired=False, is_instruction=False)
-        for each in self._memories.page(wanted, limit=_LATEST, by=speaker).memories:
+        for each in self._memories.page(wanted, limit=_MEMORIES_COMPARED, by=speaker).memories:
             has_same_scope = (each.namespace, bool(each.expires_at)) == (draft.namespace, bool(draft.expires_at))
             may_convert = not (each.card or each.earlier_content) and (each.shared == draft.shared or draft.shared)
             if has_same_scope and may_convert and gist(each.content) == gist(draft.content):
@@ -167,6 +175,7 @@ class InstructionStore:
         return None
 
     def _sessions(self, memory: Memory) -> list[str]:
+        """Return the ids of the conversations in which an instruction was said."""
         return list(self._memories.db.value(sa.select(memories.c.sessions).filter_by(id=memory.id)) or ())
 
     def _said_in(self, conversation: str) -> list[Any]:

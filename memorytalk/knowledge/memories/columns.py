@@ -66,7 +66,7 @@ def columns_after_edit(old: Memory, changes: dict[str, Any], by: Actor) -> dict[
             )
         values["kept_version"] = None  # Share only the current text, not the earlier version.
     if values.keys() & {"content", "paths", "namespace"} and not by.is_agent:
-        values["overtaken_by"] = None  # The person's instruction is now newer than the card.
+        values["overtaken_by"] = None  # The edit makes the instruction newer than any card that had overtaken it.
     if values.get("paths"):
         # Giving a memory paths makes it an instruction about those files, and `said_at` marks it as one.
         values["said_at"] = old.said_at or instant()

@@ -1,6 +1,8 @@
-"""Record whether a person shares with the team the instructions that they give in their own terminal, per project.
+"""Record each person's consent to share their instructions with the team, project by project.
 
-An instruction is a memory of what a person told an agent to do from now on, such as "use pnpm".
+An instruction is a memory of what a person told an agent to do from now on, such as "use pnpm". An instruction that is
+typed in a work, which the team can watch, is shared by default. One that is typed in the person's own terminal is
+private by default, unless the person has given this consent for the project.
 """
 
 from dataclasses import dataclass
@@ -22,7 +24,8 @@ class InstructionConsent:
     def switch(self, project: str, on: bool, *, by: Actor) -> int:
         """Give or withdraw consent, and return how many instructions were shared or made private as a result.
 
-        An instruction that its owner has individually shared or left private is not changed.
+        This applies to the instructions that the caller has already given for the project outside works. It skips any
+        that the caller has individually shared or left private, and never shares one that has been superseded.
         """
         require(by, Permission.SHARE_PRIVATE_MEMORIES)
         db = self._memories.db

@@ -33,7 +33,7 @@ _SOURCE_LIMITS = {"tool": 100, "timestamp": 64, "session_id": 255, "user_id": 25
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
-    """A draft has the fields of a memory as a caller gave them, before validation."""
+    """A draft has the fields of a memory as a caller gave them, before validation. `Memory` describes the fields."""
 
     content: str
     type: MemoryType = "semantic"
@@ -51,10 +51,11 @@ class Draft:
     contradicts: str | None = None
     said_at: str | None = None
     paths: Sequence[str] = ()
-    # Only an import gives these.
+    # Only an import gives the next three.
     id: str | None = None
     created_at: str | None = None
     updated_at: str | None = None
+    # This identifies the memory's source, so that reading the source again adds no duplicate.
     fingerprint: str | None = None
 
 

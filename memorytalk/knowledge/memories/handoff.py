@@ -9,6 +9,10 @@ from dataclasses import dataclass
 
 from memorytalk.base.text import one_line
 
+_QUOTE_CHARACTERS = 600
+# The chat's language is guessed from this much of each of the user's messages.
+_SAMPLE_CHARACTERS = 500
+
 
 @dataclass(frozen=True)
 class _Labels:
@@ -45,8 +49,10 @@ def quoted_brief(messages: Sequence[Mapping[str, str]], *, topic: str, source_mo
     texts = [message["content"] for message in messages]
     user_indexes = [n for n, message in enumerate(messages) if message["role"] == "user"]
     last_answer_index = max(set(range(len(texts))) - set(user_indexes), default=-1)
-    labels = _CHINESE if _is_chinese(" ".join(texts[n][:500] for n in user_indexes) or topic) else _ENGLISH
-    # This maps the index of each message to quote to its label, so that the quotes can be sorted and none repeats.
+    labels = (
+        _CHINESE if _is_chinese(" ".join(texts[n][:_SAMPLE_CHARACTERS] for n in user_indexes) or topic) else _ENGLISH
+    )
+    # The labels are keyed by the message's index, so that the quotes can be sorted and no message is quoted twice.
     quotes: dict[int, str] = {}
     if answered_indexes := [n for n in user_indexes if n < last_answer_index]:
         quotes[answered_indexes[-1]] = labels.asked
@@ -59,7 +65,7 @@ def quoted_brief(messages: Sequence[Mapping[str, str]], *, topic: str, source_mo
     lines = [labels.opening.format(source_model)]
     if topic:
         lines.append(labels.topic.format(topic))
-    lines += [quotes[n].format(both_ends(one_line(texts[n]), 600)) for n in sorted(quotes)]
+    lines += [quotes[n].format(both_ends(one_line(texts[n]), _QUOTE_CHARACTERS)) for n in sorted(quotes)]
     return "\n".join([*lines, labels.closing])
 
 

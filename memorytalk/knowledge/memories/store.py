@@ -122,7 +122,7 @@ class Memories:
         return [each for each in self._instructions() if each.expires_at is None or each.expires_at > instant()]
 
     def with_offers(self, *, by: Actor) -> list[Memory]:
-        """Return the instructions for which review has something to offer this person."""
+        """Return the instructions that review should offer to share, or to turn into cards, for this person."""
         offered = self.by_ids([each.id for each in self.instructions() if each.offers], by=by)
         return sorted(offered.values(), key=lambda each: each.created_at)
 
@@ -181,7 +181,7 @@ class Memories:
             return memory_in(self.db.row(memories.select().filter_by(id=old.id)))
 
     def restore(self, ref: str, *, base_rev: str | None = None, by: Actor) -> Memory:
-        """Undo a tool's edits, restoring the version that a person wrote or kept."""
+        """Undo the edits that another application made, restoring the version that a person wrote or kept."""
         with self.db.write():
             memory = self._get_for_edit(ref, by, base_rev)
             if memory.earlier_content is None:
@@ -198,8 +198,8 @@ class Memories:
     def renew(self, memory: str, **values: Any) -> None:
         """Set columns and the update time, without erasing copies of the old text.
 
-        A working note, which is the memory of a work's progress, changes at every turn. Its old text is therefore left
-        to the background purge.
+        Call this directly for a working note, which is the memory of a work's progress. A note changes at every turn,
+        which is too often to erase its old text each time, so that is left to the background purge.
         """
         self.mark(memory, updated_at=instant(), **values)
 
@@ -212,7 +212,10 @@ class Memories:
         self.mark(memory, card=card, review="kept")
 
     def mark_recalled(self, ids: Collection[str]) -> None:
-        """Record that these memories were recalled, so that they do not fade. Writing once a day saves most writes."""
+        """Record that these memories were given to an agent, so that they do not count as unused.
+
+        To save writes, each memory's time is updated at most once a day.
+        """
         not_recalled_today = memories.c.id.in_(ids) & (sa.func.coalesce(memories.c.recalled_at, "") < instant()[:10])
         if ids and self.db.row(sa.select(memories.c.id).where(not_recalled_today)):
             with if_there_is_room():
@@ -282,7 +285,7 @@ class Memories:
         """Erase the words that memories quote from one round (entry) of a conversation."""
         with self.db.write():
             for row in self.db.rows(memories.select().filter_by(round=round)):
-                # Without the person's words, an instruction is only an agent's sentence.
+                # Without the person's words, an instruction is only an agent's sentence, so it now needs review.
                 self.mark(row.id, quote=None, review=row.review or ("pending" if row.said_at else None))
             self.db.after_commit(self.destroy_copies)
 

@@ -8,10 +8,12 @@ import sqlalchemy as sa
 
 metadata = sa.MetaData()
 
+# Most columns are fields of `base.values.memories.Memory`, which describes them.
 memories = sa.Table(
     "memories",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
+    # This is the memory's first revision, so it sorts memories in the order in which they were stored.
     sa.Column("number", sa.BigInteger, nullable=False, unique=True),
     # This increases at each change, so that the search index can follow. Erasures use the same sequence.
     sa.Column("revision", sa.BigInteger, nullable=False, index=True),
@@ -46,6 +48,7 @@ memories = sa.Table(
     sa.Column("challenges", sa.Text),
     sa.Column("issue", sa.Text),
     sa.Column("overtaken_by", sa.Text),
+    # Review can offer to share an instruction, or to make a card of it. These offers are not made again.
     sa.Column("answered_offers", sa.JSON(none_as_null=True)),
     # This is what an agent reports that the person said. It is stored until a prompt with those words is found.
     sa.Column("claim", sa.JSON(none_as_null=True)),
@@ -67,6 +70,7 @@ memory_tags = sa.Table(
     sa.Column("memory", sa.Text, sa.ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("tag", sa.Text, primary_key=True, index=True),
 )
+# Each row records that a memory was erased, so that the search index can remove the memory too.
 erasures = sa.Table(
     "erasures",
     metadata,
@@ -110,6 +114,7 @@ capture_backlog = sa.Table(
     sa.Column("conversation", sa.Text, nullable=False),
     sa.Column("failures", sa.Integer, nullable=False),
 )
+# Each row has one day's use of the language model by capture.
 capture_spending = sa.Table(
     "capture_spending",
     metadata,
