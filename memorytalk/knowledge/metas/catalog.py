@@ -3,6 +3,10 @@
 The metas are the team's knowledge, stored in git, and `stack` is their main branch. An object is one card, issue or
 other entry, and its layer is its type. The catalog's tables are derived data in `index.db`. Every query first indexes
 any new commits, so results are never stale.
+
+In the `commits` table, `seq` numbers the commits in order. `sha` is a commit's id on its layer's own branch, and
+`stack` is the id of the commit that merged it into the main branch. `action` is an id that the commits of one change
+share, if that change touched several layers. An *unfit* object is one that fails its layer's schema.
 """
 
 import json
@@ -38,6 +42,7 @@ from memorytalk.knowledge.metas.validation import why_unfit
 
 T = TypeVar("T")
 
+# Any edit to this text, even to one of its comments, makes every server rebuild its index.
 SCHEMA = """
 CREATE TABLE commits (
     seq INTEGER PRIMARY KEY, sha TEXT NOT NULL, stack TEXT NOT NULL, author TEXT NOT NULL, date TEXT NOT NULL,

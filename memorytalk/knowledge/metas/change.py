@@ -70,6 +70,7 @@ class Transaction:
         self.by = by
         self._missing = missing
         self._insist = insist
+        # These `Name: value` lines end the message of each commit.
         self.trailers: dict[str, str] = {}
         # After the commit, this maps each changed layer to its new commit.
         self.commits: dict[str, str] = {}
@@ -81,7 +82,9 @@ class Transaction:
         self.verbs: dict[Address, set[str]] = {}
         self._layers = layers
         self._warnings: list[str] = []
+        # This has the staged origin files and control files, by layer and path. None stands for a removal.
         self._staged: dict[str, dict[str, bytes | None]] = {}
+        # This has all the files of each staged object. A removed object has none.
         self._objects: dict[Address, dict[str, str]] = {}
         self._summaries: dict[str, str] = {}
         self._control: set[str] = set()
@@ -119,6 +122,7 @@ class Transaction:
         return dict(self._objects[address]) if address in self._objects else self.base.files(address)
 
     def document(self, address: Address, file: str = "readme.md") -> Document:
+        """Return one of an object's files as it is with the staged edits. A missing file reads as empty."""
         return self._layers.get(address.layer).read(file, self.files(address).get(file, ""))
 
     def put(self, address: Address, files: Mapping[str, str], verb: str) -> None:

@@ -27,6 +27,7 @@ class Checkout:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self.folder = repository.folder.resolve()
+        # These files have the id of the commit that the folder, and git's index, were last updated to.
         self._cursor_file = Path(repository.git.path) / "memorytalk-checkout"
         self._indexed_file = Path(repository.git.path) / "memorytalk-indexed"
         self._index_lock = threading.Lock()

@@ -176,7 +176,8 @@ def decided_texts(metas: Metas, card: Address, *, only: str | None = None) -> It
         version = as_of(row, Address("card", row["path"]))
         if version is None or only not in (None, version.body.strip()):
             continue
-        # After a sync, the issue's commit may come later than the card's.
+        # A decision commits the issue and the card separately, and after a sync the issue's commit may be the later
+        # one. Read the issue as of the decision's last commit.
         action_rows = metas.catalog.rows("SELECT stack FROM commits WHERE action = ? ORDER BY seq DESC", row["action"])
         last_row = action_rows[0] if action_rows else row
         if issue := as_of(last_row, Address("issue", version.fields.get("issue", version.path))):
@@ -187,6 +188,7 @@ def decided_texts(metas: Metas, card: Address, *, only: str | None = None) -> It
 
 
 def warn_of_ended_rules(change: Transaction) -> None:
+    """Warn the writer of each rule that the change ends, by superseding its card or removing its `forbid` field."""
     for card in (each for each in change.touched() if each.layer == "card"):
         old_fields, new_fields = change.stored(card).fields, change.document(card).fields
         if (
@@ -221,10 +223,12 @@ def _write_card(
     change = context.change
     fields = {"issue": issue.address.path, "superseded_by": None}
     current_text = change.document(card).body.strip()
+    # The text is hand-worded if no decision wrote it.
     is_hand_worded = next(decided_texts(context.metas, card, only=current_text), None) is None
     # A person's own wording may say more than the chosen claim, and still agree with it.
     edit_agrees = is_hand_worded and begins_with_claim(current_text, chosen.claim, issue.question)
-    # Deciding the same way again must not undo such an edit.
+    # The card is upheld if it already states the chosen position, and its text then stays. That includes a hand-worded
+    # text that agrees with the claim, so that deciding the same way again does not undo the person's edit.
     is_upheld = edit_agrees and issue.fields.get("decision", {}).get("position") == chosen.id
     card_position = None
     if change.exists(card) and not is_upheld:

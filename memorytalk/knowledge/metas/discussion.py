@@ -42,7 +42,8 @@ class Discussion:
     def __init__(self, context: Context, verb: str, issue: Address | None = None) -> None:
         self._metas, self._change, self._verb = context.metas, context.change, verb
         self.address = issue or context.address
-        # A position without an id is numbered by age. Store those ids, so that removing one cannot renumber the rest.
+        # A position whose file has no id is given one by its age whenever it is read. Write those ids into the files,
+        # so that removing one position cannot renumber the rest.
         layer, files = self._metas.layers.known["issue"], self._change.files(self.address)
         numbered = {
             position.file: layer.revise(position.file, files[position.file], {"id": position.id})

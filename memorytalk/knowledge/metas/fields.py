@@ -85,7 +85,10 @@ class Field:
         return isinstance(value, _PYTHON_TYPES.get(self.type, str))
 
     def as_given(self, name: str, value: Any) -> Any:
-        """Wrap one string given for a list field in a list, so that it is not split at commas as in a file."""
+        """Return a caller's value for the field `name`, with a lone string for a list of strings wrapped in a list.
+
+        Otherwise `typed` would split the string at its commas, as it does for text that is read from a file.
+        """
         is_list = name in self.fields and self.fields[name].item == Field("string")
         return [value] if is_list and isinstance(value, str) and value[:1] not in ("", "[") else value
 

@@ -2,6 +2,10 @@
 
 The metas are the team's knowledge, stored in git. A `row` is one commit as recorded by the catalog, which is the SQLite
 index of that history.
+
+Each layer (type of object) has its own branch, and every commit on it is merged into the main branch, `stack`. A row
+therefore has two commit ids. `sha` is the commit on the layer's branch, which users see as a revision. `stack` is the
+merge commit, whose tree has the files of all layers. A row's `seq` numbers the commits in order.
 """
 
 import json
@@ -26,7 +30,8 @@ from memorytalk.knowledge.metas.subjects import body_phrase, subject_phrase
 
 
 def trailer(row: Any, name: str) -> str | None:
-    # The newline stands for an empty subject, because the row has the body separately.
+    """Return the value of a `Name: value` line in a commit's message, or None."""
+    # `parse` takes the first line for the subject, which the row stores separately, so begin with an empty line.
     return CommitMessage.parse(f"\n{row['body']}").trailers.get(name)
 
 
@@ -127,6 +132,7 @@ def _change_before(metas: Metas, cursor: str) -> int:
 
 
 def config(metas: Metas) -> MetasConfig:
+    """Return the content of `metas.json`, with the first commit and each later one that added or changed a layer."""
     rows = metas.catalog.rows("SELECT * FROM commits WHERE changes_config ORDER BY seq DESC")
     return MetasConfig(config=metas.layers.config(), history=[revision(row) for row in rows])
 

@@ -24,7 +24,7 @@ _HINT = "docs/layers.md describes a layer's file."
 # A layer cannot have these names, which are used by routes under /api/metas/, inbox items or file extensions.
 _RESERVED = {"act", "check", "commit", "config", "diff", "history", "layers", "managed", "manager", "message"}
 _RESERVED |= {"move", "raw", "recent", "revert", "status", "sync", "tree", "work", "md", "json", "yaml"}
-# These routes are newer, so a stored layer may have one of their names. Only a new layer is refused them.
+# These route names were reserved later, so an existing layer may already have one. Only a new layer may not.
 _RESERVED_LATER = {"backlinks", "decide", "held-back", "location"}
 _RESERVED_HINT = "memory.talk uses that word itself. Choose another name."
 

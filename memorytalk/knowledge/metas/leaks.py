@@ -80,6 +80,7 @@ def _texts_to_scan(drafts: Sequence[PendingCommit]) -> Iterator[_ScannedText]:
 
 
 def _parts(layer: str, file: str, data: bytes) -> Iterator[_ScannedText]:
+    """Yield the forms in which a file is scanned: its text, its parsed fields if they may differ, and its path."""
     address = address_of(file, [layer])
     text = tidy(decode(data) or "")
     shown_path = repr(mask(file))

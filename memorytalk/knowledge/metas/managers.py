@@ -18,6 +18,7 @@ from memorytalk.knowledge.metas.store import Metas
 
 
 def nearest_manager(snapshot: Snapshot, location: str) -> Manager:
+    """Return the manager that is set at a location or else in the closest folder above it. Its `work` may be None."""
     for folder in reversed(["", *prefixes(location)] if location else [""]):
         if data := snapshot.read(join(folder, MANAGER_FILE)):
             return Manager(path=location, work=json.loads(data)["work"], folder=folder)

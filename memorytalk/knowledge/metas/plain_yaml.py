@@ -75,6 +75,7 @@ _HINT = "Mend the YAML. Put quotes around a value that holds `: ` or starts with
 _LINE_END = re.compile(r"\r\n|[\n\r\x85\u2028\u2029]")
 # Web pages and Chinese keyboards produce spaces that look ordinary, but that YAML treats as letters.
 _WIDE_SPACES = str.maketrans("\xa0\u202f\u3000", "   ")
+# This matches the spacing around a value, where such spaces are replaced. It also matches a block of text, to skip it.
 _LAYOUT = re.compile(
     r"""
       (?P<block> ^(?P<indent>[ ]*+) \S.* [ ][|>][-+\d]*+ (?:\n++(?P=indent)[ ].*)++ )  # Text after `|` stays as it is.
@@ -83,6 +84,7 @@ _LAYOUT = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+# This matches a top-level key whose colon has no space after it, or is a Chinese full-width colon.
 _TIGHT_KEY = re.compile(r"^([A-Za-z_]++)(?:：|:(?=\S))", re.MULTILINE)
 _HASH_WORD = re.compile(r"[ \t]+#[^\s#].*")
 # These patterns recognize common mistakes for which the parser's own message is unhelpful.

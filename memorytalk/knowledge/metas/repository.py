@@ -41,8 +41,11 @@ _REPACK_SETTINGS = {
     "pack.threads": "1",
     "core.fsync": "all",
 }
+# This ref names the repository's first commit, from which each layer's branch starts.
 _ROOT = "refs/memorytalk/root"
-_REPAIR_DEPTH = 64  # A crash interrupts one action, which has at most one commit for each layer.
+# `recover` looks at least this far back along `stack` for commits that a layer's branch lacks. That is enough, because
+# a crash interrupts only one write, which has at most one commit for each layer.
+_REPAIR_DEPTH = 64
 _REFUSE_COMMIT = """#!/bin/sh
 echo 'This repository is layered, so a plain git commit is refused.' >&2
 echo 'Run `memory.talk meta commit` to commit your edits.' >&2
@@ -111,7 +114,7 @@ class Repository:
             try:
                 stack, tips = self._build(drafts, by)
             except (OSError, KeyError, pygit2.GitError):
-                # A repack removes emptied object folders, and can do so just as we write into one.
+                # Retry, because a repack removes emptied object folders and can do so just as we write into one.
                 stack, tips = self._build(drafts, by)
             self._move(stack, tips)
             return {layer: str(tip) for layer, tip in tips.items()}

@@ -84,7 +84,7 @@ def _move_back(
             continue
         before, after = metas.repository.snapshot(commit.previous), metas.repository.snapshot(commit.stack)
         for each in object_changes(metas.repository, commit):
-            # The commit changed the moved object, and objects that link to it. Only the first changes its address.
+            # This is either the moved object, whose address changes, or an object that links to it and stays in place.
             restore_at, compare_at = (old, current) if each.address == new else (each.address, each.address)
             if each.kind != "removed" and change.base.files(compare_at) == after.files(each.address):
                 change.put(restore_at, before.files(restore_at), "revert")

@@ -11,7 +11,7 @@ from memorytalk.knowledge.metas.paths import Address
 
 @dataclass(frozen=True)
 class Trust:
-    """These facts determine the standings at one moment."""
+    """A `Trust` lists the objects that are not simply settled at one moment, and so gives any object's standing."""
 
     disputed: Collection[str]
     # This maps a card to its changed anchors, which are the project files that it depends on.

@@ -40,15 +40,22 @@ class FileEdit:
 class Write:
     """A write creates or edits an object. Files and fields that it omits stay as they are, and None removes one."""
 
+    # This has the whole text of files, by their names within the object.
     files: Mapping[str, str | None] = field(default_factory=dict)
+    # `fields` and `body` apply to the object's main file. `edits` sets the fields and body of any file, by its name.
     fields: Mapping[str, Any] = field(default_factory=dict)
     body: str | None = None
     edits: Mapping[str, FileEdit] = field(default_factory=dict)
+    # An origin file takes this, instead of any of the above.
     content: bytes | None = None
+    # These two go into the commit's message.
     subject: str = ""
     reason: str = ""
+    # This is the revision that the writer read. An edit is refused if the object has changed since.
     base_rev: str | None = None
+    # This is the writer's working directory, which helps to find the project files that a card is anchored to.
     directory: Path | None = None
+    # With this, a person can write something that looks like a secret.
     insist: bool = False
 
 
@@ -81,6 +88,7 @@ class Metas:
         self.on_commit: list[Callable[[Transaction], None]] = []
 
     def trust(self) -> Trust:
+        """Return which objects are disputed, stale, unreviewed or superseded now."""
         catalog = self.catalog
         return Trust(catalog.disputed_cards(), self._anchors.stale(), catalog.unreviewed(), catalog.successors())
 
@@ -100,7 +108,8 @@ class Metas:
         """Yield a transaction, then validate and commit it, all under the writer lock.
 
         Raise `Proposed` if an agent's change has to wait for review. Anything that looks like a secret is refused,
-        unless a person insists. `taken` has the hand edits that this transaction commits, if any.
+        unless a person insists. If the transaction commits files that were edited by hand in the working folder,
+        `taken` maps each of those files to the content that was read from it.
         """
         with self.repository.writer:
             self.layers.refresh()
@@ -113,7 +122,8 @@ class Metas:
             for address in list(change.affirmed):
                 if address.layer == "card":
                     self._anchors.record(change, address, by)
-            if by.is_agent:  # Check now, because the `unreviewed` mark would shift the line numbers in the error.
+            # Look for secrets before `judge` adds the `unreviewed` mark, which would shift the error's line numbers.
+            if by.is_agent:
                 change.refuse_secrets(change.drafts())
             if objection := self.authority.judge(change, by):
                 guard(change.base, drafts := self._drafts(change, by_hand=taken is not None), self.layers.known)

@@ -40,8 +40,10 @@ class IncomingCheck:
 
     graph: CommitGraph
     ledger: Ledger
+    # These are the tips of our own layer branches, and the first commit of our repository.
     tips: Mapping[str, Oid]
     root: Oid
+    # These are the layers by name. Valid incoming definitions are added as they are found.
     definitions: dict[str, Layer]
     # An origin file is outside material, which we never let change. An import comes from a program that does allow it,
     # so each imported commit that changes an origin file is copied as a removal followed by an addition.
@@ -129,7 +131,8 @@ class IncomingCheck:
     def _needs_no_stand_in(self, commit: Oid, parents: Sequence[Oid], files: Snapshot) -> bool:
         """Return whether the commit can be used as it is.
 
-        A merge commit may have a held-back parent, because that is how a home moves past such a commit.
+        Its files must all be valid, and its parent must not have been replaced by a stand-in. A merge commit may have
+        such a parent, because merging is how a home's history gets past a held-back commit.
         """
         real = self.graph[commit]
         return real.tree_id == files.tree.id and (len(real.parent_ids) > 1 or real.parent_ids == list(parents))

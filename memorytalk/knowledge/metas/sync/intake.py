@@ -57,6 +57,7 @@ class Intake:
         self._incoming_check = IncomingCheck(
             self._graph, self._ledger, tips, self._repository.root, dict(self._layers), is_import
         )
+        # These are the commits that are reachable from their `stack`, and that we do not have on any branch.
         self._new = set(self._graph.new(filter(None, [theirs.stack]), [self._head.commit, *tips.values()]))
         self._result = MergeResult()
         # For each layer, this has the validated heads that we lack.
@@ -165,7 +166,8 @@ class Intake:
             for commit in self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []:
                 if len(self._graph[commit].parent_ids) == 1 and self._incoming_check.stand_in(layer, commit) == commit:
                     commits[layer, self._original(commit)] = commit
-        # A plain git commit that spans layers is identified by its copies, because each layer's part needs its own id.
+        # A commit that someone made with git itself may change several layers, and then has one copy for each. Each
+        # layer's part needs its own id, so such a copy counts as its own original.
         copy_counts = Counter(original for _, original in commits)
         incoming = [
             (layer, copy, original if copy_counts[original] == 1 else copy)
@@ -188,7 +190,8 @@ class Intake:
             files = self._graph.files(stack)
             changes = self._changes(layer, commit, files)
             edits = {file: blob for file, blob in changes.items() if not _is_blocked(files, file)}
-            # If a merge commit's files are all blocked by names that are still taken, leave it for the loop below.
+            # Skip the commit if all its files are blocked, and it is the commit that the loop below credits with the
+            # remaining changes. It is then recorded there, with those files.
             if edits or not changes or self._last_merge(layer, tips[layer]) != commit:
                 stack = self._append_to_stack(layer, stack, original, self._graph.edited(files, edits))
         remaining_edits = difference(self._graph.files(stack), final)

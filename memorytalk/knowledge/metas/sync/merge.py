@@ -35,6 +35,7 @@ class MergeResult:
     """A merge result collects the conflicts to report, and the follow-up work across layers that `Union` will do."""
 
     clashes: list[Clash] = field(default_factory=list)
+    # Both sides changed each of these cards in conflicting ways, so a dispute must be opened over it.
     disputes: list[tuple[Address, Merged]] = field(default_factory=list)
     # Where both sides decided an issue, this maps the overruled decision's card to the winning decision's card.
     superseded: dict[str, str] = field(default_factory=dict)
@@ -97,7 +98,8 @@ class _Merge:
             for address in sorted(contested):
                 self._merge_origin(address)
         else:
-            # Any changed issue may link to a position that is renumbered.
+            # For issues, also merge those that only one side changed, because they may link to a position in another
+            # issue that gets a new id.
             addresses = self._addresses(our_edits | their_edits) if self.layer.name == "issue" else contested
             unfit = {address for address in addresses if any_unfit(self.layer, self.sides, address)}
             self._merge_objects(addresses - unfit)
@@ -211,7 +213,10 @@ class _Merge:
         self.edits |= dict.fromkeys(ours or ()) | (three_way(base, ours, theirs, save_both) or {})
 
     def _second_object(self, address: Address, longest: str) -> Address:
-        """Choose a free address for the other version of an object that could not be merged, and report it."""
+        """Choose a free address for the other version of an object that could not be merged, and report it.
+
+        `longest` is the longest path among that version's files, which must stay within the length limits.
+        """
         second = self._address(second_name(address.location, self._is_taken, longest=longest))
         self.outcome.report(address, f"The two versions do not fit in one. The other is {second.path!r}.")
         return second

@@ -60,7 +60,7 @@ class RemoteStack:
         return [tips[self._head]]
 
     def hold_back_all_but(self, layers: Collection[str]) -> None:
-        """Refuse the plain commits' files that are in none of `layers`, as their layer's definition was refused."""
+        """Hold back the plain commits' files whose layer is not in `layers`, because its definition was refused."""
         for layer in sorted(self._layers.difference(layers)):
             for commit in self._plain:
                 for file, entry in self._changes_in(commit, layer).items():

@@ -53,7 +53,7 @@ class Union:
     def resolve(self) -> None:
         """Resolve everything that spans layers, by adding to `edits` and reporting in `outcome`."""
         while collision := next(self._collisions(), None):
-            # Rename the file rather than the folder, and otherwise the name that sorts later.
+            # If a file collides with a folder, rename the file. Otherwise rename the one whose name sorts later.
             self._rename(*max(collision, key=lambda place: place[::-1]))
         if self.outcome.moved:
             self._relink()
@@ -128,7 +128,8 @@ class Union:
 
     def _supersede(self, lost: Address, won: Address) -> None:
         files, layer = self.files(), self.layers["card"]
-        # If both decisions wrote the same card, the second entry replaces the first, so it is not superseded.
+        # Point the losing card at the winning card, and clear the winner's own `superseded_by`. If the two are the same
+        # card, the dict has only its second entry, so the card does not supersede itself.
         for card, successor in {lost: won.path, won: None}.items():
             if files.has(card) and not why_unfit(layer, files, card):
                 text = files.files(card)[README]
