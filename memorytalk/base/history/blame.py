@@ -42,14 +42,15 @@ class Trail:
 
 class Blamer:
     def __init__(self, git: Git, ignored: str = "") -> None:
-        """Take the text of `.git-blame-ignore-revs` as `ignored`. Lines in it that name no commit are skipped."""
+        """`ignored` is the text of `.git-blame-ignore-revs`. Any line in it that names no commit is skipped."""
         self._git = git.with_variables(GIT_LITERAL_PATHSPECS="1")
         self._ignored = tuple(_IGNORED_COMMIT.findall(ignored.lower()))
 
     def follow(self, start: str | None, file: str, lines: Collection[int]) -> list[Trail]:
-        """Follow lines back from a commit, or from the working file. A line that joins older ones has several trails.
+        """Follow lines back to the commits that wrote them, from the commit `start` or else from the working file.
 
-        When the time is up, each of the remaining lines stays with the commit that it has reached.
+        A line that was made by joining several older lines gets a trail for each. If the time runs out, each unfinished
+        trail ends at the commit that it has reached.
         """
         return self._to_the_end(
             list(self._blame(start, [Trail(line, start, LineLocation(file, line)) for line in lines]))
@@ -85,7 +86,7 @@ class Blamer:
     def _step_back(
         self, commit: str | None, trails: list[Trail], extra_patch: str = ""
     ) -> tuple[list[Trail], list[Trail]]:
-        """Split a commit's lines into those that it wrote, and those that lead on to older commits.
+        """Return the trails whose lines this commit wrote, and the other trails, moved back to older commits.
 
         `extra_patch` counts as part of the commit.
         """
@@ -158,7 +159,7 @@ class Blamer:
     def _patch(self, parent: str, commit: str | None, files: Collection[str]) -> str:
         command = ("diff-tree", *_PATCH, parent, commit) if commit else ("diff-index", *_PATCH, parent)
         whole_diff = self._git.attempt(*command, "--")
-        # A partial clone may have these files and lack the commit's others.
+        # The whole diff fails if a partial clone lacks one of the commit's files. In that case, diff only `files`.
         return os.fsdecode((self._git.attempt(*command, "--", *files) if whole_diff.returncode else whole_diff).stdout)
 
 

@@ -43,8 +43,9 @@ def findings_since(
 ) -> list[HistoryFinding]:
     """Return the fixes that a change undoes, and the removed things that it names. A failure is only logged.
 
-    The change goes from the commit `start` to `tree`, or else to the working files. No lookup begins after `seconds`;
-    what has been looked up is remembered, so the next call gets further.
+    The change goes from the commit `start` to `tree`, or else to the working files. `own` identifies the author's own
+    commits, which cause no warning. No lookup begins after `seconds`. Finished lookups are cached, so the next call
+    gets further.
     """
     deadline = time.monotonic() + seconds
     findings: list[HistoryFinding] = []
@@ -98,7 +99,7 @@ def _texts(git: Git, tree: str, paths: Sequence[str]) -> list[str]:
     return [text for _, text in read_objects(git, [f"{tree}:{path}" for path in paths])]
 
 
-# The page asks again and again while an agent works, and most files have not changed since.
+# These two functions are cached because the web page polls while an agent works, and few files change between polls.
 @lru_cache(maxsize=_MOST_FILES)
 def _undone_fixes(folder: Path, start: str, file: ChangedFile, own: OwnWork | None) -> list[HistoryFinding]:
     return undone_in(offline(folder, _GIT_SECONDS), start, file, own) if file.old_text else []

@@ -9,7 +9,8 @@ from memorytalk.base.git import Git
 from memorytalk.base.text import one_line, printable, tidy
 from memorytalk.base.values.history import CommitNote
 
-# For `log`, `diff-tree` and `diff`: a patch of the stored bytes, in git's default form.
+# These options make `log`, `diff-tree` and `diff` compare the stored bytes and print git's default form of patch,
+# whatever the user has configured.
 PLAIN_DIFF = (
     "--no-ext-diff",
     "--no-textconv",
@@ -20,6 +21,7 @@ PLAIN_DIFF = (
     "--diff-algorithm=myers",
     "--inter-hunk-context=0",
 )
+# This matches the lines that `git revert` writes into its message.
 REVERTS = re.compile(r"^(This reverts commit|changes made to) [0-9a-f]{7}.*", re.MULTILINE)
 # This trailer names the work (task) that made a commit. It may be anywhere in the message, since a squash indents the
 # messages that it gathers, or adds text after them.

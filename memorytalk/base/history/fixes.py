@@ -12,6 +12,8 @@ from memorytalk.base.history.commits import PLAIN_DIFF, REVERTS
 from memorytalk.base.history.hunks import CONTEXT_LINES, Hunk, hunks_in_patch
 
 _MOST_COMMITS, _MOST_RENAMES, _MOST_PATCH_CHARACTERS = 3000, 8, 200_000
+# `weight_of` looks for these in a commit's message. `_SAYS_FIX` has the words that name a fix or a bug outright, and
+# `_SOUNDS_LIKE_FIX` has those that only hint at one.
 _SAYS_FIX = re.compile(
     r"\b((bug|hot)?fix(e[sd]|ing)?|bugs?|revert(s|ed)?|roll(ed)? ?back|back(ed)? out|regressions?|work ?around|CVE-\d+"
     r"|crash\w*|segfaults?|panics?|leak\w*|deadlocks?|races?|overflows?|underflows?|corrupt\w*|vulnerab\w+|hangs?"
@@ -24,8 +26,10 @@ _SOUNDS_LIKE_FIX = re.compile(
     r"|no longer|missing|resolve[sd]?|restore[sd]?|reject|escape|sanitize|protect|tolerate)\b|不再|不要|确保|纠正|处理",
     re.IGNORECASE,
 )
-_TELLS_OF_FAULT = re.compile(r"^(Reported-by|Bug):|\b(otherwise|caus(ed|es|ing)|failed|fails)\b|否则|导致", re.I | re.M)
-_CLOSES_A_FAULT = re.compile(r"^(Fixes|Reported-by|Bug)\b", re.IGNORECASE | re.MULTILINE)
+_DESCRIBES_A_BUG = re.compile(
+    r"^(Reported-by|Bug):|\b(otherwise|caus(ed|es|ing)|failed|fails)\b|否则|导致", re.I | re.M
+)
+_BUG_TRAILER = re.compile(r"^(Fixes|Reported-by|Bug)\b", re.IGNORECASE | re.MULTILINE)
 _COSMETIC = re.compile(
     r"\b(typos?|spelling|grammar|wording|lint\w*|clippy|style|formatting|whitespace|indent\w*|comments?|docs?"
     r"|documentation|readme|changelog)\b|错别字|拼写|格式化|注释|文档",
@@ -52,7 +56,7 @@ class Weight(IntEnum):
 @dataclass(frozen=True)
 class FileCommit:
     id: str
-    # When it was written.
+    # The author's date, in seconds since 1970.
     seconds: int
     weight: Weight
     # The file's path in this commit. If the commit renamed the file, the old path comes first.
@@ -77,16 +81,16 @@ def weight_of(message: str) -> Weight:
     if _SAYS_FIX.search(subject):
         return Weight.SLIGHT if _COSMETIC.search(subject) or _OTHER_PURPOSE.match(subject) else Weight.FIX
     if _OTHER_PURPOSE.match(subject) or _COSMETIC.search(subject):
-        return Weight.SLIGHT if _CLOSES_A_FAULT.search(body) and not subject.startswith("feat") else Weight.NONE
+        return Weight.SLIGHT if _BUG_TRAILER.search(body) and not subject.startswith("feat") else Weight.NONE
     body = _SQUASHED_STEP.sub("", body)
-    signs = [_SOUNDS_LIKE_FIX.search(subject), _SAYS_FIX.search(body), _TELLS_OF_FAULT.search(body)]
+    signs = [_SOUNDS_LIKE_FIX.search(subject), _SAYS_FIX.search(body), _DESCRIBES_A_BUG.search(body)]
     return Weight(min(sum(map(bool, signs)), Weight.FIX))
 
 
 def file_commits(git: Git, tip: str, path: str) -> list[FileCommit]:
-    """List the commits that changed a file, newest first and past renames, as far as the clone has them.
+    """List the commits that changed a file, newest first, following renames as far as the clone's history goes.
 
-    `git log --follow` would compare every commit of the repository, even those from before the file was made.
+    `git log --follow` is not used, because it would compare every commit, even those from before the file was made.
     """
     commits: list[FileCommit] = []
     for _ in range(_MOST_RENAMES):
@@ -102,7 +106,7 @@ def file_commits(git: Git, tip: str, path: str) -> list[FileCommit]:
 
 
 def is_whole(git: Git, commits: Sequence[FileCommit]) -> bool:
-    """Return whether `file_commits` would list no more in a clone that has everything."""
+    """Return whether a result of `file_commits` is complete, meaning that a full clone would list no more."""
     if commits and commits[-1].is_root:
         return git.run("rev-parse", "--is-shallow-repository") == "false"
     return len(commits) >= _MOST_COMMITS or (bool(commits) and commits[-1].is_creation)

@@ -11,7 +11,7 @@ from itertools import chain, filterfalse, groupby
 Tokens = tuple[str, ...]
 Lines = tuple[Tokens, ...]
 CONTEXT_LINES = 4
-# Formatters add and drop commas, semicolons and line continuations, so those are no tokens.
+# Formatters add and drop commas, semicolons and line continuations, so those do not count as tokens.
 _TOKEN = re.compile(r"\w+|[^\w\s,;\\\ufeff]")
 _COMMENT_STARTS = (("#",), ("/", "/"), ("/", "*"), ("*",), ("-", "-"), ("<", "!"), ('"', '"', '"'))
 # After `#`, these tokens begin a C preprocessor directive or a Rust attribute, and not a comment.

@@ -34,7 +34,8 @@ class Start:
     def last_commit_of_others(self, git: Git) -> str | None:
         """Return the last commit before the agent's own commits.
 
-        A commit that was written before the session and pulled during it is not the agent's.
+        That is the start commit, unless a pushed commit that was written before the session has been pulled since. Such
+        a commit is not the agent's, so the newest one is returned.
         """
         if self.commit is None:
             return None

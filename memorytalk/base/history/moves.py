@@ -1,6 +1,7 @@
 """Find where an added line came from, if its commit only moved, re-indented or re-wrapped it.
 
-Lines are compared without their layout, and joined, so that it does not matter where they break.
+Lines are compared without their layout, which is the whitespace, quotes, brackets, separators and comment marks that a
+formatter may change. The lines are also joined into one text, so that it does not matter where they break.
 """
 
 import codecs
@@ -13,10 +14,11 @@ from typing import NamedTuple
 
 # Unchanged lines help to recognise the changed ones beside them.
 CONTEXT_LINES = 8
-# Two places that have fewer letters and digits in common than this may be alike by chance.
+# Text counts as moved only if the two places share this many letters and digits. Fewer may be alike by chance.
 _LEAST_MOVED = 20
 # A single line needs more, because a line such as an import is often dropped in one file and written anew in another.
 _LEAST_MOVED_ALONE = 40
+# How many occurrences of a line's text one search tries, and how many rows are compared on each side of an occurrence.
 _MOST_CANDIDATES, _MOST_COMPARED = 200, 60
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _COMMENT = re.compile(r"\s*(#+|//[/!]?|\*|--|;+|>+|%+)(?=\s|$)")
@@ -81,9 +83,9 @@ class Moves:
     def _by_text(self, index: int) -> list[int]:
         """Return the indexes of the old rows that the new row `index` came from.
 
-        Each occurrence of the row's text on the old side is a candidate. One among the lines that the row replaced is
-        preferred, since that is a reformatting. One elsewhere is a move, and needs enough matching text around it to
-        rule out chance. Among equals, the candidate with the most matching text wins.
+        Each occurrence of the row's text on the old side is a candidate. A candidate among the lines that the row
+        replaced is "in place": it was only reformatted, and is preferred. A candidate elsewhere was moved, and needs
+        enough matching text around it to rule out chance. Among equals, the candidate with the most matching text wins.
         """
         old, row, text_length = self._old, self._new.rows[index], len(self._new.bare[index])
         best_rank = False, 0  # Whether the candidate is in place, and how many characters it has in common.
@@ -185,7 +187,7 @@ class Moves:
         return bool(_COMMENT.match(now)) == bool(_COMMENT.match(before))
 
     def _is_rewrapped_in_brackets(self, index: int, source: int) -> bool:
-        """Tell whether a line only gained or lost brackets that are on the next line on the other side."""
+        """Tell whether a line differs from its source only in that closing brackets moved to or from the next line."""
 
         def with_next(side: _Side, at: int) -> str:
             next_is_only_layout = at + 1 < len(side.rows) and not side.bare[at + 1]

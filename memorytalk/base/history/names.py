@@ -89,7 +89,8 @@ def names_in_prose(text: str) -> list[str]:
     """Return the words that can only be identifiers, such as `snake_case`, `camelCase` or `called()`."""
     text = _URL.sub(" ", text[:_TEXT_CHARACTERS])
     marked = ("".join(groups) for groups in _MARKED_AS_CODE.findall(text))
-    # The stem of `src/old_name.py` is no identifier, but the ends of `client.old_name` are.
+    # Drop a path such as `src/old_name.py`, whose stem is not an identifier. A name with no slash stays, because it may
+    # be an attribute such as `client.old_name`.
     words = _WORD.findall(_PATH.sub(lambda path: "" if "/" in path[0] else path[0], text))
     return _distinct([*marked, *filter(_COMPOUND.search, words)])
 

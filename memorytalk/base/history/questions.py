@@ -34,7 +34,7 @@ _REVISION = re.compile(r"\w[\w./+-]*(?:[~^][0-9]*)*")
 
 @dataclass(frozen=True, kw_only=True)
 class LocalBlame:
-    """A caller read this blame from its own clone. `repository` only tells the server which project that is."""
+    """A caller read this blame from its own clone. The server uses `repository` only to find the clone's project."""
 
     blame: Blame
     repository: Identity | None = None
@@ -48,7 +48,10 @@ def unknown_target(target: str) -> NotFound:
 
 
 def read_here(target: str, *, laptop_home: Path | None) -> LocalBlame | None:
-    """Answer from the clone that the target or this process is in. `laptop_home` is set if the server is elsewhere."""
+    """Answer from the clone that contains the target, or else from the clone that contains the current directory.
+
+    If the server is on another machine, `laptop_home` is this machine's data folder.
+    """
     try:
         directory = Path.cwd()
         tops = [top_of(Path(os.path.realpath((directory / target).parent))), top_of(directory)]
@@ -69,7 +72,10 @@ class CloneHistory:
         self.git = offline(top, _COMMAND_SECONDS)
 
     def answer(self, target: str, directory: Path | None = None) -> Blame | None:
-        """Return None if the target names nothing here. A path is from `directory`, or else from the root."""
+        """Return the history of a file, some lines or a commit, or None if the clone has no such target.
+
+        A path is tried relative to `directory` first, and then relative to the repository's root.
+        """
         if "\0" in target or len(target) > os.pathconf("/", "PC_PATH_MAX"):
             return None
         # A file's name may itself end in `:12`, so try the whole target as a path before reading it as `FILE:LINE`.
@@ -85,8 +91,8 @@ class CloneHistory:
     def _inside(self, path: Path) -> str | None:
         """Return a path relative to the repository's root, or None if it is outside.
 
-        For working files, symlinked folders are resolved first, so that none can lead out. A commit's paths follow no
-        link at all.
+        For working files, symlinked folders are resolved first, so that no link can lead out of the repository. When a
+        commit is read, no link is followed at all.
         """
         path = Path(os.path.normpath(path if self._commit else Path(os.path.realpath(path.parent), path.name)))
         return path.relative_to(self._top).as_posix() if self._top in path.parents else None
@@ -183,7 +189,7 @@ class CloneHistory:
         return self._entries("diff-tree", "-r", "--name-only", "--no-commit-id", "--no-renames", *revisions)
 
     def _records(self, commit: str | None, lines: str) -> list[str]:
-        """Return the records that a commit's message or some lines cite. Trailers count too."""
+        """Return the paths of the decision records that some lines or a commit's message (with its trailers) cite."""
         message = self.git.run("cat-file", "commit", commit).partition("\n\n")[2] if commit else ""
         if not (labels := set(citations_in(text := f"{message}\n{lines}"))):
             return []
@@ -246,7 +252,10 @@ class CloneHistory:
 
 
 def _masked_lines(text: str) -> list[str]:
-    """Mask the whole text, since a key may span lines. If masking joins lines, blank every line that it changed."""
+    """Return a text's lines with their secrets masked, and with their numbering unchanged.
+
+    The text is masked as a whole, since a private key spans lines. If that joins lines, each changed line is blanked.
+    """
     lines = text.split("\n")
     masked = [] if "\0" in text else mask(text).split("\n")
     unchanged = set(masked)

@@ -23,7 +23,9 @@ from memorytalk.base.history.names import declared_by, declared_in, is_code
 # Git takes a larger file for binary, and prints none of its lines.
 _SETTINGS = {"core.bigFileThreshold": "1m"}
 _COMMIT = re.compile(r"[0-9a-f]{40,64}$")
-_BODY_LINES, _GIT_SECONDS, _MOST_ATTEMPTS, _FEW_NAMES = 8, 120, 20, 50
+# To recognise a rename, this many removed lines are compared, starting at the declaration.
+_BODY_LINES = 8
+_GIT_SECONDS, _MOST_ATTEMPTS, _FEW_NAMES = 120, 20, 50
 
 
 class ChangedLines(NamedTuple):
@@ -41,7 +43,7 @@ class Removal:
 
 
 def taken_out(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
-    """Return the names and the `path_key`s that each commit took out.
+    """Return the keys that each commit removed: the names of declarations, and the `path_key`s of files.
 
     A path has a key for each of its suffixes, because people may write `b/c.py` or `c.py` for `a/b/c.py`.
     """
@@ -78,7 +80,10 @@ def removal_of_file(git: Git, commit: str, path: str) -> Removal | None:
 
 
 def _code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[ChangedLines]]]:
-    """Yield each commit with its changes to code. Git stops at a file that the clone lacks, and is started again."""
+    """Yield each commit with its changes to code files.
+
+    Git fails at a file that a partial clone lacks. It is then started again, on the commits that remain.
+    """
     git = git.with_settings(_SETTINGS)
     options = ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
     for _ in range(_MOST_ATTEMPTS):
@@ -130,7 +135,7 @@ def _new_name(name: str, block: list[str], hunk: ChangedLines, hunks: Sequence[C
     if len(block) == 1 and opens_a_body and len(new_names_in_hunk) == 1 and len(declared_in(hunk.removed)) == 1:
         return new_names_in_hunk.pop()
     block_lines = [line.strip() for line in block if re.search(r"\w", line)]
-    # A single line is too little to recognise anywhere else.
+    # One or two lines could match elsewhere by chance, so such a short block is looked for only in its own hunk.
     hunks_to_search = hunks if len(block_lines) > 2 else [hunk]
     added_lines = {line.strip() for each in hunks_to_search for line in each.added}
     new_names = declared_in(line for each in hunks_to_search for line in each.added) - old_names

@@ -28,7 +28,8 @@ CREATE TABLE IF NOT EXISTS removals (hash INTEGER, number INTEGER, PRIMARY KEY (
 -- All that these commits reach has been read. `boundary` is a hash of where a shallow clone's history ended.
 CREATE TABLE IF NOT EXISTS tips (id TEXT, boundary INTEGER, UNIQUE (id, boundary));
 """
-_MOST_COMMITS, _MOST_TIPS, _BATCH, _FEW_COMMITS = 50_000, 20, 1000, 50
+_MOST_COMMITS, _MOST_TIPS, _COMMITS_PER_BATCH = 50_000, 20, 1000
+_MOST_COMMITS_IN_PROCESS = 50
 
 
 class RemovalIndex:
@@ -63,10 +64,12 @@ class RemovalIndex:
         ).splitlines()
         if at_most and len(new_commits) > at_most:
             return False
-        for at in range(0, len(new_commits), _BATCH):
+        for at in range(0, len(new_commits), _COMMITS_PER_BATCH):
             if time.monotonic() > deadline:
                 return False
-            self._index_commits({commit: int(date) for date, commit in map(str.split, new_commits[at : at + _BATCH])})
+            self._index_commits(
+                {commit: int(date) for date, commit in map(str.split, new_commits[at : at + _COMMITS_PER_BATCH])}
+            )
         with self._opened() as db:
             db.execute("INSERT OR IGNORE INTO tips VALUES (?, ?)", [tip, boundary])
             db.execute("DELETE FROM tips WHERE rowid <= (SELECT max(rowid) FROM tips) - ?", [_MOST_TIPS])
@@ -93,7 +96,7 @@ class RemovalIndex:
 
         A large batch is parsed in a subprocess, since a busy thread would slow all of a server's hooks.
         """
-        if len(commits) <= _FEW_COMMITS:
+        if len(commits) <= _MOST_COMMITS_IN_PROCESS:
             return removal_diffs.taken_out(self._git, commits)
         command = [sys.executable, "-P", "-m", removal_diffs.__name__, *commits]
         keys: dict[str, list[str]] = json.loads(subprocess.check_output(command, cwd=self._git.folder))

@@ -18,7 +18,7 @@ from memorytalk.base.history.removal_index import RemovalIndex
 from memorytalk.base.values.history import HistoryFinding
 
 _MOST_FINDINGS, _MOST_CHECKED, _MOST_COMMITS_TRIED, _MOST_RENAMES = 3, 12, 5, 3
-# A hook waits for no more commits than this to be indexed.
+# A hook waits for the index only if at most this many commits have yet to be indexed.
 FEW_COMMITS = 200
 _MOST_LIKELY_FILES = 60
 T = TypeVar("T")
@@ -117,10 +117,10 @@ class Removals:
         name, is_file = key.removeprefix("/"), key.startswith("/")
         for commit in islice(filter(self._is_in_history, commits), _MOST_COMMITS_TRIED):
             removal = (removal_of_file if is_file else removal_of_name)(self._git, commit, name)
-            # That another folder once had a file of the same name says nothing about the edited one.
+            # If the key is the edited file's own path, ignore the removal of a file with that name in another folder.
             if removal is None or (is_file and name == edited != removal.file):
                 continue
-            # A file that git no longer tracks may still be there.
+            # The commit may only have untracked the file. If the file is still in the working folder, report nothing.
             if is_file and removal.file != edited and os.path.lexists(self._git.folder / removal.file) and not self._at:
                 return None
             return HistoryFinding(

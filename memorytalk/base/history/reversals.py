@@ -14,8 +14,8 @@ from memorytalk.base.history.hunks import Hunk, Tokens, runs
 
 T = TypeVar("T")
 _NEARLY_ALL, _MOST, _HALF = 0.85, 0.6, 0.5
-# A match of this many tokens is the same code wherever it is in the file.
-_UNMISTAKABLE = 30
+# This many tokens do not match by chance, so they count as the same code wherever they are in the file.
+_UNMISTAKABLE_TOKENS = 30
 
 
 def without_moves(files: Sequence[Sequence[Hunk]]) -> list[list[Hunk]]:
@@ -39,7 +39,7 @@ def without_moves(files: Sequence[Sequence[Hunk]]) -> list[list[Hunk]]:
 
 
 def reverses(edit: Hunk, fix: Hunk) -> bool:
-    """Return whether the edit is the fix backwards, and little else."""
+    """Return whether the edit undoes nearly all of the fix, and changes little else."""
     fix_size = fix.size
     if not fix_size:  # The fix only changed the order.
         return _fraction_in(fix.lost_runs, edit.gained_runs) >= _NEARLY_ALL
@@ -79,12 +79,13 @@ def takes_out(edit: Hunk, fix: Hunk) -> bool:
 
 
 def is_same_place(edit: Hunk, fix: Hunk, file: Counter[Tokens]) -> bool:
-    """Return whether what is left of the fix and its surroundings lies at the edit. `file` counts the file's runs.
+    """Return whether the edit is at the place in the file where the fix was made. `file` counts the file's runs.
 
-    A run that the file has in many places says little about where the fix is, and counts for less.
+    The place is found by the runs in and around the fix that the file still has. A run that occurs in many places says
+    little about where the fix is, and counts for less.
     """
     # The edit restores so much of the removed code that its place does not matter.
-    if fix.lost.total() >= _UNMISTAKABLE and _fraction_in(runs(fix.removed), runs(edit.added)) >= _NEARLY_ALL:
+    if fix.lost.total() >= _UNMISTAKABLE_TOKENS and _fraction_in(runs(fix.removed), runs(edit.added)) >= _NEARLY_ALL:
         return True
     runs_at_edit = runs([*edit.above, *edit.removed, *edit.below])
     added_runs = runs(fix.added)
@@ -93,7 +94,7 @@ def is_same_place(edit: Hunk, fix: Hunk, file: Counter[Tokens]) -> bool:
     if len(new_runs) > 2 and all(0 < file[run] == runs_at_edit[run] for run in new_runs):
         return True
     # Otherwise compare the code around the edit with the code around the fix. More than half of the fix's runs that are
-    # still in the file must be at the edit. If the edit is a small part of a large fix, the test is reversed.
+    # still in the file must be at the edit. If the edit is a small part of a large fix, the two swap roles.
     runs_at_fix = runs([*fix.above, *fix.added, *fix.below])
     is_within_fix = len(fix.added) > len(edit.removed) and _fraction_in(runs(edit.removed), added_runs) >= _MOST
     part, whole = (runs_at_edit, runs_at_fix) if is_within_fix else (runs_at_fix, runs_at_edit)

@@ -92,7 +92,10 @@ def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork
 
 
 def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None) -> list[HistoryFinding]:
-    """Return each fix up to the commit `tip` that a file's hunks undo, once, in the order of the lines."""
+    """Return the fixes in the history of the commit `tip` that a file's hunks undo.
+
+    Each fix is listed once, at the first line that undoes it, and the list is in the order of those lines.
+    """
     if not file.hunks:
         return []
     _, commits, fixes = _history(git, tip, file.old_path)

@@ -31,8 +31,8 @@ def fingerprint_of(authored_at: str, subject: str) -> str:
 def read_written(git: Git, commit: str | None, lines: Mapping[str, Sequence[str]] | None = None) -> Written:
     """Describe a commit, or the uncommitted changes if `commit` is None, for `Origins.of`.
 
-    `lines` has the text of the lines that are asked about, as that commit wrote them, by the file's path in that
-    commit. Without `lines`, every added line is asked about.
+    `lines` maps a file's path to the lines whose author is wanted. Both the path and the lines are as they were in that
+    commit. Without `lines`, the author of every added line is wanted.
     """
     if commit is None:
         files = [_file(git, None, path, asked) for path, asked in (lines or {}).items()]
@@ -87,7 +87,7 @@ def _changed_lines(patch: str, sign: str) -> Iterator[str]:
 
 
 def _masked(lines: Sequence[str]) -> list[str]:
-    """Mask lines in the same way as the stored edits, so that the two still match."""
+    """Mask lines in the same way as agents' stored edits, so that the server can still match them with those edits."""
     text = "\n".join(line.rstrip("\r\n") for line in lines[:_MOST_LINES])
     if len(text) > _MOST_CHARACTERS:
         text = text[:_MOST_CHARACTERS].rpartition("\n")[0]

@@ -19,7 +19,7 @@ _TAG = re.compile(
 # words around it as in "wrap it in <private> tags".
 _NO_ATTRIBUTES_OR_NAMED_ONES = re.compile(rf"{GAP}(?:\Z|[\w:-]++\s*+[=＝:：])")
 _QUOTED = re.compile(r"""([`'"“「])[^>]++>\\?[`'"”」]""")
-_NAMED_AFTER = re.compile(r" ?(?:标签|标记)| (?:tags|markers)\b|[.,;)。，](?:\s|\Z)")
+_CALLED_A_TAG_AFTER = re.compile(r" ?(?:标签|标记)| (?:tags|markers)\b|[.,;)。，](?:\s|\Z)")
 _MENTION_BEFORE = re.compile(
     r"(?:\b(?:an?|the|in|between|after|inside|with|of|uses?|using|unclosed|nested|opening) |[用在] ?)\Z"
 )
@@ -38,7 +38,10 @@ _KEY = re.compile(
 
 
 def with_tags_broken(code: str) -> str:
-    """Take the opening bracket off each private tag. In code it is a tag like any other, and must hide nothing."""
+    """Remove the opening bracket of each `<private>` tag, so that source code can be searched for secrets.
+
+    In code, such a tag is ordinary markup, and must not count as the start of a private block.
+    """
     return re.sub(_TAG.pattern, lambda tag: tag[0][1:], code, flags=re.VERBOSE | re.IGNORECASE)
 
 
@@ -87,7 +90,7 @@ def _is_mention(lower: str, tag: re.Match[str]) -> bool:
     """Tell whether the sentence only talks about the tag, as in "wrap it in <private> tags"."""
     if not _NO_ATTRIBUTES_OR_NAMED_ONES.match(tag["attributes"] or ""):  # A placeholder, as in `ssh -i <private key>`.
         return True
-    if _NAMED_AFTER.match(lower, tag.end()):
+    if _CALLED_A_TAG_AFTER.match(lower, tag.end()):
         return True
     return bool(
         _MENTION_AFTER.match(lower, tag.end()) and _MENTION_BEFORE.search(lower, max(tag.start() - 10, 0), tag.start())

@@ -46,7 +46,8 @@ _OPTIONS = [
 _OPTION = re.compile(f" ({'|'.join(dict.fromkeys(option for option, _, _ in _OPTIONS))})")
 _COMMAND_END = re.compile(r"(?<!\\)\n|; | \| |&&")
 
-# Passwords that are recognised by their position. Each pattern is tried only if the text contains the cue before it.
+# These passwords are recognised by their position in a command. Each entry is a cue and a pattern, and the pattern is
+# tried only if the text contains the cue.
 _ARGUMENTS = [
     (
         "htpasswd",
@@ -99,7 +100,7 @@ def find(text: str, lower: str) -> Iterator[Span]:
 
 @cache
 def _uses_of(wanted: str) -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
-    """Return the patterns of each program that takes an option, and of its value there."""
+    """Return a pair of patterns for each use of an option: one for the program's name, and one for the value."""
     return [
         (re.compile(rf"(?<![\w.-])(?:{programs})(?:\.exe)? "), _compiled(value))
         for option, programs, value in _OPTIONS
@@ -109,7 +110,7 @@ def _uses_of(wanted: str) -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
 
 @cache
 def _compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """Compile at the first use. Compiling them all would slow a laptop's every hook, and most texts call for none."""
+    """Compile a pattern on first use. Most texts need none, and compiling all would slow each hook on a laptop."""
     return re.compile(pattern, re.VERBOSE | flags)
 
 

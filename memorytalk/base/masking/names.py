@@ -84,7 +84,9 @@ _COMMIT = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}")
 _NEXT_OPTION = re.compile(r" --?[a-z]+(?:[ =]|\Z)")
 _MOST_ITEMS = 20
 
-_SURE_NAME = re.compile(r"passw|secret|token(?!iz|s)|api[ _-]?key|login|connect(?:ion)?\(|dockerconfig|密码|密钥")
+# The remaining patterns are for `_generated_near_a_name`. It searches `_NEAR` characters after one of these names, and
+# half as many before it.
+_STRONG_CUE = re.compile(r"passw|secret|token(?!iz|s)|api[ _-]?key|login|connect(?:ion)?\(|dockerconfig|密码|密钥")
 _NEAR = 60
 # The rest of the line, then the next line if this line ends in `:`, `=` or `(`, and then the end of the last word.
 _STRETCH = re.compile(rf"[^\n]{{0,{_NEAR}}}+(?:(?<=[:=(])\n[^\n]{{0,{_NEAR}}}+)?[\w+/=.(-]{{0,{JUDGED}}}+")
@@ -115,10 +117,10 @@ def find(text: str, lower: str) -> Iterator[Span]:
 def _generated_near_a_name(text: str, lower: str) -> Iterator[Span]:
     """Yield values that look generated and are near a name such as `password`.
 
-    This catches syntax that no rule knows.
+    This catches a secret whose link to its name has a syntax that `_LINK` does not cover.
     """
     searched_until = 0
-    for name in _SURE_NAME.finditer(lower):
+    for name in _STRONG_CUE.finditer(lower):
         start = max(name.start() - _NEAR // 2, searched_until, 0)
         start = max(start, text.rfind("\n", start, name.start()))
         if stretch := _STRETCH.match(text, name.end()):

@@ -10,9 +10,10 @@ from memorytalk.base.masking.values import Look, Span, look_of, within_quotes
 
 @dataclass(frozen=True, eq=False)
 class _Form:
-    """A form's pattern is tried only on text that has one of its cues.
+    """A form is one syntax in which a secret appears, such as a URL with a password.
 
-    A cue is a literal substring. The pattern's group `secret` is masked if `look_of` rates it `least` or higher.
+    Its pattern is tried only on text that contains one of its cues, which are literal substrings. The pattern's group
+    `secret` is masked if `look_of` rates it `least` or higher.
     """
 
     cues: tuple[str, ...]
@@ -23,7 +24,7 @@ class _Form:
     def pattern(self) -> re.Pattern[str]:
         """Compile the pattern on first use.
 
-        Compiling them all would slow a laptop's every hook, and most texts need none.
+        Most texts need no form's pattern, and compiling all of them would slow each hook on a laptop.
         """
         return re.compile(self.source, re.VERBOSE | re.ASCII)
 
@@ -99,7 +100,7 @@ _FORMS = [
     _form("securestring", rf"securestring\ (?:-string\ )? {_LITERAL}"),
 ]
 _CUED = [(cue, form) for form in _FORMS for cue in form.cues]
-# host:port:database:user:password, found by its port.
+# This matches a line of `.pgpass`, which is `host:port:database:user:password`. The match starts at the port.
 _PGPASS = re.compile(
     r":(?:\d{4,5}|\*):(?:[A-Za-z_][\w-]{0,62}+|\*):(?:[A-Za-z_][\w.@-]{0,62}+|\*):(\S{1,200}+)(?![^\n])"
 )

@@ -12,7 +12,7 @@ JUDGED = 200
 class Look(IntEnum):
     """A look rates how much a value resembles a secret.
 
-    The clearer its context, the lower the rating that is needed.
+    The more clearly the context announces a secret, the lower the rating at which the value is masked.
     """
 
     HARMLESS = 0
@@ -110,6 +110,7 @@ def _is_generated(run: str) -> bool:
 
 
 def within_quotes(text: str, start: int, end: int) -> Span:
+    """Return a span without the quotes around it, if it has any."""
     if text[start] in "\"'":
         is_closed = end - start > 1 and text[end - 1] == text[start]
         return start + 1, (end - 1 if is_closed else end)

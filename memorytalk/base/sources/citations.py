@@ -11,9 +11,9 @@ from pathlib import PurePosixPath
 # The names of series: ADR, RFC, RFD, and names like PEP, KEP, BIP and EIP.
 _SERIES = r"adr|rfc|rfd|[a-z]ep|[a-s]ip"
 _ENDINGS = (".md", ".rst", ".adoc")
-# A line that cites a record has one of these.
+# A line of code is checked for citations only if it contains one of these strings.
 CITING = ("ADR", "adr", "Adr", "RFC", "rfc", "RFD", "EP ", "EP-", "IP-", "pep-", ":pep:", *_ENDINGS)
-# Chinese has no space before a citation or after it, so a word boundary would not match.
+# This matches a citation such as `ADR-7`. It does not use `\b`, because Chinese has no space around a citation.
 _NUMBERED = re.compile(
     r"(?<![A-Za-z0-9])((?i:adr|rfc|rfd|pep|kep)|[A-Z]EP|[A-S]IP)s?[-_ /#\[:`]{0,3}"
     r"(\d{1,5}(?:(?:/|, ?| and )0\d+)*)(?!\d)"

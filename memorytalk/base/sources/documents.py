@@ -8,7 +8,7 @@ from memorytalk.base.text import tidy
 from memorytalk.base.values.sources import Source
 
 _DOCUMENT = re.compile(r"\.(md|mdx|mdc|markdown|rst|adoc|asciidoc|txt)$|(^|/)\.(cursor|windsurf|cline)rules(/|$)", re.I)
-# This pattern matches a path in a folder whose files do not speak for the project.
+# This pattern matches a path in a folder of third-party code or test data.
 THIRD_PARTY_OR_TEST_DATA = (
     r"(^|/)(node_modules|vendor(ed)?|third[-_]?party|site-packages|fixtures?|testdata|(__)?snapshots(__)?)/"
 )

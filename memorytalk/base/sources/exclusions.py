@@ -13,7 +13,7 @@ class Exclusions:
         return self._spec.match_file(path)
 
     def has_all(self, files: Sequence[str]) -> bool:
-        """Return whether a commit changed nothing but excluded files."""
+        """Return whether all of these files, such as those that a commit changed, are excluded. False for no files."""
         return bool(files) and all(map(self.has_file, files))
 
     def has_source(self, kind: str, name: str, files: Sequence[str]) -> bool:

@@ -22,12 +22,13 @@ from memorytalk.base.text import decode, printable, tokens_in
 from memorytalk.base.values.sources import Source, Step
 
 _MOST_BYTES, _MOST_COMMITS, _MOST_FILES = 1_000_000, 20_000, 100
+# A commit's body of at least this many tokens is assumed to give a reason.
 _REASON_TOKENS = 12
 # The sizes of a batch. They are small, because an agent's prompt may have to wait while a batch is stored.
-_STEP, _STEP_OF_COMMITS = 50, 400
+_FILES_PER_STEP, _COMMITS_PER_STEP = 50, 400
 T = TypeVar("T")
 _GIVES_A_REASON = re.compile(r"\b(because|so that|instead of|otherwise|to avoid)\b|因为|否则|以免|避免", re.I)
-# A coding agent's commits give reasons like anyone's, although it too may commit as a bot.
+# This matches an author that is a bot. Coding agents are exempt, because their commits give reasons as a person's do.
 _BOT = re.compile(
     r"(?!claude|copilot|codex|devin|cursor)(.*\[bot\]|.*[-_ ]bot$|dependabot|renovate|github.actions)", re.I
 )
@@ -93,7 +94,7 @@ class Clone:
         citing_sources = [source for batch in batches for source in self.citing(commit, batch)] if may_cite else []
         link_sources = self.links({path: blob for path, (mode, blob) in files.items() if mode == _SYMBOLIC_LINK})
         for batch_of_sources in in_steps(
-            chain(link_sources, citing_sources, self.commits(old, commit, exclusions)), _STEP_OF_COMMITS
+            chain(link_sources, citing_sources, self.commits(old, commit, exclusions)), _COMMITS_PER_STEP
         ):
             yield Step(sources=batch_of_sources)
         yield Step(tip=self._branch.tip)
@@ -107,8 +108,8 @@ class Clone:
         return {printable(path): (fields[1], fields[3]) for path, fields in changes}
 
     def citing(self, commit: str, code: Mapping[str, str]) -> Iterator[Source]:
-        """Yield those of the files that cite a record."""
-        # Naming each path is quicker for a few, and too long a command line for many.
+        """Yield a source for each file that cites a decision record. `code` maps the files' paths to their blobs."""
+        # Naming the paths makes the search quicker, but many paths would make the command line too long.
         paths = [f":(literal){path}" for path in code] if len(code) <= _MOST_FILES else []
         labels_by_path: defaultdict[str, dict[str, None]] = defaultdict(dict)
         options = ["-I", "--null", "--no-line-number", "--no-column", "--no-color", "--fixed-strings"]
@@ -185,7 +186,7 @@ class Clone:
             if exclusions.has_all(files):
                 continue
             files = [name for name in files if not exclusions.has_file(name)]
-            # A revert with only git's default message explains less than the commit that it reverts.
+            # The line that git writes into a revert is not a reason, so remove it. Even a few words beside it count.
             body, revert_count = REVERTS.subn("", body)
             tokens_needed = 2 if revert_count else _REASON_TOKENS
             has_reason = tokens_in(body.strip()) >= tokens_needed or _GIVES_A_REASON.search(text)
@@ -203,7 +204,7 @@ class Clone:
             )
 
 
-def in_steps(items: Iterable[T], size: int = _STEP) -> Iterator[list[T]]:
+def in_steps(items: Iterable[T], size: int = _FILES_PER_STEP) -> Iterator[list[T]]:
     rest = iter(items)
     while step := list(islice(rest, size)):
         yield step
