@@ -54,7 +54,7 @@ class HandedOff:
 class Waited:
     """A wait for a work has ended.
 
-    `settled` is false if the wait timed out. `state` is that of the worklet which most needs attention.
+    `settled` is false if the wait timed out. `state` is the state of the worklet that most needs attention.
     """
 
     settled: bool

@@ -50,5 +50,5 @@ class Attention:
     # The first 50, disputed before stale, out of `cards_total`.
     cards: list[DoubtedCard]
     cards_total: int
-    # The news that no work has been named to receive.
+    # The news that went to no inbox, because no work is set to receive it.
     unmanaged: Unread

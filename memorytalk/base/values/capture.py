@@ -6,6 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True, kw_only=True)
 class ExtractionInfo:
+    # `capped`: today's token limit is reached. `stalled`: the model's settings are wrong, or its calls fail.
     state: Literal["off", "on", "capped", "stalled"] = "off"
     provider: str | None = None
     model: str | None = None

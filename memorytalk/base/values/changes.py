@@ -5,6 +5,7 @@ from typing import Literal
 
 from memorytalk.base.values.works import WorkletState
 
+# `reset` tells a listener to fetch everything again, because the changes that it missed cannot be listed.
 Topic = Literal["reset", "metas", "works", "worklets", "inbox", "trace", "memories", "users", "system"]
 
 

@@ -10,6 +10,8 @@ from memorytalk.base.phrases import Wording
 from memorytalk.base.values.works import RunStatus, Worklet, WorkMerge
 
 RunKind = Literal["setup", "check", "finish", "merge"]
+# `not_tried`: an earlier child failed, or the merge was cancelled. `waiting`: a work that the child depends on has not
+# landed. `passed_over`: the child was skipped, for example because it has nothing to merge.
 ChildResult = Literal["landed", "failed", "not_tried", "waiting", "passed_over"]
 PullState = Literal["open", "failing", "merged", "closed"]
 
@@ -64,7 +66,9 @@ class HandedBack:
     worklet: Worklet
     base_branch: str
     files: list[str]
+    # Whether the work was archived, and had to be reopened.
     reopened: bool
+    # Whether the agent had exited, and had to be started again.
     resumed: bool
 
 

@@ -14,6 +14,7 @@ class TextPlace:
     kind: PlaceKind
     # A work's, a worklet's, a conversation's or a memory's id.
     of: str
+    # How many of its records contain the text.
     records: int
 
 

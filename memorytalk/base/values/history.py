@@ -43,7 +43,7 @@ class HistoryFinding:
 
     kind: Literal["undoes", "removed", "renamed"]
     commit: CommitNote
-    # The edited file, or else the one that held the name. It is relative to the repository's root.
+    # For `undoes` this is the edited file, and otherwise the file that held the name. It is relative to the repository.
     file: str
     # Where the edit is, in the file as it is afterwards.
     line: int | None = None

@@ -47,7 +47,7 @@ class Memory:
     round: str | None
     # The words in that round which support the memory.
     quote: str | None
-    # `pending` until a person has looked at it. None for what nobody needs to review.
+    # `pending` until a person has approved it, and then `kept`. None if the memory needs no review.
     review: Review | None
     # The id of the newer memory that replaced this memory.
     replaced_by: str | None

@@ -136,6 +136,7 @@ class TreeItem:
     path: str
     kind: Literal["dir", "file", "object"]
     layer: str | None = None
+    # For a file of an object: the object's path, and the file's path within the object.
     object: str | None = None
     rel: str | None = None
     # The projects that a top-level folder belongs to. It is empty if the folder is team-wide.
@@ -147,8 +148,11 @@ class TreeView:
     path: str
     layer: str | None
     items: list[TreeItem]
+    # The kinds of object and file that may be created in this folder.
     can_create: dict[str, Any]
+    # If the request proposed a new name: whether that name is free and allowed here.
     candidate: dict[str, Any] | None
+    # The cursor for the next page, if there is one.
     next: str | None
 
 
@@ -197,7 +201,7 @@ class Diff:
 class Manager:
     """A manager is the work (task) that gets the news about a path.
 
-    `folder` has the nearest `manager.json` at or above `path`.
+    A `manager.json` file names that work. `folder` is the nearest folder at or above `path` that has such a file.
     """
 
     path: str

@@ -61,8 +61,10 @@ class RecallSummary:
     most_given: list[Tally]
     never_given: list[str]
     never_given_count: int
+    # The cards whose rules refused an agent's edit.
     stopped_edits: list[Tally]
-    # Only the prompts that the caller may read: those of works, and their own.
+    # The prompts for which recall found nothing. Only those that the caller may read are listed: the prompts in works,
+    # and the caller's own.
     unanswered: list[str]
     unanswered_count: int
 

@@ -56,7 +56,7 @@ class ReviewItem:
     id: str
     kind: ItemKind
     title: str
-    # What would be settled. For a proposal it is a patch, and for an instruction the agent's sentence.
+    # The text to approve. For a proposal it is a patch, and for an instruction it is the agent's sentence.
     text: str
     by: str
     date: str

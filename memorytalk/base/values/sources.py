@@ -101,8 +101,9 @@ class Source:
 class Step:
     """A step is one batch of what is new in a repository. The first may start afresh, and the last names the tip."""
 
+    # Whether everything is being read again, so that the sources stored earlier must be dropped.
     afresh: bool = False
-    # A shallow clone that starts afresh replaces the documents alone, since it cannot give the history back.
+    # If a shallow clone starts afresh, the stored commits are not dropped, since the clone cannot supply them again.
     is_shallow: bool = False
     removed: Sequence[str] = ()
     sources: Sequence[Source] = ()

@@ -21,9 +21,10 @@ class StoreInfo:
 
 @dataclass(frozen=True, kw_only=True)
 class IndexInfo:
+    # How much has yet to be indexed.
     pending: int
     semantic: Literal["ready", "loading", "off"]
-    # How far a download has come, or why recall is by words alone.
+    # How far the embedding model's download has come, or why search uses only keywords.
     detail: str
     # True if semantic search was turned off by choice, rather than because the server is offline.
     switched_off: bool

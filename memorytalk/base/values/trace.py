@@ -23,7 +23,7 @@ class Round:
 
 @dataclass(frozen=True, kw_only=True)
 class Exchange:
-    """An exchange has one round, named by `round`, together with the rounds around it."""
+    """An exchange has one round, whose id is `round`, together with the rounds around it."""
 
     round: str
     work: str | None

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+# A `session` key comes from signing in, and expires. A user creates a `personal` key for themselves, or a restricted
+# `tool` key for another application. A `worklet` key is issued to an agent or a shell that the server runs, and a
+# `hook` key to the hooks on a user's own machine.
 KeyKind = Literal["session", "personal", "tool", "worklet", "hook"]
 
 

@@ -101,7 +101,7 @@ class Story:
     path: str
     body: str
     standing: Standing | Literal["deleted"]
-    # The files that have changed under a stale card.
+    # For a stale card: the files that it depends on and that have changed.
     changed_files: list[str]
     decisions: list[Decision]
     disputes: list[Dispute]

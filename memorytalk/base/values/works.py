@@ -205,6 +205,8 @@ class Column:
 
 @dataclass(frozen=True, kw_only=True)
 class Window:
+    """A window says where a worklet is shown: `url` opens it, and `embed` is a web page worklet's own address."""
+
     url: str | None
     embed: str | None
 
@@ -262,6 +264,8 @@ class SchemeInfo:
 
 @dataclass(frozen=True, kw_only=True)
 class Delivery:
+    """Some input was typed into a worklet's terminal."""
+
     input_id: str
     state: WorkletState
 
@@ -277,11 +281,14 @@ class Screen:
 class InboxItem:
     id: int
     ts: str
+    # The kind of news: `message`, `work`, or the kind of knowledge that changed, such as `card`.
     layer: str
+    # The path of the object that changed, or the id of the work that the news comes from.
     path: str
     subject: str
     sha: str | None
     by: str
+    # The rule that chose this inbox, such as `parent` or `manager`.
     routed_by: str
     read: bool
     # The subject in a form that can be translated. A message has none.
@@ -312,11 +319,13 @@ class Project:
     git: bool
     location: str
     folders: list[str]
+    # Whether agents may settle knowledge, which otherwise only a person may do.
     agents_settle: bool = False
-    # Shell commands, and the branch that worktrees start from. Empty where there is none.
+    # `setup` and `check` are shell commands, and `base` is the branch that worktrees start from. Each may be empty.
     setup: str = ""
     check: str = ""
     base: str = ""
+    # Whether an agent may merge into the base branch.
     agents_merge: bool = False
 
 
