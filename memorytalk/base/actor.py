@@ -22,10 +22,11 @@ class Actor:
     name: str
     email: str = ""
     proof: KeyKind | Literal["owner"] = "owner"
+    # The id of the key that the call used.
     key: str | None = None
     work: str | None = None
     worklet: str | None = None
-    # The call shows that an agent made it, whichever key it used. A call through MCP is an example.
+    # True if the call is known to come from an agent whichever key it used, for example because it came through MCP.
     through_agent: bool = False
     # The call came through the Open Memory Protocol's API.
     through_omp: bool = False
@@ -52,7 +53,7 @@ class Actor:
 
     @property
     def is_agent(self) -> bool:
-        """Tell whether an agent is calling.
+        """Tell whether an agent is calling. A call with a tool's key or a hook's key counts as an agent's too.
 
         An agent cannot settle knowledge or override an `Unsafe` error, and its text is masked.
         """
@@ -66,7 +67,7 @@ class Actor:
     def private_owner(self) -> str | None:
         """Return the user whose private memories and conversations the caller may see, if any.
 
-        In a work there is none by default, because the team can read whatever an agent repeats.
+        By default this is None in a work, because the team can read whatever an agent repeats there.
         """
         return None if self.visible_in_work and not self.private_in_works else self.name
 

@@ -39,8 +39,8 @@ class AgentProcesses:
     def add_from_hook(self, agent: str, hook_pid: int) -> str | None:
         """Record the agent that started a hook, and return its key.
 
-        A script, a test or a person may run a hook too, so the process must also be named like the agent, unless
-        `memory.talk run` has recorded it already.
+        A script, a test or a person may run a hook too. So the hook's parent counts as the agent only if it is named
+        like the agent, or if `memory.talk run` has recorded the agent already. Otherwise, return None.
         """
         with suppress(psutil.Error):
             ancestors = _ancestors(hook_pid)
@@ -78,6 +78,7 @@ def is_running(key: str) -> bool:
 
 
 def _record(folder: Path, agent: str, process: psutil.Process) -> str:
+    """Write a process's file if it has none, and return its key. The files of ended processes are removed first."""
     file = folder / _key(process)
     if not file.exists():
         for ended in (each for each in folder.glob("[!.]*") if not is_running(each.name)):
@@ -89,6 +90,7 @@ def _record(folder: Path, agent: str, process: psutil.Process) -> str:
 
 
 def _recorded_above(folder: Path, pid: int) -> Iterator[tuple[str, str]]:
+    """Yield the key and the agent's name for each recorded ancestor of a process, nearest first."""
     if recorded := {file.name: file for file in folder.glob("[!.]*")}:
         with suppress(psutil.Error, FileNotFoundError):
             for key in map(_key, _ancestors(pid)):

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 class Signal:
-    """A signal tells its listeners that something has changed. It carries no data: they read that from the store."""
+    """A signal tells its listeners that something has changed. It carries no data, so they must query the store."""
 
     def __init__(self) -> None:
         self._listeners: list[Callable[[], object]] = []
@@ -72,15 +72,17 @@ def in_background(name: str, job: Callable[[], object]) -> threading.Thread:
 class Job:
     """A job runs a function on its own thread: at the start, after each signal, and `every` so many seconds.
 
-    After a run it sleeps for `rest` times the processor time that the run used, so a burst of signals is handled in one
-    batch and requests get most of the processor. Time spent waiting does not count, because it has delayed the job
-    already. A run starts `lag` seconds after a signal, so that the request which fired the signal can finish first: two
-    busy threads would only compete for the interpreter lock. For the same reason, a job pauses for other requests. A
-    run that fails is logged and retried.
+    After a run, the job sleeps for `rest` times the processor time that the run used. A burst of signals is therefore
+    handled in one batch, and requests get most of the processor. Time that the run spent waiting adds no sleep, because
+    it has delayed the job already.
+
+    A run starts `lag` seconds after a signal, so that the request which fired the signal can finish first: two busy
+    threads would only compete for the interpreter lock. For the same reason, a job pauses while other requests are
+    answered (see `priority.py`). A run that fails is logged and retried.
     """
 
     _RETRY_SECONDS = 5.0
-    _LONGEST_REST = 30.0
+    _LONGEST_REST_SECONDS = 30.0
 
     def __init__(
         self,
@@ -125,7 +127,7 @@ class Job:
                 log.exception("%s failed and will be tried again", self._thread.name)
                 self._stopping.wait(self._RETRY_SECONDS)
                 continue
-            self._stopping.wait(min((time.thread_time() - cpu_time_at_start) * self._rest, self._LONGEST_REST))
+            self._stopping.wait(min((time.thread_time() - cpu_time_at_start) * self._rest, self._LONGEST_REST_SECONDS))
             if self._run_requested.wait(self._every):
                 self._stopping.wait(self._lag)
             self._run_requested.clear()

@@ -48,13 +48,17 @@ class DefaultBranch:
             # Unless the clone is behind, the two histories have diverged, and the later date wins.
             return not is_behind and self.tip.date >= recorded.date
         # The clone lacks the recorded commit. Either the clone is behind, or it is ahead but shallow, or the history
-        # was rewritten. The tip's list of ancestors and the dates must decide. They are compared with the last pushed
-        # commit, because a clone that is behind may still have a recent unpushed commit.
+        # was rewritten. So the clone counts as ahead if its commit is not among the recorded tip's ancestors, and has
+        # a later date. The last pushed commit is used, because a clone that is behind may have a recent unpushed one.
         pushed_or_tip = self._pushed or self.commit
         return not recorded.comes_after(pushed_or_tip) and self._date_of(pushed_or_tip) > recorded.date
 
     def pushed_progress(self) -> tuple[int, int, bool]:
-        """Return a key that is greater for a clone which has more of the remote's branch."""
+        """Return a sort key that is greater for a clone which has more of the remote's branch.
+
+        It is the date of the last pushed commit, the number of commits up to it (at most `RECENT_COMMITS`), and whether
+        `self.commit` includes it.
+        """
         if (pushed_or_tip := self._pushed or self.commit) is None or self.commit is None:
             return 0, 0, False
         count = self.git.run("rev-list", "--count", f"--max-count={RECENT_COMMITS}", pushed_or_tip, "--")
@@ -65,7 +69,7 @@ class DefaultBranch:
 
         The default branch is the branch that a remote's HEAD points to, or else the first of `names` that exists.
         """
-        prefixes = [f"refs/remotes/{remote_commits}/" for remote_commits in self._remotes]
+        prefixes = [f"refs/remotes/{remote}/" for remote in self._remotes]
         ref_names = [prefix + name for name in ("HEAD", *names) for prefix in (branch_ref(""), *prefixes)]
         output = self.git.run("for-each-ref", "--format=%(refname) %(objectname) %(symref)", *ref_names)
         rows = [line.split(" ") for line in output.splitlines()]
@@ -116,7 +120,8 @@ def newest(branches: Iterable[DefaultBranch], recorded: Tip | None = None) -> De
     """Return the branch that has got furthest, or None if all are behind the recorded tip."""
     best, candidates = None, list(branches)
     if len({each.commit for each in candidates}) > 1:
-        # A stale clone with a fresh commit of its own must not be the baseline for the comparison.
+        # Each branch is compared with the best so far. Start with the clone whose pushed history is newest, so that
+        # an outdated clone does not win because of a recent unpushed commit.
         candidates.sort(key=DefaultBranch.pushed_progress, reverse=True)
     for branch in candidates:
         if branch.has_reached(best.tip if best else recorded) and not (best and best.commit == branch.commit):

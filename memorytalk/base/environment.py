@@ -6,8 +6,9 @@ A worklet is an agent or a shell that the server runs in tmux for a team's task.
 import re
 from collections.abc import Mapping
 
-# Agents set these variables for the commands that they run. We also set `OUR_MARKER` whenever we start an agent.
+# We set this variable, to an agent's name, for a process whose commands must count as an agent's.
 OUR_MARKER = "MEMORY_TALK_AGENT"
+# Each agent sets one of these variables for the commands that it runs.
 _AGENT_MARKERS = {
     "CLAUDECODE": "claude",
     "CODEX_THREAD_ID": "codex",

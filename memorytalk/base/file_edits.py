@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 # This maps OpenCode's and Copilot's argument names to Claude Code's.
-_USUAL_NAMES = {
+_CLAUDE_NAMES = {
     "filePath": "file_path",
     "oldString": "old_string",
     "newString": "new_string",
@@ -33,6 +33,7 @@ class Edit:
     # None when `new` is the whole file, or a whole cell of a notebook.
     old: str | None
     new: str
+    # Whether every occurrence of `old` is replaced, and not only the first.
     everywhere: bool = False
     # In a notebook: the id of the cell that is replaced, or `cell-N` for the one at that position.
     cell: str | None = None
@@ -61,7 +62,7 @@ class Edit:
 def text_arguments(tool_input: object) -> dict[str, str]:
     """Return a tool's string arguments under Claude Code's names. A bare string is taken as a command or a patch."""
     arguments = tool_input if isinstance(tool_input, dict) else {"command": tool_input}
-    renamed = {_USUAL_NAMES[key]: value for key, value in arguments.items() if key in _USUAL_NAMES}
+    renamed = {_CLAUDE_NAMES[key]: value for key, value in arguments.items() if key in _CLAUDE_NAMES}
     return {key: value for key, value in (renamed | arguments).items() if isinstance(value, str)}
 
 
@@ -70,7 +71,10 @@ def file_in(arguments: Mapping[str, str]) -> str | None:
 
 
 def files_in_transcript(call: str) -> list[str]:
-    """Return the files that a stored edit names. Its text is the tool's name, and then a line for each argument."""
+    """Return the files that a stored call to an editing tool names.
+
+    `call` is the tool's name, followed by a `name: value` line for each argument.
+    """
     patched_files = [file for _, *files in _PATCHED_FILE.findall(call) for file in files if file]
     return patched_files if "*** Begin Patch" in call and patched_files else re.findall(_NAMED_FILE, call)[:1]
 

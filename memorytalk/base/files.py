@@ -7,6 +7,7 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, data: bytes | str, *, mode: int = 0o600, durable: bool = True) -> None:
+    """Replace a file in one step. With `durable`, also flush it to disk, so that it survives a power failure."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = path.with_name(f".draft-{os.urandom(8).hex()}")  # Importing `tempfile` would slow every command's start.
     try:

@@ -1,8 +1,8 @@
 """Run the git program, always with a time limit and without a terminal to prompt on.
 
-A user's repository needs the program, because their filters, merge drivers and hooks must apply. Our own repository of
-the team's knowledge (the metas) is read and written through pygit2, and needs the program only to fetch, push, pack and
-verify.
+A user's repository is handled with the git program and not with a library, because their filters, merge drivers and
+hooks must apply. Our own repository of the team's knowledge (the metas) is read and written through pygit2, and needs
+the program only to fetch, push, pack and verify.
 """
 
 import os
@@ -112,9 +112,10 @@ class Git:
     ) -> subprocess.CompletedProcess[bytes]:
         """Run git and return its result, whatever the exit code. Raise `Conflict` only if it runs out of time.
 
-        Output that may not fit in memory can go `into` a file.
+        `feed` is written to git's stdin. Output that may not fit in memory can go `into` a file.
         """
-        # Hooks print to stderr, and a hook that leaves a program running would hold a pipe open.
+        # Stderr is a file and not a pipe. Git's hooks print to it, so a program that a hook leaves running would hold a
+        # pipe open, and we would wait for that program.
         with tempfile.TemporaryFile() as stderr:
             with self._start(arguments, stdout=into or subprocess.PIPE, stderr=stderr) as process:
                 try:
@@ -170,7 +171,8 @@ class Git:
         for name, value in {"core.quotePath": "false", **self.settings}.items():
             command += ["-c", f"{name}={value}"]
         command += ["--no-optional-locks", "-C", str(self.folder), *map(str, arguments)]
-        # Our own settings are left out too: they hold secrets, and git runs filters and helpers that are not ours.
+        # Our `MEMORY_TALK_*` settings are left out because they hold secrets, and git runs other people's filters and
+        # helpers.
         inherited = {
             name: value
             for name, value in self.environment.items()
@@ -193,6 +195,7 @@ class Git:
             ) from error
 
     def output(self, *arguments: str | Path, feed: str = "") -> bytes:
+        """Run git and return its stdout. Raise `Conflict` if it fails. `run` does the same, but returns text."""
         result = self.attempt(*arguments, feed=feed)
         if result.returncode:
             raise self.refusal(result)
@@ -245,7 +248,10 @@ class Git:
         return [change.path for change in self.changes("--find-renames", old, new)]
 
     def paths_changed_since(self, old: str, new: str | None = None) -> Iterator[tuple[str, str]]:
-        """Yield the old and the new path of each file that differs between `old` and `new`, or the working files."""
+        """Yield the old and the new path of each file that differs between the commits `old` and `new`.
+
+        Without `new`, compare `old` with the working files, including the untracked ones.
+        """
         fields = iter(self.entries("diff", "--name-status", "--find-renames", old, *filter(None, [new]), "--"))
         for status in fields:
             old_path = next(fields)

@@ -19,6 +19,7 @@ from memorytalk.errors import HomeInUse, UnusableHome, newer_format
 
 FORMAT = 1
 POSTGRESQL = "postgresql"
+# These are names of entries in the home. The marker file shows that a folder is a home, and has its format and its id.
 MARKER, RESTORING = "home.json", ".restoring"
 AGENT_PROCESSES = "agent-processes"
 _UNRECORDED_VERSION = "0.1.0"  # Every release before 0.4.0 called itself this.
@@ -69,7 +70,7 @@ class Home:
 
     @property
     def history_cache(self) -> Path:
-        """Return the folder of the indexes of repositories' histories. They may be deleted at any time."""
+        """Return the folder that caches an index of each repository's git history. It may be deleted at any time."""
         return self.path / "history"
 
     def socket(self, name: str) -> Path:
@@ -107,7 +108,7 @@ class Home:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
         except OSError as error:
-            raise UnusableHome(f"Cannot open {self.path}: {error.strerror}.", hint=_ANOTHER_HOME) from error
+            raise UnusableHome(f"Cannot open {self.path}: {error.strerror}.", hint=_CHOOSE_ANOTHER_HOME) from error
         try:
             deadline = time.monotonic() + 0.3  # `in_use` holds the lock for an instant.
             while not _try_lock(descriptor, fcntl.LOCK_EX):
@@ -144,18 +145,18 @@ class Home:
             self._write_marker(version=FORMAT, store=store or "fs", id=os.urandom(16).hex())
         marker = self._read_marker()
         if marker["store"] == POSTGRESQL and store != POSTGRESQL and not self.has_database:
-            # PostgreSQL was never reached, so no data is left there.
+            # The home was set up for PostgreSQL but never reached it. No data is there, so the store may still change.
             self._write_marker(**marker | {"store": store or "fs"})
         current_store = str(self._read_marker()["store"])
         if current_store == POSTGRESQL and store != POSTGRESQL:
             raise UnusableHome(
                 f"{self.path} stores its records in PostgreSQL, but MEMORY_TALK_DATABASE_URL is not set.",
-                hint=f"Set it again. {_MOVING} without the URL.",
+                hint=f"Set it again. {_HOW_TO_MOVE_RECORDS} without the URL.",
             )
         if store == POSTGRESQL and current_store != POSTGRESQL:
             raise UnusableHome(
                 f"{self.path} stores its records in SQLite, but MEMORY_TALK_DATABASE_URL is set.",
-                hint=f"Unset it. {_MOVING} with the URL set.",
+                hint=f"Unset it. {_HOW_TO_MOVE_RECORDS} with the URL set.",
             )
         if store not in (None, current_store):
             raise UnusableHome(
@@ -170,7 +171,7 @@ class Home:
         return self._marker.exists()
 
     def contents(self) -> set[str]:
-        """Return the names in the folder, except those that are allowed in an empty one."""
+        """Return the names in the folder, except those that a folder may have and still count as empty."""
         names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".draft-")}
         return names - _HARMLESS - (_LEFT_BY_A_LAPTOP if "credentials.json" in names else set())
 
@@ -237,7 +238,7 @@ class Home:
                 raise newer_format(self.path, version, FORMAT)
             return marker | {"store": str(marker["store"])}
         except (ValueError, LookupError, TypeError) as error:
-            raise UnusableHome(f"{self._marker} is damaged, or not ours.", hint=_ANOTHER_HOME) from error
+            raise UnusableHome(f"{self._marker} is damaged, or not ours.", hint=_CHOOSE_ANOTHER_HOME) from error
 
     def _write_marker(self, **marker: object) -> None:
         write_atomically(self._marker, json.dumps(marker))
@@ -255,12 +256,15 @@ class Home:
             )
         if names:
             raise UnusableHome(
-                f"{self.path} holds files that memory.talk did not write, such as {min(names)!r}.", hint=_ANOTHER_HOME
+                f"{self.path} holds files that memory.talk did not write, such as {min(names)!r}.",
+                hint=_CHOOSE_ANOTHER_HOME,
             )
 
 
-_MOVING = "To move the records, run `memory.talk backup FILE`, then `memory.talk restore FILE` into an empty home"
-_ANOTHER_HOME = "Choose an empty folder with --home or MEMORY_TALK_HOME."
+_HOW_TO_MOVE_RECORDS = (
+    "To move the records, run `memory.talk backup FILE`, then `memory.talk restore FILE` into an empty home"
+)
+_CHOOSE_ANOTHER_HOME = "Choose an empty folder with --home or MEMORY_TALK_HOME."
 
 
 def _try_lock(descriptor: int, kind: int) -> bool:

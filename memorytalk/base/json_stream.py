@@ -15,7 +15,8 @@ from memorytalk.base.text import shorten
 
 NOT_JSON = (ijson.JSONError, ValueError)
 DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
-# The C parser fails on half of a surrogate pair, which occurs where a chat was cut in the middle of an emoji.
+# Use the Python parser, because the C parser fails on half of a surrogate pair. An exported chat has one where its
+# text was cut in the middle of an emoji.
 _PARSER = ijson.get_backend("python")
 
 
@@ -35,7 +36,7 @@ def values(file: IO[bytes], *, otherwise: str = "") -> Iterator[Any]:
 
 
 def fault(file: IO[bytes], error: Exception) -> str:
-    """Describe why `values` could not parse a file, in words that complete a sentence starting with "It"."""
+    """Describe why `values` could not parse a file, as the rest of a sentence that starts "The file"."""
     if isinstance(error, UnicodeError):
         return "is not UTF-8 text"
     if not file.seek(0, os.SEEK_END):

@@ -8,12 +8,13 @@ from typing import IO
 from memorytalk.base.text import encoding_of
 
 _CHUNK = 1 << 18
-# A line that is longer than a chunk is cut, and this much of it is given twice, so that a match can span the cut.
+# A very long line is split between chunks. The next chunk repeats this many characters from before the split, so that a
+# search still finds a match that spans it.
 _OVERLAP = 2000
 
 
 def chunks_of_text(file: IO[bytes]) -> Iterator[tuple[int, str]]:
-    """Yield runs of whole lines, each with the number of its first line. It stops where a file proves to be binary."""
+    """Yield chunks of whole lines, each with the number of its first line. Stop if the file proves to be binary."""
     encoding = _encoding_of_start(file.read(_CHUNK))
     file.seek(0)
     if encoding is None:

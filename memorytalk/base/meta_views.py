@@ -17,7 +17,7 @@ def render_meta(meta: Meta) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _about(meta: Meta, state: str | None) -> str:
+def _subtitle(meta: Meta, state: str | None) -> str:
     return " · ".join(filter(None, [f"{meta.layer} `{meta.path}`", state, f"rev {meta.rev[:10]}"]))
 
 
@@ -31,7 +31,7 @@ def _object(meta: Meta) -> list[str]:
     ]
     return [
         f"# {meta.title}",
-        _about(meta, meta.standing),
+        _subtitle(meta, meta.standing),
         *meta.warnings,
         _fields(meta, "anchored"),
         meta.body,
@@ -43,7 +43,7 @@ def _issue(meta: Meta, positions: list[Position]) -> list[str]:
     decision = meta.fields.get("decision", {})
     parts = [
         f"# {one_line(meta.fields.get('question', meta.title))}",
-        _about(meta, "decided" if decision else "open"),
+        _subtitle(meta, "decided" if decision else "open"),
         _fields(meta, "question", "decision"),
         meta.body,
     ]

@@ -1,8 +1,8 @@
 """When a hook gets no answer, it leaves a note for the server and warns the person.
 
 A hook is the command that an agent runs at each event, and the note is a file in the server's data folder, its home.
-This code is not in `hook.py`, because Python compiles that script anew for every hook. It is copied to hosts (other
-machines that run agents), so it must run on Python 3.8.
+This code is not in `hook.py`, because Python compiles that script anew for every hook, so its length costs time. This
+module is copied to hosts (other machines that run agents), so it must run on Python 3.8.
 """
 
 from __future__ import annotations
@@ -42,7 +42,10 @@ class UnansweredHook(Protocol):
 
 
 def answer_without_server(hook: UnansweredHook) -> bytes:
-    """Return what the hook is to print. A folder that is not a home is left alone."""
+    """Leave a note for a local server, and return the warning that the hook is to print.
+
+    Nothing is written or printed if the hook names a local folder that is not a home.
+    """
     if not hook.is_remote:
         if not Path(hook.home, "home.json").is_file():
             return b""

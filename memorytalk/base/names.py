@@ -8,12 +8,13 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold, one_line, shorten
 from memorytalk.errors import BadPath
 
-# The last four ranges are invisible, and macOS leaves them out when it compares names.
+# A path may not contain a backslash, a control character, a line separator or broken Unicode. The last four entries are
+# invisible characters, which macOS ignores when it compares names.
 _FORBIDDEN = re.compile(
     r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffd\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]"
 )
 # These are git's reserved names, in every spelling that some file system treats as the same.
-_GITS_OWN = re.compile(r"(\.git(modules|attributes|ignore)?|gi(t|tmod|tatt|tign|[0-9a-f]{4})~\d+)[. ]*(:.*)?")
+_RESERVED_BY_GIT = re.compile(r"(\.git(modules|attributes|ignore)?|gi(t|tmod|tatt|tign|[0-9a-f]{4})~\d+)[. ]*(:.*)?")
 
 
 def clean_path(path: str) -> str:
@@ -40,7 +41,7 @@ def clean_path(path: str) -> str:
             raise bad_path(path, Phrase("path_fault.empty_name", "has an empty name, or a slash at one end"))
         if name in (".", ".."):
             raise bad_path(path, Phrase("path_fault.forbidden_name", "holds {!r}", name))
-        if _GITS_OWN.fullmatch(fold(name)):
+        if _RESERVED_BY_GIT.fullmatch(fold(name)):
             raise bad_path(path, Phrase("path_fault.reserved_by_git", "holds {!r}, which git keeps for itself", name))
         if len(name.encode()) > limits.NAME_BYTES:
             raise bad_path(
@@ -62,7 +63,7 @@ def safe_name(text: str, length: int = 48) -> str:
     """Turn text into a valid file name, which is empty if nothing usable remains."""
     plain = one_line(_FORBIDDEN.sub(" ", unicodedata.normalize("NFC", text).replace("/", " ")))
     name = plain.lstrip(". ")[:length].strip()
-    return "" if _GITS_OWN.fullmatch(fold(name)) else name
+    return "" if _RESERVED_BY_GIT.fullmatch(fold(name)) else name
 
 
 def bad_path(path: str, cause: Phrase) -> BadPath:

@@ -1,7 +1,7 @@
 """A notice is one line that a hook shows to the person, and that never reaches the model.
 
-A hook also writes a notice when no server answers, so this module imports only the standard library, and runs on Python
-3.8.
+When no server answers, the hook itself imports this module to write a notice. The hook runs without the installed
+libraries, and may run on another machine's Python 3.8, so this module must work there too.
 """
 # ruff: noqa: PTH103, PTH108, PTH110, PTH118, PTH120, PTH123
 
@@ -17,7 +17,7 @@ from contextlib import suppress
 NOTICES_HEADER = "x-memory-talk-notices"
 
 _COMMON_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
-# The events at which each agent shows a line. Kimi has none: what it shows, it also gives to the model.
+# The events at which each agent shows a line. Kimi has none, because it gives the model every line that it shows.
 _SHOWING_EVENTS = {
     "claude": (*_COMMON_EVENTS, "PreToolUse", "PostToolUseFailure"),
     "codex": (*_COMMON_EVENTS, "PreToolUse"),

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # Front matter lies between two `---` or `+++` lines. It must start with a field, unlike text between horizontal rules.
 _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?:#.*\n| *\n)*[\w-]+ *[:=](?s:.*?)\n\1 *(?:\n|$)")
-# A PEP opens with fields as a mail does.
+# A PEP starts with `Name: value` lines, like the header of an email.
 _MAIL_HEADER = re.compile(r"(?:[A-Z][\w-]+:.*\n(?:[ \t]+\S.*\n)*){3,}(?=\n)")
 _FIELD = re.compile(r"^([\w-]+) *[:=] *(.*(?:\n(?:[ \t]+|- )\S.*)*)", re.MULTILINE)
 _COMMENT = re.compile(r" # [^\"'\n]*$", re.MULTILINE)
@@ -51,7 +51,7 @@ class Outline:
 
 
 def outline_of(text: str, path: str = "") -> Outline:
-    """Parse Markdown, or reStructuredText or AsciiDoc if the path ends as theirs do."""
+    """Parse a document as Markdown, or as reStructuredText or AsciiDoc if the path has their extension."""
     match = _FRONT_MATTER.match(text) or _MAIL_HEADER.match(text)
     header = match[0] if match else ""
     raw_fields = _FIELD.findall(_COMMENT.sub("", header))
@@ -60,12 +60,12 @@ def outline_of(text: str, path: str = "") -> Outline:
 
 
 def _as_markdown(text: str, path: str) -> str:
-    """Rewrite another markup's headings and code blocks, which are all that an outline needs of it."""
+    """Convert the headings and code blocks of reStructuredText or AsciiDoc to Markdown. An outline needs no more."""
     if path.endswith((".adoc", ".asciidoc")):
         return _ASCIIDOC_HEADING.sub(lambda marks: "#" * len(marks[0]), _ASCIIDOC_FENCE.sub("```", text))
     if not path.endswith((".rst", ".txt")):
         return _UNUSUAL_SPACE.sub(r"\1 ", text)
-    # Each way of underlining is one level deeper than those that came before it.
+    # In reStructuredText, the first style of underline to appear is level 1, the next new style is level 2, and so on.
     levels: dict[tuple[str | None, str], int] = {}
 
     def heading(title: re.Match[str]) -> str:

@@ -17,10 +17,12 @@ class Pattern:
     """Wrap a user's regular expression. A match that backtracks for too long raises `Invalid`."""
 
     _SECONDS = 0.25
-    _MOST_REPEATS = 100_000  # Compiling unrolls counted repeats.
+    # The compiler expands a repeat such as `a{1000}` into copies, so the product of a pattern's counts is limited.
+    _MOST_REPEATS = 100_000
 
     def __init__(self, source: str) -> None:
         self.source = source
+        # This is set once `matches` has timed out. Later calls then fail at once.
         self.runs_away = False
         try:
             if math.prod(int(count) or 1 for count in re.findall(r"\{(\d+)", source)) > self._MOST_REPEATS:
@@ -46,7 +48,7 @@ class Pattern:
     def matches(self, text: str) -> bool:
         if not self.runs_away:
             try:
-                # The limit counts the whole process's time, so other threads must not run during the match.
+                # The timeout counts the whole process's time, so `concurrent=False` stops other threads meanwhile.
                 return self._compiled.fullmatch(text, concurrent=False, timeout=self._SECONDS) is not None
             except TimeoutError:
                 self.runs_away = True

@@ -52,7 +52,10 @@ _ADMINS_IN_PERSON = replace(_ADMINS, includes=lambda actor: _ADMINS.includes(act
 
 
 class Permission(Enum):
-    """Each action lists who may take it, how an error message names it, and optionally a hint of its own."""
+    """Each action lists who may take it, how an error message names it, and optionally a hint of its own.
+
+    To settle knowledge is to give it a person's approval. To insist is to override an `Unsafe` error.
+    """
 
     READ_WORKS = _ALL_BUT_TOOLS, Phrase("action.read_works", "reach works or their conversations")
     ADD_PROJECTS = _ALL_BUT_TOOLS, Phrase("action.add_projects", "add projects")

@@ -11,9 +11,11 @@ Wording = dict[str, Any]
 class Phrase(str):
     """A phrase is a string that also carries its id, its template and its arguments.
 
-    The id, such as `work.archived`, finds the Chinese in `frontend/src/api/phrases/`. Leave the id unchanged when
-    you reword the template. Some phrases are stored in the database, in inboxes and in receipts (the records of what
-    agents were told). Changing the id or the arguments of such a phrase needs a migration.
+    The web page uses the id, such as `work.archived`, to look up the Chinese translation in
+    `frontend/src/api/phrases/`. Leave the id unchanged when you reword the template.
+
+    Some phrases are stored in the database: those in inboxes, and those in receipts (the records of what agents were
+    told). If you change the id or the arguments of such a phrase, write a migration for the stored rows.
     """
 
     wording: Wording
@@ -57,7 +59,10 @@ def joined(joint: str, parts: Sequence[str]) -> Phrase:
 
 
 def phrases_in(value: object, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Wording]]:
-    """Yield each phrase in nested dataclasses, dicts and lists, after the keys that lead to it in their JSON."""
+    """Find the phrases in nested dataclasses, dicts and lists, and yield `(path, wording)` for each.
+
+    The path is the keys and indexes that lead to the phrase in the value's JSON, such as `("items", 0, "why")`.
+    """
     if isinstance(value, Phrase):
         yield path, value.wording
     elif isinstance(value, list | tuple):

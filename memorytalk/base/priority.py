@@ -1,9 +1,9 @@
 """Give requests priority over bulk work.
 
-All threads share one interpreter lock, and a request releases the lock for each row that it reads. Beside a busy
-thread, the request must wait to get the lock back each time, and becomes many times slower. So bulk work, such as
-indexing, pauses between its steps while a request is being answered. The state is global, because the interpreter lock
-is global too.
+All threads share one interpreter lock, and a request releases the lock for each database row that it reads. While
+another thread is busy, the request must wait to get the lock back each time, and becomes many times slower. So bulk
+work, such as indexing, pauses between its steps while a request is being answered. The state is global, because the
+interpreter lock is global too.
 """
 
 import threading
@@ -14,7 +14,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-# A request has priority for this long. One that takes longer is itself bulk work, or is waiting for something.
+# A request has priority for this long, which is called its head start. A request that takes longer is itself bulk work,
+# or is waiting for something.
 HEAD_START_SECONDS = 0.05
 # After a pause, bulk work runs for at least this fraction of the pause, so that requests cannot starve it.
 _LEAST_SHARE = 0.25
@@ -37,7 +38,7 @@ _current: ContextVar[_Request | _Bulk | None] = ContextVar("priority", default=N
 
 @contextmanager
 def answering() -> Iterator[None]:
-    """Mark a request that someone is waiting for."""
+    """Mark the enclosed code as a request that someone is waiting for, so that bulk work pauses for it."""
     request = _Request(time.monotonic() + HEAD_START_SECONDS)
     token = _current.set(request)
     _requests.add(request)
@@ -50,7 +51,7 @@ def answering() -> Iterator[None]:
 
 @contextmanager
 def in_bulk() -> Iterator[None]:
-    """Mark work in which `give_way` pauses. A request that turns to such work loses its head start."""
+    """Mark the enclosed code as bulk work, in which `give_way` pauses. A request that enters loses its head start."""
     step_back()
     token = _current.set(_Bulk())
     try:

@@ -13,6 +13,8 @@ _PASTE = re.compile(r"<pasted_content\b[^<>]*>(.*?)(?:</pasted_content\b[^<>]*>|
 _WRAPPER = r"(?:system|task|hook|tool|user|local|bash|command|teammate|ide)[-_][\w-]+"
 # An unmarked paste runs to the end of the prompt. A paste in a code fence or a block quote has its own pattern.
 _UNMARKED_PASTE = r"""\ *\n(?!\s*(?:```|~~~|\"\"\"|>)).*"""
+# This matches the parts of a prompt that are not the person's own words. The first three alternatives are a fenced
+# block, a block quote and an indented block.
 _NOT_THEIR_WORDS = re.compile(
     rf"""^\ {{0,3}}(?P<fence>```|~~~|\"\"\").*?(?:(?P=fence)|\Z)
     | ^\ {{0,3}}>[^\n]*
@@ -41,6 +43,8 @@ _QUOTATION = re.compile(
     re.VERBOSE,
 )
 _LIST_AFTER_A_COLON = rf"(?<=[:：])\s*(?:\n{LIST_MARK}.*)+"
+# This matches a request such as "Remember: ..." or "Remember that ...". The group `quote` is the whole request, and
+# `line` or `sentence` is the thing to remember.
 _REQUEST = re.compile(
     rf"""(?:^[ \t*-]{{0,8}} | (?<=[.!?]\ )\ ? | (?<=[。！？，])\ ? | (?<=,)\ ?(?=请?记住))
     (?P<quote>(?:please\ |(?:also|and|but|no|ok|okay),?\ |请)?
@@ -56,7 +60,8 @@ _REQUEST = re.compile(
 def is_from_a_person(prompt: str) -> bool:
     """Tell a typed prompt from one that we or the agent's program sent.
 
-    The prefix that shows this need not be at the very start, because the agent may wrap the prompt in a paste tag.
+    An automatic prompt has a prefix. It need not be at the very start, because the agent's program may wrap the prompt
+    in a paste tag.
     """
     return not any(mark in prompt[:100] for mark in _NOT_FROM_A_PERSON)
 
@@ -64,7 +69,8 @@ def is_from_a_person(prompt: str) -> bool:
 def with_pastes_quoted(prompt: str) -> str:
     """Turn what Claude Code marks as pasted into a block quote.
 
-    A paste with nothing typed beside it is the prompt itself, as when it comes from `work send` or from dictation.
+    If nothing was typed beside the paste, it is not quoted, because it is then the person's own prompt. That happens
+    with `work send` and with dictation.
     """
     if not _PASTE.sub("", prompt).strip():
         return _PASTE.sub(r"\1", prompt)

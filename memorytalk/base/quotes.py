@@ -27,8 +27,8 @@ def inline(text: str) -> str:
 def _inert(text: str) -> str:
     """Remove control characters, and escape the tags that could break out of the quote.
 
-    The text's own markup remains, as in a card about HTML. Escaped are the tags that agents use as wrappers, and any
-    closing tag that the text did not open, because it might close the element around the quote.
+    Two kinds of tag are escaped: those that agents use as wrappers, and any closing tag that the text did not open,
+    because it might close the element around the quote. Other markup remains, so a card about HTML is still readable.
     """
     opened: set[str] = set()
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from urllib.parse import unquote, urlsplit
 
 _SCP_STYLE = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.*)")
+# Each pattern matches an alternative address at a hosting service, and maps to the usual one. They apply in order.
 _SPELLINGS = {
     r"(?:ssh|altssh|www)\.((?:github|gitlab)\.com|bitbucket\.org)/(.+)": r"\1/\2",
     r"(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com/v3/(.+)": r"dev.azure.com/\1",

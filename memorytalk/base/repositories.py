@@ -1,6 +1,7 @@
 """Identify the repository that a directory belongs to, on whichever machine can see the directory.
 
-A laptop's hook nearly always finds the answer in its cache, so what runs git is imported only where it is needed.
+A hook on a user's own machine must start quickly, and nearly always finds the answer in its cache. So the modules that
+run git are imported only inside the functions that need them.
 """
 
 import json
@@ -19,7 +20,7 @@ from memorytalk.base.files import write_atomically
 from memorytalk.errors import MemoryTalkError
 
 _LOCAL_CLONE_HOPS = 8
-_ROOTS_SECONDS = 3
+_ROOTS_SECONDS = 3  # The time limit for finding a repository's root commits.
 # A function that runs git in a directory and returns its output lines, or no lines if it fails.
 AskGit = Callable[..., list[str]]
 
@@ -65,12 +66,12 @@ class Identity:
 
 
 def is_local_path(place: str) -> bool:
-    """Return whether a stored or reported place is a path on this machine. No other place may be opened."""
+    """Return whether a repository's location is a path on this machine. Only such a location may be opened."""
     return place.startswith("/")
 
 
 def names_a_machine(place: str) -> bool:
-    """Return whether a place is written as `Identity.on` writes it."""
+    """Return whether a repository's location has the form `MACHINE:/path`, which `Identity.on` writes."""
     return re.match(r"[^/]+:/", place) is not None
 
 
@@ -81,7 +82,7 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
     given.
     """
     cache_file = cache and cache / f"{zlib.crc32(os.fsencode(directory)):08x}.json"
-    cached = _known.get(directory)
+    cached = _identity_cache.get(directory)
     if cache_file and not cached:
         with suppress(OSError, ValueError, TypeError):
             stamp, config, fields = json.loads(cache_file.read_bytes())
@@ -94,7 +95,7 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
     if config_lines and _git_here(directory, "rev-parse", "--verify", "HEAD"):
         config = config_lines[0]
         stamp = _stamp(directory, config, identity)
-        _known[directory] = _CacheEntry(stamp, config, identity)
+        _identity_cache[directory] = _CacheEntry(stamp, config, identity)
         if cache_file:
             with suppress(OSError):
                 write_atomically(cache_file, json.dumps([stamp, config, asdict(identity)]), durable=False)
@@ -158,12 +159,13 @@ class _CacheEntry(NamedTuple):
     identity: Identity
 
 
-_known: dict[Path, _CacheEntry] = {}
+_identity_cache: dict[Path, _CacheEntry] = {}
 
 
 def _stamp(directory: Path, config: str, identity: Identity) -> str:
     """Return a text that changes whenever a cached identity may be out of date. `config` is git's config file."""
-    # With no remote the cache expires daily, so that a new root is seen while the reflog still has the old one.
+    # A repository with no remote is recognised by its root commits, and amending the first commit replaces the root.
+    # So its entry expires daily, and the new root is seen while the reflog still has the old root too.
     day = "" if identity.remotes else time.strftime("%F")
     with suppress(OSError):
         status = Path(config).stat()

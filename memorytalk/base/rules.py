@@ -26,7 +26,9 @@ from memorytalk.base.text import decode, printable
 from memorytalk.base.values.rules import Breach, Rule
 from memorytalk.errors import Invalid
 
+# The length of the lines on which a new pattern's speed is tested.
 _PROBE_CHARACTERS = 3000
+# To tell whether a line was only reworded, its start is compared with the starts of this many removed lines.
 _COMPARED_LINES, _COMPARED_CHARACTERS = 50, 500
 _BATCH_LINES = 500
 # A file larger than this counts as large, and is read in chunks.
@@ -92,7 +94,10 @@ def breaches(rules: Sequence[Rule], file: str, old: str, new: str) -> Iterator[B
 
 
 def _matches_among(lines: list[str], pattern: Pattern) -> Iterator[str]:
-    """Yield the lines that match. They are ruled out in batches, since a hook cannot wait for each of a large file."""
+    """Yield the lines that match.
+
+    One search rules out a whole batch of lines, because testing each line of a large file would be too slow for a hook.
+    """
     for start in range(0, len(lines), _BATCH_LINES):
         batch = lines[start : start + _BATCH_LINES]
         if pattern.may_match_a_line_of("\n".join(batch)):

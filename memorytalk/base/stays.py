@@ -36,21 +36,25 @@ class Stay:
     since_ns: int = 0
     # A turn that starts later than this does not belong to the work.
     until_ns: int | None = None
-    # The time of the last hook, for an agent with no worklet of its own. Such an agent gives no signal when it leaves a
-    # work, so its stay is taken to end at this time.
+    # The time of the last hook, for an agent that acts in a work but has no worklet of its own. Such an agent gives no
+    # signal when it leaves the work, so its stay is taken to end at this time.
     heard_ns: int | None = None
     # The key of such an agent's process, if it was found. See `AgentProcesses`.
     process: str | None = None
 
     @property
     def readers(self) -> tuple[str, str | None, str | None]:
+        """Return the fields that decide who may read this part of the conversation."""
         return self.user, self.work, self.worklet
 
     def outside_work(self) -> "Stay":
         return Stay(user=self.user, project=self.project, directory=self.directory, since_ns=self.since_ns)
 
     def ended(self, at_ns: int | None = None) -> "Stay":
-        """Return the stay as it is once its agent is gone. Without a worklet of its own, it lasted to its last hook."""
+        """Return a copy of the stay for an agent that has gone.
+
+        If the agent had no worklet of its own, the copy ends at its last hook. Otherwise it ends at `at_ns`, if given.
+        """
         if self.heard_ns is not None:
             at_ns = self.heard_ns
         until_ns = self.until_ns if at_ns is None else at_ns
@@ -81,6 +85,7 @@ class HookLocation:
 
     @property
     def has_history(self) -> bool:
+        """Tell whether the session continues a conversation that already has earlier turns."""
         return self.event == "SessionStart" and self.source not in ("", "startup", "new", "clear")
 
 

@@ -1,6 +1,6 @@
 """Recognize our own sentences in text that is stored as plain English, so that the page can translate them.
 
-Rewording one of these sentences leaves the texts that were stored earlier in English.
+If you reword one of these sentences, the texts that were stored earlier no longer match it, and are shown in English.
 """
 
 import re
@@ -13,7 +13,8 @@ from memorytalk.base.phrases import Phrase, combined
 # A sentence is a function that makes a phrase from its arguments, all of which are strings.
 Sentence = Callable[..., Phrase]
 _ARGUMENT = "\0"
-# These are the sentences that say how the start of a work went: its set-up's own lines, and the errors that stop it.
+# These sentences say how the start of a work (a task) went. They are the lines that we add to the output of its set-up
+# command, and the errors that prevent it from starting.
 START_SENTENCES: list[Sentence] = []
 
 
@@ -24,7 +25,10 @@ def start_sentence(sentence: Sentence) -> Sentence:
 
 
 def with_phrase(text: str, *sentences: Sentence, label: str = "") -> str:
-    """Return the same text, with a line that consists of `label` and one of the sentences turned into a phrase."""
+    """Make a stored text translatable, if one of its lines is `label` followed by one of the sentences.
+
+    The result is the same English text, in which that sentence is a phrase.
+    """
     if isinstance(text, Phrase):
         return text
     for sentence in sentences:

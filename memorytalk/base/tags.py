@@ -1,4 +1,7 @@
-"""These pieces of regular expressions match a tag in any spelling that a person or a model would read as one."""
+"""These pieces of regular expressions match a tag such as `<private>`, in any spelling that a reader would accept.
+
+The reader may be a person or a model, so they allow look-alike and invisible characters.
+"""
 
 # Characters that take no room: controls, zero-width spaces and joiners, marks of direction, and variation selectors.
 INVISIBLE = (
@@ -12,5 +15,5 @@ _TO_FULL_WIDTH = 0xFEE0
 
 
 def spelled(word: str) -> str:
-    """Match a lower-case ASCII word in narrow or full-width letters, with invisible characters between them."""
+    """Build a pattern for a lower-case ASCII word that allows full-width letters and invisible characters in it."""
     return f"[{INVISIBLE}]*+".join(f"[{letter}{chr(ord(letter) + _TO_FULL_WIDTH)}]" for letter in word)

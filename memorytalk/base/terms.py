@@ -1,6 +1,6 @@
 """Split text into search terms, in the same way for documents and queries.
 
-FTS5 stems English words, but cannot split identifiers or Chinese, so that is done here.
+SQLite's full-text search (FTS5) stems English words, but cannot split identifiers or Chinese. That is done here.
 """
 
 import operator
@@ -14,7 +14,7 @@ _WORD = f"{_LETTER}++"
 _PIECE = re.compile(rf"([{_UNSPACED}]+)|({_WORD})(\+\+|#(?!\w))?")
 # Match only from the start of a word. Otherwise a long word, such as pasted hex, is scanned again from each letter.
 _COMPOUND = re.compile(rf"(?<!{_LETTER}){_WORD}(?:[-_./:]+{_WORD})+")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SYMBOLS = {"++": "plusplus", "#": "sharp"}
 _PUNCTUATION = ".,:;!?()[]{}<>'\"`*_|/=-"
 
@@ -102,6 +102,6 @@ def _split(text: str) -> list[str]:
         terms.append(word.casefold())
         if symbol:
             terms.append(word.casefold() + _SYMBOLS[symbol])
-        if not word.islower() and len(parts := _HUMP.split(word)) > 1:
+        if not word.islower() and len(parts := _CAMEL_CASE_BOUNDARY.split(word)) > 1:
             terms += map(str.casefold, parts)
     return terms

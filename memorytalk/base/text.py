@@ -80,6 +80,7 @@ def plain(value: object) -> str:
 
 
 def shorten(text: str, length: int = 80) -> str:
+    """Return the text as one line of at most `length` characters, which ends in an ellipsis if it was cut."""
     line = one_line(text[: length * 4])
     return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
 
@@ -125,9 +126,10 @@ def typeable(text: str) -> str:
 
 
 def tokens_in(text: str) -> int:
-    """Estimate a token count without a model: four ASCII characters make a token, and so does any other character.
+    """Estimate a token count without a model: four ASCII characters are one token, and any other character is one.
 
-    So a text never has more than four bytes for each of its tokens, which is what agents' hook limits count.
+    A text therefore never has more than four bytes for each estimated token. That matters because agents cut off a
+    hook's output at a number of characters or bytes.
     """
     ascii_count = len(text.encode("ascii", errors="ignore"))
     other_count = len(text) - ascii_count

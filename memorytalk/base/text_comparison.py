@@ -1,4 +1,7 @@
-"""Compare what two texts say, without a model. In doubt they count as different: one word can reverse a rule."""
+"""Compare what two texts say, without a model.
+
+When in doubt, the texts count as different, because a single word can reverse a rule's meaning.
+"""
 
 import re
 import unicodedata
@@ -37,7 +40,7 @@ def quotes(quote: str, text: str) -> bool:
 
 
 def places_of(quote: str, text: str) -> Iterator[tuple[int, int]]:
-    """Yield where a text has a quote word for word, whatever the case, spacing and punctuation."""
+    """Yield the start and the end of each occurrence of a quote, ignoring case, spacing and punctuation."""
     if quotes(quote, text):
         quote_words = words(quote)
         pairs = [(word, match) for match in _WORD.finditer(text) for word in words(match[0])]
@@ -59,7 +62,11 @@ def sentences_around(text: str, part: tuple[int, int]) -> tuple[int, int]:
 
 
 def adds_nothing(new: str, known: str) -> bool:
-    """Tell whether `known`, or a sentence of it, has all the words of `new` in order, and no extra negation."""
+    """Tell whether `new` only repeats `known`, or one sentence of it.
+
+    That text must have all the words of `new` in order, at most twice as many words, and no negation that `new` lacks.
+    Filler words are ignored.
+    """
     wanted = gist(new)
     return bool(wanted) and any(_says_the_same(gist(passage), wanted) for passage in (known, *sentences(known)))
 

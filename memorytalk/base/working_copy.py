@@ -18,7 +18,7 @@ from memorytalk.base.values.sources import Tip
 from memorytalk.errors import MemoryTalkError
 
 ABSENT = "absent"
-_DIGITS = 12
+_VERSION_DIGITS = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +74,11 @@ class WorkingCopy:
             return None
 
     def report(self, files: list[str]) -> ReportedCopy:
-        """Describe files for a server. Only what was pushed to the default branch can make the team's cards stale."""
+        """Compute the versions of some files, for a server on another machine.
+
+        The committed versions come from the default branch as it was pushed, where possible, so that unpushed commits
+        do not make the team's cards stale.
+        """
         branch = DefaultBranch(self.folder, pushed_only=True)
         branch = branch if branch.commit else DefaultBranch(self.folder)
         # Only the committed versions are wanted from this copy, so it is opened as if it had no working files.
@@ -91,7 +95,7 @@ class WorkingCopy:
     def committed(self, path: str) -> str:
         """Return the version of a file or folder in the commit, or `ABSENT`."""
         entry = self._entries.get(path)
-        return entry.id[:_DIGITS] if entry else _folder_version(self._under(path))
+        return entry.id[:_VERSION_DIGITS] if entry else _folder_version(self._under(path))
 
     def as_edited(self, path: str) -> set[str]:
         """Return the versions that a path may have once its edits are committed.
@@ -105,18 +109,18 @@ class WorkingCopy:
         if not (entry or tracked) and self._is_ignored(path):
             return set()
         if blob := self._blob_id(path):
-            return {blob[:_DIGITS]}
+            return {blob[:_VERSION_DIGITS]}
         if not os.path.isdir(self.folder / path):  # noqa: PTH112
             return set()
         untracked: dict[str, str | None] = {}
         for code, file in self._git.status("--", f":(literal){path}/"):
             (untracked if code == "??" else tracked)[file] = self._blob_id(file)
-        # Nobody has said yet whether the untracked files will be part of the commit.
+        # The untracked files may or may not be committed, so return the version for each case.
         return {_folder_version(tracked), _folder_version(tracked | untracked)} - {ABSENT}
 
     @cached_property
     def _entries(self) -> dict[str, _TreeEntry]:
-        """Map each committed path to its object type and id."""
+        """Map each committed path to its mode, object type and id."""
         if not self.commit:
             return {}
         listed = (entry.partition("\t") for entry in self._git.entries("ls-tree", "-r", self.commit))
@@ -146,4 +150,4 @@ Copy = WorkingCopy | ReportedCopy
 def _folder_version(blobs: Mapping[str, str | None]) -> str:
     """Hash a folder's files. Git's tree id would not do, because an edited folder has none until it is written."""
     listing = "\0".join(f"{blob} {file}" for file, blob in sorted(blobs.items()) if blob)
-    return hashlib.sha256(os.fsencode(listing)).hexdigest()[:_DIGITS] if listing else ABSENT
+    return hashlib.sha256(os.fsencode(listing)).hexdigest()[:_VERSION_DIGITS] if listing else ABSENT

@@ -87,7 +87,8 @@ class Bridge:
     def _headers(self, message: dict[str, Any]) -> dict[str, str]:
         """Build the HTTP headers that repeat parts of a message.
 
-        Since 2026 each request names its protocol version. Before that, a handshake did.
+        In the MCP versions since 2026, each request names its protocol version. With an older client, the version is
+        the one that the handshake agreed on.
         """
         version = _text_at(message, "params", "_meta", "io.modelcontextprotocol/protocolVersion")
         values = {

@@ -16,7 +16,7 @@ _LINE_BYTES = 64 * 1024 * 1024
 
 
 class Closed(Exception):
-    """No answer came. The call may or may not have been carried out."""
+    """The channel closed, or the call timed out. The call may or may not have been carried out."""
 
 
 class Channel:

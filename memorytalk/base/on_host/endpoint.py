@@ -39,11 +39,13 @@ class HostEndpoint:
         os._exit(0)
 
     def _answer(self, name: str, arguments: list[Any]) -> object:
-        # Exit unless another call comes soon, because sshd can take hours to notice that the server has gone.
+        # The alarm ends this process unless another call comes soon and resets it. It is needed because sshd can take
+        # hours to notice that the server has gone.
         signal.alarm(_IDLE_EXIT_SECONDS)
         return (self._greet if name == "greet" else getattr(HERE, name))(*arguments)
 
     def _greet(self) -> dict[str, Any]:
+        """Set this process up to run agents, and return what the server needs to know about the host."""
         user_home = Path.home()
         os.environ.update(_login_environment())
         # A hook that cannot reach the server saves a note for it, but only in a folder that has this marker file.
@@ -66,6 +68,7 @@ class HostEndpoint:
             return socket_path(str(self._home), name)
 
     def _open_tunnel(self) -> None:
+        """Listen on the socket where hooks expect the server, and relay each HTTP request over the channel."""
         channel = self._channel
 
         class Handler(BaseHTTPRequestHandler):
@@ -96,8 +99,9 @@ class HostEndpoint:
 
 
 def _login_environment() -> dict[str, str]:
-    """Return a login shell's environment. sshd runs a command without the user's profile, which is where agents get
-    their PATH and their keys.
+    """Return a login shell's environment.
+
+    sshd runs a command without the user's profile, which is where agents get their PATH and their keys.
     """
     command = [os.environ.get("SHELL", "/bin/sh"), "-l", "-c", f"'{sys.executable}' -I -c '{_PRINT_ENVIRONMENT}'"]
     try:

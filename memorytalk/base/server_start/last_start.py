@@ -18,10 +18,13 @@ from memorytalk.base.environment import inherited
 from memorytalk.base.files import write_atomically
 from memorytalk.base.home import Home
 
+# These files are in the home. The first is the record, and the second lists hooks' recent attempts to restart.
 LAST_START, REVIVALS = "server.last-start", "server.revivals"
+# Why hooks must not restart the server: a person stopped it, a service manager runs it, or there is no usable record.
 StaysDown = Literal["stopped", "managed", "unknown"]
 
 _SETTING = re.compile(r"(MEMORY_TALK|OMP)_.*")
+# These variables describe the command that started the server, and are not settings of the server, so none is saved.
 _CALLERS_OWN = re.compile(r"MEMORY_TALK_(SERVER|TOKEN|USER|WORK|PASSWORD|WORKLET|AGENT|LAUNCHED|SPOOL|NO_HOOKS)")
 _PATH_SETTING = re.compile(r"MEMORY_TALK_(SQLITE|\w+_DB|WORKSPACE|MODELS|\w+_PROJECTS|\w+_SESSIONS)")
 _SECRET_NAME = re.compile(r".*(KEY|TOKEN|SECRET|PASS|CREDENTIAL|COOKIE)", re.IGNORECASE)
@@ -61,7 +64,8 @@ def last_start(home: Home) -> LastStart | StaysDown:
         saved = json.loads((home.path / LAST_START).read_bytes())
         if saved in ("stopped", "managed"):
             return "stopped" if saved == "stopped" else "managed"
-        # The settings in a copy of a home may name the original's databases.
+        # Ignore a record that was made for another path. If this home is a copy, the settings may name the original's
+        # databases.
         if (start := LastStart(**saved)).home == str(home.path.resolve()):
             return start
     return "unknown"
@@ -94,6 +98,7 @@ def _environment_to_save(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def _independent_of_directory(name: str, value: str) -> str:
+    """Make a setting absolute if it is a path, because the server is restarted from another directory."""
     path = value.strip()
     is_path = (
         _PATH_SETTING.fullmatch(name)

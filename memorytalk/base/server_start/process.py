@@ -19,7 +19,7 @@ def server_environment(home: Home, environment: Mapping[str, str]) -> dict[str, 
 
 
 def start_server(home: Home, host: str, port: int, environment: Mapping[str, str]) -> bool:
-    """Start the server and wait until it is ready. Return False if another start came first."""
+    """Start the server and wait until it is ready. Return False if another server already has the home."""
     import subprocess  # It is slow to import, and most commands do not need it.
 
     if home.in_use():
@@ -33,9 +33,10 @@ def start_server(home: Home, host: str, port: int, environment: Mapping[str, str
         start_new_session=True,
     )
     assert process.stdout is not None
+    # This read ends once the server is ready and has redirected its output to its log, or once it has exited.
     output = process.stdout.read().decode(errors="replace").strip()
     try:
-        # The server's last line is JSON, which describes the error if it failed to start.
+        # The server's last line is JSON: `{}` if it has started, or else the error's `code`, `message` and `hint`.
         failure = json.loads(output.rpartition("\n")[2])
     except ValueError:
         raise PlatformFailure(

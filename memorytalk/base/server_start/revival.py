@@ -1,7 +1,8 @@
-"""Restart the server when a connected agent's hook finds it down.
+"""Restart the server when a hook that `connect` installed in an agent finds it down.
 
-The hook that takes the lock hands it to a starter process, which holds it until the server is ready or has failed.
-Other hooks wait for the lock until their own timeout, and the starter goes on without them.
+Several hooks may find it down at once, so they compete for a lock file. The hook that gets the lock passes it to a
+starter process, which holds it until the server is ready or has failed. Each hook waits for the lock until its own
+timeout. The starter goes on even if they all give up.
 """
 
 import fcntl
@@ -23,6 +24,7 @@ from memorytalk.errors import MemoryTalkError
 
 # This lock file is in the home while a hook is starting the server.
 STARTING = "server.starting"
+# Within this period, the server is restarted at most this many times, and a failed start is not tried again.
 _PAUSE_SECONDS, _MOST_ATTEMPTS = 600, 10
 _START_IT = "Run `memory.talk server start`."
 _STAYS_DOWN = {
@@ -53,9 +55,10 @@ class _Attempts:
 
 
 def revive(home: Home, wait_seconds: float, *, is_new_session: bool = False) -> str | None:
-    """Start the server if it is down and may come back. Return None once it runs, or else tell a person why not.
+    """Restart the server if it is down and a restart is allowed.
 
-    After a failure, only a new session tries again, and only after a pause.
+    Return None once it runs, or else a message that tells a person why it does not. After a failed start, only the hook
+    at the start of a new session tries again, and only after `_PAUSE_SECONDS`.
     """
     if not home.is_claimed:
         return _STAYS_DOWN["unknown"]
@@ -66,7 +69,7 @@ def revive(home: Home, wait_seconds: float, *, is_new_session: bool = False) -> 
             with suppress(BlockingIOError), (home.path / STARTING).open("a") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 start = None if home.in_use() else _next_start(home, is_new_session)
-                # `start` is None if the server is running, and otherwise the reason why it stays down.
+                # Unless there is a start to make, `start` is None (the server runs) or the reason why it stays down.
                 if not isinstance(start, LastStart):
                     (home.path / STARTING).unlink(missing_ok=True)
                     return start

@@ -128,8 +128,8 @@ class Database:
     def memoized(self, function: Callable[..., T], *tables: sa.Table) -> Callable[..., T]:
         """Wrap a function that reads only these tables, so that it runs again only after one of them has changed.
 
-        Its arguments must be hashable, and callers must not alter its result. Name the tables whose deletions
-        cascade into these too. No answer is ever stale, since this object makes all of the store's writes.
+        Its arguments must be hashable, and callers must not alter its result. If a deletion from another table cascades
+        into these tables, name that table too. No answer is ever stale, since this object makes all the store's writes.
         """
         names = [table.name for table in tables]
         # The outer cache has one entry: the inner cache for the current count of changes. A change therefore starts a
@@ -147,8 +147,8 @@ class Database:
     def rows(self, query: sa.Executable, **values: object) -> list[Any]:
         """Return a query's rows.
 
-        `values` fill its `bindparam`s, so that it can be reused: on SQLite, building a query takes longer than running
-        it.
+        `values` fill the query's `bindparam`s, so that a caller can build it once and reuse it. On SQLite, building a
+        query takes longer than running it.
         """
         with self.read() as connection:
             return list(connection.execute(query, values))

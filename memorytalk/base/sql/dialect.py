@@ -18,7 +18,7 @@ class _Types(PGTypeCompiler):
 
 class _Statements(PGCompiler_psycopg):
     def render_bind_cast(self, type_: Any, dbapi_type: Any, sqltext: str) -> str:
-        # Uncast, an integer is sent as the smallest type that holds it, which suits any column and any function.
+        # Do not cast an integer. It is then sent as the smallest type that holds it, and suits any column or function.
         if isinstance(dbapi_type, sa.Integer):
             return sqltext
         return str(super().render_bind_cast(type_, dbapi_type, sqltext))  # type: ignore[no-untyped-call]

@@ -25,8 +25,8 @@ sa.dialects.registry.register("postgresql.memorytalk", f"{__package__}.dialect",
 Connection = psycopg.Connection[Any]
 
 _POOL_SIZE, _SPARE_CONNECTIONS = 3, 5  # For each store.
-_LOCK = int.from_bytes(b"mem.talk")
-# The URL may override these. They make a server that has vanished an error within seconds.
+_ADVISORY_LOCK_KEY = int.from_bytes(b"mem.talk")
+# The URL may override these. With them, we get an error within seconds if PostgreSQL vanishes.
 _DEFAULTS = {
     "application_name": "memory.talk",
     "connect_timeout": "3",
@@ -74,7 +74,7 @@ class Postgres:
                 connection.execute("INSERT INTO memorytalk.home VALUES (%s)", [home])
 
     def erase(self, home: str, *, stores: Iterable[str]) -> None:
-        """Leave the database unused again, but only if this home owns it."""
+        """Drop all of this home's schemas. Do nothing unless this home owns the database."""
         with self._connect() as connection, self._translated_errors():
             if _owner(connection) == home:
                 self._take_lock()
@@ -97,7 +97,7 @@ class Postgres:
             hide_parameters=True,
             use_native_hstore=False,
         )
-        sa.event.listen(engine, "handle_error", self._explain)
+        sa.event.listen(engine, "handle_error", self._translate_query_error)
         return engine
 
     def align_ids(self, connection: sa.Connection) -> None:
@@ -134,7 +134,8 @@ class Postgres:
             # made here, so the lock is taken again before anything is written.
             self._take_lock()
             connection.adapters.register_dumper(str, _TextWithoutNul)
-            # PostgreSQL gives a sum of integers as NUMERIC, where SQLite gives an integer. No column has that type.
+            # PostgreSQL gives a sum of integers as NUMERIC, where SQLite gives an integer. No column is NUMERIC, so
+            # every such value can be read as an integer.
             connection.adapters.register_loader("numeric", IntLoader)
             connection.execute(sql.SQL("SET search_path = {}").format(sql.Identifier(schema)))
             connection.execute("SET synchronous_commit = on")
@@ -163,7 +164,7 @@ class Postgres:
                 connection.execute(
                     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET lock_timeout = 2000"
                 )
-                connection.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
+                connection.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK_KEY])
             except psycopg.errors.LockNotAvailable:
                 connection.close()
                 raise HomeInUse(f"Another server is using the {self}.", hint=_OWN_DATABASE) from None
@@ -181,7 +182,7 @@ class Postgres:
                 hint="The role in MEMORY_TALK_DATABASE_URL should own the database, and be able to write to it.",
             ) from None
 
-    def _explain(self, failure: sa.engine.ExceptionContext) -> None:
+    def _translate_query_error(self, failure: sa.engine.ExceptionContext) -> None:
         error = failure.original_exception
         if not isinstance(error, psycopg.Error) or failure.is_pre_ping:
             return

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 
 # On a Mac, only `fullfsync` gets past the drive's own cache.
 _SETTINGS = ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON")
-# Each connection has a cache of its own, 2 MB by default, which any other connection's write empties.
+# Use a cache of 512 KB instead of the default 2 MB. Each connection has a cache of its own, and a large one gains
+# little, because any other connection's write empties it.
 _SMALL_CACHE = "cache_size = -512"
 
 
@@ -39,7 +40,8 @@ class SqliteFile:
 
 
 def _configure(connection: Any, _record: object) -> None:
-    # The driver's own transactions leave out DDL, which would let a crash split a migration.
+    # Turn off the driver's own transactions, and let `engine` send BEGIN. The driver leaves DDL out of its
+    # transactions, so a crash could leave a migration half done.
     connection.isolation_level = None
     for setting in (*_SETTINGS, _SMALL_CACHE):
         connection.execute(f"PRAGMA {setting}")
