@@ -70,7 +70,7 @@ class Proposed(Conflict):
 
 
 class Guarded(MemoryTalkError):
-    """A commit would change files outside its layer, or files that must not change."""
+    """A commit to the team's knowledge would change files outside its layer (object type), or protected files."""
 
     code = "guard"
 
@@ -86,7 +86,7 @@ class Blocked(MemoryTalkError):
 
 
 class CutOff(Blocked):
-    """A dialog opened after the text was typed and before it was submitted, so typing it again would double it."""
+    """A dialog opened after the text was typed but before it was submitted. A retry would type the text twice."""
 
 
 class Gone(MemoryTalkError):
@@ -125,7 +125,7 @@ class DatabaseDown(PlatformFailure):
 
 
 class HostUnreachable(MemoryTalkError):
-    """The connection to a host is down. Its worklets may still be running."""
+    """The SSH connection to a host is down. The agents and shells there may still be running."""
 
     code = "host_unreachable"
 
@@ -141,7 +141,7 @@ class ModelFailure(MemoryTalkError):
 
 
 class UnusableHome(MemoryTalkError):
-    """The server will not start on this home."""
+    """The server refuses to start on this home, which is its data folder."""
 
     code = "unusable_home"
 

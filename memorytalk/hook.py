@@ -1,9 +1,11 @@
 """The hook client sends an agent's event to the server, and prints the response.
 
 The agent waits for it before every prompt, so it is run as a file and imports almost nothing, not even its own package.
-It always exits with 0. It delays the agent by about a second at most: two with a remote server, and five for a
-session's first brief. While the server is being restarted, a session's start or a prompt waits up to
-`START_WAIT_SECONDS` more.
+It always exits with 0.
+
+It usually delays the agent by about a second at most. The limit is two seconds with a remote server, and five at the
+start of a session, when the server writes the agent's first brief (its opening context). While the server is being
+restarted, a session's start or a prompt waits up to `START_WAIT_SECONDS` more.
 """
 # Importing pathlib alone would take longer than the whole exchange.
 # ruff: noqa: PTH100, PTH111, PTH118, PTH120
@@ -16,7 +18,8 @@ import os
 import sys
 import time
 
-# A missing file makes Python exit with 2, which an agent takes as an order to block the prompt.
+# This ends the hook's shell command. Without it, Python would exit with 2 if this file had been removed, and an agent
+# takes that code as an order to block the prompt.
 ALWAYS_PASS = " 2>/dev/null || true"
 START_WAIT_SECONDS = 20
 DEADLINE_HEADER = "x-memory-talk-deadline"
@@ -43,6 +46,9 @@ def hook_command(
     """Build the shell command that an agent runs as its hook.
 
     It is the same for every event and every launch, because Codex trusts a hook by a hash of its command.
+
+    `connected` marks a hook that `connect` installed in the user's own settings. Such a hook restarts a local server
+    that is down. `remote` means that the server is on another machine.
     """
     import shlex
 
@@ -60,6 +66,7 @@ def main(arguments: list[str]) -> None:
     """
     try:
         options = parse_options(arguments)
+        # An agent that we launched has hooks of its own, so a connected hook would handle each event a second time.
         if not (_variable("NO_HOOKS") or ("connected" in options and _variable("LAUNCHED"))):
             Hook(options).run()
     finally:
@@ -105,7 +112,10 @@ class Hook:
         return {"hook_event_name": self.event, **json.loads(self.payload)}
 
     def _extend_timeout(self, otherwise: float) -> None:
-        """Restart the timeout: a long one at a session's start, or else `otherwise` seconds. 0 leaves it as it is."""
+        """Restart the timeout, with `_FIRST_BRIEF_SECONDS` at a session's start and `otherwise` at any other event.
+
+        If `otherwise` is 0, other events keep their current timeout.
+        """
         is_start = self.event == "SessionStart" or b'"SessionStart"' in self.payload[:2000]
         if seconds := _FIRST_BRIEF_SECONDS if is_start else otherwise:
             self.deadline = time.time() + seconds
@@ -121,7 +131,9 @@ class Hook:
         return answer(Path(self.home), self.agent, self.parsed_payload(), self.work, self.deadline)
 
     def _connect(self) -> _socket.socket:
-        # A starting server accepts connections some seconds before it can answer them.
+        """Connect to the server. If it is down, a connected hook restarts it first."""
+        # A starting server accepts connections some seconds before it can answer them. So if a restart is under way,
+        # wait for it in `_revive_server` instead of connecting at once.
         if not (self.is_connected and os.access(os.path.join(self.home, _STARTING), os.F_OK)):
             try:
                 return _connection_to(self.home)
@@ -158,7 +170,7 @@ class Hook:
         while chunk := server.recv(65536):
             answer += chunk
         head, _, body = answer.partition(b"\r\n\r\n")
-        status = int(head[9:12])
+        status = int(head[9:12])  # The head starts with `HTTP/1.1 200`.
         length = head.lower().partition(b"\r\ncontent-length:")[2].partition(b"\r\n")[0]
         if status >= 500 or len(body) < int(length or 0):
             raise ConnectionError("The server failed while it answered.")

@@ -7,11 +7,12 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import PREFIX, Settings
 from memorytalk.errors import Invalid, NoModel
 
-# An SDK is always given a URL. Otherwise it would follow environment variables that are meant for the user's agents.
+# An SDK is always given a URL. Otherwise it would read one from environment variables meant for the user's agents.
 OFFICIAL_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
 _DEFAULT_MODELS = {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna"}
 PROGRAMS = ("claude", "codex")  # These providers are programs that the user has signed in to, so they need no key.
-# `OMP_AI_API_KEY`, or a key in a request, is taken to be this provider's when no API provider is named.
+# When no API provider is named, a key is assumed to be for this provider. That applies to a key in a request, and to
+# `OMP_AI_API_KEY`, which is the Open Memory Protocol's setting.
 _OMP_DEFAULT_PROVIDER = "anthropic"
 _SET_PROVIDER = Phrase(
     "model.set_provider", "Set {}LLM_PROVIDER to claude, codex, anthropic or openai, and restart the server.", PREFIX

@@ -56,6 +56,7 @@ class Cause(Enum):
         Phrase("model.too_long", "cannot take so long a text"),
         Phrase("model.too_long_hint", "Send less, or use a model with a larger context."),
     )
+    # The API answered with an error status that no other cause covers. With `REFUSED`, it is the model that declines.
     REJECTED = (
         Phrase("model.rejected", "rejected the request"),
         Phrase("model.rejected_hint", "Check MEMORY_TALK_LLM_MODEL, and that the account has credit."),
@@ -84,10 +85,12 @@ class Cause(Enum):
         Phrase("model.empty", "gave an empty answer twice"),
         Phrase("model.empty_hint", "Try again, or use another model."),
     )
+    # The provider itself reported that it could not make the answer fit the schema. The request is not repeated.
     OFF_SCHEMA = (
         Phrase("model.off_schema", "could not keep to the form asked for"),
         Phrase("model.off_schema_hint", "Try again, or use a more capable model."),
     )
+    # The provider reported no fault, but our own check found no JSON that fits the schema, even after a second request.
     MISFIT = (
         Phrase("model.misfit", "twice gave an answer that is not the JSON asked for"),
         Phrase("model.misfit_hint", "Try again, or use a more capable model."),
@@ -103,7 +106,8 @@ class Cause(Enum):
 class ModelReply:
     text: str
     tokens: int
-    fault: Cause | None = None  # This is returned instead of raised, so that the reply's tokens are still counted.
+    # Why the reply is unusable. A provider returns this instead of raising, so that the tokens are still counted.
+    fault: Cause | None = None
 
 
 def strict_object(**properties: object) -> dict[str, Any]:

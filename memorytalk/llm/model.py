@@ -40,7 +40,7 @@ class Model:
     def json(self, system: str, user: str, schema: Schema, *, accept: Schema | None = None) -> Answer[dict[str, Any]]:
         """Ask for a JSON object that matches `schema`, which should be built with `strict_object`.
 
-        If `accept` is given, the answer is validated against that instead, which may be looser.
+        If `accept` is given, the answer is validated against that schema instead, so it may be a looser one.
         """
         # The prompt repeats the schema, because some servers ignore the schema parameter.
         system += f"\n\nAnswer with one JSON object alone, which fits this schema:\n{json.dumps(schema)}"

@@ -78,7 +78,7 @@ def _cause(status: int, message: str) -> Cause:
 def lacks_schemas(error: Any) -> bool:
     """Return whether the error may mean that the server does not support schemas.
 
-    Each server words that differently.
+    Each server words that error differently, so any 400 or 422 counts too, unless it says that the text is too long.
     """
     mentions_schema_option = re.search("response_format|json_schema|output_config", error.message) is not None
     return mentions_schema_option or (error.status_code in (400, 422) and not _TOO_LONG.search(error.message))

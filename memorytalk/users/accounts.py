@@ -238,7 +238,10 @@ class Accounts:
         return replace(actor, work=work, private_in_works=may_use_private_memories)
 
     def _is_only_user(self, account: Account) -> bool:
-        """Return whether this is the only user. Every home has an admin, who counts only once able to sign in."""
+        """Return whether this is the only user.
+
+        `admin` exists in every home, so it counts as another user only if it has a password or a key to sign in with.
+        """
         others = [other for other in list(self._accounts.values()) if other.name != account.name]
         return all(
             other.name == ADMIN and other.password_hash is None and not self.keys.can_sign_in(ADMIN) for other in others

@@ -1,4 +1,4 @@
-"""Issue, find and revoke bearer tokens. Only their hashes are stored, so a stolen copy signs nobody in."""
+"""Issue, find and revoke bearer tokens. Only their hashes are stored, so a stolen store signs nobody in."""
 
 import hashlib
 import secrets
@@ -36,7 +36,7 @@ class Keys:
     def is_valid(self, key_id: str) -> bool:
         """Return whether the key exists and has not expired.
 
-        This does not take the lock, which a writer holds for as long as the database takes.
+        This does not take the lock, because a writer holds the lock while it waits for the database.
         """
         return any(key.id == key_id and not _is_expired(key) for key in list(self._by_hash.values()))
 

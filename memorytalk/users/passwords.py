@@ -17,7 +17,7 @@ from memorytalk.errors import Invalid, RateLimited
 
 MIN_LENGTH, MAX_LENGTH = 6, 1024
 _COST = (2**14, 8, 5)  # These are scrypt's N, r and p. Each hash takes 16 MB of memory.
-_hashing = threading.Semaphore(2)  # A flood of sign-ins must not take the machine's memory.
+_hashing_slots = threading.Semaphore(2)  # A flood of sign-ins must not take the machine's memory.
 # This is the format of memorytalk 5.2: a salt and a digest in base64. It uses a lower cost, and hashes the password
 # without Unicode normalization.
 _IMPORTED_HASH = re.compile(r"scrypt\$([A-Za-z0-9+/]{22}==)\$([A-Za-z0-9+/]{86}==)")
@@ -51,7 +51,7 @@ def password_matches(password: str, stored: str | None) -> bool:
         return False
     if imported := _IMPORTED_HASH.fullmatch(stored):
         old_salt, old_digest = map(base64.b64decode, imported.groups())
-        with _hashing:
+        with _hashing_slots:
             return hmac.compare_digest(hashlib.scrypt(password.encode(), salt=old_salt, n=2**14, r=8, p=1), old_digest)
     _, n, r, p, salt, digest = stored.split("$")
     return hmac.compare_digest(_scrypt(password, salt, int(n), int(r), int(p)), digest)
@@ -59,7 +59,7 @@ def password_matches(password: str, stored: str | None) -> bool:
 
 def _scrypt(password: str, salt: str, n: int, r: int, p: int) -> str:
     normalized = unicodedata.normalize("NFKC", password).encode()
-    with _hashing:
+    with _hashing_slots:
         return hashlib.scrypt(normalized, salt=bytes.fromhex(salt), n=n, r=r, p=p, dklen=32).hex()
 
 
@@ -103,5 +103,6 @@ class Throttle:
             self._attempts.append(_Attempt(now, name, address))
 
     def succeeded(self, name: str) -> None:
+        """Forget the attempts for a name, because the last guess was right."""
         with self._lock:
             self._attempts = [attempt for attempt in self._attempts if attempt.name != name]
