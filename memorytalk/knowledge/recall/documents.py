@@ -50,16 +50,19 @@ CREATE TRIGGER tally_out AFTER DELETE ON documents BEGIN
 END;
 {_TERMS}INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}, rank) VALUES ('usermerge', 2);
 """
+# A document is also indexed under the words of its neighbours in a conversation. These are the number of neighbours on
+# each side, and how much of the text of each is used.
 _NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
 # The cursor with this name is "yes" while the index still has terms of an erased or edited memory.
 _PURGE_DUE = "purge"
 _BATCH = 500
-# This many unindexed rounds are a backlog.
+# This many unindexed rounds count as a backlog, which is too much to index before answering a query.
 _BACKLOG_ROUNDS = 100
-# A search waits at most this long for its own user's backlog.
+# A search spends at most this long indexing a backlog of its own user's rounds.
 _OWN_BACKLOG_SECONDS = 5
+# One step of merging FTS5 segments writes about this many pages.
 _MERGED_PAGES = 50
-# Sleep this long between steps, or the lock would be taken again before a waiting thread could get it.
+# Sleep this long between steps. Otherwise the index's lock would be taken again before a waiting thread could get it.
 _PAUSE_SECONDS = 0.001
 
 
@@ -74,14 +77,16 @@ class IndexedText:
     text: str = ""
     # These words match a query although they are not in the text. A card's folder name is an example.
     context: str = ""
-    # The date is written in words. It can raise the document's rank, but cannot match alone.
+    # The date is written in words, such as "4 May 2026". Matching it raises the rank of a memory, but is not enough for
+    # the memory to be found.
     date: str = ""
-    # Documents with the same thread come from one conversation. The text of a document's neighbours there counts as its
-    # date does.
+    # Documents with the same thread come from one conversation. Like the date, the words of a document's neighbours in
+    # its thread can raise its rank.
     thread: str | None = None
-    # The documents of a thread are sorted by this.
+    # This is the sort key of the documents within a thread.
     position: str = ""
-    # For a card or an issue, this is the case-folded top folder. `Scope` filters on this and the next fields.
+    # For a card or an issue, this is its top folder, case-folded. `Scope` filters on this field and on most of those
+    # below.
     folder: str = ""
     namespace: str | None = None
     # Only a private item has an owner.
@@ -119,9 +124,9 @@ class Documents:
         self._index, self._sources, self._rounds = index, sources, rounds
 
     def query(self, job: Callable[[sqlite3.Connection], T], *, with_rounds: bool = False) -> T:
-        """Run a job on the index after applying every finished write.
+        """Apply the sources' latest changes to the index, and then run a job on it.
 
-        Rounds can arrive in great numbers, so they are applied only if `with_rounds` is set and few are waiting.
+        Rounds can arrive in great numbers, so they are indexed here only if `with_rounds` is set and few are waiting.
         """
 
         def run(db: sqlite3.Connection) -> T:
@@ -148,18 +153,16 @@ class Documents:
             self._in_steps(step)
 
     def unindexed_rounds(self, *, but_for: str | None = None) -> int:
-        """Count the rounds that are not indexed yet, except those of the user `but_for`.
-
-        Counting stops at a small limit.
-        """
+        """Count the rounds that are not indexed yet, up to `_BACKLOG_ROUNDS`. Skip those of the user `but_for`."""
         cursor = self._index.run(lambda db: int(cursor_of(db, self._rounds.name) or 0))
         return self._rounds.count_since(cursor, but_for=but_for, most=_BACKLOG_ROUNDS)
 
     def change(self, job: Callable[[sqlite3.Connection], object]) -> None:
-        """Run a job like `query`, but raise an error if its writes cannot be stored."""
+        """Run a job like `query`, but raise if the disk is full, where `query` would silently discard the writes."""
         self._index.run(lambda _: self.query(job))
 
     def catch_up(self) -> None:
+        """Index all waiting changes, including rounds, in short transactions so that queries can run in between."""
         self._in_steps(partial(_advance, self._sources))
         self._in_steps(partial(_advance, [self._rounds]))
 
@@ -195,7 +198,8 @@ class Documents:
         table = terms_table(ROUNDS)
 
         def remove(after: int, db: sqlite3.Connection) -> int:
-            # With `+`, SQLite walks the ids, and does not sort all rounds for each batch.
+            # The `+` stops SQLite from using the index on `layer`. It then reads in the order of the ids, and need not
+            # sort all rounds for each batch.
             sql = "SELECT id, key FROM documents WHERE id > ? AND +layer = ? AND position < ? ORDER BY id LIMIT ?"
             rows = db.execute(sql, [after, ROUNDS, horizon, _BATCH]).fetchall()
             for row in rows:
@@ -326,6 +330,7 @@ def _delete_terms(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Ro
 
 
 def _index_terms(db: sqlite3.Connection, document_id: int) -> None:
+    """Write a document's terms to its full-text table, with its date and its neighbours' text in the `near` column."""
     if (row := _delete_terms(db, document_id)) is None:
         return
     sql = f"SELECT substr(text, 1, {_NEIGHBOUR_CHARACTERS}) FROM texts WHERE id = ?"

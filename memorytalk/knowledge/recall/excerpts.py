@@ -17,7 +17,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\be\.g\. )(?<!\bi\.e\. )(?<!\bvs\. )(?<!\d\. )"
     r"|(?<=[。！？])"
 )
-# A "sentence" that is longer than this is a table or a paste, and may be cut.
+# A "sentence" of more than this many tokens is really a table or pasted text, and is cut short.
 _LONGEST_SENTENCE = 220
 # A sentence with such an ending introduces a list.
 _LEAD_IN_ENDINGS = (":", "：", ":**", "：**")
@@ -35,7 +35,10 @@ def sentences_of(block: str) -> list[str]:
 
 
 def opening(blocks: Iterable[str], tokens: int) -> str:
-    """Return as many of the first sentences as fit, and at least one. Each block is on a line of its own."""
+    """Return as many of the first sentences as fit in `tokens`, and at least one.
+
+    A block is a paragraph or a list item. The sentences of each block are returned on one line.
+    """
     lines: list[list[str]] = []
     previous: str | None = None
     for block in blocks:
@@ -53,7 +56,10 @@ def opening(blocks: Iterable[str], tokens: int) -> str:
 def best_excerpt(
     sections: Sequence[Section], rarities: Mapping[str, float], tokens: int, *, may_quote: Callable[[str], bool] = bool
 ) -> Excerpt:
-    """Return the sentences around the best match. `rarities` gives each of the question's stems its weight."""
+    """Return about `tokens` tokens of whole sentences around the place that best matches a question.
+
+    `rarities` maps the stem of each word in the question to its weight. Blocks that fail `may_quote` are skipped.
+    """
 
     def score(text: str) -> float:
         return sum(rarities[each] for each in stems_in(text, rarities))
@@ -113,4 +119,5 @@ def _around_best_sentence(blocks: Sequence[str], score: Callable[[str], float], 
 
 
 def _joined(sentences: Sequence[str]) -> str:
+    """Join sentences with spaces, except after Chinese punctuation."""
     return re.sub("(?<=[。！？]) +", "", " ".join(sentences))

@@ -28,14 +28,19 @@ _WEIGHTS = "2.0, 1.0, 0.3, 0.3"
 _RECORD_WEIGHTS = "5.0, 1.0, 2.0, 0.0"
 # This FTS5 column filter leaves out `near`, which holds a document's date and its neighbours' text.
 _OWN_WORDS = "{title text context}: "
-_FEW_TERMS, _MOST_TERMS = 3, 32
-# In a scope with more documents than this, the promising documents are scored first.
+# A query with at most this many terms may first be run with all of them required. See `_best_of_many`.
+_FEW_TERMS = 3
+# A query with more terms than this is reduced to its rarest ones.
+_MOST_TERMS = 32
+# If a scope has more documents than this, BM25 is first computed only for a shortlist of likely matches.
 _MOST_SCORED = 500
-# Only this many of a long text's terms have their documents counted.
+# To find a long text's rarest terms, only this many of its first terms are looked up.
 _COUNTED_TERMS = 400
-# Counting the documents that have a term stops at this number.
+# When counting the documents that contain a term, stop at this number.
 _MOST_COUNTED = 2000
-# Terms are about equally common if the rarest is in more than this fraction as many documents as the commonest.
+# `frequencies_in`, which counts within a scope, stops at this lower number.
+_MOST_COUNTED_IN_SCOPE = 500
+# A query's terms are about equally common if the lowest document count is above this fraction of the highest.
 _ABOUT_AS_MANY = 0.7
 _FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced, reviewed, owner"
 
@@ -104,11 +109,16 @@ class Finder:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
-        # Counts are cached by table and expression. A finder lasts for one transaction, so they cannot go out of date.
+        # This caches how many documents match an FTS5 expression, by table and expression. A finder lasts for one
+        # transaction, so the counts cannot go out of date.
         self._cached_counts: dict[tuple[str, str], int] = {}
 
     def by_words(self, query: str, scope: Scope, limit: int, *, is_typed: bool = False) -> list[Match]:
-        """Return the best keyword matches. With `is_typed`, an unfinished last word also matches as a prefix."""
+        """Return the best keyword matches for a query.
+
+        `is_typed` means that a person typed the query and may not have finished its last word. If no document has that
+        word, it is also searched for as a prefix.
+        """
         if not (scope_size := self.tally(scope)):
             return []
         if not (terms := query_terms(query)):
@@ -128,9 +138,9 @@ class Finder:
         return [match for match in found if match.id not in indirect_ids]
 
     def like(self, text: str, scope: Scope, limit: int) -> list[Match]:
-        """Return documents that share much of a whole text's wording.
+        """Return the documents that share much of a text's wording.
 
-        Unlike in a query, one common word is not enough.
+        Unlike in `by_words`, a single common word is not enough for a match.
         """
         counts = self.frequencies(topic_terms(text)[:_COUNTED_TERMS])
         if not (rarest := {term: counts[term] for term in rarest_first(counts)[:_MOST_TERMS]}):
@@ -174,20 +184,20 @@ class Finder:
         return sorted(found, key=lambda match: -match.id)[:limit]
 
     def count(self, scope: Scope) -> int:
-        """Count the documents in a scope.
+        """Count the documents in a scope. The count may be too high, unless the scope has labels.
 
-        The count is exact for metas, such as cards and issues. Unless the scope has labels, the count ignores a
-        memory's owner and project.
+        Without labels this is `tally`, which filters only by layer, status and folder. It ignores the scope's other
+        conditions, such as the owner and the project.
         """
         return len(self.ids_in(scope)) if scope.labels else self.tally(scope)
 
     def tally(self, scope: Scope) -> int:
-        """Return a quick upper bound on the number of documents in a scope."""
+        """Return a quick upper bound on the number of documents in a scope, from the `tallies` table of counts."""
         where, values = scope.tallied_sql()
         return int(self.db.execute(f"SELECT total(documents) FROM tallies WHERE {where}", values).fetchone()[0])
 
     def size(self) -> int:
-        """Count all documents except rounds, which are the single messages of conversations."""
+        """Count all documents except rounds, which are the individual messages of conversations."""
         return int(self.db.execute("SELECT total(documents) FROM tallies WHERE layer != ?", [ROUNDS]).fetchone()[0])
 
     def frequencies(self, terms: Iterable[str], table: str = "terms") -> dict[str, int]:
@@ -203,13 +213,15 @@ class Finder:
         table = terms_table(next(iter(scope.layers)))
         where, values = ("1", []) if is_whole_table else scope.sql()
         join = "" if is_whole_table else f"CROSS JOIN documents ON documents.id = {table}.rowid"
-        holders = f"SELECT 1 FROM {table} {join} WHERE {table} MATCH wanted.value AND {where} LIMIT 500"
+        holders = (
+            f"SELECT 1 FROM {table} {join} WHERE {table} MATCH wanted.value AND {where} LIMIT {_MOST_COUNTED_IN_SCOPE}"
+        )
         sql = f"SELECT (SELECT count(*) FROM ({holders})) FROM json_each(?) wanted"
         wanted = json.dumps([_OWN_WORDS + any_of([term]) for term in terms])
         return [count for (count,) in self.db.execute(sql, [*values, wanted])]
 
     def holding(self, terms: Iterable[str], ids: Collection[int]) -> set[int]:
-        """Return the ids of those documents whose title, text or context has one of the terms."""
+        """Return the subset of `ids` whose documents have any of the terms in their title, text or context."""
         sql = "SELECT rowid FROM terms WHERE terms MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
         wanted = f"{_OWN_WORDS}({any_of(terms)})"
         return {row[0] for row in self.db.execute(sql, [wanted, json.dumps(list(ids))])}
@@ -228,7 +240,7 @@ class Finder:
         return [Match(*row) for row in self.db.execute(sql, values)]
 
     def _counts(self, terms: Iterable[str], table: str, columns: str = "") -> dict[str, int]:
-        """Count the documents that have each term. Counting stops where more would make no difference."""
+        """Count the documents that have each term, up to `_MOST_COUNTED`. `columns` is an FTS5 column filter."""
         expressions = {term: columns + any_of([term]) for term in terms}
         if uncounted := [each for each in expressions.values() if (table, each) not in self._cached_counts]:
             holders = f"SELECT 1 FROM {table} WHERE {table} MATCH value LIMIT {_MOST_COUNTED}"
@@ -245,10 +257,14 @@ class Finder:
         return rarest_first(self.frequencies(terms[:_COUNTED_TERMS], table))[:_MOST_TERMS] or terms[:1]
 
     def _best_of_many(self, terms: list[str], table: str, scope: Scope, limit: int, most_scored: int) -> list[Match]:
-        """Score only the promising documents, unless they are too few to fill the page."""
+        """Return the best matches in a large scope, where scoring every match would be slow.
+
+        Narrower queries are tried first. Every match is scored only if those find fewer than `limit` documents.
+        """
         counts = self._counts(terms, table)
         best = partial(self._best, table=table, scope=scope, limit=limit)
-        # Where a few terms are about equally common, what sets a document apart is to have them all.
+        # If the query has a few terms that are all common, no rare term singles out the best documents. So first try
+        # the documents that have all the terms.
         are_equally_common = min(counts.values()) > max(most_scored, max(counts.values()) * _ABOUT_AS_MANY)
         if are_equally_common and 1 < len(terms) <= _FEW_TERMS and len(found := best(all_of(terms))) == limit:
             return found
@@ -267,7 +283,7 @@ class Finder:
             subquery, subquery_values = among
             where, values = f"+{table}.rowid IN ({subquery}) AND {where}", subquery_values + values
         weights = _RECORD_WEIGHTS if table == terms_table(RECORDS) else _WEIGHTS
-        # Sorting small rows, and fetching the rest for the winners alone, halves the time.
+        # Sort only ids and scores, and fetch the other columns for the top rows alone. That halves the time.
         sql = f"""SELECT {_FIELDS}, words FROM (
                       SELECT id, -bm25({table}, {weights}) AS words
                       FROM {table} CROSS JOIN documents ON documents.id = {table}.rowid

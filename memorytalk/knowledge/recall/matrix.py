@@ -6,7 +6,8 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-_PAGE = 4096
+_ROWS_PER_FETCH = 4096
+_FLOAT32_BYTES = 4
 
 
 class Matrix:
@@ -19,7 +20,7 @@ class Matrix:
     def __init__(self, epoch: str, vector_bytes: int) -> None:
         # The epoch identifies the index and the model that the vectors come from.
         self.epoch = epoch
-        self._rows = np.empty((0, vector_bytes // 4), np.float32)
+        self._rows = np.empty((0, vector_bytes // _FLOAT32_BYTES), np.float32)
         self._documents = np.empty(0, np.int64)
         self._count = self._last_id = 0
 
@@ -30,7 +31,7 @@ class Matrix:
         if self._count + new_count > len(self._rows):
             self._make_room(db, new_count)
         cursor = db.execute("SELECT id, document, vector FROM vectors WHERE id > ? ORDER BY id", [self._last_id])
-        while page := cursor.fetchmany(_PAGE):
+        while page := cursor.fetchmany(_ROWS_PER_FETCH):
             page_rows = slice(self._count, self._count + len(page))
             self._rows[page_rows] = np.frombuffer(b"".join(row[2] for row in page), np.float32).reshape(len(page), -1)
             self._documents[page_rows] = [row[1] for row in page]
@@ -64,7 +65,10 @@ class Similarities:
         return len(self._documents)
 
     def best(self, chunks: int, *, among: Collection[int] | None = None) -> dict[int, float]:
-        """Return the score of each document that has one of the nearest `chunks` chunks, by the document's id."""
+        """Take the `chunks` chunks that are nearest to the query, and map their documents' ids to their scores.
+
+        If `among` is given, only the chunks of those documents are considered.
+        """
         documents, cosines = self._documents, self._cosines
         if among is not None:
             allowed = np.isin(documents, np.fromiter(among, np.int64, len(among)))

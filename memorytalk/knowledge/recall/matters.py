@@ -13,10 +13,11 @@ from memorytalk.base.text_comparison import sentences
 from memorytalk.knowledge.recall.statements import Statement, overlap, pieces_in, pieces_of, share, size, statement_in
 
 _MOST_SENTENCES = 8
+# These are thresholds on the fraction of one text's words that another text has.
 _NEARLY_ALL, _MOST = 0.8, 0.6
 # A topic needs this many words to be specific. A shorter one, such as "logs", covers many matters.
 _CLEAR_TOPIC = 2
-# Fewer shared words than this may be chance.
+# Two texts may share fewer words than this by chance.
 _MANY_WORDS = 5
 
 
@@ -48,10 +49,11 @@ class Stance:
         return pieces_in(self._words)
 
     def is_on_matter_of(self, older: str, *, is_talk: bool = False) -> bool:
-        """Return whether this is on the same matter as an older rule or, with `is_talk`, as part of a conversation.
+        """Return whether this stance is on the same matter as an older text.
 
-        The stance must cover every demand of an older rule. A conversation wanders, so there it is enough that one
-        sentence has the topic, or that the sentences together have most of a longer stance's words.
+        By default the older text is a rule, and the stance must cover everything that the rule demands. With `is_talk`,
+        the older text is part of a conversation, which may wander. Then it is enough that one of its sentences has the
+        stance's topic, or that the whole text has most of the stance's words and at least `_MANY_WORDS` of them.
         """
         if not (is_talk or self._names_topic_of(older)):
             return False
@@ -73,7 +75,10 @@ class Stance:
         return any(is_covered(old) or any(_is_in(topic, old.words) for topic in topics) for old in old_statements)
 
     def _names_topic_of(self, older: str) -> bool:
-        """Rule out most older rules quickly, since each new card is compared with every instruction."""
+        """Return whether this stance has nearly all the words of an older rule's first topic.
+
+        This quick test rules out most rules, which matters because each new card is compared with every instruction.
+        """
         pieces, topic_size = _first_topic_in(older)
         shared = pieces & self._pieces
         # A piece is an English word or a pair of Chinese characters, so its size is at most 1. The number of pieces is
@@ -83,7 +88,10 @@ class Stance:
 
 @lru_cache(maxsize=4096)
 def _first_topic_in(rule: str) -> tuple[set[str], float]:
-    """Return the pieces of the words that name the matter of a rule's first demand, and those words' size."""
+    """Return the topic of a rule's first sentence, as its `pieces_of` and its `size`.
+
+    If the sentence has no topic, the words that it asks for or forbids are used instead.
+    """
     old_statements, _ = _statements_in(rule)
     topic: list[str] = []
     if old_statements:
@@ -100,10 +108,10 @@ def _statements_in(text: str) -> tuple[list[Statement], list[str]]:
 
 
 def _topics(title: list[str], opening: list[str]) -> list[list[str]]:
-    """Return the lists of words that can name a stance's matter.
+    """Return the lists of words that can name a stance's matter, given the topics of its title and first sentence.
 
-    Two words that the title and the first sentence share are not enough, since they may only name a thing that many
-    rules are about.
+    The candidates are both topics together, and each one alone. A topic of only two words does not count alone if the
+    other topic has those words too, since they may only name a thing that many rules are about.
     """
     alone = (
         one for one, other in ((title, opening), (opening, title)) if size(one) > _CLEAR_TOPIC or not _is_in(one, other)
@@ -151,4 +159,5 @@ def _differ_in_one_thing(old: Statement, new: Statement, is_reversed: bool) -> b
 
 
 def _is_in(words: Sequence[str], among: Sequence[str]) -> bool:
+    """Return whether nearly all of `words` are in `among`."""
     return share(words, among) >= _NEARLY_ALL

@@ -25,15 +25,22 @@ T = TypeVar("T")
 
 # At least this many candidates are fetched when similarity or decay may change the keyword order.
 _POOL = 100
+# Fetch this many of the nearest chunks for each document that is wanted, since a document may have several chunks, and
+# some documents are outside the scope.
+_CHUNKS_PER_CANDIDATE = 3
+# This is the weight of the keyword score in a combined score. The semantic score has the rest.
 _WORDS_SHARE = 0.5
-# A text in another script than the query's shares no words with the query, so this fraction of the text's semantic
-# score is used as its keyword score.
+# A text in another script than the query's, such as Chinese for an English query, shares no words with the query. So
+# its keyword score is raised to this fraction of its semantic score.
 _ACROSS_SCRIPTS = 0.7
-# Some vector is always the nearest, so a document with no shared word needs this cosine to match.
+# Even for an unrelated query, some document is the nearest. So a document that is not a keyword match needs at least
+# this cosine.
 _LEAST_MEANING = 0.2
 _FADE_HALF_LIFE_DAYS = 60
 # A memory's score never decays below this fraction.
 _LEAST_FRESHNESS = 0.6
+# A model's cosines can be compared with fixed thresholds if it gives two unrelated texts less than this.
+_MOST_UNRELATED_COSINE = 0.3
 
 
 @dataclass(frozen=True)
@@ -43,11 +50,12 @@ class Question:
     text: str
     mode: Mode
     vector: bytes | None
-    # The model gives unrelated texts a low cosine, so a cosine can be compared with a fixed threshold.
+    # This is true if the model gives unrelated texts a low cosine, so that a cosine can be compared with a fixed
+    # threshold.
     has_absolute_cosines: bool
-    # A person typed the text, and may not have finished its last word.
+    # This is true if a person typed the text, and so may not have finished its last word.
     is_typed: bool = False
-    # The text is a whole card or memory, and similar documents are wanted.
+    # This is true if the text is a whole card or memory, and documents that resemble it are wanted.
     is_whole_text: bool = False
     embed: Callable[[str], bytes | None] = field(default=lambda _text: None, compare=False)
 
@@ -123,11 +131,12 @@ class Ranker(Finder):
         return matches
 
     def _nearest(self, similarities: "Similarities", scope: Scope, pool_size: int) -> list[Match]:
-        # Fetch extra chunks, since a document may have several, and some documents are outside the scope.
-        cosines = similarities.best(3 * pool_size)
+        """Return the `pool_size` documents in the scope that are semantically nearest to the query."""
+        cosines = similarities.best(_CHUNKS_PER_CANDIDATE * pool_size)
         found = self.among(cosines, scope)
-        if len(found) < pool_size and len(similarities) > 3 * pool_size:  # The scope is a small part of the whole.
-            cosines = similarities.best(3 * pool_size, among=self.ids_in(scope))
+        if len(found) < pool_size and len(similarities) > _CHUNKS_PER_CANDIDATE * pool_size:
+            # Too few of the nearest chunks were in the scope, so search again within the scope alone.
+            cosines = similarities.best(_CHUNKS_PER_CANDIDATE * pool_size, among=self.ids_in(scope))
             found = self.among(cosines, scope)
         for match in found:
             match.meaning = cosines[match.id]
@@ -183,7 +192,7 @@ class Retriever:
             if one is None or other is None:
                 return False
             self._unrelated_cosine = _cosine(one, other)
-        return self._unrelated_cosine < 0.3
+        return self._unrelated_cosine < _MOST_UNRELATED_COSINE
 
 
 def _cosine(one: bytes, other: bytes) -> float:
@@ -193,8 +202,8 @@ def _cosine(one: bytes, other: bytes) -> float:
 def _freshness(warm_at: str | None) -> float:
     """Return the factor by which a memory's score has decayed since it was last written or recalled.
 
-    The factor has a floor, so an old memory can still be found. A document with no such time, as a card, does not
-    decay.
+    The factor has a floor, so an old memory can still be found. A document without `warm_at`, such as a card, does
+    not decay.
     """
     if warm_at is None:
         return 1.0

@@ -17,31 +17,39 @@ from memorytalk.knowledge.recall.stems import stem, stems_in
 _MOST_TERMS = 64
 # Among a handful of documents every word looks common, so rarity is judged as if there were this many more.
 _IMAGINED_DOCUMENTS = 50
-# From about this many documents on, a word that none of them has is a sign that the prompt is about something else.
+# A word of the prompt that no document has suggests that the prompt is about something else. That counts fully against
+# a match from this many documents on, and less in a smaller index.
 _MANY_DOCUMENTS = 1000
-# Most pairs of neighbouring Chinese characters are not words, so one that is found nowhere counts for less.
+_LEAST_UNKNOWN_WEIGHT = 0.3
+# Chinese is indexed as pairs of neighbouring characters, most of which are not words. So a pair that no document has
+# counts as only this fraction of an unknown word.
 _UNKNOWN_PAIR = 0.4
 # This is the weight of a word that is not part of the prompt's subject.
 _EVERYDAY = 0.4
+# Each unit of weight in the shared words adds this to the score, however long the prompt is.
+_BONUS_PER_WEIGHT = 0.15
 
-# These thresholds let under a tenth of unrelated prompts pass; `benchmarks.ranking` measures that.
+# These thresholds apply to the score for shared words, to the combined score, and to the cosine of a text in another
+# script. They let under a tenth of unrelated prompts pass; `benchmarks.ranking` measures that.
 _WORDS_THRESHOLD = 0.66
 _COMBINED_THRESHOLD = 0.88
 ACROSS_SCRIPTS_THRESHOLD = 0.5
+# The combined score is the cosine plus this fraction of the score for shared words.
+_WORDS_WEIGHT = 0.6
 # A text longer than `_LONG_TOKENS` is judged by its best passage; `benchmarks.decisions` measures that.
 _LONG_TOKENS, _PASSAGE_TOKENS = 400, 170
 # The words that a passage shares with the prompt must weigh this much in total.
 _LEAST_RARITY = 0.7
-# A word of the prompt that no document has counts this many times as much against a passage.
+# A word of the prompt that no document has counts this many times as much against a passage as against a short text.
 _UNKNOWN_IN_PASSAGE = 5
 _PASSAGE_THRESHOLD = 0.555
 
 
 class Rarities:
-    """Rarities weigh each of a prompt's words by its inverse document frequency among `size` texts.
+    """Weigh each of a prompt's words by how rare it is among `size` texts, and score texts by the words they share.
 
-    If the words of the prompt's `subject` are given, any other word weighs less, and a text loses nothing by lacking
-    it.
+    A word's rarity is its inverse document frequency, scaled to at most 1. `subject` has the words that say what the
+    prompt is about. If it is given, any other word weighs less, and a text loses nothing by lacking that word.
     """
 
     def __init__(self, frequencies: Mapping[str, int], size: int, subject: Collection[str] | None = None) -> None:
@@ -58,24 +66,29 @@ class Rarities:
         self._total = sum(self.of.get(term, 0) for term in subject)
         self._subject = set(map(stem, subject))
         unknown_count = sum(_UNKNOWN_PAIR if is_unspaced(term) else 1 for term in subject - self.of.keys())
-        self._unknown = unknown_count * min(max(math.log(size + 1, _MANY_DOCUMENTS), 0.3), 1.0)
+        self._unknown = unknown_count * min(max(math.log(size + 1, _MANY_DOCUMENTS), _LEAST_UNKNOWN_WEIGHT), 1.0)
 
     def evidence(self, shared_weight: float, *, unknown_weight: float = 1) -> float:
         """Score a text whose words in common with the prompt weigh `shared_weight` in total.
 
-        The score is their share of the prompt's whole weight, plus a bonus for each word, so that a long prompt can
-        pass.
+        The score is their fraction of the prompt's whole weight, plus a bonus that grows with `shared_weight`. The
+        bonus lets a text match a long prompt, of which it can share only a small fraction.
         """
         if not shared_weight:
             return 0
-        return min(shared_weight / (self._total + unknown_weight * self._unknown), 1) + 0.15 * shared_weight
+        return (
+            min(shared_weight / (self._total + unknown_weight * self._unknown), 1) + _BONUS_PER_WEIGHT * shared_weight
+        )
 
     def subject_in(self, text: str) -> dict[str, float]:
         """Return the stems of the subject that a text has, with their rarities."""
         return {each: self.of_stems[each] for each in stems_in(text, self._subject & self.of_stems.keys())}
 
     def share(self, weight: float) -> float:
-        """Return a weight as a fraction of the whole subject's. A subject of common words can never reach 1."""
+        """Return a weight as a fraction of the whole subject's weight.
+
+        The subject counts as weighing at least 1, so that matching only a few common words gives a low fraction.
+        """
         return weight / max(self._total + self._unknown, 1)
 
     def of_short_text(self, text: str) -> float:
@@ -83,9 +96,9 @@ class Rarities:
         return self.evidence(sum(rarity for term, rarity in self.of.items() if stem(term) in shared_stems))
 
     def of_passage(self, text: str) -> float:
-        """Score a passage of a long text.
+        """Score a passage of a long text by the words that it shares with the prompt.
 
-        This is stricter than for a card, since a long text has any two words somewhere.
+        This is stricter than `of_short_text`, because a long text is likely to contain a couple of the words by chance.
         """
         shared_stems = stems_in(text, self.of_stems)
         weight = sum(self.of_stems[each] for each in shared_stems)
@@ -103,12 +116,13 @@ def clearly_relevant(finder: Finder, question: Question, matches: Sequence[Match
             return evidence[match.id] >= _WORDS_THRESHOLD
         if match.unspaced != is_query_unspaced and match.meaning >= ACROSS_SCRIPTS_THRESHOLD:
             return True
-        return 0.6 * evidence[match.id] + match.meaning >= _COMBINED_THRESHOLD
+        return _WORDS_WEIGHT * evidence[match.id] + match.meaning >= _COMBINED_THRESHOLD
 
     return list(filter(is_relevant, matches))
 
 
 def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int, float]:
+    """Score each match by the rare words that it shares with the prompt, and return the scores by document id."""
     if not matches:
         return {}
     rarities = Rarities(finder.frequencies(topic_terms(prompt)[:_MOST_TERMS]), finder.size())

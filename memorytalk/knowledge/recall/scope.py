@@ -20,10 +20,12 @@ Sql = tuple[str, list[object]]
 # Documents that are not metas have these pseudo-layers. No real layer can have such a name. A work is a task that
 # agents run on, and a round is one message of a conversation.
 WORKS, MEMORIES, NOTES, ROUNDS = "", "#memories", "#notes", "#rounds"
-# These are for dropped works and the rejected positions (answers) of issues.
+# These pseudo-layers hold dropped works, and the positions (proposed answers) that the decision of an issue rejected.
 DROPPED, LOST = "#dropped", "#lost"
+# These are the kind and the layer under which a memory is indexed, and then those for a note.
 MEMORY_PLACES: tuple[tuple[KindName, str], ...] = (("memory", MEMORIES), ("note", NOTES))
-# These are for a project's sources and for saved chats, which are in a separate index file.
+# These pseudo-layers hold a project's sources and saved chats, which are in a separate index file. `RECORDS` is for
+# decision records such as ADRs, and `REFERENCE` for material such as changelogs, which is searched but not recalled.
 RECORDS, DOCUMENTS, REFERENCE = "#records", "#documents", "#reference"
 COMMITS, CONVERSATIONS, CHATS = "#commits", "#conversations", "#chats"
 # Texts that differ greatly in length or number have separate full-text tables, so as not to skew which words are rare.
@@ -43,6 +45,7 @@ def terms_table(layer: str) -> str:
 
 
 def label(kind: str, value: str) -> str:
+    """Build a label, such as `tag=billing`, by which a `Scope` can filter documents."""
     return f"{kind}={tag_key(value) if kind == 'tag' else fold(value)}"
 
 

@@ -28,9 +28,16 @@ from memorytalk.knowledge.recall.stems import start_of, stem
 from memorytalk.users.accounts import Accounts
 from memorytalk.works.trace.withheld import Withheld
 
-_SNIPPET = 160
-_MOST_SIFTED = 1000
-# This searches the sources' own index, for a viewer and up to a limit. Each match comes with its text.
+_SNIPPET_CHARACTERS = 160
+# At least this many matches are fetched if they must be filtered after ranking.
+_FETCHED_FOR_FILTERING = 1000
+# Only this many of the top hits count as recalled, which stops those memories from fading.
+_RECALLED_HITS = 3
+# To choose a snippet, only this many of the query's terms, of their occurrences in a text, and of the occurrences in
+# one snippet are considered.
+_MOST_TERMS, _MOST_OCCURRENCES, _OCCURRENCES_PER_SNIPPET = 64, 200, 12
+# Such a function searches the separate index of the projects' sources. It takes a question, the viewer and a limit, and
+# returns each match with its text.
 SourceSearch = Callable[[Question, str | None, int], list[tuple[Match, str]]]
 
 
@@ -70,7 +77,7 @@ class Search:
             viewer=by.private_owner if by else None,
         )
         question = self._question(query, mode, by)
-        query_pattern = _pattern_for([start_of(stem(term)) for term in query_terms(query)[:64]] or [query])
+        query_pattern = _pattern_for([start_of(stem(term)) for term in query_terms(query)[:_MOST_TERMS]] or [query])
         trust = self._metas.trust()
         private_texts: list[str] = []
 
@@ -94,13 +101,13 @@ class Search:
             self._retriever.documents.take_in_rounds(by.name if by else None)
         hits, rounds = self._retriever.query(find, with_rounds=has_unindexed_rounds)
         passages = [] if layer or tags else as_hits(self._in_sources(question, scope.viewer, limit))
+        # If the results will appear in a work, mask their private texts in that work's record, which the team can read.
         if by:
             self._withheld.add_for_reader(by, private_texts)
         if not knowledge_only:
             hits += self._people(query)
         hits = _page([sorted(hits, key=_best_first), passages, rounds], limit)
-        # Only the top hits count as recalled, which stops those memories from fading.
-        self._retriever.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
+        self._retriever.recalled([hit.id for hit in hits[:_RECALLED_HITS] if hit.kind in ("memory", "note")])
         return SearchResult(
             query=query,
             hits=hits,
@@ -126,12 +133,14 @@ class Search:
             {each.id for each in self._memories.instructions()} if wanted.is_instruction is not None else ()
         )
         # Instructions are filtered after ranking, so fetch enough matches to fill the page.
-        fetch_limit = limit if wanted.is_instruction is None else max(limit + len(instruction_ids), _MOST_SIFTED)
+        fetch_limit = (
+            limit if wanted.is_instruction is None else max(limit + len(instruction_ids), _FETCHED_FOR_FILTERING)
+        )
         keys = (
             match.key for match in self._retriever.query(lambda ranker: ranker.ranked(question, scope, fetch_limit))
         )
         ids = [key for key in keys if wanted.is_instruction in (None, key in instruction_ids)][:limit]
-        self._retriever.recalled(ids[:3])
+        self._retriever.recalled(ids[:_RECALLED_HITS])
         memories_by_id = self._memories.by_ids(ids, by=by)
         return FoundMemories(
             memories=[memories_by_id[key] for key in ids if key in memories_by_id], mode_used=question.mode
@@ -142,15 +151,15 @@ class Search:
         return replace(self._retriever.question(query, mode), is_typed=not (by and by.is_agent))
 
     def _hit(self, match: Match, text: str, query_pattern: re.Pattern[str], trust: Trust) -> Hit:
-        offset = _best_place(query_pattern, text)
-        start = 0 if offset is None else max(text.rfind("\n", 0, offset) + 1, offset - _SNIPPET // 4)
+        offset = _snippet_offset(query_pattern, text)
+        start = 0 if offset is None else max(text.rfind("\n", 0, offset) + 1, offset - _SNIPPET_CHARACTERS // 4)
         ellipsis = "…" if start and text[start - 1] != "\n" else ""
         kind = self._kinds.of(match)
         hit = Hit(
             kind=match.kind,
             id=match.key,
             title=one_line(match.title) or shorten(text),
-            snippet=ellipsis + shorten(text[start : start + _SNIPPET * 4], _SNIPPET),
+            snippet=ellipsis + shorten(text[start : start + _SNIPPET_CHARACTERS * 4], _SNIPPET_CHARACTERS),
             score=match.score,
             why=match.why,
             status=None if kind is self._kinds.passages else match.status or None,
@@ -185,13 +194,24 @@ def _page(groups: Sequence[list[Hit]], limit: int) -> list[Hit]:
     return page
 
 
-def _best_place(query_pattern: re.Pattern[str], text: str) -> int | None:
-    """Return the offset of the first snippet that has the most distinct words of the query, or None if it has none."""
-    places = [(found.start(), found[0].casefold()) for found in islice(query_pattern.finditer(text), 200)]
+def _snippet_offset(query_pattern: re.Pattern[str], text: str) -> int | None:
+    """Return where a snippet should start to show the most distinct words of the query.
+
+    The earliest such place wins. Return None if the text has none of the words.
+    """
+    places = [(found.start(), found[0].casefold()) for found in islice(query_pattern.finditer(text), _MOST_OCCURRENCES)]
     best_offset, best_count = None, 0
     distinct_word_count = len({word for _, word in places})
     for start, (place, _) in enumerate(places):
-        if (count := len({word for at, word in places[start : start + 12] if at < place + _SNIPPET})) > best_count:
+        if (
+            count := len(
+                {
+                    word
+                    for at, word in places[start : start + _OCCURRENCES_PER_SNIPPET]
+                    if at < place + _SNIPPET_CHARACTERS
+                }
+            )
+        ) > best_count:
             best_offset, best_count = place, count
         if best_count == distinct_word_count:
             break
@@ -199,4 +219,5 @@ def _best_place(query_pattern: re.Pattern[str], text: str) -> int | None:
 
 
 def _pattern_for(stems: Collection[str]) -> re.Pattern[str]:
+    """Return a pattern that matches any of the stems, trying the longest first."""
     return re.compile("|".join(map(re.escape, sorted(stems, key=len, reverse=True))) or "(?!)", re.IGNORECASE)

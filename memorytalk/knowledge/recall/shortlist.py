@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
+# In `shortlist`, this many terms after the rare ones are combined into pairs.
 _PAIRED_TERMS = 3
 # In `in_groups`, the rare terms may match this many documents in total.
 _RARE_DOCUMENTS = 500
@@ -27,8 +28,9 @@ def rarest_first(counts: Mapping[str, int]) -> list[str]:
 def shortlist(counts: Mapping[str, int], *, least: int, most: int) -> str | None:
     """Return an FTS5 expression for the documents with a rare term, or with two of the next rarest terms.
 
-    Terms count as rare while they match at most `most` documents in total, or too few to fill a page of `least`. Return
-    None if all terms are rare, so that every match should be scored.
+    `counts` has the number of documents for each term. Starting from the rarest, terms count as rare for as long as
+    they match at most `most` documents in total, and in any case until they match `least`. Return None if all terms are
+    rare, which means that every match should be scored.
     """
     terms = rarest_first(counts)
     total = 0
@@ -41,10 +43,11 @@ def shortlist(counts: Mapping[str, int], *, least: int, most: int) -> str | None
 
 
 def in_groups(counts: Mapping[str, int], size: int) -> str:
-    """Return an FTS5 expression for those of `size` documents that may repeat a text with these terms.
+    """Return an FTS5 expression for the documents that may repeat a text with these terms.
 
-    A rare term matches alone. Common ones match in groups that few documents would have whole by chance, so the number
-    of matches stays small whatever the vocabulary.
+    `counts` has the number of documents for each term, out of `size` in all. A rare term is enough for a match. Common
+    terms are put into groups, and a document must have every term of a group. Few documents do so by chance, so the
+    number of matches stays small whatever the vocabulary.
     """
     groups: list[list[str]] = []
     total_matches, expected_matches = 0, 0.0

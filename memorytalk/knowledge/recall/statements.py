@@ -36,7 +36,8 @@ _NUMBER = re.compile(
     | ((?<![统唯])[一二两三四五六七八九十百]+)(?:次|个月|个|秒|分钟|小时|天|周|年|位|行|条)""",
     re.VERBOSE | re.ASCII,
 )
-# What follows a marker is the choice, or the scope. The markers of one group answer the same question.
+# A marker is a word such as "with" or "for", after which comes the choice or the scope. Each named group holds markers
+# that are interchangeable, such as "use", "with" and "via".
 _MARKER = re.compile(
     r"""(?P<scope>\b(?:for|when|inside|within)\b | 对于 | 来?做(?=.{2,4}$))
     | (?P<with>\b(?:us(?:e[sd]?|ing)|prefer|with|via|by|through|(?:switch|mov)\w*\ (?:back\ )?to)\b
@@ -48,6 +49,7 @@ _MARKER = re.compile(
     | (?P<on>\b(?:on|at|after)\b | \b(?=\w{3,}(?<![pb])ly\b))""",
     re.VERBOSE,
 )
+# This matches words that say nothing about what a rule is about, such as "always" and "from now on".
 _FILLER = re.compile(
     r"""\b(from\ now\ on|going\ forward|(in\ |for\ )?(this|the|our)\ (project|repo|repository|codebase)|at\ (most|least)
     |(up|needs?|have|has|want)\ to|make\ sure|always|please|now|only|every(where|thing)?|any(more)?|again|longer|instead
@@ -81,7 +83,8 @@ class Statement:
     markers: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)
     names_a_language: bool = False
-    # The only topic is a place, as in "use semicolons in JavaScript", where many other things are chosen too.
+    # This is true if the only topic is a place, as in "use semicolons in JavaScript". Many unrelated rules apply in one
+    # place, so sharing it does not put two rules on the same matter.
     is_only_placed: bool = False
 
     @property
@@ -129,14 +132,15 @@ def pieces_of(words: Iterable[str]) -> Iterator[str]:
 
 
 def pieces_in(words: Sequence[str]) -> set[str]:
-    """Return all the pieces that can be found among these words."""
+    """Return the `pieces_of` these words, and also each of their Chinese characters by itself."""
     return {*pieces_of(words), *(character for word in words if is_unspaced(word) for character in word)}
 
 
 def _parts(clause: str, so_far: Statement) -> Iterator[tuple[str, list[str]]]:
-    """Split a clause at its markers into topic, choice and scope.
+    """Split a clause at its markers, and yield the words of each part with its role: "topic", "choice" or "scope".
 
-    Once there is a topic, a clause adds to the choice.
+    The words before the first marker are the topic. But if earlier clauses gave a choice or a topic of at least two
+    words, they add to the choice. This also updates `markers` and `is_only_placed` in `so_far`.
     """
     part = "choice" if so_far.choice or size(so_far.topic) >= 2 else "topic"
     start = 0

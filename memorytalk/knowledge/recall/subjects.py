@@ -27,7 +27,7 @@ _CONTRACTION = re.compile(r"(?<=\w)n?['’](t|s|d|ll|re|ve|m)\b", re.IGNORECASE)
 def without_boilerplate(prompt: str) -> str:
     """Return a prompt without URLs, hashes and stack frames.
 
-    The middle of a long prompt is dropped too, since the request comes before a paste or after it.
+    The middle of a long prompt is dropped too. It is usually pasted text, and the request comes before or after that.
     """
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
@@ -46,6 +46,7 @@ def subject_of(prompt: str) -> list[str]:
 
 @cache
 def _everyday_words() -> tuple[frozenset[str], re.Pattern[str]]:
+    """Return the words that name no subject: the English ones as stems, and the Chinese ones as a pattern."""
     lines = Path(__file__).with_name("everyday_words.txt").read_text(encoding="utf-8").splitlines()
     words = [word for line in lines if not line.startswith("#") for word in line.split()]
     chinese = sorted(filter(is_unspaced, words), key=len, reverse=True)

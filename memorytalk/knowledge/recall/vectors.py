@@ -36,8 +36,10 @@ END;
 _BATCH = 64
 # This matches the number before the title of a decision record, as in "ADR-12: ".
 _NUMBER = re.compile(r"^[A-Z]{0,4}[- ]?\d+\W+")
+# Only this many characters of a text are embedded. The second, lower limit is for a project's documents.
 _READ_CHARACTERS, _OPENING_CHARACTERS = 60_000, 400
 
+# Such a function runs a job on an index's connection, and returns the job's result.
 Run = Callable[[Callable[[sqlite3.Connection], Any]], Any]
 
 
@@ -87,9 +89,9 @@ class Vectors:
         return matrix.compare(query)
 
     def follow_model(self) -> None:
-        """Load the vectors into memory while the model is running, so that no prompt waits for them.
+        """Load the vectors into memory if the model is running, and free them if it is not.
 
-        Free them otherwise.
+        Loading them in advance means that no prompt has to wait for that.
         """
         if not self._embedder.is_awake:
             self._matrix = None

@@ -19,6 +19,7 @@ CHOOSE_ANOTHER = Phrase(
     "index.choose_another",
     "Set MEMORY_TALK_EMBEDDINGS to a Hugging Face name, a model's folder or `off`, and restart the server.",
 )
+# This is part of the name of every cache folder, so raising it makes all models be prepared again.
 _FORMAT = 1
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 

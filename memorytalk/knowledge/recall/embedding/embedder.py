@@ -78,6 +78,7 @@ class Embedder:
 
     @property
     def is_awake(self) -> bool:
+        """Return whether a worker is running and has loaded the model."""
         worker = self._worker
         return worker is not None and worker.is_awake
 
@@ -110,7 +111,10 @@ class Embedder:
                     self._ensure_worker()
 
     def query(self, text: str) -> bytes | None:
-        """Return the text's vector, starting the worker if necessary. Return None if waiting would delay a hook."""
+        """Return the text's vector, starting the worker if necessary.
+
+        Return None if the model is not ready or does not answer quickly, because an agent's hook may be waiting.
+        """
         try:
             return self._ensure_worker().query(text)
         except PlatformFailure:
@@ -160,7 +164,8 @@ class Embedder:
         with self._children_lock:
             if self._state != "ready" or not self._prepared:
                 raise PlatformFailure("The embedding model is not ready.", hint=self._detail)
-            # A worker that failed to load stays until `maintain` has reported why, or each query would start another.
+            # A worker that failed to load the model is not replaced until `maintain` has reported the failure.
+            # Otherwise every query would start another worker.
             if not self._worker or not (self._worker.is_running or self._worker.load_failure):
                 if self._worker:
                     self._worker.end()

@@ -15,7 +15,7 @@ _QUIET_LIBRARIES = {
 
 
 class Child:
-    """A child is a subprocess that runs one module of the `child` package. It inherits the descriptors in `share`."""
+    """Run one module of the `child` package as a subprocess, which inherits the file descriptors in `share`."""
 
     def __init__(self, module: str, *arguments: object, environment: Mapping[str, str], share: Sequence[int]) -> None:
         self._process = subprocess.Popen(

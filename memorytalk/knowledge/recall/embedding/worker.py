@@ -10,6 +10,7 @@ from memorytalk.errors import PlatformFailure
 from memorytalk.knowledge.recall.embedding.cache import Prepared
 from memorytalk.knowledge.recall.embedding.process import Child
 
+# A query gives up if the worker has not answered within this time.
 _QUERY_SECONDS = 0.3
 # Queries wait for a loading worker until this many seconds after its start. With a longer wait, the hook that an agent
 # runs at each prompt would time out.
@@ -21,7 +22,10 @@ _CHARACTERS_PER_TOKEN = 24
 
 
 class Worker:
-    """A worker is a handle on the child. Queries and documents use separate pipes, so no query waits for a batch."""
+    """A worker is the server's handle on the child process.
+
+    Queries and documents use separate pipes, so that a query never waits for a batch of documents.
+    """
 
     def __init__(self, model: Prepared, environment: Mapping[str, str]) -> None:
         self._longest_text = model.usage.window * _CHARACTERS_PER_TOKEN
@@ -101,6 +105,7 @@ class Worker:
             self._load_ended.set()
 
     def _answer_by(self, deadline: float) -> bytes | None:
+        """Return the next answer to a query, or None if it has not arrived by the deadline."""
         # Remember a timeout, so that the late answer is not mistaken for the next query's.
         self._answer_is_late = not self._queries.poll(max(deadline - time.monotonic(), 0))
         return None if self._answer_is_late else self._queries.recv_bytes()

@@ -42,6 +42,7 @@ class Kind:
 
 
 def item_for(match: Match, standing: Standing, *, path: str | None = None, id: str | None = None) -> BriefItem:
+    """Build the receipt item which records that a match was shown in full."""
     kind = match.layer if match.kind == "meta" else match.kind
     return BriefItem(kind=kind, path=path, id=id, rev=match.rev, standing=standing, shown="full", why=match.why)
 

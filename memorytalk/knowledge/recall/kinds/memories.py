@@ -25,6 +25,7 @@ from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted_lines
 from memorytalk.knowledge.recall.scope import MEMORY_PLACES, label
 
+# These two tables map a memory's status in the index to its standing.
 _INSTRUCTION_STANDINGS: dict[str, Standing] = {
     "instruction": "instructed",
     "edited instruction": "settled",
@@ -36,6 +37,7 @@ _STANDINGS: dict[str, Standing] = {"retired": "superseded", "disputing": "disput
 
 class MemoryKind(Kind):
     name, section = "memories", "Memories"
+    # One call of `changes` reads at most this many changed memories.
     _STEP = 2000
 
     def __init__(self, memories: Memories) -> None:
@@ -84,7 +86,8 @@ class MemoryKind(Kind):
             text=memory.content,
             context=" ".join([*memory.tags, *quote]),
             date=f"{when.day} {calendar.month_name[when.month]} {when.year}",
-            # A memory is indexed with its neighbours' words, so a thread must be visible to the same people.
+            # A memory is also indexed under its neighbours' words. So memories share a thread only if the same people
+            # can see them, or a search could match on private words.
             thread=session and repr((session, memory.owner, memory.shared, memory.namespace)),
             position=memory.source["timestamp"] + memory.created_at,
             namespace=memory.namespace,
@@ -101,9 +104,9 @@ class MemoryKind(Kind):
 
 
 def _status(memory: Memory) -> str:
-    """Return a memory's status in the index.
+    """Return a memory's status in the index, which is empty for an ordinary memory.
 
-    A memory that has a status is searchable, but not recalled as a plain memory.
+    A memory with any other status can be searched for, but is not recalled as an ordinary memory.
     """
     if memory.is_instruction:
         return next(status for status, standing in _INSTRUCTION_STANDINGS.items() if standing == memory.standing)
@@ -139,7 +142,8 @@ def instruction_text(memory: Memory) -> str:
 def instruction_item(memory: Memory) -> BriefItem:
     """Return the receipt item for an instruction.
 
-    Its revision is a hash of the content and paths, so sharing or repeating the instruction causes no correction.
+    An agent is sent a correction when the revision of an item changes. So the revision is a hash of only the content
+    and the paths, and stays the same when the instruction is shared or said again.
     """
     rev = hashlib.blake2s(repr((memory.content, memory.paths)).encode(), digest_size=6).hexdigest()
     why = Phrase("reason.instruction", "an instruction")

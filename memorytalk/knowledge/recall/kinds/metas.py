@@ -52,8 +52,7 @@ _BOOKKEEPING = {
     "former_names",
 }
 _GIST_CHARACTERS = 120
-
-
+# A disputed card is shown with at most this many of the positions that oppose it.
 _MOST_RIVALS = 3
 
 
@@ -125,13 +124,14 @@ class MetaKind(Kind):
 
 
 def _status(address: Address, fields: Mapping[str, Any]) -> str:
-    """Return an object's status in the index. A card that has a status is searchable, but is not recalled."""
+    """Return an object's status in the index. A superseded card can be searched for, but is not recalled."""
     if address.layer == "issue":
         return "decided" if "decision" in fields else "open"
     return "superseded" if address.layer == "card" and "superseded_by" in fields else ""
 
 
 def _field_values(value: Any, skip: Collection[str]) -> Iterator[str]:
+    """Yield every scalar in nested front matter as a string, except under the keys in `skip`."""
     if isinstance(value, dict):
         value = [inner for name, inner in value.items() if name not in skip]
     if isinstance(value, list):

@@ -99,6 +99,7 @@ class LostPositionKind(Kind):
     def _outcome(
         self, head: Snapshot, issue: Address, fields: Mapping[str, Any]
     ) -> tuple[Position | None, list[Position]]:
+        """Return the position that the issue's decision chose, if any, and the positions that it rejected."""
         positions = self._metas.positions(issue, head.files(issue)) if "decision" in fields else []
         return outcome_of(issue.path, fields, positions)
 

@@ -41,6 +41,7 @@ class WorkKind(Kind):
         return text, item_for(match, "dropped", id=work.id).titled(lines[0])
 
     def _documents(self, work: Work) -> Iterator[IndexedText]:
+        """Yield two index entries for a work: one for search, and one that warns agents if the work was dropped."""
         yield IndexedText(kind="work", key=work.id, title=work.goal, text=work.reason, status=work.status)
         dropped_warning = IndexedText(
             kind="work", layer=DROPPED, key=work.id, text=work.goal, rev=work.archived_at or ""

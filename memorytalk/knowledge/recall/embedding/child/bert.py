@@ -18,10 +18,10 @@ from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER
 _FUSED = "com.microsoft"
 _SUPPORTED = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
 _ROWS_AT_ONCE = 8192
-# A peak is the largest magnitude of a quantised weight. A matrix has a low peak, because processors without VNNI
-# overflow when they multiply by weights of a full eight bits.
+# A peak is the largest magnitude that a quantised weight may have. Weight matrices use only seven bits, because
+# multiplying by full eight-bit weights overflows on processors without the VNNI instructions.
 _MATRIX_PEAK = 63
-# The table of word embeddings is only looked up, so it can use all eight bits.
+# The table of word embeddings is only looked up and never used in a matrix product, so it can use all eight bits.
 _TABLE_PEAK = 127
 
 

@@ -15,6 +15,7 @@ from memorytalk.knowledge.recall.embedding.child.tokenizer import Tokens, load_t
 
 Vectors = NDArray[np.float32]
 
+# A batch has at most this many tokens in total, unless it is a single longer text.
 _BATCH_TOKENS = 256
 
 
@@ -67,7 +68,8 @@ class Encoder:
 def _batches(by_length: Sequence[Tokens]) -> Iterator[Sequence[Tokens]]:
     """Group texts of the same length into batches, so that no time is spent on padding.
 
-    An int8 vector depends a little on its batch, but not enough to change the quality of a ranking.
+    With int8 quantisation, a text's vector varies slightly with the other texts in its batch, but not enough to affect
+    the quality of a ranking.
     """
     for length, group in groupby(by_length, len):
         alike = list(group)

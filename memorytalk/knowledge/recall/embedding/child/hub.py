@@ -52,6 +52,8 @@ def _download(name: str, folder: Path, report: Callable[[str], None]) -> None:
         report(Phrase("index.downloading", "downloading {} {}", name, f"{fraction:.0%}"))
 
     class DownloadBar(tqdm):  # type: ignore[misc]
+        """This progress bar draws nothing, and reports the progress to the server instead."""
+
         def __init__(self, *arguments: Any, **options: Any) -> None:
             options.pop("name", None)
             super().__init__(*arguments, **options | {"disable": False, "file": io.StringIO(), "mininterval": 0.5})

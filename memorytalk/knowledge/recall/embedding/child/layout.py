@@ -99,6 +99,6 @@ def _prefixes(folder: Path) -> tuple[str, str]:
     prompts = read_json(folder / "config_sentence_transformers.json").get("prompts") or {}
     if any(prompts.values()):
         return prompts.get("query") or "", prompts.get("document") or prompts.get("passage") or ""
-    # The E5 family gives its prefixes only in its model card.
+    # Models of the E5 family state their prefixes only in their README, so look for them there.
     card = (folder / "README.md").read_bytes() if (folder / "README.md").is_file() else b""
     return ("query: ", "passage: ") if b'"query: "' in card and b'"passage: "' in card else ("", "")

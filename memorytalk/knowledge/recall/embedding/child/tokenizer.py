@@ -35,7 +35,7 @@ def load_tokenizer(folder: Path, window: int) -> Callable[[str], Tokens]:
     """
     with suppress(OSError, EOFError, ValueError, BadZipFile), (folder / _VOCABULARY).open("rb") as file:
         return _UnigramTokenizer(np.load(file), window).tokenize
-    full_tokenizer = _limited(Tokenizer.from_file(str(folder / TOKENIZER)), window)
+    full_tokenizer = _truncating(Tokenizer.from_file(str(folder / TOKENIZER)), window)
     if not (arrays := _vocabulary_arrays(full_tokenizer)):
         # Unlike `encode`, `encode_batch` lets other threads run meanwhile.
         return lambda text: list(full_tokenizer.encode_batch([text])[0].ids)
@@ -45,7 +45,7 @@ def load_tokenizer(folder: Path, window: int) -> Callable[[str], Tokens]:
     return _UnigramTokenizer(arrays, window).tokenize
 
 
-def _limited(tokenizer: Tokenizer, window: int) -> Tokenizer:
+def _truncating(tokenizer: Tokenizer, window: int) -> Tokenizer:
     tokenizer.no_padding()
     tokenizer.enable_truncation(window)
     return tokenizer
@@ -89,10 +89,10 @@ class _UnigramTokenizer:
         self._longest_piece = int(arrays["longest"])
         config = arrays["config"].item().decode()
         # The word splitter's model has only the unknown token, so it normalises a text but leaves each word whole.
-        self._word_splitter = _limited(Tokenizer.from_str(config), window)
+        self._word_splitter = _truncating(Tokenizer.from_str(config), window)
         self._word_splitter.model = self._model_of(self._always_needed[:1])
         # This tokenizer gets a new model for each text, under the lock.
-        self._tokenizer = _limited(Tokenizer.from_str(config), window)
+        self._tokenizer = _truncating(Tokenizer.from_str(config), window)
         self._lock = threading.Lock()
 
     def tokenize(self, text: str) -> Tokens:
