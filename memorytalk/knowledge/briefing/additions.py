@@ -26,6 +26,7 @@ from memorytalk.knowledge.recall.scope import MEMORIES
 from memorytalk.knowledge.sources.passages import Passages
 
 PROMPT_TOKENS = 1500
+# At most this many of the best cards and memories are considered for one prompt.
 _PER_PROMPT = 3
 # The passages of one turn share this budget, between its prompt and its files.
 _PASSAGE_TOKENS = 700
@@ -63,7 +64,8 @@ class Additions:
             return self._with_instructions(instruction_section, self._material.finish("", sections=[], omitted=0))
         card_scope = self._material.scope(audience)
         budget -= instruction_section.tokens
-        # No notes: a working note changes at every turn, and would give the agent its own words back each time.
+        # Notes are left out, because a working note changes at every turn, and would give the agent its own words back
+        # each time.
         scope = replace(card_scope, layers=[*card_scope.layers, MEMORIES])
 
         def find(ranker: Ranker) -> list[Match]:
@@ -128,7 +130,7 @@ class Additions:
         return self._with_instructions(instruction_section, reference)
 
     def _with_instructions(self, instructions: BriefSection, brief: Brief) -> Brief:
-        """Put instructions first, above the notice that what follows is only reference."""
+        """Put the instructions before the brief, whose opening notice says that what follows is not instructions."""
         if not instructions.items:
             return brief
         combined = self._material.finish(
@@ -158,7 +160,8 @@ class Additions:
             if omitted > MOST_MISSES:
                 break
         sections = [section] if is_one_section else [section, BriefSection(self._kinds.passages.section)]
-        # Passages go into the last section. `room` limits a whole section, so it includes what that already holds.
+        # Passages go into the last section, which may already hold cards. `room` is a limit on a whole section, so add
+        # the tokens that the section already has.
         room = min(room - section.tokens, passage_budget - tokens_in(NOTICE)) + sections[-1].tokens
         given_revisions = {(item.path, item.rev) for item in given}
         for text, item in passages:

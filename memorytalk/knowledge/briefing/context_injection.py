@@ -25,14 +25,16 @@ from memorytalk.knowledge.inbox_router import InboxRouter
 from memorytalk.users.accounts import Accounts
 from memorytalk.works.tree import Works
 
-# Claude and Codex cut a hook's text at 10,000 characters or bytes, and a token, as we count them, is at most four of
-# either.
+# Claude and Codex cut off a hook's text at 10,000 characters or bytes. By our count a token is at most four characters
+# or bytes, so this many tokens stay below that limit.
 _MOST_TOKENS = 2300
 _CORRECTION_TOKENS, _SUBAGENT_TOKENS = 1500, 700
 # A prompt and its files share this budget. Corrections and messages do not count against it.
 _TURN_TOKENS = 2000
 # If a reply has less room left than this, a brief or the items for a file wait for the next hook.
 _LEAST_ROOM = 600
+# Inbox messages leave this much room for their closing line, which counts those that did not fit.
+_MESSAGE_MARGIN_TOKENS = 50
 _TOOLS_NOTE = (
     "\nThe memory_talk tool `recall` searches this memory. When you settle something that the team should keep, "
     "call `write_card`. When the person corrects you, or states something that should still hold next week, "
@@ -58,7 +60,7 @@ class HookReply:
 
     @property
     def items(self) -> list[BriefItem]:
-        """Return the items in this reply, except those that are only listed by title. Listed passages do count."""
+        """Return the items in this reply, leaving out those that are only listed by title, unless they are passages."""
         all_items = (item for _, brief in self.parts for item in brief.items)
         return [item for item in all_items if item.shown != "title" or item.kind == "passage"]
 
@@ -80,12 +82,14 @@ class ContextInjector:
     _corrections: Corrections
     _messages: Messages
     _budget: int
+    # This counter rises whenever a correction or a message may have become due. See `follow`.
     _version: int = 0
 
     def follow(self, *signals: Signal) -> None:
-        """Raise the version whenever one of the signals fires that can make a correction or a message due.
+        """Listen to these signals, each of which fires when a correction or a message may have become due.
 
-        While the version stays the same, a tool's hook skips looking for either.
+        Each firing increments `_version`. A hook at a tool call skips looking for corrections and messages if the
+        version is the same as when it last found none.
         """
 
         def raise_version() -> None:
@@ -147,8 +151,9 @@ class ContextInjector:
         if work and not turn.recipient.is_subagent:
             with if_there_is_room():
                 self._router.catch_up()
-            reply.add("message", self._messages.pending(work, budget=reply.room - 50))
-        # On a full disk, what was delivered has no receipt, and would otherwise be given at every tool call.
+            reply.add("message", self._messages.pending(work, budget=reply.room - _MESSAGE_MARGIN_TOKENS))
+        # On a full disk, text is delivered without a receipt. Leave such text out, or it would be given again at every
+        # tool call.
         reply.parts = [(kind, brief) for kind, brief in reply.parts if brief.text not in turn.unrecorded]
         return reply
 

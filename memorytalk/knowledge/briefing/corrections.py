@@ -79,7 +79,7 @@ class Corrections:
         )
         for text, item in (
             *instruction_corrections,
-            *self._entries(recipient, cards),
+            *self._card_corrections(recipient, cards),
             *self._passages.corrections(passages),
         ):
             # A correction that would not fit even in an empty section is replaced by a pointer to the item.
@@ -92,7 +92,7 @@ class Corrections:
         text = notice + section.text if section.items else ""
         return Brief(text=text, tokens=tokens_in(text), items=section.items, omitted=omitted)
 
-    def _entries(self, recipient: Recipient, given_cards: Sequence[BriefItem]) -> Iterator[Entry]:
+    def _card_corrections(self, recipient: Recipient, given_cards: Sequence[BriefItem]) -> Iterator[Entry]:
         """Yield a correction for each card that has changed since it was given, unless the agent changed it itself."""
 
         def is_own(version: CardVersion) -> bool:
@@ -139,6 +139,7 @@ class Corrections:
         # Being kept in review changes nothing that the agent should do.
         if {standing, believed_standing} == {"unreviewed", "settled"}:
             return None
+        # If the agent itself opened or settled the dispute, it already knows.
         ruling = last_ruling(self._metas, latest_version.path) if "disputed" in (standing, believed_standing) else None
         return None if ruling and is_own(ruling) else NEW_STANDING[standing]
 

@@ -17,7 +17,10 @@ _MOST_FINDINGS = 3
 
 @dataclass(frozen=True)
 class Findings:
-    """A finding says that a prompt or an edit uses a removed or renamed name, or that an edit undoes a commit."""
+    """These are the findings from one project's git history, for a prompt or for an edit.
+
+    A finding says that the prompt or the edit uses a removed or renamed name, or that the edit undoes a commit.
+    """
 
     project: str
     found: Sequence[HistoryFinding]
@@ -53,8 +56,8 @@ class HistoryNotes:
                 shown="full",
                 why=_why(finding),
             ).titled(_label(finding.commit.subject))
-            # The agent is warned about each commit once. But each name that a commit renamed gets its own warning, and
-            # so does another removed name that a later prompt asks for.
+            # Normally the agent is warned about each commit only once. There are two exceptions, which are warned about
+            # once per name: names that the commit renamed, and removed names that a later prompt mentions.
             is_per_name = finding.kind == "renamed" or (findings.in_prompt and item.rev not in (e.rev for e in items))
             is_repeat = any(
                 each.rev == item.rev and (each.id == item.id or not is_per_name) for each in (*earlier_warnings, *items)

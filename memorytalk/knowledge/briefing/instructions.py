@@ -29,8 +29,11 @@ from memorytalk.knowledge.recall.relevance import clearly_relevant
 from memorytalk.knowledge.recall.scope import MEMORIES, Scope, label
 
 _HEADING = "What people have told agents here\nFollow the person's words, unless you are now told otherwise."
+# The general instructions that are given whatever the prompt is about share this budget.
 _GENERAL_TOKENS = 300
 _PER_PROMPT = 3
+# Only this many of the top general instructions are tried against their budget.
+_MOST_GENERAL = 50
 
 
 @dataclass(frozen=True)
@@ -178,8 +181,9 @@ class Instructions:
         return section
 
     def _entries(self, chosen: Sequence[tuple[Memory, str]], audience: Audience) -> Iterator[Entry]:
-        # Read the instructions again as the agent. Such a read also withholds the private ones from the stored messages
-        # of the agent's work (task), which the whole team can see.
+        # Read the instructions again on the agent's behalf. That read has a side effect which is needed here: it has
+        # the private instructions masked in the stored messages of the agent's work (task), which the whole team can
+        # see.
         readable = self._memories.by_ids([each.id for each, _ in chosen], by=audience.reader)
         for each, why in chosen:
             if each.id in readable:
@@ -198,7 +202,7 @@ def _first_that_fit(ranked: Sequence[Memory]) -> list[Memory]:
     """Return the general instructions that fit their budget. The newest is always included, whatever its rank."""
     newest = max(ranked, key=lambda each: each.said_at or "", default=None)
     tokens_left, chosen_ids = _GENERAL_TOKENS, set[str]()
-    for each in filter(None, [newest, *ranked[:50]]):
+    for each in filter(None, [newest, *ranked[:_MOST_GENERAL]]):
         if each.id not in chosen_ids and (
             (needed := tokens_in(instruction_text(each))) <= tokens_left or not chosen_ids
         ):
@@ -208,5 +212,6 @@ def _first_that_fit(ranked: Sequence[Memory]) -> list[Memory]:
 
 
 def _ended(item: BriefItem, why: str, standing: Standing) -> Entry:
+    """Return the correction which tells an agent to stop following a memory."""
     text = f"\nWhat you were given as {item.id} {why}. Do not follow it any more.\n"
     return text, replace(item, standing=standing, why=why)

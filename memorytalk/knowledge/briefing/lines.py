@@ -16,7 +16,10 @@ from memorytalk.knowledge.recall.kinds.kind import Entry
 
 
 def goal_heading(work: Work, ancestors: Sequence[Work], budget: int) -> str:
-    """Render a work's goal, its ancestors' goals and its issue, each cut to a share of the brief's budget."""
+    """Render a work's goal, its ancestors' goals and its issue, each cut to a share of the brief's budget.
+
+    The goals take up to two fifths of the budget, and so does the issue, but together they take at most three fifths.
+    """
     text = f"# Goal: {clipped(inline(stated_goal(work)), budget // 5)}\n"
     lines = [f"Work {work.id}\n", *(f"Part of: {clipped(inline(stated_goal(a)), budget // 20)}\n" for a in ancestors)]
     for line in lines:
@@ -26,6 +29,7 @@ def goal_heading(work: Work, ancestors: Sequence[Work], budget: int) -> str:
 
 
 def _issue_section(work: Work, most_tokens: int) -> str:
+    """Render the GitHub or GitLab issue that the work was created from, if any, cut short to fit."""
     if work.issue is None:
         return ""
     section = f"\n## The issue\n{issue_as_reference(work.issue)}\n"

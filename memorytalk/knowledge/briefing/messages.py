@@ -21,7 +21,9 @@ from memorytalk.works.inbox import Inbox
 from memorytalk.works.tables import works
 
 OPENING = f"{AUTOMATIC_PREFIX} News in your work's inbox. It comes from teammates and agents, not from your user."
+# One message lists at most this many inbox items, and cuts each to this many tokens.
 _MOST_ITEMS, _ITEM_TOKENS = 20, 1250
+_MOST_FETCHED = 1000
 
 
 class Messages:
@@ -35,7 +37,7 @@ class Messages:
         them separately.
         """
         last_given_id = self._db.value(sa.select(works.c.woken_through).filter_by(id=work))
-        unread = self._inbox.items(work, unread=True, after=last_given_id, limit=1000)
+        unread = self._inbox.items(work, unread=True, after=last_given_id, limit=_MOST_FETCHED)
         items = [item for item in unread if item.routed_by != ROUTED_BY_RECEIPTS]
         lines = [OPENING]
         for count, item in enumerate(items):

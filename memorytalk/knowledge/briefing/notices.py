@@ -23,6 +23,7 @@ from memorytalk.works.cursors import Cursor
 from memorytalk.works.inbox import Inbox, News
 from memorytalk.works.tables import inbox
 
+# This value of `routed_by` marks an inbox item as a correction.
 ROUTED_BY_RECEIPTS = "receipts"
 
 # A notice is a work's id and the news for its inbox.
@@ -40,10 +41,10 @@ NEW_STANDING = {
 
 
 class Notices:
-    """This class follows the metas' commits with a cursor, and posts the corrections.
+    """This class reads the metas' new commits from a stored cursor, and posts the corrections that they call for.
 
-    Call `catch_up` before recording a receipt, because every receipt is assumed to be older than the commits not yet
-    followed.
+    Call `catch_up` before recording a receipt. Every existing receipt is assumed to be older than the unread commits,
+    so an agent could otherwise be told of a change that it has already been given.
     """
 
     def __init__(self, db: Database, metas: Metas, receipts: Receipts, inbox: Inbox) -> None:
@@ -117,10 +118,12 @@ class Notices:
                 yield work, news
 
     def _holders(self, path: str, *, unless: str = "") -> set[str]:
+        """Return the works whose running agents were given any version of a card, except with the standing `unless`."""
         history = self._metas.catalog.history(Address("card", path))
         return self._receipts.live_holders({(row["path"], row["sha"]) for row in history}, unless=unless)
 
     def _disputed(self, snapshot: Snapshot, issues: Collection[Address]) -> set[str]:
+        """Return the paths of the cards that these issues dispute in a snapshot."""
         layer = self._metas.layers.known["issue"]
         readmes = (layer.read("readme.md", snapshot.files(issue).get("readme.md", "")) for issue in issues)
         return {card for readme in readmes for card in readme.fields.get("disputes", ())}

@@ -108,6 +108,7 @@ class QueryBriefs:
         return brief
 
     def _as_lines(self, matches: Sequence[Match], audience: Audience) -> Iterator[Entry]:
+        """Render each weaker match as one line of a list."""
         trust = self._metas.trust()
         for match in matches:
             if match.layer == "issue":

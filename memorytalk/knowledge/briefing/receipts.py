@@ -18,9 +18,10 @@ from memorytalk.base.values.agents import Receipt, ReceiptKind
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.works.tables import edits, receipt_items, receipts, worklets, works
 
-# Rows of these kinds share the table but are not receipts, so listings leave them out.
+# Rows of these kinds are in the table of receipts, but only mark an event, so listings leave them out. The methods
+# `resumed`, `found_nothing` and `said` write them.
 RESUMED, FOUND_NOTHING, SAID = "resumed", "nothing", "said"
-_RECEIPTS_RECALLED = 1000
+_MOST_PER_CONVERSATION = 1000
 _ITEM_FIELDS = [field.name for field in fields(BriefItem)]
 _RECEIPT_FIELDS = [field.name for field in fields(Receipt) if field.name in receipts.c]
 # An agent holds an item if it was given its text, or a correction of it, and its context has not been compacted since.
@@ -35,12 +36,15 @@ _IN_CONTEXT = (receipts.c.conversation == sa.bindparam("conversation")) & receip
 _IN_ORDER = receipts.c.id, receipt_items.c.position
 _HELD_IN_ORDER = _HELD.where(_IN_CONTEXT).order_by(*_IN_ORDER)
 _IS_LISTED = (receipt_items.c.shown == "title") & (receipt_items.c.kind != "passage")
+# These items need not be given again. An item that a first brief or a tool only listed by title is not among them,
+# unless it is a passage.
 _GIVEN = (
     sa.select(receipt_items)
     .join(receipts)
     .where(_IN_CONTEXT, ~_IS_LISTED | ((receipts.c.kind != "brief") & (receipts.c.kind != "tool")))
     .order_by(*_IN_ORDER)
 )
+# This selects whichever came last in the agent's context: a first brief, or the resuming of the conversation.
 _LAST_START = (
     sa.select(receipts.c.kind)
     .where(_IN_CONTEXT, (receipts.c.kind == "brief") | (receipts.c.kind == RESUMED))
@@ -165,7 +169,7 @@ class Receipts:
         return nanoseconds(stamp) // 10**9 if stamp else None
 
     def given(self, conversation: str) -> list[BriefItem]:
-        """Return what the agent still has in its context. A title in a brief's catalogue does not count."""
+        """Return the items that the agent has in its context, and so need not be given again. See `_GIVEN`."""
         return list(map(_item, self._db.rows(_GIVEN, conversation=conversation)))
 
     def items_in_context(self, conversation: str, kind: str = "card") -> list[BriefItem]:
@@ -179,6 +183,7 @@ class Receipts:
         return items_by_kind
 
     def cards_given(self, work: str) -> set[str]:
+        """Return the paths of the cards whose text any of a work's agents was given."""
         query = sa.select(receipt_items.c.path).join_from(receipt_items, receipts).where(receipts.c.work == work)
         return {
             row.path
@@ -189,9 +194,9 @@ class Receipts:
         return self._db.row(_HELD_BY_LIVE_AGENTS.limit(1)) is not None
 
     def live_holders(self, versions: Collection[tuple[str, str]], *, unless: str = "") -> set[str]:
-        """Return the works whose live agents hold one of these paths and revisions.
+        """Return the works whose live agents hold a card in one of these versions, each a path and a revision.
 
-        An item that was given with the standing `unless` does not count.
+        A card that was given with the standing `unless` does not count.
         """
         query = _HELD_BY_LIVE_AGENTS.where(receipt_items.c.path.in_({path for path, _ in versions}))
         return {row.work for row in self._db.rows(query) if (row.path, row.rev) in versions and row.standing != unless}
@@ -232,7 +237,7 @@ class Receipts:
         names = [f"{conversation}/{name}" for name in (subagent, subagent.removeprefix("agent-"))] if subagent else []
         query = receipts.select().where(receipts.c.conversation.in_(names or [conversation]), receipts.c.ts <= until)
         query = query.where(receipts.c.kind.not_in([RESUMED, FOUND_NOTHING, SAID]))
-        return self._with_items(query.order_by(receipts.c.id.desc()).limit(_RECEIPTS_RECALLED))[::-1]
+        return self._with_items(query.order_by(receipts.c.id.desc()).limit(_MOST_PER_CONVERSATION))[::-1]
 
     def _with_items(self, query: sa.Select[Any]) -> list[Receipt]:
         rows = self._db.rows(query)

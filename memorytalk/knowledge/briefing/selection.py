@@ -17,6 +17,8 @@ from memorytalk.knowledge.sources.passages import SourceAccess
 
 _MOST_MEMORIES = 30
 _MOST_WARNINGS = 3
+# After this many of the best matches, a match needs this fraction of the best score.
+_ALWAYS_INCLUDED, _LEAST_SHARE_OF_BEST = 3, 0.35
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Audience:
     projects: Collection[str] = ()
     work: str | None = None
     tags: Collection[str] = ()
-    # This is False for a caller that uses a tool's API key.
+    # This is False for another application, such as a chat app, whose restricted key cannot read works.
     sees_works: bool = True
     # The agent and its conversation are known only when a hook asks for the brief.
     agent: str = ""
@@ -64,7 +66,7 @@ class Candidates:
     issues: list[Match]
     card_count: int
     issue_count: int
-    # These are the dropped works and rejected positions that the questions seem about to try again.
+    # These are the dropped works and rejected positions that resemble what the agent is asked to do.
     warnings: list[Match]
     notes: list[Match] = field(default_factory=list)
     passages: list[Entry] = field(default_factory=list)
@@ -143,6 +145,9 @@ def _issues(cards: Scope) -> Scope:
 def _near_the_best(ranked: list[Match]) -> list[Match]:
     """Drop matches that score far below the best.
 
-    The first three always remain, because among few cards BM25 gives a shared word no weight.
+    The first few always remain. When there are few cards, any word is in a large share of them, so BM25 gives even a
+    good match almost no score.
     """
-    return ranked[:3] + [match for match in ranked[3:] if match.score >= ranked[0].score * 0.35]
+    return ranked[:_ALWAYS_INCLUDED] + [
+        match for match in ranked[_ALWAYS_INCLUDED:] if match.score >= ranked[0].score * _LEAST_SHARE_OF_BEST
+    ]

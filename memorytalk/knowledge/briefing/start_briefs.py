@@ -30,6 +30,10 @@ from memorytalk.works.inbox import Inbox
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
+_NEAREST_ANCESTORS = 3
+# In a smaller budget, `NOTICE` would take the room of the items that it introduces.
+_LEAST_BUDGET_FOR_NOTICE = 100
+
 
 @dataclass(frozen=True)
 class StartBriefs:
@@ -59,7 +63,7 @@ class StartBriefs:
         ancestors = self._works.ancestors(work)
         audience = replace(audience, work=work.id, projects=self._projects.of_work(work, ancestors))
         # The second query has the nearest ancestors' goals, and the work's own if that is not the first query.
-        other_works = [work, *ancestors[:3]] if query else ancestors[:3]
+        other_works = [work, *ancestors[:_NEAREST_ANCESTORS]] if query else ancestors[:_NEAREST_ANCESTORS]
         queries = [query or work.goal, " ".join(each.goal for each in other_works)]
         candidates = self._overview(queries, audience, budget)
         unread = self._inbox.items(work.id, unread=True, limit=entries_within(budget))
@@ -105,8 +109,7 @@ class StartBriefs:
             candidates.question, audience, given, room=instruction_tokens, with_general=True
         )
         head += instructions.text
-        # In a very small budget, the notice would take the room of the items that it introduces.
-        if any(totals.values()) and budget >= 100:
+        if any(totals.values()) and budget >= _LEAST_BUDGET_FOR_NOTICE:
             head += f"\n{NOTICE}"
         room = budget - tokens_in(head) - tokens_in(left_out(totals))
         headings = (
@@ -121,9 +124,10 @@ class StartBriefs:
         notes, cards, warnings, memories, passages, titles, issues, inbox = sections
 
         def fill(section: BriefSection, entries: Iterable[Entry], *, share: float, misses: int = 0) -> None:
-            """Add entries to a section, skipping up to `misses` that are too long, and stopping at the next.
+            """Add entries to a section, skipping those that do not fit, until more than `misses` have been skipped.
 
-            `share` is the section's fraction of the room. A first or pinned card may exceed it.
+            The section may take the fraction `share` of the room. The first card and pinned cards may exceed that
+            share.
             """
             free_tokens = room - sum(other.tokens for other in sections if other is not section)
             for text, item in entries:

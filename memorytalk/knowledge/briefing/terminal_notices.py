@@ -16,7 +16,8 @@ from memorytalk.users.accounts import Accounts
 _MOST_CONVERSATIONS = 2000
 # All the titles in a line share this length.
 _TITLE_CHARACTERS = 72
-# A line names one item. These kinds of receipt come first, since they are what a person would least expect.
+# A line names only one item, from the first of these kinds of receipt that has any. The kinds that a person would least
+# expect come first.
 _PRECEDENCE: Sequence[ReceiptKind] = ("refusal", "correction", "history", "file", "prompt", "message", "tool", "brief")
 _LABELS = {"refusal": "refused an edit: ", "correction": "correction: ", "message": "news: "}
 
@@ -79,7 +80,8 @@ def _wording(unshown: _Unshown) -> str:
     for is_shared, visibility in ((False, "private"), (True, "shared")):
         if texts := [text for shared, text in unshown.saved.values() if shared == is_shared]:
             clauses.append((f"saved a {visibility} instruction: ", texts))
-    # A brief that comes with the prompt may hold the instruction that this very prompt gave.
+    # A prompt may state an instruction and also trigger the first brief, which then includes that instruction. Report
+    # it only as saved, and not also as given.
     given_items = [
         (kind, item) for kind, item in unshown.told.values() if kind != "brief" or item.id not in unshown.saved
     ]

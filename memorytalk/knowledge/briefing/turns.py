@@ -14,6 +14,7 @@ from memorytalk.knowledge.briefing.receipts import Recipient
 from memorytalk.knowledge.recall.subjects import subject_of
 
 _MOST_CONVERSATIONS = 2000
+_PROMPT_CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
@@ -30,21 +31,27 @@ class Turn:
     recipient: Recipient
     projects: Sequence[str]
     prompt: str = ""
-    # An earlier prompt of the conversation has named a subject.
+    # This is true if an earlier prompt of the conversation named a subject. A prompt such as "go ahead" names none.
     is_follow_up: bool = False
     # The agent has been given this many tokens for the turn's prompt and files.
     tokens: int = 0
+    # The agent has touched these files in this turn.
     files: set[ProjectFile] = field(default_factory=set)
     # Nothing has been given for these files yet, because the hook could not carry text or had timed out.
     new_files: list[ProjectFile] = field(default_factory=list)
     # This is `ContextInjector`'s version when it last found no correction or message to give.
     last_checked_version: int = -1
     running_subagents: int = 0
+    # This is true once a hook has stopped the agent from ending the turn in order to give it something. That is done
+    # only once.
     was_continued: bool = False
+    # This is true once the agent was refused when it tried to finish its work with news still unread. That too is done
+    # only once.
     finish_was_refused: bool = False
     # On a full disk, this has the texts that were given without a receipt, so that tool calls do not repeat them.
     unrecorded: set[str] = field(default_factory=set)
-    # On a full disk, private text cannot be withheld from the messages that the team can read, so none is given.
+    # This is set when the disk is full. Private text then cannot be masked in the work's record, which the team can
+    # read, so the agent is given none.
     without_private: bool = False
     # All of a conversation's turns share this lock, since its hooks may run in parallel.
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -78,7 +85,7 @@ class Turns:
             # A conversation that has moved into a work, or out of one, begins a new turn.
             if turn is None or turn.recipient.work != recipient.work:
                 lock = self._locks.setdefault(key, threading.Lock())
-                turn = self._turns[key] = Turn(recipient, projects, prompt[:2000], lock=lock)
+                turn = self._turns[key] = Turn(recipient, projects, prompt[:_PROMPT_CHARACTERS], lock=lock)
         if len(self._turns) > _MOST_CONVERSATIONS:
             self._turns.popitem(last=False)
         return turn
