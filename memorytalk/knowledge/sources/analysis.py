@@ -24,10 +24,14 @@ from memorytalk.knowledge.sources.exchanges import ConversationText
 from memorytalk.knowledge.sources.genres import genre_of
 from memorytalk.knowledge.sources.records import decision_of, is_prose, status_of, title_of
 
+# This matches the line that `git revert` writes, and captures the start of the reverted commit's hash.
 REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{7})[^\n]*\n?", re.MULTILINE)
 _LAYERS = {"record": RECORDS, "document": DOCUMENTS, "reference": REFERENCE}
 _SQUASH = re.compile(r"^(\* .*\n\n|Squashed commit of)", re.MULTILINE)
+# A document's gist is its decision if it is a decision record, and otherwise its opening prose. The gist is indexed in
+# the `context` column.
 _GIST_CHARACTERS = 1500
+_OPENING_SECTIONS = 4
 
 # A link is a role, such as "cites" or "file", and its target.
 Link = tuple[str, str]
@@ -39,7 +43,7 @@ class Analysis:
 
     source: Source
     links: list[Link]
-    # A file of code has no document.
+    # This is None for a file of code, which is indexed only for its links.
     document: IndexedText | None = None
     terms: Terms = ()
     # These are a document's sections as JSON. Reference material has none, since it is never recalled.
@@ -62,7 +66,8 @@ def _analysis(source: Source) -> Analysis:
         if document.layer != REFERENCE:
             sections = json.dumps([(s.heading, s.level, s.prose) for s in outline.sections], ensure_ascii=False)
     elif source.kind == "commit":
-        # A squashed branch may mention a revert among its steps, and is no revert itself.
+        # A squashed commit may include a revert among its steps. It then undoes the reverted commit, but is not itself
+        # treated as a revert.
         role = "undoes" if _SQUASH.search(source.text) else "reverts"
         links = [*_links(role, REVERTS.findall(source.text)), *_links("cites", citations_in(source.text))]
         links += _links("file", source.files)
@@ -90,6 +95,7 @@ def _document(source: Source, layer: str) -> IndexedText:
 
 
 def _from_outline(source: Source, outline: Outline) -> tuple[IndexedText, list[Link]]:
+    """Build the index entry and the links for a project's document, according to its genre."""
     path = source.name
     genre = genre_of(path, source.text, outline)
     status = status_of(outline, path)
@@ -99,7 +105,9 @@ def _from_outline(source: Source, outline: Outline) -> tuple[IndexedText, list[L
         links += [*_links("label", labels_of(path)), *_links("replaces", status.replaces)]
         links += _links("replaced by", status.replaced_by)
     else:
-        gist = _gist(block for section in outline.sections[:4] for block in section.prose if is_prose(block))
+        gist = _gist(
+            block for section in outline.sections[:_OPENING_SECTIONS] for block in section.prose if is_prose(block)
+        )
     headings = (section.heading for section in outline.sections)
     document = replace(
         _document(source, _LAYERS[genre]),

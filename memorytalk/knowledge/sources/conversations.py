@@ -21,6 +21,7 @@ from memorytalk.works.trace.tables import IS_SPOKEN, rounds
 
 # A shell's commands belong to no conversation.
 _IN_A_CONVERSATION = IS_SPOKEN & rounds.c.conversation.is_not(None)
+# Only this many of the latest rounds are indexed, and each is cut to this many tokens.
 _MOST_ROUNDS, _ROUND_TOKENS = 400, 500
 # An agent's line repeats a text that it was given if this share of the line's terms is in that text.
 _ECHO = 0.7
@@ -50,6 +51,7 @@ def stretches(
 
 
 def version_of(stretch: Any, owner: str | None) -> str:
+    """Return a string that changes when a stretch grows, is shared, or must be read again by newer code."""
     return f"{stretch.last} {owner is None} {_PARSER_VERSION}"
 
 
@@ -90,7 +92,7 @@ def read_conversation(
         standing="said",
         date=timestamp(spoken_rounds[-1].time_ns // 10**9) if spoken_rounds else "",
         owner=owner,
-        # A single line settles nothing. With weight 0, the conversation is never given to an agent.
+        # A conversation of a single message cannot have settled anything. With weight 0, it is never given to an agent.
         weight=1 if len(lines) > 1 else 0,
         files=files_named_in("\n".join(lines)),
         starts=starts,

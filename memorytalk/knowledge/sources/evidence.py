@@ -20,10 +20,12 @@ _CLOSE_MEANING = 0.45
 # This is the highest cosine that is expected.
 _BEST_MEANING = 0.7
 _COMPARED_CHARACTERS = 300
+# This many of the best commits may lend their word score to a record.
+_TOP_COMMITS = 3
 # An excerpt gets this bonus if it states a rule.
-_FOR_A_RULE = 0.05
+_RULE_BONUS = 0.05
 # An excerpt gets this bonus if it shares an identifier with the prompt.
-_FOR_A_NAME = 0.18
+_IDENTIFIER_BONUS = 0.18
 _GIVES_A_RULE = re.compile(
     r"\b(we|must|never|always|should|do not|don't|only|because|so that|instead of|to avoid)\b"
     r"|我们|必须|不要|禁止|不得|只能|因为|以免",
@@ -36,8 +38,9 @@ _NAME_IN_CODE = re.compile(r"\b[A-Za-z][a-z0-9]{2,}[A-Z][a-z]{2}\w*|\b[A-Za-z0-9
 def of_record(finder: SourceFinder, record: Found) -> float:
     """Score a decision record by its cosine, the words of its best paragraph, and the matching commits that cite it.
 
-    A task seldom uses the words of the record that governs it. So a commit's words may replace the record's: they show
-    that the prompt is about this project, and then the project's best record is likely to be relevant.
+    A task seldom uses the words of the record that governs it. So if one of the best commits matches the prompt's words
+    better than the record does, that commit's word score is used instead. Such a commit shows that the prompt is about
+    this project, and then the project's best record is likely to be relevant.
     """
     cosine = finder.meaning(record)
     words_score = of_own_words(finder, record)
@@ -48,19 +51,20 @@ def of_record(finder: SourceFinder, record: Found) -> float:
     if (cosine or 0) < _CLOSE_MEANING and not finder.rarities.subject_in(f"{record.match.title} {passage.text}"):
         return 0
     words_score = max(
-        [words_score, *(of_words(finder, each, finder.excerpt(each)) for each in finder.best(COMMITS)[:3])]
+        [words_score, *(of_words(finder, each, finder.excerpt(each)) for each in finder.best(COMMITS)[:_TOP_COMMITS])]
     )
-    return _of_record_with(finder, words_score, cosine, cited=min(finder.votes[record.match.id], 1))
+    return _record_score(finder, words_score, cosine, cited=min(finder.votes[record.match.id], 1))
 
 
 def of_record_at_most(finder: SourceFinder) -> float:
     """Return an upper bound on any record's score. It is low if the prompt's subject has only common words."""
     if finder.question.has_absolute_cosines:
         return math.inf
-    return _of_record_with(finder, _of_words_at_most(finder), meaning=None, cited=1)
+    return _record_score(finder, _of_words_at_most(finder), meaning=None, cited=1)
 
 
-def _of_record_with(finder: SourceFinder, words: float, meaning: float | None, *, cited: float) -> float:
+def _record_score(finder: SourceFinder, words: float, meaning: float | None, *, cited: float) -> float:
+    """Combine a record's cosine, word score and citations, less a penalty for a long subject."""
     return 0.95 * (meaning or _USUAL_MEANING) + 2.15 * words + 0.3 * cited - 0.1 * math.log(len(finder.subject))
 
 
@@ -70,19 +74,26 @@ def of_own_words(finder: SourceFinder, found: Found) -> float:
 
 
 def of_words(finder: SourceFinder, found: Found, excerpt: Excerpt) -> float:
-    """Score the subject's rare words in an excerpt. It needs two of them, unless its title has the whole subject."""
+    """Score the rare words of the prompt's subject that an excerpt, its heading and its source's title have.
+
+    The score is 0 if fewer than two words are shared, unless the excerpt's `_label` has the whole subject.
+    """
     shared_stems = finder.rarities.subject_in(f"{found.match.title} {excerpt.heading} {excerpt.text}")
-    return _of_shared(finder, shared_stems, in_label=len(finder.rarities.subject_in(_label(found, excerpt))))
+    return _shared_words_score(finder, shared_stems, in_label=len(finder.rarities.subject_in(_label(found, excerpt))))
 
 
 def _of_words_at_most(finder: SourceFinder, commit: Found | None = None) -> float:
     """Return an upper bound on `of_words`, for the given commit or else for any source."""
     title = commit.match.title if commit else " ".join(finder.subject)
     shared = finder.rarities.subject_in(f"{title} {finder.text(commit)}" if commit else title)
-    return _of_shared(finder, shared, in_label=len(finder.rarities.subject_in(title)))
+    return _shared_words_score(finder, shared, in_label=len(finder.rarities.subject_in(title)))
 
 
-def _of_shared(finder: SourceFinder, shared: Mapping[str, float], *, in_label: int) -> float:
+def _shared_words_score(finder: SourceFinder, shared: Mapping[str, float], *, in_label: int) -> float:
+    """Score shared words by their total rarity, their share of the subject, and the number that are in the `_label`.
+
+    `shared` maps each shared stem to its rarity. The weights are fitted.
+    """
     if len(shared) < 2 and in_label < len(finder.subject):
         return 0
     weight = sum(shared.values())
@@ -97,7 +108,7 @@ def of_excerpt(finder: SourceFinder, found: Found, excerpt: Excerpt, *, threshol
     if not (words_score := of_words(finder, found, excerpt)):
         is_in_another_script = excerpt.text and finder.is_only_in_another_script(found)
         return (finder.meaning(found) or 0) / ACROSS_SCRIPTS_THRESHOLD if is_in_another_script else 0
-    bonus = _FOR_A_RULE * gives_a_rule(excerpt) + _FOR_A_NAME * _shares_a_name(finder.question.text, excerpt)
+    bonus = _RULE_BONUS * gives_a_rule(excerpt) + _IDENTIFIER_BONUS * _shares_a_name(finder.question.text, excerpt)
     if words_score + bonus + _BEST_MEANING < threshold:
         return words_score
     text = f"{_label(found, excerpt)}. {excerpt.text}"[:_COMPARED_CHARACTERS]
@@ -110,11 +121,12 @@ def of_excerpt_at_most(finder: SourceFinder, commit: Found | None = None) -> flo
     if finder.question.has_absolute_cosines:
         return math.inf
     words_score = _of_words_at_most(finder, commit)
-    bonus = _FOR_A_RULE + _FOR_A_NAME * bool(_NAME_IN_CODE.search(finder.question.text))
+    bonus = _RULE_BONUS + _IDENTIFIER_BONUS * bool(_NAME_IN_CODE.search(finder.question.text))
     return words_score + bonus + _meaning_guessed_from(words_score)
 
 
 def _meaning_guessed_from(words: float) -> float:
+    """Estimate an excerpt's cosine from its word score, for when the model is not asked or cannot answer."""
     return 0.2 + 0.55 * words
 
 

@@ -2,8 +2,8 @@
 
 An exchange is one prompt with its replies, and a matter is a run of exchanges on one subject. A rule is often settled
 piecemeal, after the agent's wrong guesses. So the person's prompts are quoted from the exchange that matches until the
-subject changes, but of the agent's replies only the final summary is quoted. Throughout, `rarities` gives each stem of
-the task its weight.
+subject changes, but of the agent's replies only the final summary is quoted. Throughout, `rarities` maps the stem of
+each word in the task to its weight.
 """
 
 import re
@@ -19,10 +19,14 @@ from memorytalk.knowledge.recall.stems import stem, stems_in
 from memorytalk.knowledge.recall.subjects import subject_of
 
 PERSON, AGENT = "Person: ", "Agent: "
+# A quotation has these budgets: for one prompt, for all the person's prompts together, and for the agent's reply.
 _PROMPT_TOKENS, _PERSON_TOKENS, _AGENT_TOKENS = 110, 240, 130
 # A prompt with fewer subject words than this is taken to be an answer or a correction, and not a new subject.
 _NEW_SUBJECT = 4
+# Two texts are on the same matter if about this fraction of one's subject words occurs in the other.
 _SAME_MATTER = 0.3
+# An exchange is a good match if it has this fraction of the best score.
+_GOOD_MATCH = 0.7
 _CORRECTION = re.compile(r"(?i)(no|nope|not|wrong|actually|wait|but|instead)\b|不对|不是|不行|错了|等等|其实|改成")
 
 
@@ -36,7 +40,10 @@ class ConversationText(Source):
 
 @dataclass
 class PromptAndReplies:
+    """This is one exchange: what the person asked, and the agent's replies."""
+
     asked: str
+    # This is the id of the round (stored message) that begins the exchange.
     round: int = 0
     time: str = ""
     replies: list[str] = field(default_factory=list)
@@ -59,7 +66,7 @@ def matter_in(exchanges: Sequence[PromptAndReplies], rarities: Mapping[str, floa
 
     scores = list(map(score, exchanges))
     # The first good match is where the matter was raised.
-    start = next(at for at, each in enumerate(scores) if each >= 0.7 * max(scores))
+    start = next(at for at, each in enumerate(scores) if each >= _GOOD_MATCH * max(scores))
     matter = [exchanges[start]]
 
     def continues_matter(exchange: PromptAndReplies) -> bool:
@@ -75,10 +82,11 @@ def matter_in(exchanges: Sequence[PromptAndReplies], rarities: Mapping[str, floa
 
 
 def core_of(matter: list[PromptAndReplies], asked_about: Collection[str]) -> list[PromptAndReplies]:
-    """Return a matter without the last exchanges that may be about something else.
+    """Return a matter's core, which is the matter without any last exchanges that may be about something else.
 
-    The core is what gets silenced when a newer rule covers the matter. Quoting an unrelated exchange costs little, but
-    silencing it does harm. `asked_about` has the stems of the prompt.
+    When a newer rule covers the matter, the core is silenced, which means that it is no longer given to agents. This
+    test is stricter than that of `matter_in`, because quoting an unrelated exchange costs little, but silencing one
+    does harm. `asked_about` has the stems of the current prompt's subject.
     """
 
     def belongs(at: int) -> bool:
@@ -123,6 +131,7 @@ def quotation(matter: list[PromptAndReplies], rarities: Mapping[str, float]) -> 
 
 
 def _fitted(text: str, rarities: Mapping[str, float], tokens: int) -> str:
+    """Shorten a text to about `tokens`, to the sentences that match best or else to its opening."""
     return best_excerpt([Section(heading="", level=0, prose=[text])], rarities, tokens).text or opening([text], tokens)
 
 

@@ -26,10 +26,14 @@ from memorytalk.knowledge.sources.graph import RecordGraph
 from memorytalk.knowledge.sources.store import NO_PROJECT, sizes, stored_exchanges, stored_outline
 
 _RECALLED_LAYERS = (RECORDS, DOCUMENTS, COMMITS, CONVERSATIONS)
+# This many of the best matches are fetched from each layer.
 _CANDIDATES = {RECORDS: 30, DOCUMENTS: 6, COMMITS: 30, CONVERSATIONS: 4}
 # Matching commits add at most this much to a record's score.
 _COMMIT_BOOST = 0.2
+# The score of a superseded record is multiplied by this.
 _SUPERSEDED_FACTOR = 0.85
+# Besides the words of the prompt's subject, this many of its first terms are weighed.
+_MOST_TOPIC_TERMS = 24
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class Found:
 class SourceFinder:
     """A source finder ranks sources for one prompt, and caches its results.
 
-    `admits` returns whether a row may be given to the reader. `silenced` has the rounds of the exchanges to skip.
+    `admits` takes a source's row, and returns whether the source may be given to the reader. `silenced` identifies the
+    exchanges that must not be given, because they are muted or out of date.
     """
 
     def __init__(
@@ -89,7 +94,7 @@ class SourceFinder:
 
     @cached_property
     def rarities(self) -> Rarities:
-        terms = list(dict.fromkeys([*self.subject, *topic_terms(self.question.text)[:24]]))
+        terms = list(dict.fromkeys([*self.subject, *topic_terms(self.question.text)[:_MOST_TOPIC_TERMS]]))
         by_layer = [self._frequencies(terms, layer) for layer in _RECALLED_LAYERS if self._size(layer)]
         frequencies = {term: sum(counts[at] for counts in by_layer) for at, term in enumerate(terms)}
         return Rarities(frequencies, sum(map(self._size, _RECALLED_LAYERS)), subject=self.subject)
@@ -105,21 +110,21 @@ class SourceFinder:
         return self._passages[found.match.id]
 
     def meaning(self, found: Found) -> float | None:
-        """Return the cosine of a source and the prompt, or None if there is none that a threshold could apply to."""
+        """Return the cosine of a source and the prompt, or None if it is unknown or unfit for a fixed threshold."""
         return found.match.meaning if self.question.has_absolute_cosines and found.match.meaning else None
 
     def is_in_another_script(self, found: Found) -> bool:
         return found.match.unspaced != is_mostly_unspaced(self.question.text)
 
     def is_only_in_another_script(self, found: Found) -> bool:
-        """Return whether a source can match only by its cosine.
+        """Return whether a source is in another script than the prompt, and so can match only by its cosine.
 
-        A translation is excluded, as its original can match.
+        This is false for a translation, because the original document can match instead.
         """
         return self.is_in_another_script(found) and without_language(found.row["key"]) == found.row["key"]
 
     def excerpt(self, found: Found) -> Excerpt:
-        """Return what an agent is given of a source: a record's decision, or the part of another that matches."""
+        """Return the text to quote: a decision record's decision, or the best-matching part of any other source."""
         if found.match.id not in self._excerpts:
             self._excerpts[found.match.id] = self._excerpt(found)
         return self._excerpts[found.match.id]
@@ -151,7 +156,7 @@ class SourceFinder:
         return self._matters[conversation.match.id]
 
     def core(self, conversation: Found) -> list[exchanges.PromptAndReplies]:
-        """Return the first exchanges of `matter`, which are surely about one subject."""
+        """Return the leading exchanges of `matter` that are surely about one subject."""
         return exchanges.core_of(self.matter(conversation), set(map(stem, self.subject)))
 
     def _exchanges(self, conversation: Found) -> list[exchanges.PromptAndReplies]:

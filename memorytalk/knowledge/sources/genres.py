@@ -37,6 +37,8 @@ _INDEX_FILE = re.compile(r"_?(readme|index)([-_.].*)?", re.IGNORECASE)
 _GENERATED = re.compile(r"\b(auto-?generated|generated (by|from|with)|do not edit)\b|自动生成", re.IGNORECASE)
 _LINK_ITEM = re.compile(r"[-*+|\d. ]*[*_`]*\[[^\]]*\]\(")
 _OPTION = re.compile(r"^\W{0,6}--?[a-z][\w-]*\b|^\.\. auto\w+::|^::: \w", re.MULTILINE)
+# A generated file says so within this many characters of its start.
+_HEADER_CHARACTERS = 300
 
 
 def genre_of(path: str, text: str, outline: Outline) -> Genre:
@@ -44,20 +46,22 @@ def genre_of(path: str, text: str, outline: Outline) -> Genre:
     if _REFERENCE_FILE.fullmatch(file.stem):
         return "reference"
     if is_filed_as_record(path) and not _is_in_reference_folder(path, is_record=True):
-        # A proposal with pictures has a numbered folder of its own. Any other README there lists the records.
+        # A README in a numbered folder is itself a record, such as a proposal that has its own folder for its pictures.
+        # Any other README among records only lists them.
         is_list = _INDEX_FILE.fullmatch(file.stem) and not re.search(r"\d", file.parent.name)
         return "reference" if is_list or file.parent.name.lower() in ("template", "templates") else "record"
     if _is_in_reference_folder(path, is_record=False):
         return "reference"
     if is_built_as_record(outline) and not _INDEX_FILE.fullmatch(file.stem):
         return "record"
-    return "reference" if _GENERATED.search(text[:300]) or _is_listing(text, outline) else "document"
+    return "reference" if _GENERATED.search(text[:_HEADER_CHARACTERS]) or _is_listing(text, outline) else "document"
 
 
 def _is_in_reference_folder(path: str, *, is_record: bool) -> bool:
     """Return whether a path is in a folder of reference material.
 
-    Records are sorted into subfolders by topic, such as `testing`, so for a record those subfolders do not count.
+    Records may be sorted into subfolders by topic, and a topic such as `tests` would look like reference material. So
+    for a record, the folders below the folder of records are ignored.
     """
     parts = path.split("/")
     if is_record:

@@ -29,11 +29,16 @@ _RECORDS_OF = f"""
     WHERE own.id = ?1 AND record.layer = '{RECORDS}' """
 _MOST_LINKED = 60
 _COMMIT = re.compile(r"(commit [0-9a-f]{4,12})[0-9a-f]*")
+# This matches the name of a folder that sorts records by their status.
 _BY_STATUS = re.compile(r"_?(archived?|superseded|deprecated|obsolete|accepted|active|implemented)", re.IGNORECASE)
 
 
 class RecordGraph:
-    """The graph reads the `links` table. A row is a source joined to its document, and a record is a document's id."""
+    """The graph queries the `links` table.
+
+    In its methods, a `row` is a row of `sources` joined to its row of `documents`. A record that is returned as a
+    number is the id of its document.
+    """
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -74,7 +79,10 @@ class RecordGraph:
         return [record for (source,) in code.fetchall() for record in self._records_of(source)]
 
     def votes(self, commits: Iterable[tuple[Any, float]]) -> defaultdict[int, float]:
-        """Share each commit's weight among the records that it cites or changed."""
+        """Give each record a score from the weighted commits that cite or changed it, keyed by its document's id.
+
+        A commit that is linked to several records gives less to each.
+        """
         votes: defaultdict[int, float] = defaultdict(float)
         for commit, weight in commits:
             for record in (records := self._records_of(commit["id"])):
@@ -101,7 +109,8 @@ class RecordGraph:
 
     def _replacement(self, row: Any) -> Any:
         """Return the record that directly replaced this one, whichever of the two says so."""
-        # A citation that has a number but no series, such as "ADR", is stored with "#" in the series' place.
+        # A numbered label is a series and a number, such as "adr 12". A citation that gives only the number is stored
+        # with "#" in place of the series.
         name, *numbered = labels_of(row["name"])
         series, _, number = "".join(numbered).partition(" ")
         successor_labels = [label.replace("#", series) for label in self.targets(row, "replaced by")]
@@ -134,8 +143,8 @@ class RecordGraph:
     def _standing_of_commit(self, row: Any) -> Standing:
         """Return a commit's standing, taking reverts into account.
 
-        Both a reverted commit and its revert are `dropped`, since the revert gives the reason. A revert of a revert
-        restores the change, so it has its usual standing and the first revert is `superseded`.
+        A reverted commit is `dropped`. So is its revert, whose message says why the change was dropped. A revert of a
+        revert restores the change, so it has its usual standing, and the first revert becomes `superseded`.
         """
         revert_depth = self._reverts_in_a_row(row)
         if self._is_undone(row):

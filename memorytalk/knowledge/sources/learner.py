@@ -28,9 +28,15 @@ from memorytalk.knowledge.sources.sent import SentSources
 from memorytalk.knowledge.sources.store import NO_PROJECT
 from memorytalk.works.projects import Projects
 
+_MOST_ORIGIN_BYTES = 1_000_000
+
 
 class Learner:
-    """The learner makes these updates one at a time. `told` returns the texts that a conversation's agent was given."""
+    """The learner runs the updates of the index, one at a time.
+
+    `told` returns the texts that recall gave to a conversation's agent, so that the agent's repetitions of them are not
+    indexed.
+    """
 
     def __init__(
         self,
@@ -63,10 +69,12 @@ class Learner:
         return self._repositories.problem(project)
 
     def reading(self, project: str) -> ReadPosition:
+        """Return how far the project's repository has been indexed, for a laptop that offers to send more."""
         with self._lock:
             return self._repositories.reading(project)
 
     def receive(self, reading: ReadPosition, steps: Iterable[Step]) -> None:
+        """Store and index the sources that a laptop has sent in answer to `reading`."""
         with self._lock:
             self._repositories.receive(reading, steps)
 
@@ -76,7 +84,8 @@ class Learner:
         with self._lock:
             self._repositories.move(old, new)
             yield
-        self.emptied.fire()  # A merge may have brought new exclusions.
+        # Merging two projects may have added exclusions, so have the indexing jobs run again.
+        self.emptied.fire()
 
     def follow_origin(self) -> None:
         with self._lock:
@@ -88,7 +97,7 @@ class Learner:
 
             def read(path: str) -> Source:
                 return read_document(
-                    NO_PROJECT, path, versions[path], decode((head.read(path) or b"")[:1_000_000]) or ""
+                    NO_PROJECT, path, versions[path], decode((head.read(path) or b"")[:_MOST_ORIGIN_BYTES]) or ""
                 )
 
             self._synchronize(NO_PROJECT, "document", versions, read)
@@ -111,7 +120,7 @@ class Learner:
                 self._synchronize(project, "conversation", versions, partial(read, project))
 
     def share(self, user: str, *, project: str | None = None, conversation: str | None = None) -> None:
-        """Share a user's private conversations with the team, as far as they have gone.
+        """Share a user's private conversations with the team, up to their latest messages.
 
         `project` and `conversation` narrow which conversations are shared.
         """

@@ -26,6 +26,7 @@ from memorytalk.knowledge.sources.selection import Passage
 
 _WARNINGS = {"superseded": "This no longer holds.\n", "dropped": "This was rejected, or tried and dropped.\n"}
 TITLE_CHARACTERS = 110
+_CORRECTION_TOKENS = 400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,12 +65,15 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
         notes = [f"superseded by {successor['name']}"]
     elif row["kind"] == "document" and not row["reviewed"]:
         notes.append("only proposed")
-    section = _part(finder.outline(passage.found), excerpt.heading) if excerpt and row["kind"] == "document" else None
+    section = (
+        _section_text(finder.outline(passage.found), excerpt.heading) if excerpt and row["kind"] == "document" else None
+    )
     source, title, date = row["key"], row["title"], graph.date(row)
     if layer == CONVERSATIONS and (core := finder.core(passage.found)):
         source, title, date = exchange_id(source, core[0].round, core[-1].round), core[0].asked, core[-1].time
     receipt_title = numbered_title(row["name"], title) if layer == RECORDS else title
-    if excerpt and row["owner"]:  # The title of a private conversation is not among what the agent is given.
+    if excerpt and row["owner"]:
+        # The agent is not given a private conversation's title, so the receipt must not reveal it.
         receipt_title = excerpt.text
     if passage.evidence is None:
         why = passage.found.match.why
@@ -78,7 +82,7 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
     item = BriefItem(
         kind="passage",
         path=source,
-        id=_part_id(section) if section else None,
+        id=_section_id(section) if section else None,
         rev=row["version"],
         standing=standing,
         shown="full" if excerpt else "title",
@@ -141,22 +145,22 @@ def correction_for(item: BriefItem, current: SourceText | None) -> Entry | None:
         item = replace(item, standing="documented")
     if (current.version, current.standing) == (item.rev, item.standing):
         return None
-    # The id of a document that was read whole names no heading.
+    # An item's id is a hash and a heading. If the agent read the whole document, the id has no heading.
     _, has_heading, heading = (item.id or "").partition(" ")
-    part = _part(outline_of(current.text, current.id), heading if has_heading else None)
-    if (_part_id(part), current.standing) == (item.id, item.standing):
+    part = _section_text(outline_of(current.text, current.id), heading if has_heading else None)
+    if (_section_id(part), current.standing) == (item.id, item.standing):
         return None
-    text = opening(part.text.splitlines(), 400)
+    text = opening(part.text.splitlines(), _CORRECTION_TOKENS)
     message = (
         f"\n{source} has changed. {_WARNINGS.get(current.standing, '')}It now says:\n{quoted_lines(text.splitlines())}"
     )
     changed = replace(
         item, rev=current.version, standing=current.standing, why=Phrase("correction.changed", "has changed")
     ).titled(current.title)
-    return message, replace(changed, id=_part_id(part)) if has_heading else changed
+    return message, replace(changed, id=_section_id(part)) if has_heading else changed
 
 
-def _part(outline: Outline, heading: str | None) -> Excerpt:
+def _section_text(outline: Outline, heading: str | None) -> Excerpt:
     """Return a document's text under a heading, or the whole text if that heading has no text."""
     sections = [each for each in outline.sections if each.heading == heading]
     if (decision := decision_of(outline)) and decision[0].heading == heading:
@@ -166,6 +170,6 @@ def _part(outline: Outline, heading: str | None) -> Excerpt:
     return Excerpt(heading or "", "\n".join(map(one_line, blocks)))
 
 
-def _part_id(part: Excerpt) -> str:
+def _section_id(part: Excerpt) -> str:
     """Identify a section by a hash of its text and by its heading, so that a change to it can be detected."""
     return f"{hashlib.sha256(part.text.encode()).hexdigest()[:10]} {part.heading}"

@@ -40,13 +40,15 @@ from memorytalk.works.trace.withheld import Withheld
 
 # This matches the `@path` with which an agent's instruction file imports another.
 _IMPORT = re.compile(r"(?:^|\s)@(?:\./)?([\w./-]+\w)")
-# Passages are chosen at most this many times, if each choice has an exchange that must be silenced.
+# Choosing is repeated whenever it picks an exchange that must be silenced, but is done at most this many times.
 _MOST_CHOICES = 8
+# In a search, the scores of reference material and of all other sources are multiplied by these weights.
+_REFERENCE_WEIGHT, _OTHER_WEIGHT = 0.7, 0.99
 
 
 @dataclass(frozen=True, kw_only=True)
 class SourceAccess:
-    """The reader's identity and projects decide which sources the reader may be given."""
+    """This describes who is reading, which decides which sources they may be given."""
 
     # If this is empty, all projects are included.
     projects: tuple[str, ...] = ()
@@ -109,7 +111,12 @@ class Passages:
             # An origin file belongs to no project, so its key starts with ":".
             matches = [
                 # Each group is scored against its own best match, so discount by rank to interleave the groups.
-                replace(match, score=match.score / (1 + place / 10) * (0.99 if match.layer != REFERENCE else 0.7))
+                replace(
+                    match,
+                    score=match.score
+                    / (1 + place / 10)
+                    * (_OTHER_WEIGHT if match.layer != REFERENCE else _REFERENCE_WEIGHT),
+                )
                 for found in ranked
                 for place, match in enumerate(found)
                 if (match.words or match.meaning >= ACROSS_SCRIPTS_THRESHOLD) and not match.key.startswith(":")
@@ -158,10 +165,10 @@ class Passages:
     def _chosen(
         self, question: Question, reader: SourceAccess, choose: Callable[[SourceFinder], Iterable[selection.Passage]]
     ) -> list[Entry]:
-        """Run `choose`, and render its passages.
+        """Run `choose`, and render the passages that it returns.
 
-        If it chose an exchange (a prompt with its replies) that is muted or out of date, silence that exchange and
-        choose again. That is rare.
+        Occasionally it picks an exchange (a prompt with its replies) that is muted or out of date. That exchange is
+        then excluded, or "silenced", and `choose` is run again.
         """
         scope = self._scope(reader)
         muted = frozenset(self._choices.muted())
@@ -182,6 +189,7 @@ class Passages:
             chosen = [(passage, view, matter) for passage, view, matter in chosen if not matter]
         for passage, _, matter in chosen:
             title = shorten(matter.core[0].asked, passage_view.TITLE_CHARACTERS) if matter else ""
+            # `_withhold_if_private` expects lines of the form "Speaker: words", so a bare title gets an empty speaker.
             given_text = passage.excerpt.text if passage.excerpt else f": {title}"
             self._withhold_if_private(passage.found.match.owner, given_text, reader)
         return [passage_view.entry_for(view, self._removed.in_passage(view), question.text) for _, view, _ in chosen]
@@ -220,7 +228,7 @@ class Passages:
         return SourceFinder(Ranker(db, self._vectors), question, scope, admits, silenced)
 
     def _withhold_if_private(self, owner: str | None, text: str, reader: SourceAccess) -> None:
-        """Withhold a private text from the stored messages of the reader's work (task), which the whole team reads."""
+        """Have a private conversation's words masked in the record of the reader's work, which the team can read."""
         if owner is not None and reader.work:
             self._withheld.add(reader.work, [line.partition(": ")[2] for line in text.splitlines()])
 
@@ -234,9 +242,10 @@ def _matter(passage: selection.Passage, finder: SourceFinder) -> Matter | None:
 
 
 def _loaded_by(agent: str, projects: Collection[str], db: sqlite3.Connection) -> set[str]:
-    """Return the ids of the files that an agent loads by itself or by import.
+    """Return the source ids of the files that an agent loads by itself, such as `CLAUDE.md`, and of their imports.
 
-    Their versions are included too, so that copies of those files are recognised.
+    The agent already has these files, so they are never quoted to it. Their versions are in the result too, so that
+    identical copies are recognised.
     """
     files = known_agents()[agent].instruction_files if agent in known_agents() else ()
     loaded = [f"{project}:{file}" for project in projects for file in files]
@@ -263,6 +272,7 @@ def _state_of(source: str, db: sqlite3.Connection) -> tuple[SourceText | None, b
 
 
 def _exchange_of(db: sqlite3.Connection, row: Any, rounds: range) -> SourceText | None:
+    """Return a conversation's `SourceText` narrowed to the exchanges that begin in `rounds`, or None if none does."""
     whole = _text_of(db, row)
     if not (exchanges := [each for each in stored_exchanges(db, row["id"], whole.text) if each.round in rounds]):
         return None

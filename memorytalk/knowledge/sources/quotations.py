@@ -1,6 +1,6 @@
 """Extract from a document or a commit message the few sentences that an agent is given.
 
-Throughout, `wanted` gives each of the prompt's stems its weight.
+Throughout, `wanted` maps the stem of each word in the prompt to its weight.
 """
 
 import re
@@ -68,7 +68,7 @@ def naming(outline: Outline, file: str) -> Excerpt:
 
 
 def reason_in(message: str, wanted: Mapping[str, float]) -> Excerpt:
-    """Return the body of a short commit message whole, and of a long one the sentences that match."""
+    """Quote a commit message's body: all of it if the message is short, and otherwise the sentences that match."""
     body = outline_of(REVERTS.sub("", message).partition("\n")[2]).sections
     matching = best_excerpt(body, wanted, _EXCERPT_TOKENS).text if tokens_in(message) > _SHORT_COMMIT_TOKENS else ""
     return Excerpt(text=matching or opening((each for part in body for each in part.prose), _SHORT_COMMIT_TOKENS))

@@ -10,7 +10,11 @@ from memorytalk.base.sources.citations import citations_in, is_filed_as_record, 
 from memorytalk.base.text import one_line
 from memorytalk.base.values.standing import Standing
 
+# Only this much of a line or a block is parsed.
 _MOST_CHARACTERS = 2000
+# A document with more decision headings than this is a log of decisions, and is treated as a general document.
+_MOST_DECISIONS = 3
+_SHORTEST_PROSE_BYTES = 25
 _NUMBERING = re.compile(r"^[\W\d_]*([一二三四五六七八九十]+[、.])?\s*")
 # These match the headings under which a decision is written, the likeliest first.
 _DECISION_HEADINGS = [
@@ -30,6 +34,7 @@ _PROBLEM_HEADING = re.compile(
     r"|\w{0,2}(背景|问题|动机)([与和及]\w+|描述|陈述)?\W*$|(上下文|语境|コンテキスト)([与和及と]\w+)?\W*$",
     re.IGNORECASE,
 )
+# This matches the heading of a section that weighs alternatives or consequences, and so does not state the decision.
 _WEIGHING_HEADING = re.compile(
     r"(considered |rejected |other )?(alternatives?|options)|rationale|drawbacks|trade.?offs|rejected ideas"
     r"|(positive |negative )?cons[ée]quences|\w{0,2}(备选|替代|候选|可选|其他)的?方案|方案(对比|比较)|权衡|后果",
@@ -63,6 +68,7 @@ _REPLACED_BY = re.compile(
     r"|(.*)(?:に|で|によって|により)置き?換",
     re.IGNORECASE,
 )
+# These match the statuses of a record that no longer applies, by the standing that each gives it.
 _ENDED: dict[Standing, re.Pattern[str]] = {
     "superseded": re.compile(
         r"super[sc]eded|deprecated|obsolete|replaced|retired|remplac[ée]|dépréci|obsol[èe]t|ersetzt|veraltet|reemplazad"
@@ -82,7 +88,8 @@ _IN_PART = re.compile(
     r"(?<![\w-])(part(s|ly|ial|ially)?|clauses?|sections?|portions?|only|nothing|none|n/a)\b|-in-part|'s\b|§|部分|一部",
     re.IGNORECASE,
 )
-# The record must be named at once: "replaces the cache of ADR 3" replaces no record.
+# This matches "supersedes X", and captures X. The replaced record must come right after the verb, because "replaces the
+# cache of ADR 3" replaces no record.
 _SUPERSEDES = re.compile(
     r"(?:super[sc]edes|replaces|obsoletes|(?:本 ?ADR ?|本决策)?[取替]代了?)[*_:： ]*"
     r"((?:[`\[\d-]|\w{3}\W*\d|\S+\.md).*)",
@@ -114,7 +121,7 @@ def is_built_as_record(outline: Outline) -> bool:
     headings = [_name_of(section) for section in outline.sections]
     decision_count = sum(bool(_DECISION_HEADINGS[0].match(heading)) for heading in headings)
     has_problem, has_options = (any(map(pattern.match, headings)) for pattern in (_PROBLEM_HEADING, _WEIGHING_HEADING))
-    if decision_count > 3:  # A log of many decisions is treated as a general document.
+    if decision_count > _MOST_DECISIONS:
         return False
     return (has_problem and has_options) or bool(
         decision_count and (has_problem or has_options or any(_status_lines(outline)))
@@ -134,7 +141,8 @@ def title_of(outline: Outline, path: str) -> str:
 
 def decision_of(outline: Outline) -> list[Section]:
     """Return the section that holds a record's decision, with its subsections; or else its first one with prose."""
-    # A title may read "Decision: use queues", and has all the rest under it.
+    # If all other sections are nested under the first heading, that heading is the title. It must be skipped, because a
+    # title such as "Decision: use queues" looks like the heading of the decision.
     has_title = len(outline.sections) > 2 and len(outline.under(outline.sections[1])) == len(outline.sections) - 2
     # Skip the text before the first heading and, if there is one, the title's section.
     named = [(_name_of(section), section) for section in outline.sections[2 if has_title else 1 :]]
@@ -155,7 +163,7 @@ def is_prose(block: str) -> bool:
     words = plain_words(block[:_MOST_CHARACTERS])
     is_field = re.match(r"[\W_]*[\w -]{2,20}[*_ ]*[:：]", words) and not re.search(r"\w{2}[.。](\s|$)|。", words)
     is_markup = block.startswith(("|", "..", "<", "import ", "[![")) or words.startswith(":")
-    return not (is_field or is_markup or len(words.encode()) < 25)
+    return not (is_field or is_markup or len(words.encode()) < _SHORTEST_PROSE_BYTES)
 
 
 def status_of(outline: Outline, path: str) -> Status:
@@ -183,11 +191,12 @@ def status_of(outline: Outline, path: str) -> Status:
 
     for clause in (*field_clauses, *status_clauses, *notices, *opening_clauses):
         found = None if _IN_PART.search(clause) else _REPLACED_BY.match(clause)
-        # A later remark may be about anything, unless it names a record.
+        # A clause counts only if it names the replacing record, or is the first clause of the status. Otherwise it may
+        # be about something else that was replaced.
         if found and ((successor_labels := _cited(found[found.lastindex or 0])) or clause in status_clauses[:1]):
             return Status("superseded", replaced_by=successor_labels, replaces=replaces)
-    # After the first clause come remarks, and the steps of a history, such as "Rejected on 2024-03-01". A step is only
-    # a status word and a date, so a later clause counts only if that word is all that remains without the date.
+    # The clauses after the first are either remarks or steps in the history of the record, such as "Rejected on
+    # 2024-03-01". Only steps count. To recognise them, strip the date, and check below that only a status word is left.
     steps = (re.sub(r"( on)?[\W\d_]+$", "", each) for each in status_clauses[1:])
     folders = PurePosixPath(path).parts[:-1] if not status_clauses and is_filed_as_record(path) else ()
     lone_words = [*steps, *folders]
@@ -207,7 +216,10 @@ def plain_words(markup: str) -> str:
 
 
 def _clauses(lines: Iterable[str]) -> list[str]:
-    """Split lines into clauses. A link to a document becomes its file's name, since its title may say anything."""
+    """Split lines into clauses.
+
+    A link to a document is replaced by its target, which identifies the document better than the link's text does.
+    """
 
     def target(link: re.Match[str]) -> str:
         return f"`{link[2]}`" if re.search(r"\.(mdx?|rst|adoc)\b", link[2]) else link[1].replace(". ", ": ")
@@ -223,8 +235,10 @@ def _bare(clause: str) -> str:
 
 
 def _cited(text: str) -> tuple[str, ...]:
+    """Return the labels (file names or numbers) of the records that a text cites."""
     labels = citations_in(text, bare_numbers=True)
-    # Two records may have one number, so a file's name is better.
+    # Two records may have the same number, so prefer file names. A numbered label has a space, and a file name has
+    # none.
     file_names = [each for each in labels if " " not in each]
     return tuple(file_names or labels)
 
@@ -254,7 +268,7 @@ def _status_lines(outline: Outline) -> Iterator[str]:
                     yield from row[1:2]
         yield from _STATUS_FIELD.findall("\n".join(section.prose))
     levels = [each.level for each in outline.sections if _STATUS_HEADING.match(_name_of(each))]
-    # In a log of decisions, each has a status, and none of them is the whole file's.
+    # Several status headings at one level mean a log of decisions, where no status applies to the whole file.
     if levels.count(min(levels, default=0)) >= 2:
         return
     for section in outline.sections[:6]:

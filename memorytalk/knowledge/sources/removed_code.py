@@ -29,7 +29,9 @@ from memorytalk.works.projects import Projects
 log = logging.getLogger(__name__)
 
 _UNREADABLE = (MemoryTalkError, OSError, sqlite3.Error, subprocess.CalledProcessError)
+# These limit one git command, and a query's wait for the history to be indexed.
 _GIT_SECONDS, _WAIT_SECONDS = 20, 20
+# When guessing from commit messages, at most this many names are looked up, each in this many messages.
 _MOST_NAMES, _MOST_MESSAGES = 8, 30
 _SPEAKS_OF_REMOVAL = re.compile(
     r"\b((was|were|been|be|is|are|we|now) (remov|delet|dropp|renam|replac)ed|no longer|formerly|used to be)\b"
@@ -46,7 +48,7 @@ _REMOVES = (
 
 
 class RemovedCode:
-    """This class looks names up in the index of a clone's history, or, without that index, in commit messages."""
+    """This class looks names up in an index of a clone's git history or, failing that, in commit messages."""
 
     def __init__(
         self, index: Index, vectors: Vectors, choices: Choices, projects: Projects, cache_folder: Path
@@ -56,10 +58,9 @@ class RemovedCode:
         self._at_commit = lru_cache(maxsize=64)(self._new_removals)
 
     def catch_up(self) -> None:
-        """Index the history of each learned project.
+        """Index the git history of each project whose documents and commits are already indexed.
 
-        A project is learned once its documents and commits are indexed. Any other is skipped, so as not to slow down
-        that indexing.
+        Other projects are skipped for now, so as not to slow down the indexing of their documents and commits.
         """
         for project in self._projects.all():
             try:
@@ -83,10 +84,10 @@ class RemovedCode:
         return self._named_in(project, query, removals)
 
     def in_passage(self, view: PassageView) -> list[HistoryFinding]:
-        """Return the passage's names that were removed.
+        """Return the names in a passage that have been removed or renamed in the code.
 
-        Sentences that themselves speak of a removal are ignored. For a commit message, so are removals by that commit
-        or before it.
+        Sentences that themselves speak of a removal are ignored. If the passage is a commit message, only removals by
+        later commits count.
         """
 
         def removals() -> Removals | None:
@@ -135,6 +136,7 @@ class RemovedCode:
                     yield HistoryFinding(kind="removed", commit=note, file="", name=name)
 
     def _as_learned(self, project: str) -> Removals | None:
+        """Return the project's removals as of the last indexed commit, or None without such a commit or a clone."""
         tip = self._index.read(partial(progress_of, project)).tip
         return self._at_commit(project, tip.commit, tuple(self._projects.clones().get(project, ()))) if tip else None
 

@@ -40,7 +40,8 @@ class RepositoryCursor:
 
     tip: Tip | None = None
     exclude: list[str] = field(default_factory=list)
-    # This is False if the index may lack something that is no longer excluded.
+    # This is False if the exclusions have changed since the repository was read, so that the index may lack files which
+    # are no longer excluded.
     is_complete: bool = False
     # This is the revision of the laptops' sources that was last indexed.
     sent: str | None = None
@@ -140,7 +141,8 @@ class Repositories:
     def _index_steps(self, project: str, steps: Iterable[Step], progress: RepositoryCursor) -> None:
         """Index a clone's steps.
 
-        The signal fires only at the end, or jobs such as embedding would compete with this one.
+        The `learned` signal fires only at the end. Otherwise the jobs that it wakes, such as embedding, would compete
+        with the indexing.
         """
         has_changed = False
         try:
@@ -155,9 +157,9 @@ class Repositories:
         return map(DefaultBranch, self._projects.clones_of(project))
 
     def _follow_stored(self, project: str, exclude: list[str]) -> RepositoryCursor:
-        """Apply the sources that laptops have sent and the patterns that people have excluded.
+        """Update the index from the sources that laptops have sent and from the project's exclusions.
 
-        Neither needs a clone.
+        Neither needs a clone. Return the updated cursor.
         """
         progress = self._index.run(partial(progress_of, project))
         sent = self._sent.snapshot(project)
@@ -219,7 +221,8 @@ def _index_step(
     project: str, step: Step, analyses: list[Analysis], before: RepositoryCursor, db: sqlite3.Connection
 ) -> None:
     if step.afresh:
-        # Older commits that a shallow clone lacks are still the project's.
+        # A shallow clone lacks the older commits and could not supply them again, so the indexed commits are not
+        # removed.
         _forget(project, db, kinds=("document", "code") if step.is_shallow else _KINDS)
     store.remove(db, project, step.removed)
     store.save(db, analyses)
@@ -229,6 +232,7 @@ def _index_step(
 
 
 def _skip(project: str, causes: Mapping[str, str], db: sqlite3.Connection) -> None:
+    """Remove these files from the index, and record why each was skipped."""
     store.remove(db, project, causes)
     db.executemany("INSERT INTO skipped VALUES (?, ?, ?)", [(project, *each) for each in causes.items()])
 

@@ -31,24 +31,30 @@ class Thresholds:
 _FIRST_PROMPT = Thresholds(records=0.95, conversation=0.9, commit=0.88, document=1.02)
 _FOLLOW_UP = Thresholds(records=1.6, conversation=1.1, commit=1.06, document=1.18)
 _MOST_RECORDS, _MOST_AT_A_FILE = 5, 3
+# Only this many of the best sources of each kind are scored for evidence.
+_TOP_CANDIDATES = 3
 # A record is listed beside the best record if it has this fraction of the best score.
 _NEAR_THE_BEST = 0.5
-# A weaker match that shares no word with the query is listed from this cosine on.
+# A weaker match that shares no word with the query is listed only if it has at least this cosine.
 _WEAK_MEANING = 0.35
 # These are the thresholds for a source that is linked to a file which the agent touches.
 _RECORD_AT_A_FILE, _COMMIT_AT_A_FILE = 0.8, 0.7
-# A document that names more files than this is a map of them, and says little about any one.
+# A document that names more files than this is an overview, and says little about any one file.
 _FEW_FILES = 5
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A passage is a chosen source. Without an excerpt it is given as one line, and may then have no evidence score."""
+    """A passage is a source that was chosen for an agent.
+
+    Without an excerpt, it is only listed as one line. `evidence` is its score from the module of that name, or None if
+    it was listed without being scored.
+    """
 
     found: Found
     evidence: float | None
     excerpt: Excerpt | None = None
-    # This is set on a conversation that is given together with an earlier one on the same matter.
+    # This is set on the later of two conversations that are given on the same matter.
     overrides: bool = False
 
 
@@ -63,7 +69,8 @@ def for_prompt(finder: SourceFinder, *, is_follow_up: bool) -> list[Passage]:
     thresholds = _FOLLOW_UP if is_follow_up else _FIRST_PROMPT
     may_have_records = evidence.of_record_at_most(finder) >= thresholds.records
     records = _records(finder, thresholds.records, is_follow_up=is_follow_up) if may_have_records else []
-    # If a record was chosen, other sources must qualify by their words alone, which also saves asking the model.
+    # If a record was chosen, commits and documents must meet the stricter thresholds. They are also scored without
+    # asking the model for a cosine, which saves time.
     other_thresholds = _FOLLOW_UP if records else thresholds
     chosen = list(records)
     upper_bound = evidence.of_excerpt_at_most(finder)
@@ -104,7 +111,7 @@ def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set
         others = [row for row in linked if row["layer"] != RECORDS and row["key"] not in told]
         return list(islice(_others_at_files(finder, others, files), 1))
     unseen = [each for each in best[: 2 * _MOST_AT_A_FILE] if each.found.match.key not in told][:_MOST_AT_A_FILE]
-    # An agent that has been given nothing yet gets the best one's decision.
+    # If the agent has been given no source yet, quote the best record's decision. The others are listed as lines.
     return [
         replace(each, excerpt=finder.excerpt(each.found)) if each is unseen[0] and not told else each for each in unseen
     ]
@@ -120,17 +127,19 @@ def weaker(finder: SourceFinder) -> Iterator[Passage]:
 
 
 def _records(finder: SourceFinder, threshold: float, *, is_follow_up: bool) -> list[Passage]:
-    """Return the best record with its decision, and those near it as lines.
+    """Return the best decision record with its decision quoted, and other good records to list as one line each.
 
-    Nothing is returned unless one of the best three reaches the threshold.
+    Nothing is returned unless one of the top candidates reaches the threshold.
     """
     best = finder.best(RECORDS)[:_MOST_RECORDS]
     least_score = _NEAR_THE_BEST * max((each.score for each in best), default=0)
-    # Reorder the best three, adding how well each one's best passage matches.
-    best[:3] = sorted(best[:3], key=lambda each: -each.score - evidence.of_own_words(finder, each) / 2)
+    # Reorder the top candidates, adding how well each one's best passage matches.
+    best[:_TOP_CANDIDATES] = sorted(
+        best[:_TOP_CANDIDATES], key=lambda each: -each.score - evidence.of_own_words(finder, each) / 2
+    )
     convincing = (
         Passage(each, evidence_score)
-        for each in best[:3]
+        for each in best[:_TOP_CANDIDATES]
         if (evidence_score := evidence.of_record(finder, each)) >= threshold
     )
     # At a follow-up, each record must be convincing by itself. At a first prompt one is enough, and those that
@@ -153,7 +162,9 @@ def _commit(finder: SourceFinder, threshold: float, records: Sequence[Passage]) 
     quoted_record_files = {each.found.row["name"] for each in records if each.excerpt}
     # The commit that wrote a record would only repeat it.
     commits = [
-        each for each in finder.best(COMMITS)[:3] if quoted_record_files.isdisjoint(finder.graph.targets(each.row))
+        each
+        for each in finder.best(COMMITS)[:_TOP_CANDIDATES]
+        if quoted_record_files.isdisjoint(finder.graph.targets(each.row))
     ]
     if all(evidence.of_excerpt_at_most(finder, each) < threshold for each in commits):
         return []
@@ -164,7 +175,7 @@ def _best_text(
     finder: SourceFinder, candidates: Sequence[Found], threshold: float, *, asks_model: bool = True
 ) -> list[Passage]:
     """Return the candidate whose excerpt has most of the prompt's rare words, if it reaches the threshold."""
-    excerpts = [(found, finder.excerpt(found)) for found in candidates[:3]]
+    excerpts = [(found, finder.excerpt(found)) for found in candidates[:_TOP_CANDIDATES]]
     if not excerpts:
         return []
     found, excerpt = max(excerpts, key=lambda each: evidence.of_words(finder, *each))
@@ -193,7 +204,11 @@ def _when(exchange: PromptAndReplies) -> tuple[str, int]:
 
 
 def _others_at_files(finder: SourceFinder, linked: Sequence[Any], files: Sequence[str]) -> Iterator[Passage]:
-    """Yield a commit to these files that fits the task, and then a document that is about them and little else."""
+    """Yield the passages for files that have no qualifying decision record, best first.
+
+    First comes a commit that changed the files and matches the task. Then come documents that name few files, and that
+    state a rule about one of these.
+    """
     found = sorted(finder.among([row["document"] for row in linked]), key=lambda each: -each.score)
     commits = [each for each in found if each.match.layer == COMMITS and each.score]
     yield from _best_text(finder, commits, _COMMIT_AT_A_FILE)

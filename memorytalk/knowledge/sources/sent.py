@@ -52,7 +52,8 @@ class SentSources:
             tip = None
             for step in steps:
                 if step.afresh:
-                    # Older commits that a shallow clone lacks are still the project's.
+                    # A shallow clone lacks the older commits and could not send them again, so the stored commits are
+                    # not deleted.
                     is_replaced = sent_sources.c.kind != "commit" if step.is_shallow else sa.true()
                     self._db.execute(sent_sources.delete().where(in_project, is_replaced))
                     skipped = {}
@@ -105,7 +106,10 @@ class SentSources:
 
 
 def is_later(one: Tip | None, other: Tip | None) -> bool:
-    """Return whether one tip is newer than another, using their recent commits and dates in the absence of a clone."""
+    """Return whether `one` is a newer tip than `other`.
+
+    There may be no clone to ask, so this relies on the recent commits and the date that each tip records.
+    """
     if one is None or other is None:
         return one is not None
     return one.comes_after(other.commit) or (one.date > other.date and not other.comes_after(one.commit))

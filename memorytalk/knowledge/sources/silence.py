@@ -29,14 +29,15 @@ class Matter:
     project: str
     name: str
     exchanges: list[PromptAndReplies]
-    # These are the first of the exchanges, which are surely about one subject.
+    # These are the leading exchanges that are surely about one subject.
     core: list[PromptAndReplies]
     quotation: str
 
     def touched_by(self, ruling: Stance) -> list[PromptAndReplies]:
-        """Return the exchanges that a card or an instruction is about.
+        """Return the exchanges that are on the same matter as a card or an instruction.
 
-        Of the agent's words, only the quoted ones count.
+        The core is compared as a whole, and each later exchange by itself. Of the agent's replies, only the sentences
+        in `quotation` are compared.
         """
 
         def words(exchange: PromptAndReplies) -> str:
@@ -72,7 +73,8 @@ class Silencer:
         for matter in matters:
             in_project = [each for each in instructions if each.project in (None, matter.project)]
             visible_instructions = [each for each in in_project if each.shared or each.owner == reader]
-            # An instruction that the reader may not see silences its exchange only once it is no longer in force.
+            # An exchange that became an instruction is silenced if the reader can see that instruction, or if the
+            # instruction is no longer in force.
             instruction_rounds = {
                 each.round for each in (*visible_instructions, *(each for each in instructions if not each.is_in_force))
             }
@@ -87,6 +89,7 @@ class Silencer:
         return silenced
 
     def _older_than_cards(self, matter: Matter) -> Iterator[int]:
+        """Yield the rounds of the exchanges whose matter a card has settled since."""
         projects = [matter.project]
         hidden = self._projects.folders_hidden_from(projects)
         scope = Scope(["card"], status="", projects=projects, hidden_folders=hidden, with_unfit=False)
@@ -104,6 +107,7 @@ def _muted(matter: Matter, muted: Collection[str]) -> Iterator[int]:
 
 
 def _older_than_instructions(matter: Matter, instructions: Sequence[Memory]) -> Iterator[int]:
+    """Yield the rounds of the exchanges whose matter an instruction has covered since."""
     for instruction in instructions:
         said_at = instruction.said_at or ""
         # An instruction that is older than every exchange overrides none, so skip the comparison of their words.

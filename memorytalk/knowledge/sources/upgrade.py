@@ -17,6 +17,7 @@ from memorytalk.works.projects import Projects
 
 # Those releases stored each cursor as a JSON list of a commit and the exclusions.
 _OLD_CURSORS = "SELECT follower, position FROM cursors WHERE position LIKE '[%'"
+_SOURCES_PER_STEP = 50
 _SOURCES = """
     SELECT project, kind, name, version, title, text, standing, date, weight,
            (SELECT json_group_array(file) FROM files WHERE source = id) AS files
@@ -26,7 +27,7 @@ _SOURCES = """
 def carry_over(index: Index, sent: SentSources, projects: Projects) -> None:
     """Copy laptops' sources out of an old index, and discard that index.
 
-    Call this before the index is first used, because that use would discard a file in an older format unread.
+    Call this before the index is first used. `Index` discards a file in an older format, and the sources would be lost.
     """
     if not index.path.exists():
         return
@@ -50,7 +51,8 @@ def carry_over(index: Index, sent: SentSources, projects: Projects) -> None:
 def _came_from_laptops(project: str, projects: Projects) -> bool:
     """Return whether a project's sources came from a laptop, and are safe to copy.
 
-    A clone with a relative path was read on the server's own disk by mistake, so its text must not be stored.
+    They are not safe if a clone was recorded with a relative path. Earlier releases mistakenly read such a path on the
+    server's own disk, so the text may not be the laptop's, and must not be stored.
     """
     folders = projects.folders_seen(project)
     has_no_relative_path = all(is_local_path(each) or names_a_machine(each) for each in folders)
@@ -60,7 +62,9 @@ def _came_from_laptops(project: str, projects: Projects) -> bool:
 def _steps(old_index: sqlite3.Connection, project: str, commit: str) -> Iterator[Step]:
     recent_commits, date = [], 0
     rows = old_index.execute(_SOURCES, [project])
-    while batch := [Source(**dict(row) | {"files": json.loads(row["files"])}) for row in rows.fetchmany(50)]:
+    while batch := [
+        Source(**dict(row) | {"files": json.loads(row["files"])}) for row in rows.fetchmany(_SOURCES_PER_STEP)
+    ]:
         for each in (each for each in batch if each.kind == "commit"):
             recent_commits.append(each.version[:12])
             with suppress(ValueError):
@@ -69,6 +73,6 @@ def _steps(old_index: sqlite3.Connection, project: str, commit: str) -> Iterator
     skipped = dict(map(tuple, old_index.execute("SELECT name, cause FROM skipped WHERE project = ?", [project])))
     try:
         tip = Tip(commit=commit, date=date, recent=recent_commits[-RECENT_COMMITS:])
-    except ValueError:  # Those releases stored whatever a laptop said.
+    except ValueError:  # Earlier releases did not validate the commit that a laptop sent.
         tip = None
     yield Step(skipped=skipped, tip=tip)

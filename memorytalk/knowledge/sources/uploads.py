@@ -18,7 +18,7 @@ from memorytalk.base.values.sources import Source, Step
 from memorytalk.errors import Conflict
 
 _STEP = TypeAdapter(Step)
-_MOST_AT_ONCE = 32
+_MOST_OPEN_UPLOADS = 32
 # PostgreSQL cannot index a much longer name.
 _NAME_BYTES = 2000
 
@@ -29,10 +29,13 @@ class Uploads:
         self._open: dict[Hashable, tuple[ReadPosition, IO[bytes]]] = {}
 
     def begin(self, sender: Hashable, reading: ReadPosition) -> None:
-        """Start a new upload for a sender that has just been told `reading`. Its previous upload is discarded."""
+        """Start a new upload, and discard the sender's previous one.
+
+        `reading` is the position that the server has just told the sender to continue from.
+        """
         with self._lock:
             # Close this sender's previous upload, and the oldest uploads if too many are open.
-            for abandoned in self._open.keys() & {sender, *list(self._open)[:-_MOST_AT_ONCE]}:
+            for abandoned in self._open.keys() & {sender, *list(self._open)[:-_MOST_OPEN_UPLOADS]}:
                 _, file = self._open.pop(abandoned)
                 file.close()
             self._open[sender] = reading, tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115

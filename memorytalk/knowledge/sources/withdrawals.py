@@ -14,7 +14,9 @@ from memorytalk.knowledge.sources.conversations import stretches
 from memorytalk.knowledge.sources.exchange_ids import exchange_id
 from memorytalk.works.trace.tables import rounds
 
+# To find where an instruction was said, this many of the latest prompts are searched, each up to this length.
 _MOST_PROMPTS = 2000
+_PROMPT_CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,18 @@ class Withdrawals:
     _choices: Choices
 
     def mute_exchanges_of(self, memory: Memory, _remaining: str) -> None:
+        """Mute the exchanges in which an instruction was said. Any other memory is ignored.
+
+        This is a callback for `Memories.on_withdrawal`, which also passes the text that remains after an edit.
+        """
         if not memory.is_instruction:
             return
         ruling = Stance(memory.content)
 
         def repeats(prompt: str) -> bool:
-            return quotes(memory.quote or "", prompt) or any(map(ruling.is_on_matter_of, sentences(prompt[:2000])))
+            return quotes(memory.quote or "", prompt) or any(
+                map(ruling.is_on_matter_of, sentences(prompt[:_PROMPT_CHARACTERS]))
+            )
 
         prompts = rounds.select().filter_by(role="human", subagent=None).where(rounds.c.project.is_not(None))
         source_rounds = self._trace.rows(prompts.filter_by(id=int(memory.round))) if memory.round else []
