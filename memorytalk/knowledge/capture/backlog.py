@@ -32,7 +32,10 @@ class Stretch:
 
 
 class Backlog:
-    """A backlog is stored in the database. A job that has none yet starts at the newest round, and skips older ones."""
+    """A backlog lists the stretches that one job has yet to read, and is stored in the database.
+
+    A job that runs for the first time starts at the newest round, and never reads older ones.
+    """
 
     def __init__(self, job: str, db: Database, speech: Speech) -> None:
         self._job, self._db, self._speech = job, db, speech
@@ -44,7 +47,10 @@ class Backlog:
 
     @staticmethod
     def abandon(job: str, db: Database) -> None:
-        """Stop collecting rounds for a job, so that those from now on are never read. Waiting stretches remain."""
+        """Stop collecting rounds for a job that is turned off.
+
+        Rounds that arrive until it is turned on again are never read. Stretches that are already waiting remain.
+        """
         db.execute(cursors.delete().filter_by(job=job))
 
     def waiting(self) -> list[Stretch]:

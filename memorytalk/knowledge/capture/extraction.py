@@ -33,7 +33,7 @@ _BYTES_PER_TOKEN = 3
 
 
 class _OverBudget(Exception):
-    pass
+    """The next request would exceed today's token budget."""
 
 
 class Extraction:

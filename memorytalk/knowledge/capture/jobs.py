@@ -56,7 +56,8 @@ class Capture:
 
     def take_notes(self) -> None:
         """Read the rounds that are due: store the instructions in their prompts, and update their works' notes."""
-        with self._notes_lock:  # A handoff calls this too, and a backlog is not thread-safe.
+        # Besides the background job, handing a work over to another agent calls this, and a backlog is not thread-safe.
+        with self._notes_lock:
             while due := self._backlog.due():
                 for stretch in due:
                     self._take_note(stretch)
@@ -64,7 +65,7 @@ class Capture:
     def conclude(self, work: str, summary: str) -> None:
         """Put a work's final summary in its note.
 
-        An agent that calls `finish` is ended before it answers, so no round has that summary.
+        An agent that calls the `finish` tool is stopped before it can answer, so the summary is in none of its replies.
         """
         with self._notes_lock, self._db.write():
             self._notes.conclude(work, summary)

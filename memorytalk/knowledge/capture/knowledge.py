@@ -17,7 +17,9 @@ from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.search import Search
 from memorytalk.works.projects import Projects
 
+# At most this many of the latest memories are read for each filter.
 _LATEST = 1000
+# The model is shown at most this many related cards, and as many memories.
 _NEAREST = 4
 
 
@@ -31,6 +33,7 @@ class Known:
 
     @property
     def card(self) -> str | None:
+        """Return the meta's path or, for a memory, the path of the card that was made from it, if any."""
         return self.memory.card if self.memory else self.id
 
 
@@ -41,9 +44,10 @@ class Knowledge:
     def memories(self, utterance: Utterance) -> list[Memory]:
         """Return the latest memories that the speaker's agent may have been given.
 
-        They are listed and not searched, because a search would count as recalling them.
+        They are listed and not searched, because a search would mark them as recalled, which stops them from fading.
         """
-        # The second filter finds the project's memories even if other projects' fill the first page.
+        # The first filter lists the memories of all projects, which may crowd out this project's. The second lists only
+        # this project's.
         filters = {Filter(is_note=False), Filter(is_note=False, namespace=utterance.namespace)}
         pages = [self._memories.page(wanted, limit=_LATEST, by=utterance.actor) for wanted in filters]
         return list({memory.id: memory for page in pages for memory in page.memories}.values())
@@ -85,10 +89,10 @@ class Knowledge:
 
 
 def current(memories: list[Memory], utterance: Utterance) -> list[Memory]:
-    """Return the memories that a finding from this utterance could repeat.
+    """Return the memories that a new memory, extracted from this utterance, could repeat.
 
-    They are current and do not expire, belong to the utterance's project or to none, and are shared if the finding
-    would be.
+    They have not been replaced, do not expire, are not chat messages, and belong to the utterance's project or to none.
+    If the new memory would be shared, they are shared too.
     """
     return [
         memory

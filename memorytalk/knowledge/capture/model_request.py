@@ -30,6 +30,7 @@ _FINDING = strict_object(
     relation=_TEXT | {"enum": ["new", "repeats", "replaces", "contradicts"]},
     known=_TEXT,
 )
+# The model is asked to answer in this schema.
 ASKED_FOR = strict_object(memories={"type": "array", "items": _FINDING})
 # The answer is validated against this looser schema, so that one malformed finding does not cost the others.
 ACCEPTED = {"type": "object", "properties": {"memories": {"type": "array"}}, "required": ["memories"]}
@@ -37,12 +38,13 @@ ACCEPTED = {"type": "object", "properties": {"memories": {"type": "array"}}, "re
 
 @dataclass(frozen=True)
 class ExtractedMemory:
-    """The model proposed this memory, and its quote was found in the utterance."""
+    """This is a memory that the model proposed, also called a finding. Its `quote` was found in `utterance`."""
 
     utterance: Utterance
     quote: str
     content: str
     kind: str | None
+    # The model says that the new memory only repeats this item.
     repeats: Known | None
     # The new memory contradicts this item if the item is a card, and replaces the item otherwise.
     overturns: Known | None
@@ -84,7 +86,7 @@ def material(window: list[Utterance], known: list[Known]) -> str:
 def findings_in(answer: dict[str, Any], window: list[Utterance], known: list[Known]) -> list[ExtractedMemory]:
     """Parse the model's answer, dropping each finding whose quote is not in the conversation.
 
-    A relation counts only if it names something that the model was shown.
+    A claim that a finding repeats, replaces or contradicts an item is ignored unless that item is in `known`.
     """
     findings = []
     for raw_finding in answer["memories"][:_MOST_FINDINGS]:
@@ -103,5 +105,6 @@ def findings_in(answer: dict[str, Any], window: list[Utterance], known: list[Kno
 
 
 def _field(raw_finding: object, name: str) -> str:
+    """Return one of a finding's fields as a masked line of text, or "" if it is missing or not a string."""
     value = raw_finding.get(name) if isinstance(raw_finding, dict) else None
     return mask(printable(one_line(value)))[:_FINDING_CHARACTERS] if isinstance(value, str) else ""

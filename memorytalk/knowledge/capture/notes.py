@@ -31,6 +31,8 @@ _PART_BOUNDARY = re.compile(r"^(?:Asked|Done|Next): | → |(?<=[.!?] )|(?<=[。�
 _FILES_LINE = re.compile(r"^Files: .*", re.MULTILINE)
 # A note quotes at most this many of the latest prompts, and names at most this many files.
 _MOST_PROMPTS, _MOST_FILES = 3, 8
+# The files are taken from this many of the work's latest edits.
+_LATEST_EDITS = 200
 
 
 class Notes:
@@ -69,8 +71,9 @@ class Notes:
 
     def conclude(self, work: str, summary: str) -> None:
         """Save the note as final, with this summary of what was done."""
-        # The list named `work` has the private text that the work's agents were shown, which a summary may repeat. It
-        # is a different list from `notes_of(work)`, which has the text that people removed from notes and memories.
+        # Mask any private text that the work's agents were shown, because the summary may repeat it. `Withheld` stores
+        # that text under the work's id. Under `notes_of(work)` it has a separate list, of the text that people removed
+        # from notes and memories.
         if note := self.compose(work, self._withheld.without(work, mask(summary))):
             self.save(*note, is_final=True)
 
@@ -78,9 +81,10 @@ class Notes:
         return (note := self._current(work)) is not None and "final" in note.metadata
 
     def withdraw(self, memory: Memory, remaining: str) -> None:
-        """Remove from the working note what someone took out of a memory or a note.
+        """Remove from the working note any text that someone has deleted from a memory or a note.
 
-        The removed text is also withheld, so that composing the note from the rounds does not bring it back.
+        `memory` is the old version, and `remaining` is the text that is left. The deleted text is also put on a list of
+        withheld text, so that composing the note again from the rounds does not bring it back.
         """
         if memory.work is None:
             return
@@ -122,9 +126,9 @@ class Notes:
             self._memories.renew(note.id, content=text, expires_at=expiry, metadata=metadata)
 
     def _current(self, work: str | None) -> Memory | None:
-        """Return the work's generated note.
+        """Return the work's generated note, or None if there is none or someone has edited it.
 
-        A note that someone has edited is theirs, so it is not returned or changed.
+        An edited note no longer matches its stored digest. It then belongs to its editor, and is never overwritten.
         """
         notes = self._memories.page(Filter(work=work, is_note=True, tool=_TOOL), limit=1, by=SYSTEM).memories
         return next((note for note in notes if note.metadata.get("digest") == digest(note.content)), None)
@@ -134,7 +138,10 @@ class Notes:
         return text != ERASED and self._withheld.without(notes_of(work), text) == text
 
     def _files(self, work: str) -> str:
-        paths = dict.fromkeys(edit.file for call in self._speech.edits(work, limit=200) for edit in stored_edits(call))
+        """List the files that the work edited most recently, each by the last three parts of its path."""
+        paths = dict.fromkeys(
+            edit.file for call in self._speech.edits(work, limit=_LATEST_EDITS) for edit in stored_edits(call)
+        )
         names = [shorten("/".join(path.split("/")[-3:]), 60) for path in paths]
         return ", ".join(names[:_MOST_FILES]) + (
             f" and {len(names) - _MOST_FILES} more" if len(names) > _MOST_FILES else ""

@@ -11,6 +11,7 @@ from memorytalk.knowledge.capture.model_request import ExtractedMemory
 from memorytalk.knowledge.capture.speech import Utterance
 from memorytalk.knowledge.memories.store import Memories
 
+# A sentence needs this many significant words before sharing it counts as repeating it.
 _DISTINCTIVE_WORDS = 4
 
 
@@ -36,7 +37,7 @@ class Saver:
                 # The person asked to have this remembered, so it is already stored in their own words. All that the
                 # model's finding adds is which older item it overturns.
                 memory = next((each for each in memories if each.quote in requested_quotes), None)
-            elif repeated_memory := _repeated(finding.content, memories) or _said_to_repeat(finding):
+            elif repeated_memory := _repeated(finding.content, memories) or _repeated_according_to_model(finding):
                 self._memories.mark_recalled([repeated_memory.id])
             else:
                 tags = [finding.kind] if finding.kind else []
@@ -47,6 +48,7 @@ class Saver:
                 self._overturn(finding.overturns, memory, utterance)
 
     def _is_echo(self, finding: ExtractedMemory, memories: list[Memory]) -> bool:
+        """Return whether a finding repeats a card or, if an agent said it, any card, issue or memory."""
         if finding.repeats and finding.repeats.card and _is_about(finding.content, finding.repeats):
             return True
         if any(
@@ -74,6 +76,7 @@ class Saver:
 
 
 def _requests(utterance: Utterance) -> list[tuple[str, str]]:
+    """Return the person's requests to remember something, each as its content and the words that asked for it."""
     return requests_in(utterance.text) if utterance.role == "human" else []
 
 
@@ -85,12 +88,16 @@ def _repeated(content: str, memories: list[Memory]) -> Memory | None:
     return next((memory for memory in memories if adds_nothing(content, memory.content)), None)
 
 
-def _said_to_repeat(finding: ExtractedMemory) -> Memory | None:
+def _repeated_according_to_model(finding: ExtractedMemory) -> Memory | None:
     return finding.repeats.memory if finding.repeats and _is_about(finding.content, finding.repeats) else None
 
 
 def _is_about(text: str, known: Known) -> bool:
-    """Return whether a text shares a word with a known item. A small model will relate a finding to anything shown."""
+    """Return whether a text shares a significant word with a known item.
+
+    This checks the model's claim that the two are related, because a small model will relate a finding to any item that
+    it was shown.
+    """
     long_words = {word for word in gist(text) if len(word) > 3 or not word.isascii()}
     return not long_words.isdisjoint(gist(f"{known.id} {known.text}"))
 
@@ -98,7 +105,8 @@ def _is_about(text: str, known: Known) -> bool:
 def _only_repeats(finding: ExtractedMemory, known_text: str) -> bool:
     """Return whether a finding's quote only repeats a known text.
 
-    An agent may cite what it was given in order to disagree with it, but then the quote must say more.
+    That is so if the quote adds nothing to the text. It is also so if the quote contains a whole sentence of the text,
+    unless the finding overturns something: an agent may cite what it was given in order to disagree with it.
     """
     if quotes(finding.quote, known_text) or adds_nothing(finding.quote, known_text):
         return True

@@ -75,8 +75,8 @@ class Speech:
     def is_ready_to_read(self, conversation: str, first_unread: int) -> bool:
         """Return whether a conversation is ready to be read, which is normally when its turn has ended.
 
-        A long turn that is still running counts too, since the agent may at any time replace its context with a
-        summary, and lose the details. So does silence, since the agent may have died.
+        A turn that is still running is also ready if it is long, because the agent may at any time replace its context
+        with a summary and lose the details. It is ready too if it has gone silent, because the agent may have died.
         """
         # The empty subagent name selects the main agent's transcript.
         progress = self._db.value(sa.select(cursors.c.progress).filter_by(conversation=conversation, subagent=""))
