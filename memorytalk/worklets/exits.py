@@ -34,6 +34,8 @@ from memorytalk.works.tree import Works
 _RECORDS = sa.select(worklets, works.c.status).join(works)
 _RUNNING = _RECORDS.where(worklets.c.ended_at.is_(None))
 _OLDEST_FIRST = _RUNNING.order_by(worklets.c.created_at, worklets.c.id)
+# A worklet's last screen is saved with this many lines of scrollback.
+_SCROLLBACK_LINES = 50
 
 
 class Exits:
@@ -109,7 +111,7 @@ class Exits:
         screen = None
         with suppress(Gone, HostUnreachable):
             if pane:
-                unmasked_screen = self._hosts.launcher(record.host).machine.tmux.screen(pane, history=50)
+                unmasked_screen = self._hosts.launcher(record.host).machine.tmux.screen(pane, history=_SCROLLBACK_LINES)
                 screen = self._trace.withheld.without(record.work, mask(unmasked_screen))
         was_running = bool(record.cwd) and not record.ended_at
         if was_running:
@@ -136,6 +138,7 @@ class Exits:
             remote.fetch_commands(runs_on_this_host)
 
     def _is_as_last_seen(self, record: WorkletRecord) -> bool:
+        """Return whether a local worklet seems to be still running and need not be ended, without asking tmux."""
         pane = self._last_seen.get(record.id)
         return not _ends_with_its_work(record) and (pane.seems_alive() if pane else not record.cwd)
 
@@ -172,7 +175,10 @@ class Exits:
                 self.end(record, list_panes().get(worklet), reason="archived", by=None)
 
     def _end_stray(self, remote: RemoteHost, worklet: str) -> None:
-        """Kill a host's tmux session whose worklet was closed while the link was down, unless it is just starting."""
+        """Kill a tmux session on a host whose worklet was closed while the host was unreachable.
+
+        The session is left alone if the worklet is locked or turns out to be running, because it may be just starting.
+        """
         with self.locks.held(worklet, wait=False) as acquired:
             if acquired and not ((record := self._running(worklet)) and record.host == remote.name):
                 remote.launcher().machine.tmux.kill(worklet)

@@ -86,7 +86,7 @@ class Launches:
             variables["AGENT"] = by.program
         try:
             if record.ended_at:
-                launcher.machine.tmux.kill(record.id)  # In case a crash left its last start half recorded.
+                launcher.machine.tmux.kill(record.id)  # A crash during an earlier restart may have left a session.
             launcher.start(record.id, program, {f"MEMORY_TALK_{name}": value for name, value in variables.items()})
         except BaseException:
             self._keys.revoke_where(lambda other: other.id == key.id)

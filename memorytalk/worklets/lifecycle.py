@@ -167,7 +167,7 @@ class Worklets:
         with self._exits.locks.held(record.id):
             record = self.record(work, record.id)
             if record.ended_at:
-                self._works.running(work)
+                self._works.running(work)  # This raises if the work is archived.
                 self._start(record, self._launches.plan_again(record, self.states.resumable(record), by), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
         self._refresh_host(record)
@@ -221,6 +221,7 @@ class Worklets:
             self.poll_host(remote)
 
     def _location_fields(self, plan: Program | Page, host: str | None) -> dict[str, Any]:
+        """Return the columns that say where a worklet is: its URL, or its directory, project and host."""
         if isinstance(plan, Page):
             return {"url": plan.url}
         if host is None:
@@ -236,6 +237,7 @@ class Worklets:
                 self.hosts.remote(host)
             row["column"] = self._columns.get(row["work"], column).id
             if uri.scheme in known_agents() and not self._has_live_agent(row["work"]):
+                # The new agent reads the waiting news in its brief, so that news must not wake it as well.
                 self._inbox.mute_backlog(row["work"])
             initial_fields = {
                 "created_by": by.name,

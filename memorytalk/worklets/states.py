@@ -23,12 +23,14 @@ from memorytalk.worklets.machines.tmux import Pane, Tmux
 from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.trace.conversations import Conversations
 
-_SCREEN_LAG = 1.5  # Times are in seconds. A hook fires before the screen shows the event.
+# All times are in seconds.
+_SCREEN_LAG = 1.5  # A hook fires before the screen shows the event.
 _TRANSCRIPT_LAG = 10.0  # A prompt's hook fires before the transcript shows the new turn.
 _FINAL_WRITE_LAG = 2.0  # The transcript is written a moment after the last hook.
 _INPUT_LAG = 1.0  # An input box is drawn a moment before it takes input.
 _SLOWEST_START = 45.0  # An agent may take this long to show its input box.
 _SLOWEST_TOOLS = 10.0  # An agent may take this much longer to list our MCP tools.
+_DIALOG_LINES = 8  # A dialog is looked for in this many of the last lines of the screen.
 
 
 @dataclass
@@ -60,8 +62,8 @@ class AgentRuntime:
     # For an agent on a host, this is the state at the last poll, or the one that a hook has reported since.
     observed: WorkletState = "starting"
     screen: _CachedScreen | None = None
-    # We hold this lock from checking the state until we press Enter. A permission hook waits for the lock, so that no
-    # dialog opens in between.
+    # Before typing a prompt, we hold this lock from checking the agent's state until pressing Enter. The hook for a
+    # permission request waits for the lock, so that no dialog opens in between and takes the Enter as its answer.
     keyboard: threading.Lock = field(default_factory=threading.Lock)
     # We hold this lock while delivering a prompt, until the agent has confirmed the prompt.
     delivery: threading.Lock = field(default_factory=threading.Lock)
@@ -91,9 +93,9 @@ class States:
     def forget(self, worklet: str, *, found_dead: bool = False, died_at: float | None = None) -> None:
         """Drop the worklet's runtime record, and record when it left its conversation.
 
-        Call this after the program has ended and before its trace span is ended. A program that is `found_dead` may
-        have exited long ago, while the server was down. Its end is then dated by `died_at` if tmux knows that, or else,
-        as after a reboot, by its last hook.
+        Call this after the program has ended and before its trace span is ended. `found_dead` means that the program
+        exited by itself. If it was launched before the server last started, that may have been long ago. Its end is
+        then dated by `died_at`, or by its last hook if tmux no longer knows, as after a reboot.
         """
         runtime, ended_at = self.runtime_of(worklet), time.time()
         if found_dead and not runtime.launched:
@@ -134,7 +136,10 @@ class States:
 
     @contextmanager
     def observing(self, record: WorkletRecord, pane: Pane) -> Iterator[None]:
-        """Read the state now, and publish it to `last_known` after the block, unless a hook has fired since."""
+        """Read the state before the block, and make it the `last_known` state after the block.
+
+        If a hook fires in between, the state that was read is out of date, and is discarded.
+        """
         runtime = self.runtime_of(record.id)
         heard_at, state = runtime.heard_at, self.now(record, pane)
         yield
@@ -200,7 +205,7 @@ class States:
         # is still showing.
         has_asked = self.runtime_of(record.id).event == Event.PERMISSION and not record.host
         screen = self._hosts.local.machine.tmux.screen(pane) if has_asked else ""
-        return "blocked" if shows_dialog(last_lines(screen, 8)) else "busy"
+        return "blocked" if shows_dialog(last_lines(screen, _DIALOG_LINES)) else "busy"
 
     def _activity_of(self, agent: Agent, record: WorkletRecord, pane: Pane, runtime: AgentRuntime) -> Activity | None:
         def in_turn() -> bool:
@@ -227,6 +232,7 @@ class States:
 
 
 def _screen_of(pane: Pane, tmux: Tmux, runtime: AgentRuntime) -> str:
+    """Return the pane's text, from the cache if the program has printed nothing since it was read."""
     screen = runtime.screen
     if screen is None or screen.printed_at != pane.printed_at:
         screen = runtime.screen = _CachedScreen(pane.printed_at)
@@ -239,6 +245,7 @@ def _screen_of(pane: Pane, tmux: Tmux, runtime: AgentRuntime) -> str:
 
 
 def _state_of_unknown_screen(runtime: AgentRuntime, pane: Pane) -> WorkletState:
+    """Guess an agent's state from its hooks and from timing, when its adapter does not recognize its screen."""
     now = time.time()
     if runtime.ready_at is not None:  # An unknown screen has covered the agent's input box.
         runtime.unrecognized_since = runtime.unrecognized_since or now

@@ -37,6 +37,7 @@ class WorkletViews:
         )
 
     def _cwd_in_repository(self, record: WorkletRecord) -> str | None:
+        """If the worklet ran in a worktree that has been removed, return the same directory in the repository."""
         if record.host or not record.cwd:
             return None
         directory = self._worktrees.directory_in_repository(Path(record.cwd))

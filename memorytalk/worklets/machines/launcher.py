@@ -45,7 +45,10 @@ class Launcher:
         self._system.remove(self.folder_of(worklet))
 
     def start(self, worklet: str, program: Program, identity: Mapping[str, str]) -> None:
-        """Start the program through a temporary script, so that its keys never appear on a command line."""
+        """Start the program through a temporary script, so that its keys never appear on a command line.
+
+        `identity` has the environment variables that tell the program its work, its user and its key.
+        """
         environment = {**self._environment, **program.environment, **identity}
         lines = [
             'rm -f -- "$0"',  # The script deletes itself, because it contains keys.

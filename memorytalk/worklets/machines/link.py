@@ -35,7 +35,9 @@ _FILES_FOR_HOST = (
     "base/on_host/*.py",
     "worklets/schemes/bash.rc",
 )
+# This command runs the first line of its input as Python. `_installer` builds that line.
 _BOOTSTRAP_COMMAND = ["python3", "-I", "-c", "import sys; exec(sys.stdin.buffer.readline())"]
+# An agent on the host runs this script as its MCP server. It relays the agent's requests over the link.
 _MCP_BRIDGE_SCRIPT = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
     "from memorytalk.base.on_host.bridge import Bridge, through_tunnel; Bridge(through_tunnel).serve()"

@@ -141,9 +141,9 @@ class RemoteHost:
             self._link.close()
 
     def _drain(self, folder: str, pattern: str) -> Iterator[tuple[str, bytes, int]]:
-        """Yield the name, content and mtime of each matching file on the host, oldest first.
+        """Yield the name, content and mtime of each matching file on the host, oldest first, and delete the files.
 
-        A file is deleted only when the caller asks for the next, so none is lost if the link drops.
+        A file is deleted only when the caller asks for the next one, so none is lost if the link drops.
         """
         machine = self.launcher().machine
         files = machine.system.find(machine.home / folder, pattern)

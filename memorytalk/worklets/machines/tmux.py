@@ -33,6 +33,7 @@ set -sq extended-keys on
 _NO_SERVER = re.compile(
     "no server running|No such file or directory|Connection refused|server exited|no current target"
 )
+# This maps our name for each fact about a pane to the tmux format that prints it.
 _PANE_FORMATS = {
     "session": "@worklet",
     "id": "pane_id",
@@ -59,10 +60,10 @@ _KEY = re.compile(
 _KEY_ALIASES = {"esc": "Escape", "return": "Enter", "backspace": "BSpace", "s-tab": "BTab"}
 # A terminal in line mode silently drops what does not fit in one line.
 _LINE_MODE_BYTES = 1023 if sys.platform == "darwin" else 4095
-# No keyboard sends this sequence. A browser's viewer sends it to leave copy mode. Because it travels with the viewer's
-# keys, copy mode ends before the keys that follow arrive.
+# A browser's viewer sends this sequence, which no keyboard does, to make tmux leave copy mode (its scrollback view). It
+# travels in the same stream as the viewer's keys, so copy mode ends before the next key arrives.
 TO_BOTTOM = b"\x1b[9000~"
-_PREFIX = b"\x02"
+_CTRL_B = b"\x02"
 
 
 @dataclass(frozen=True)
@@ -133,13 +134,13 @@ class Tmux:
         return self.on_terminal(["attach", "-t", f"={session}"])
 
     def attach_command(self, session: str) -> list[str]:
-        """Return the command that attaches a browser's viewer.
+        """Return the command that attaches a browser's viewer to the session.
 
-        It uses UTF-8 in any locale, and ends with the session.
+        The command uses UTF-8 whatever the locale is, and exits when the session ends.
         """
         arguments = [
             *("-N", "-T", "RGB"),
-            # These are set here, because the tmux server may be older than its config file.
+            # These are not in the config file, because a tmux server that is already running does not reread it.
             *("set-option", "-s", "user-keys[0]", TO_BOTTOM.decode(), ";"),
             *("bind-key", "-n", "User0", "copy-mode", "-q", ";"),
             *("set-option", "-t", f"={session}:", "detach-on-destroy", "on", ";"),
@@ -172,8 +173,8 @@ class Tmux:
             self._run("load-buffer", "-b", buffer, str(file).replace("#", "##"))
         finally:
             self._system.remove(file)
-        # Pasting into a dead pane crashes tmux before 3.4, so tmux itself checks, in the same step.
-        # Only the refusal prints anything.
+        # Pasting into a dead pane crashes tmux before 3.4, so tmux itself checks the pane in the same command. It
+        # prints something only if the pane is dead.
         paste_command = f"paste-buffer -d -r {'-p' if bracketed else ''} -b {buffer} -t {pane.id}"
         refuse_command = f"delete-buffer -b {buffer} ; display-message -p dead"
         if self._run(
@@ -246,7 +247,7 @@ def escape_prefix(keys: bytes) -> bytes:
 
     tmux would otherwise take it as its prefix key, which gives access to other sessions.
     """
-    return keys.replace(_PREFIX, _PREFIX * 2)
+    return keys.replace(_CTRL_B, _CTRL_B * 2)
 
 
 def _exit_code(status: str, killed_by: str) -> int | None:

@@ -22,6 +22,10 @@ _HEADERS = re.compile(r"authorization|accept|content-type|mcp-[a-z-]+")
 def post(
     server_url: str, path: str, headers: Mapping[str, str], body: bytes, seconds_left: float | None
 ) -> tuple[int, bytes]:
+    """Forward one request to the server, and return the status and body. Only hooks and MCP are allowed.
+
+    `seconds_left` is how much longer the caller will wait, and is passed on as a deadline.
+    """
     if not _PATHS.fullmatch(path):
         return HTTPStatus.NOT_FOUND, b""
     forwarded_headers = {name: value for name, value in headers.items() if _HEADERS.fullmatch(name)}

@@ -41,8 +41,8 @@ class Program:
     argv: Sequence[str]
     cwd: Path
     environment: Mapping[str, str] = field(default_factory=dict)
-    # If true, a shell stays for a moment after the program ends. Otherwise tmux can lose the output of a program that
-    # exits at once.
+    # If true, the shell that starts the program stays for a moment after the program ends. Otherwise tmux can lose the
+    # output of a program that exits at once.
     lingers: bool = True
 
 

@@ -76,9 +76,11 @@ class Checker:
         return self._runs.get(running.id)
 
     def check_merged(self, work: str, commit: str, *, rerun: bool, stop: Event, by: Actor) -> Run:
-        """Check a merged commit in a fresh checkout. Without `rerun`, reuse an earlier failure on the same content.
+        """Run the check on a merged commit, in a fresh checkout.
 
-        A pass in the worktree is not enough, because it may depend on ignored files, which are not merged.
+        A pass in the work's worktree is not enough, because it may depend on ignored files, which are not merged. If
+        the latest check was a merge check that failed with the same command and content, it is returned instead, unless
+        `rerun` is set.
         """
         worktree = self._worktrees.get_own(work)
         command = self.command_for(worktree)

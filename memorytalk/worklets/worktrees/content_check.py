@@ -18,15 +18,17 @@ from memorytalk.base.masking import mask, secret_lines
 from memorytalk.base.masking.blocks import with_tags_broken
 from memorytalk.base.phrases import Phrase, combined
 
+# A change is objected to if one file, all its new files together, or the number of its new files exceeds these limits.
 _FILE_BYTES = 25 * MB
 _TOTAL_BYTES = 100 * MB
 _NEW_FILES = 2000
+# Files are read from git in batches of about this size.
 _BATCH_BYTES = 4 * MB
 # A long file is scanned in chunks of lines. The chunks overlap, because a secret may span several lines.
 _CHUNK_CHARACTERS, _REPEATED_LINES = 250_000, 10
 # A long text is searched for confidential passages in overlapping parts.
 _PART_CHARACTERS, _OVERLAP_CHARACTERS = 50_000, 500
-# With -c, a merge commit shows what it adds to all of its parents.
+# These options list the changes of each commit. With -c, a merge lists only the files that differ from all its parents.
 _EACH_COMMIT = ("--find-renames", "-c")
 _SECRET = Phrase("objection.secret", "what looks like a secret in")
 _SECRET_IN_MESSAGE = Phrase("objection.secret_in_message", "what looks like a secret in the message of")
@@ -41,7 +43,7 @@ _SECRET_FILE = re.compile(
     r" | .+\.(p12|pfx|jks|ppk|tfstate)",
     re.VERBOSE,
 )
-_MARKER = re.compile(r"<{7} \S|>{7} \S")
+_CONFLICT_MARKER = re.compile(r"<{7} \S|>{7} \S")
 
 _SAMPLE_FILE = re.compile(
     r"(^|[/._-])(tests?|conftest|specs?|testdata|fixtures?|mocks?|examples?|samples?|template)([/._-]|$)", re.IGNORECASE
@@ -128,7 +130,11 @@ def _findings(
     starts: Sequence[str],
     is_confidential: Callable[[str], bool],
 ) -> dict[Phrase, set[str]]:
-    """Return the locations of each kind of finding. `files_at_tip` holds a (path, blob) pair for each file."""
+    """Scan changes, and return the locations of each kind of finding.
+
+    `files_at_tip` holds a (path, blob) pair for each file at the tip, so that a finding in an earlier commit can be
+    marked as such. `starts` are the commits that the changes build on.
+    """
     changes = [each for each in dict.fromkeys(candidates) if each.is_file and each.old != each.new]
     sizes = _sizes(git, {blob for change in changes for blob in _blobs(change) if blob.strip("0")})
 
@@ -141,7 +147,7 @@ def _findings(
     large_files = {
         f"{location_of(each)} ({sizes[each.new] // MB} MB)" for each in outside_packages if _became_large(each, sizes)
     }
-    # A large file is reported by itself, and would otherwise be reported again as too many bytes.
+    # A large file is reported by itself. Skip the check on the total then, or the same file would be reported twice.
     bulk_paths = set() if large_files else _bulk(outside_packages, sizes)
     secrets = {location_of(each) for each in outside_packages if each.status == "A" and _is_secret_file(each.path)}
     markers, confidential = set(), set()
@@ -157,7 +163,9 @@ def _findings(
             # This search is slow, and a bulk change is refused anyway.
             if not bulk_paths and is_confidential("\n".join(lines)):
                 confidential.add(location_of(change))
-            marker_lines = (number for number, text in enumerate(lines, lines_before + 1) if _MARKER.match(text))
+            marker_lines = (
+                number for number, text in enumerate(lines, lines_before + 1) if _CONFLICT_MARKER.match(text)
+            )
             if (
                 not marker_line
                 and (change.path, change.new) in files_at_tip
@@ -211,7 +219,7 @@ def _bulk(changes: Sequence[DiffEntry], sizes: dict[str, int]) -> set[str]:
 def _added_lines(
     git: Git, changes: Sequence[DiffEntry], sizes: dict[str, int]
 ) -> Iterator[tuple[DiffEntry, Iterator[tuple[int, list[str]]]]]:
-    """Yield each changed text file with its chunks of lines, in which the lines that it already had are blank."""
+    """Yield each changed text file with its lines in chunks. Lines that the file had before the change are blanked."""
     for batch in _batches(changes, sizes):
         blobs = {blob for each in batch for blob in _blobs(each) if 0 < sizes.get(blob, 0) <= _FILE_BYTES}
         texts = _texts(git, blobs, sizes)
@@ -269,9 +277,10 @@ def _is_secret_file(path: str) -> bool:
 def _first_secret(path: str, lines: list[str]) -> int | None:
     """Return the number of the first line that holds a secret.
 
-    This needs more evidence than masking does. Masking prefers to hide too much, and code is full of words such as
-    `password`.
+    This needs more evidence than masking does, because masking errs towards hiding too much, and code is full of words
+    such as `password`.
     """
+    # Masking hides any text inside a private tag. In a file such a tag is no secret, so disable the tags first.
     lines = with_tags_broken("\n".join(lines)).split("\n")
     for number in secret_lines("\n".join(lines)):
         line = lines[number - 1]

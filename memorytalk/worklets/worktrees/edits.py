@@ -12,7 +12,7 @@ from pathlib import Path
 from memorytalk.base.git import DiffEntry, Git
 from memorytalk.base.limits import MB
 
-# A larger file is compared whole, by its id.
+# A larger file is not read, and is compared only by its blob id.
 _TEXT_BYTES = 2 * MB
 _TEXTS_CACHED = 16
 
@@ -25,6 +25,7 @@ class Comparer:
         self._text = lru_cache(_TEXTS_CACHED)(self._read)
 
     def is_made_in(self, edit: DiffEntry, blob: str) -> bool:
+        """Return whether the version of the file in `blob` includes the edit."""
         if blob in (edit.old, edit.new):
             return blob == edit.new
         old, new, text = self._text(edit.old), self._text(edit.new), self._text(blob)
@@ -36,7 +37,8 @@ class Comparer:
             return False
         if any(blob_lines[line] >= old_lines[line] for line in old_lines - new_lines):
             return False
-        # A union merge tolerates lines that were added right beside the edit, as in a changelog.
+        # If the blob has the edit, merging the edit into it changes nothing. A union merge tolerates lines that were
+        # added right beside the edit, as in a changelog.
         return self._merged(text, old, new, "--union") == text
 
     def is_undone_in(self, edit: DiffEntry, blob: str) -> bool:

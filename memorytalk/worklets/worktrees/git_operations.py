@@ -22,7 +22,7 @@ from memorytalk.worklets.worktrees.snapshots import temporary_index, with_tempor
 # post-merge is left out, because it runs later, where the base branch is checked out.
 _MERGE_HOOKS = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
 _MERGE = ["merge", "--quiet", "--no-ff", "--no-squash", "--no-autostash", "--no-edit"]
-_FILES_REPLAYED = 500
+_MOST_FILES_REAPPLIED = 500
 
 
 def acting(git: Git, *, author: Actor, committer: Actor) -> Git:
@@ -128,8 +128,10 @@ def has_absorbed(repository: Path, base: str, tip: str) -> bool:
     differing_paths = [change.path for change in changes if (change.path, change.mode, change.new) not in base_versions]
     if not differing_paths:
         return True
-    # Give up if there are too many files to replay, or if the base has never changed one of them.
-    if len(differing_paths) > _FILES_REPLAYED or not {path for path, _, _ in base_versions}.issuperset(differing_paths):
+    # Give up if there are too many files to reapply, or if the base has never changed one of them.
+    if len(differing_paths) > _MOST_FILES_REAPPLIED or not {path for path, _, _ in base_versions}.issuperset(
+        differing_paths
+    ):
         return False
     # The base may have changed those files elsewhere too. If the base has the tip's changes, reapplying them alters
     # nothing.

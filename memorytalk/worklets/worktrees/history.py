@@ -35,7 +35,10 @@ class LoggedCommit:
 
 
 class Originals:
-    """This set of commits also matches their rebased or cherry-picked copies, which may change fewer files."""
+    """This is a set of commits, in which `in` also finds their rebased or cherry-picked copies.
+
+    A copy has the same fingerprint as its original, and changes the same files or fewer.
+    """
 
     def __init__(self, commits: Iterable[LoggedCommit]) -> None:
         self._files: dict[str, list[set[str]]] = {}
@@ -109,10 +112,10 @@ def _files_by_commit(git: Git, commits: list[str]) -> dict[str, list[str]]:
     files: dict[str, list[str]] = {commit: [] for commit in commits}
     commit = ""
     for entry in entries:
+        # An entry is a commit's id, or a status that is followed by a path. A merge's status begins with two colons.
         if not entry.startswith(":"):
             commit = entry
             continue
-        # An entry is a commit's id, or a status that is followed by a path. A merge's status begins with two colons.
         path, is_merge = next(entries), entry.startswith("::")
         # A combined diff has a hunk, marked `@@@`, only where the merge differs from all of its parents.
         if not is_merge or b"\n@@@" in git.output("diff-tree", "--cc", "-U0", commit, "--", f":(top,literal){path}"):

@@ -24,6 +24,7 @@ _KindsAndNames = Iterator[tuple[LeftoverKind, str]]
 
 
 def grouped(found: Iterable[tuple[LeftoverKind, str]]) -> list[Leftover]:
+    """Group names by their kind of leftover, listing the first few of each kind and counting the rest."""
     names: dict[LeftoverKind, set[str]] = {}
     for kind, name in found:
         names.setdefault(kind, set()).add(printable(name))
@@ -126,6 +127,7 @@ def _is_disposable(file: Path, folder: Path, clone: Path | None) -> bool:
 
 
 def _repositories_only_here(git: Git, clone: Path | None) -> _KindsAndNames:
+    """Yield the nested repositories in a worktree, and the submodules that have commits which exist nowhere else."""
     submodules = set(_submodules_of(git.folder))
     checked_git_folders = set()
     # `git status` does not mention a repository in a folder that also has tracked files.
@@ -137,7 +139,7 @@ def _repositories_only_here(git: Git, clone: Path | None) -> _KindsAndNames:
                 yield "unpushed", str(relative)
         elif folder != git.folder:
             yield "repository", f"{relative}/"
-    # A submodule that is no longer checked out still has its commits here.
+    # A submodule that is no longer checked out still has its commits in the worktree's `modules` folder.
     modules = git.own_path("modules")
     for git_folder in _folders_with(modules, "config"):
         if git_folder not in checked_git_folders and (git_folder / "HEAD").is_file():
@@ -163,7 +165,10 @@ def _has_own_commits(submodule: Git, counterpart: Path | None) -> bool:
 
 
 def _abandoned_detached_heads(git: Git) -> list[str]:
-    """Return the commits at which a detached HEAD was switched away. Only HEAD's reflog may still refer to them."""
+    """Return the commits that HEAD was detached at when someone checked out something else.
+
+    Nothing but HEAD's reflog may still refer to them.
+    """
     log = git.run("log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "HEAD", "--")
     return [commit for commit in set(_LEFT_DETACHED.findall(log)) if git.commit_at(commit)]
 

@@ -29,6 +29,9 @@ from memorytalk.worklets.worktrees.layout import hooks_folder, main_checkout
 from memorytalk.worklets.worktrees.rewrites import Lineage, brought_back
 from memorytalk.worklets.worktrees.snapshots import WorktreeSnapshot, staged
 
+# A refusal lists at most this many breaches of rules.
+_MOST_BREACHES = 20
+
 
 @dataclass(frozen=True)
 class MergeTerms:
@@ -98,7 +101,10 @@ class Merger:
         return self.worktree.rev(start, snapshot.tree)
 
     def commit(self, *, vetted: bool) -> str:
-        """Commit any uncommitted edits on the work's branch, and return its tip. `vetted` validates them first."""
+        """Commit any uncommitted edits on the work's branch, and return the branch's tip.
+
+        With `vetted`, the change must first pass the same validation as for a merge.
+        """
         self._refuse_if_mid_operation()
         with self.worktree.current_snapshot(base := self.worktree.base_tip()) as snapshot:
             tip = self._tip_of(snapshot)
@@ -177,7 +183,11 @@ class Merger:
             )
 
     def _validate(self, snapshot: WorktreeSnapshot, base: str, tip: str) -> None:
-        """Raise if the change must not be merged. Insisting overrides all but a stale `rev` and broken submodules."""
+        """Raise if the change must not be merged.
+
+        A person who insists skips every check except two: that the diff still has the expected `rev`, and that no
+        submodule is broken.
+        """
         start = self.worktree.fork_point(snapshot.git, base, tip)
         if self.terms.rev not in (None, self.worktree.rev(start, snapshot.tree)):
             raise Conflict(
@@ -198,7 +208,7 @@ class Merger:
                     joined("; ", content_objections),
                 )
             )
-        if breaches := list(islice(breaches_since(snapshot.git, self.terms.rules, start, tip), 20)):
+        if breaches := list(islice(breaches_since(snapshot.git, self.terms.rules, start, tip), _MOST_BREACHES)):
             sentences.append(
                 Phrase(
                     "merge.forbidden_content", "It adds what the team has forbidden: {}.", "; ".join(map(str, breaches))
@@ -219,6 +229,7 @@ class Merger:
             )
 
     def _refuse_if_rewritten(self, git: Git, tip: str) -> None:
+        """Raise if the base's history was rewritten, and merging would bring back what the rewrite removed."""
         branch = self.worktree.base_branch
         files, last_dropped_commit = brought_back(git, branch, self.lineage, tip)
         if files:
@@ -316,6 +327,7 @@ class Merger:
         return result
 
     def _is_described(self, commit: str) -> bool:
+        """Return whether a commit's message already has the work's id and summary."""
         return self.messages.are_in(Git(self.worktree.repository).run("cat-file", "commit", commit))
 
     def _move_base(self, base: str, approve: Callable[[str], None] | None, tip: str, *, is_described: bool) -> str:

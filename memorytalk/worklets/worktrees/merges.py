@@ -24,7 +24,7 @@ from memorytalk.works.tree import Works
 class WorktreeMerges:
     _works: Works
     _worktrees: Worktrees
-    # `_redacted(text, work)` masks everything that must not leave the home.
+    # `_redacted(text, work)` masks everything that must not leave this server.
     _redacted: Callable[[str, str], str]
 
     def conflicts(self, work: str, *, by: Actor) -> list[str]:

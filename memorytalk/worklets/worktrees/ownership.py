@@ -41,6 +41,7 @@ class OwnCommits:
         return [LoggedCommit(**row._mapping) for row in self._db.rows(query)]
 
     def record(self, work: str, commits: list[LoggedCommit], counting: Collection[str]) -> None:
+        """Replace the work's stored commits. `counting` has the ids of those that are on its branch or have landed."""
         rows = [
             {
                 **vars(each),
@@ -57,7 +58,7 @@ class OwnCommits:
                 connection.execute(work_commits.insert(), rows)
 
     def works_behind(self, written: Written) -> list[str]:
-        """Return the works that made this commit or its original, and those that its trailers name."""
+        """Return the works that a commit came from: those that made it or its original, or that its trailers name."""
         paths = {file.path for file in written.files}
         same_fingerprint = self._db.rows(work_commits.select().filter_by(fingerprint=written.fingerprint))
         makers = {row.work for row in same_fingerprint if row.id == written.commit or paths.intersection(row.files)}
@@ -72,7 +73,10 @@ class OwnCommits:
         return sorted(works_touching_paths or candidates)
 
     def find(self, work: str, worktree: Worktree, start: str | None) -> list[LoggedCommit]:
-        """Return the recorded commits, followed by new ones that change a file."""
+        """Return the work's own commits: those already recorded, followed by new ones that change a file.
+
+        `start` is the commit that the branch was created from.
+        """
         git, tip = Git(worktree.repository), worktree.branch_tip()
         recorded_commits = self.recorded(work)
         family = self._family(work, worktree.branch)
@@ -100,7 +104,8 @@ class OwnCommits:
             if commit.files
         ]
 
-        # A commit that was not written here is the work's unless it is known to be somebody else's.
+        # A commit that was written in this work is its own. Any other commit, such as a cherry-picked or merged one,
+        # counts as its own too, unless it is known to be somebody else's.
         written_ids = {entry.commit for entry in own_entries if entry.action == "written"}
         ours = Originals([*recorded_commits, *(commit for commit in new_commits if commit.id in written_ids)])
         if not (doubtful_fingerprints := {commit.fingerprint for commit in new_commits if commit not in ours}):

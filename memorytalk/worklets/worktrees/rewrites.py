@@ -36,10 +36,11 @@ def dropped_commits(git: Git, branch: str, start: str | None) -> list[LoggedComm
 
 
 def brought_back(git: Git, branch: str, lineage: Lineage, tip: str) -> tuple[set[str], str]:
-    """Return the files in which merging `tip` would restore what the branch dropped, and the last such commit.
+    """Find what merging `tip` would restore of the commits that were dropped from `branch`.
 
-    Commits that were only reworded, rebased or squashed do not count as dropped. A work whose own commits were all
-    removed from the base may be merged a second time.
+    Return the affected files, and the id of the last dropped commit that `tip` has. Commits that were only reworded,
+    rebased or squashed do not count as dropped. If all of the work's own commits were removed from the base, they do
+    not count either, so that the work can be merged a second time.
     """
     base, own_ids = branch_ref(branch), lineage.own
     dropped = dropped_commits(git, branch, lineage.start)
@@ -60,6 +61,7 @@ def brought_back(git: Git, branch: str, lineage: Lineage, tip: str) -> tuple[set
     own_edits = [edit for commit in returning_commits if commit.id in own_ids for edit in edits_of(git, commit)]
     others_edits = [edit for commit in returning_commits if commit.id not in own_ids for edit in edits_of(git, commit)]
     files = files_missing_from_base(others_edits)
-    if any(map(base_edits.include, own_edits)):  # The base dropped only a part of the work, if any.
+    # If the base still has some of the work's own edits, then any that it lacks were dropped selectively.
+    if any(map(base_edits.include, own_edits)):
         files |= files_missing_from_base(own_edits)
     return files, returning_commits[-1].id

@@ -118,10 +118,12 @@ class Runs:
         return next(iter(self.of(work, kinds, limit=1, **having)), None)
 
     def of(self, work: str, kinds: Collection[RunKind], *, limit: int, **having: str) -> list[Run]:
+        """Return a work's runs of these kinds, newest first. `having` filters on other columns."""
         query = runs.select().filter_by(work=work, **having).where(runs.c.kind.in_(kinds))
         return [self._run(row) for row in self._db.rows(query.order_by(runs.c.id.desc()).limit(limit))]
 
     def override(self, run: Run, *, by: Actor) -> Run:
+        """Record that `by` chose to go ahead although this run did not pass."""
         self._db.execute(runs.update().filter_by(id=run.id).values(status="overridden", overridden_by=by.name))
         return self.get(run.id)
 
@@ -132,19 +134,24 @@ class Runs:
 
 
 def output_tail(run: Run, characters: int = 4000) -> str:
-    return run.output if len(run.output) <= characters else _with_ending(f"…{run.output[-characters:]}")
+    """Return the last `characters` of a run's output, after an ellipsis if the start was cut off."""
+    return run.output if len(run.output) <= characters else _with_translatable_failure(f"…{run.output[-characters:]}")
 
 
 def _translatable(output: str) -> str:
-    """Let the page translate our own lines: those before the first command, and the one that says why it failed."""
+    """Return the same output, with the lines that memory.talk wrote marked so that the web page can translate them.
+
+    Output is stored as plain English, so those lines are recognized and turned back into `Phrase` objects. They are the
+    set-up's messages before the first command, and the line that says why a command failed.
+    """
     first_command = re.search(r"^\$ ", output, re.MULTILINE)
     start = first_command.start() if first_command else len(output)
     our_lines = [with_phrase(line, *START_SENTENCES) for line in output[:start].split("\n")]
-    return combined("{}{}", joined("\n", our_lines), _with_ending(output[start:]))
+    return combined("{}{}", joined("\n", our_lines), _with_translatable_failure(output[start:]))
 
 
-def _with_ending(output: str) -> str:
-    """Let the page translate the line that says why a command failed."""
+def _with_translatable_failure(output: str) -> str:
+    """Return the same output, with the line that says why a command failed turned into a translatable `Phrase`."""
     return with_phrase(output, _exited, _timed_out, _cancelled)
 
 

@@ -39,6 +39,7 @@ class WorktreeSetup:
     _locks: NamedLocks = field(default_factory=NamedLocks)
 
     def takes_long(self, directory: Path) -> bool:
+        """Return whether the directory's project has a set-up command, which may be slow."""
         return bool(self._projects.get(self._projects.at(directory)).setup)
 
     def has_failed(self, work: str) -> bool:
@@ -118,6 +119,7 @@ class WorktreeSetup:
         return self._projects.get(self._projects.at(worktree.repository)).setup
 
     def _finished_dependencies(self, work: str, directory: Path) -> list[str]:
+        """Return the works that this one waited for, that are done, and that had a worktree of the same repository."""
         done = (each for each in map(self._works.get, self._works.get(work).after) if each.status == "archived")
         with_worktrees = ((each.id, self._worktrees.find(each.id)) for each in done if each.outcome != "dropped")
         return [
@@ -129,8 +131,8 @@ class WorktreeSetup:
     def _take_changes(self, dependency: str, worktree: Worktree, running: ActiveRun, by: Actor) -> None:
         """Merge a dependency's changes into the worktree.
 
-        The changes are first committed on the dependency's own branch, or they would conflict with themselves when both
-        works land.
+        Its uncommitted edits are first committed on its own branch, so that both works have the same commit. Two
+        separate copies of the edits could conflict when both works land.
         """
         git = Git(worktree.path)
         tip = self._worktrees.landed_at(dependency) or self._merges.commit(dependency, by=by)

@@ -1,4 +1,8 @@
-"""These are the lines that a worktree's set-up writes into its output, before the project's own command runs."""
+"""Define the lines that a worktree's set-up writes into its output, before the project's own command runs.
+
+The output is stored as plain English. `start_sentence` registers each line, so that it can be recognized there later
+and translated for the web page.
+"""
 
 from memorytalk.base.git import and_more
 from memorytalk.base.phrases import Phrase

@@ -21,8 +21,8 @@ class SharedCheckout:
         git = self._git = Git(folder)
         self._default = default
         recent_options = ["--no-merges", f"--since={moment}"]
-        # The second list names the tips whose history is left out: first none, then the default branch if there is one.
         self._commits = read_commits(git, rev_list(git, ["HEAD"], [], *recent_options))
+        # These are the recent commits that the default branch lacks, or all of them if there is no default branch.
         self._unlanded = set(rev_list(git, ["HEAD"], filter(None, [default]), *recent_options))
         self._edited = {file for _, file in git.status()}
         self._indexes_by_file: dict[str, list[int]] = defaultdict(list)
@@ -31,7 +31,10 @@ class SharedCheckout:
                 self._indexes_by_file[file].append(index)
 
     def changes_to(self, files: list[str], moment: str) -> Changes:
-        """Return a work's changes, taking as its own the commits since `moment` that touch the `files` it edited."""
+        """Return the changes of a work that edited `files`.
+
+        Every commit since `moment` that touches one of those files is taken to be the work's.
+        """
         indexes = sorted({index for file in files for index in self._indexes_by_file[file]})
         commits = [self._commits[position] for position in indexes if self._commits[position].committed_at >= moment]
         has_landed = bool(commits) and self._edited.isdisjoint(files) and self._have_landed(commits)

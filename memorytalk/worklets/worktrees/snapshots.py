@@ -86,7 +86,10 @@ def staged(git: Git) -> Iterator[Git]:
 
 
 def _unintended_gitlinks(git: Git) -> Iterator[str]:
-    """Yield the nested repositories and outdated submodules, which `git add` would record as unintended commits."""
+    """Yield the paths of nested repositories and of outdated submodules.
+
+    `git add` would record each as a pointer to its current commit (a gitlink), which nobody intended.
+    """
     yield from (path[:-1] for path in git.entries("ls-files", "--others", "--exclude-standard") if path.endswith("/"))
     for path, pointer in submodules.pointers(git).items():
         if submodules.is_checked_out(git.folder / path) and submodules.is_behind(git.folder / path, pointer):

@@ -40,7 +40,10 @@ def included(source: Path) -> list[str]:
 
 
 def copy_in(names: list[str], source: Path, folder: Path) -> list[str]:
-    """Copy the named files that `folder` lacks. Return those that are broken symlinks even in `source`."""
+    """Copy the named files from `source` into `folder`, unless they are there already.
+
+    Return the names of those that are broken symlinks in `source` itself.
+    """
     copied = []
     for name in names:
         if not os.path.lexists(copy := folder / name) and copy.parent.resolve().is_relative_to(folder.resolve()):
@@ -48,7 +51,8 @@ def copy_in(names: list[str], source: Path, folder: Path) -> list[str]:
             shutil.copy2(source / name, copy, follow_symlinks=False)
             copied.append(name)
     for name in (name for name in copied if (source / name).is_symlink() and (source / name).exists()):
-        # A symlink stays as it was copied only if it resolves to a file inside the worktree.
+        # A copied symlink is left as it is only if it resolves to a file inside the worktree. Any other is pointed at
+        # the absolute path of its original target.
         if not ((copy := folder / name).exists() and copy.resolve().is_relative_to(folder.resolve())):
             copy.unlink()
             copy.symlink_to((source / name).resolve())

@@ -75,7 +75,10 @@ class Worktrees:
                 self._recreate_directory(Path(row.cwd))
 
     def directory_in_repository(self, directory: Path) -> Path | None:
-        """Return the repository's own copy of a directory whose worktree has been removed, and None for any other."""
+        """Map a directory in a removed worktree to the same directory in the repository, or else to its root.
+
+        Return None if the directory still exists, or was not in a worktree.
+        """
         if directory.exists() or not (owner := self._owner_of(directory)):
             return None
         if not (row := self._row(owner)):
@@ -97,7 +100,10 @@ class Worktrees:
         return [row.work for row in self._db.rows(worktrees.select()) if self._is_ours(Path(row.path))]
 
     def unmerged(self, work: str) -> tuple[Unmerged, Path, list[Leftover]] | None:
-        """Return a work's unmerged changes for a backup, the folder that has their files, and the leftovers there."""
+        """Return what a backup needs of a work's worktree, or None if the work is archived and its worktree is gone.
+
+        That is the manifest of its unmerged changes, the folder that has their files, and the worktree's `leftovers`.
+        """
         if restored := Unmerged.read(self._restored_folder(work)):
             return restored, self._restored_folder(work) / FILES, []
         if not (self._folder / work).exists() and self._works.status_of(work) == "archived":
@@ -216,6 +222,7 @@ class Worktrees:
             return None
 
     def _why_retained(self, row: Any) -> KeptWorktree | None:
+        """Return why a worktree must not be removed, or None if it is safe to remove."""
         if not self._is_ours(Path(row.path)):
             return _retained(row, [Leftover(kind="other_home", names=[])])
         running_worklets = sorted({each.id for each in self.worklets_in(row.work) if not each.ended_at})

@@ -61,7 +61,8 @@ class Survey:
                 arrived_spans.append(earlier_span)
                 arrived_commits |= earlier_span.commits
         if missing_tips:
-            # The forge may have resolved conflicts, or its merge may not have been fetched yet.
+            # The head of a merged pull request counts as landed even if the base seems to lack it. GitHub or GitLab
+            # may have resolved conflicts, or the merge may not have been fetched yet.
             return SurveyResult("landed" if missing_tips == {accepted} else "unlanded", arrived_commits)
         if not arrived_spans:
             return SurveyResult("none")
@@ -70,7 +71,10 @@ class Survey:
         return SurveyResult("reverted" if is_reverted else "landed", arrived_commits)
 
     def _arrived_span(self, commit: LoggedCommit) -> _Span | None:
-        """Return the span in which the commit reached the base: unchanged, squashed with earlier ones, or alone."""
+        """Return the span with which a commit's content reached the base, or None if it did not.
+
+        The base may have the commit itself, a squash of it with earlier commits, or a copy of it alone.
+        """
         if commit.id not in self._off_base:
             span = self._span(commit.id, self._start)
             return span if span.edits else None

@@ -34,7 +34,10 @@ _SEPARATOR = " : "
 
 @dataclass(frozen=True)
 class _WorkTips:
-    """A work's tips are its newest commits. Uncommitted edits are a temporary commit that only `git` can read."""
+    """A work's tips are its newest commits.
+
+    Uncommitted edits are represented by a temporary commit, which can be read only through the `git` field.
+    """
 
     git: Git
     heads: list[str]
@@ -74,7 +77,9 @@ class ChangeTracker:
             best_state = max((each.state for each in results), key=get_args(ChangeState).index)
             state = "unlanded" if tips.has_unlanded_edits else best_state
             if state == "none" and row.changes in ("landed", "reverted") and (row.surveyed or not tips.heads):
-                # The base was rewritten without the change, or git has pruned the commits that would identify it.
+                # The change had reached the base, but the survey no longer finds it. Either the base was rewritten
+                # without it, which counts as a revert, or git has pruned the commits that identify it, and the state
+                # stays as it was.
                 counted_ids = {commit.id for commit in self.commits.recorded(work, counting_only=True)}
                 can_tell = counted_ids and counted_ids <= {commit.id for commit in readable_commits}
                 state = "reverted" if can_tell and not self._has_lost_its_parent(row, worktree) else row.changes
@@ -92,10 +97,11 @@ class ChangeTracker:
         return local if local_state == "landed" else remote_tips[0]
 
     def due(self, find: Callable[[str], Worktree]) -> list[str]:
-        """Return the works whose state may have changed.
+        """Return the works whose state may have changed. `find` looks up the worktree of a work.
 
-        Thousands of works may have had their worktree and branch removed. For those, git is asked once for each base
-        which files have changed, because a commit can have been reverted only if all its files have changed.
+        A work that still has its worktree or branch is always due. Thousands of others may have had both removed. For
+        those, git is asked once for each base which files have changed since the last survey. Such a work is due only
+        if all the files of one of its commits have changed, because otherwise nothing can have been reverted.
         """
         rows = self._db.rows(worktrees.select().order_by(worktrees.c.work))
         due = []
@@ -144,6 +150,7 @@ def is_removed(row: Any) -> bool:
 
 @contextmanager
 def _work_tips(worktree: Worktree, bases: list[str]) -> Iterator[_WorkTips]:
+    """Yield the work's tips, with a temporary commit for its uncommitted edits if the base might already have them."""
     git = Git(worktree.repository)
     head = Git(worktree.path).commit_at("HEAD") if worktree.exists else None
     heads = list(dict.fromkeys(filter(None, [worktree.branch_tip(), head])))

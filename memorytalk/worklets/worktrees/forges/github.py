@@ -71,17 +71,20 @@ class GitHub(Forge):
         for check in checks:
             if (check.get("conclusion") or check.get("state")) in _FAILED:
                 later = (each for each in checks if _is_later_run(each, check))
-                # A workflow that runs both for a push and for the pull request makes two separate checks.
+                # A workflow may run both for a push and for the pull request, under one name. Those are separate
+                # checks, so a later run replaces this one only if it had the same trigger.
                 if not any(self._trigger_of(each, url) == self._trigger_of(check, url) for each in later):
                     yield check
 
     def _trigger_of(self, check: Record, url: str) -> str | None:
+        """Return the event, such as "push", that started a check's workflow run, or None if that is unknown."""
         if run := re.search(r"/actions/runs/\d+", _link(check)):
             with suppress(PlatformFailure, TypeError):  # The token may not be allowed to read workflow runs.
                 return str(self._json("api", _route(url).rpartition("/pulls/")[0] + run[0])["event"])
         return None
 
     def _remarks(self, pull: Record, url: str) -> dict[str, str]:
+        """Describe the pull request's comments and reviews by their ids, except those from our own account."""
         reviews = [each for each in pull["reviews"] if each.get("state") != "PENDING"]
         comments = [*reviews, *pull["comments"], *self._list(f"{_route(url)}/comments?per_page=100")]
         reportable = [each for each in comments if each["body"] or each.get("state") in _VERDICTS]

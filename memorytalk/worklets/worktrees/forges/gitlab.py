@@ -10,7 +10,8 @@ from urllib.parse import quote, urlsplit
 from memorytalk.base.values.delivery import PullState
 from memorytalk.worklets.worktrees.forges.forge import Branch, Forge, PullStatus, remark
 
-# This is the lowest access level that counts as the team. Guests and planners have no part in the code.
+# This is GitLab's access level Reporter, the lowest that counts as the team. The lower levels, Guest and Planner, take
+# no part in the code.
 _REPORTER = 20
 # GitLab records a review's verdict as a note of its own.
 _VERDICTS = {"approved this merge request": "approved it", "requested changes": "asked for changes"}

@@ -78,7 +78,11 @@ class Remotes:
 
     @property
     def for_pull_request(self) -> str:
-        """Choose the default remote of gh or glab, or else `upstream` as they would, or else the remote of the base."""
+        """Choose the remote that a pull request targets.
+
+        That is the default remote set in `gh` or `glab`, or else `upstream`, which they also prefer, or else the remote
+        that the branch or its base tracks. It must be on the same host as the push remote, which is the fallback.
+        """
         default_remotes = [
             name
             for name in self._names
@@ -113,7 +117,10 @@ class Remotes:
         return ForgeRepository.at(effective_url) or ForgeRepository.at(configured_url)
 
     def contents(self) -> list[RemoteContents]:
-        """Ask each URL that a push goes to what it has. Tracking branches may be stale, or may follow another URL."""
+        """Ask each URL that a push goes to which branches and commits it has.
+
+        The local remote-tracking branches cannot tell, because they may be stale, or may follow another URL.
+        """
         remote = self.for_push
         urls = self._urls(remote, pushing=True)
         # Prefer the remote's name to its URL, so that its other settings, such as a proxy, apply.
@@ -155,6 +162,7 @@ class Remotes:
         return self._git.run("remote", "get-url", *options, "--", remote).splitlines()
 
     def _of_branch(self, setting: str) -> str:
+        """Return a `branch.NAME.<setting>` value from the work's branch, or else from its nearest base that has one."""
         values = (self._settings.get(f"branch.{branch}.{setting}") for branch in self._branches)
         # Git writes "." for a branch that tracks another local branch.
         return next((value for value in values if value and value != "."), "")
