@@ -1,4 +1,7 @@
-"""The `memory.talk` command parses arguments, calls the server's API and prints the result. It has no rules itself."""
+"""The `memory.talk` command parses arguments, calls the server's API and prints the result.
+
+The business logic is in the server, and not here.
+"""
 
 from memorytalk.cli.root import cli
 

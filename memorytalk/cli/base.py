@@ -45,7 +45,10 @@ class Session:
         return api
 
     def advise_restart(self, server_version: str) -> None:
-        """If the server is older than this command, say so as the command ends, or in the hint of its error."""
+        """Advise a restart if the server's version is older than this command's.
+
+        The advice is printed when the command ends. If the command fails, it is added to the error's hint instead.
+        """
         if _is_older(server_version) and not self.restart_advice:
             self.restart_advice = (
                 f"The server still runs {server_version}, and this command is {__version__}. "
@@ -91,12 +94,12 @@ def _shared_options(*, hidden: bool) -> list[click.Option]:
 
 class _FullSummaryCommand(click.Command):
     def get_short_help_str(self, limit: int = 0) -> str:
-        """Return the first sentence of the help, however long. A list of commands then wraps it, and cuts nothing."""
+        """Return the whole first sentence of the help. Click would truncate it to fit one line of the command list."""
         return super().get_short_help_str(sys.maxsize)
 
 
 class Command(_FullSummaryCommand):
-    """A command also accepts the global options, except where it has an option of the same name."""
+    """This command class adds the global options to a command. The command's own option of the same name wins."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -133,7 +136,7 @@ class Group(_FullSummaryCommand, click.Group):
         return self._loaded.get(cmd_name)
 
     def _load(self, source: str) -> None:
-        # A source is `MODULE.GROUP`: a module in `cli.commands`, and the variable in it that has the commands.
+        """Import a module's commands into this group. `source` is a `MODULE.GROUP` key from `COMMAND_MODULES`."""
         module, _, group = source.partition(".")
         self._loaded.update(getattr(import_module(f"memorytalk.cli.commands.{module}"), group).commands)
 
@@ -197,6 +200,8 @@ def text_from(value: str) -> str:
 
 
 class _TextArgument(click.ParamType[str]):
+    """This parameter type accepts a text, or `@FILE` or `@-` to read the text from a file or from stdin."""
+
     name = "text"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
@@ -227,6 +232,7 @@ def _completer(choices: Callable[[Client], dict[str, str]]) -> Callable[..., lis
 
 
 def _running_works(api: Client) -> dict[str, str]:
+    """Map the ids of the running works (tasks), and of their ancestors, to their goals."""
     works = api.works.forest(status="running")
     for work in works:  # The list grows as the loop runs, so every descendant is included.
         works += work.children

@@ -1,7 +1,9 @@
 """Record which module defines each command, so that a run imports only the module that it needs.
 
-Under each group's name, a key has the form MODULE.GROUP: a module of `cli.commands`, and a `Group` in it. The value
-lists that group's commands. A command that is defined in the same module as its parent group needs no entry.
+The outer keys are parent commands. Each inner key has the form MODULE.GROUP: a module of `cli.commands`, and the name
+of a `Group` variable in that module. Its value lists the subcommands that the variable holds. For example, `work spawn`
+is in the variable `commands` of `cli/commands/agents.py`. A command that is defined in the same module as its parent
+needs no entry.
 """
 
 COMMAND_MODULES = {

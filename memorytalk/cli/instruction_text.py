@@ -22,7 +22,10 @@ def instruction_facts(memory: Memory) -> dict[str, object]:
 
 
 def places_given(uses: Uses) -> str:
-    """Name each task and conversation whose agent received an instruction, and count teammates' private ones."""
+    """List the works (tasks) and conversations whose agents were given an instruction.
+
+    Teammates' private conversations are only counted, and not named.
+    """
     places = dict.fromkeys(use.work or f"conversation {use.conversation}".strip() for use in uses.uses)
     return "; ".join([*places, *map(str, uses.other_conversations)])
 

@@ -34,7 +34,7 @@ def with_output(work: str, request: Callable[[], T]) -> T:
     def ask() -> None:
         try:
             answer.set_result(request())
-        except Exception as error:  # noqa: BLE001 - It is raised below, in the command's own thread.
+        except Exception as error:  # noqa: BLE001 - `answer.result()` raises it again, in the main thread.
             answer.set_exception(error)
 
     printed_lines = outputs()  # The output of earlier runs counts as printed, so that it is not repeated.
@@ -54,7 +54,8 @@ def with_output(work: str, request: Callable[[], T]) -> T:
 def _first_new_line(shown: list[str], lines: list[str]) -> int:
     """Return the index of the first line that has not been printed.
 
-    The server drops the start of a long output. The lines have then shifted, so search for the last line shown.
+    Usually `lines` starts with the `shown` lines. But once an output is long, the server drops its start, so the lines
+    no longer line up. In that case, continue after the last occurrence of the last line that was shown.
     """
     if lines[: len(shown)] == shown:
         return len(shown)

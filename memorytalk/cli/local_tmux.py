@@ -1,6 +1,7 @@
-"""Use this machine's tmux through libtmux, for the two commands that need no time limit.
+"""Read tmux's version for `doctor`, and attach to a tmux session for `work enter`.
 
-libtmux is slow to import, so callers import this module only when they use it.
+Both go through libtmux. It has no timeouts, which rules it out for the server but does no harm here. libtmux is slow to
+import, so callers import this module only when they use it.
 """
 
 import os
@@ -24,7 +25,7 @@ def installed_version() -> str | None:
 
 
 def attach(socket: str, session: str) -> str:
-    """Give this terminal to a session until the person detaches or it ends. Return tmux's closing message."""
+    """Attach this terminal to a tmux session, until the person detaches or it ends. Return tmux's closing message."""
     os.environ.pop("TMUX", None)  # Otherwise tmux refuses to attach from inside another tmux.
     server = Server(socket_path=socket) if "/" in socket else Server(socket_name=socket)
     try:

@@ -1,4 +1,7 @@
-"""Define the top-level `memory.talk` group, and the two commands that need no server."""
+"""Define the top-level `memory.talk` command, with its `version` and `completion` subcommands.
+
+The other subcommands are in `cli.commands`, and are imported on demand. `cli.command_modules` says where each one is.
+"""
 
 import click
 from click.shell_completion import get_completion_class

@@ -1,7 +1,7 @@
 """Start and stop the home's server for the commands `server`, `connect` and `disconnect`.
 
 A home is the folder that holds an installation's data, and one server runs on it. Agents' hooks restart a server that
-has died, so each start and stop here also records whether they may.
+has died. So a start here also records how to repeat it, and a stop records that the hooks must not restart the server.
 """
 
 import os
@@ -23,18 +23,19 @@ HOST = "127.0.0.1"
 PORT = 8000
 _START_SECONDS = 120
 _STOP_SECONDS = 20
+_ANSWER_SECONDS = 10
 
 
 def owner_client(home: Home) -> Client:
     """Return a client that reaches the home's server as the home's owner, without a token."""
     owner = Client(home=home.path)
     owner.connection.token = None  # Ignore any token in the environment, which may be an agent's or another server's.
-    owner.connection.timeout = 10
+    owner.connection.timeout = _ANSWER_SECONDS
     return owner
 
 
 def launch_server(home: Home, host: str, port: int, environment: Mapping[str, str] = os.environ) -> bool:
-    """Start the server, and record how, for automatic restarts. Return False if a server was already started."""
+    """Start the server, and save its start-up settings for automatic restarts. Return False if one already runs."""
     if started := start_server(home, host, port, environment):
         remember_start(home, environment)
     return started
@@ -58,7 +59,8 @@ def stop_server(home: Home) -> bool:
     Only a process that holds the home's lock is signalled, never a pid that was merely left in a file.
     """
     prevent_restart(home, "stopped")
-    revive(home, _STOP_SECONDS)  # It starts nothing now, but waits for a start that a hook has already begun.
+    # Restarts are now turned off, so `revive` starts nothing. It only waits for a start that a hook has already begun.
+    revive(home, _STOP_SECONDS)
     if not home.in_use():
         return False
     try:
@@ -81,10 +83,10 @@ def stop_server(home: Home) -> bool:
 
 
 def ensure_running(home: Home) -> bool:
-    """Start the server on its last address, and return False if it was already running.
+    """Start the server on its last address, unless it is running. Return whether this call started it.
 
-    The server gets its last start's environment, overridden by this command's. The first start of a home tries the
-    default port, and then any free port.
+    The server gets the environment variables of its previous start, with this command's variables on top. If no server
+    has run on the home, the default port is tried first, and then any free port.
     """
     previous_start = last_start(home)
     last_server = home.server()

@@ -54,7 +54,11 @@ def spawn(parent: str, uri: str, goal: str, **options: Any) -> None:
     "--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Give up after this long. By default, never."
 )
 def wait(work_id: str, worklet: str | None, timeout: float | None) -> None:
-    """Wait until the agents are idle or have exited, or one is blocked. Exits with 1 if the time runs out."""
+    """Wait for a work's agents to stop working.
+
+    The wait ends when all of them are idle or have exited, or when one is blocked and needs an answer. The command
+    exits with 1 if the time runs out.
+    """
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
     while True:
         seconds = max(0.0, min(deadline - time.monotonic(), limits.WAIT_SECONDS))

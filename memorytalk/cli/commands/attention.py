@@ -13,7 +13,7 @@ commands = Group()
 @commands.command()
 def status() -> None:
     """List what needs your attention, the most urgent first."""
-    client().works.forest(status="running", fresh=True)  # This makes the server ask git which changes have landed.
+    client().works.forest(status="running", fresh=True)  # `fresh` makes the server check which works are merged.
     attention = client().attention()
     review_count = attention.changes_to_review + attention.review.total
     rows = [
@@ -36,7 +36,9 @@ def notify() -> None:
 @notify.command()
 @click.argument("url", type=TEXT)
 @click.option(
-    "--on", metavar="EVENTS", help="Any of blocked,finished,disputed,review,check, joined by commas. By default, all."
+    "--on",
+    metavar="EVENTS",
+    help="The events to send: any of blocked,finished,disputed,review,check, joined by commas. By default, all.",
 )
 def add(url: str, on: str | None) -> None:
     """Add an address to notify, as an Apprise URL or a webhook.

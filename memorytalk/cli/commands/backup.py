@@ -22,7 +22,7 @@ def backup(file: str) -> None:
 def restore(file: str) -> None:
     """Load an archive from `backup` into an empty home folder.
 
-    It uses SQLite, or the database that MEMORY_TALK_DATABASE_URL names.
+    The records are restored into SQLite, or into the database that MEMORY_TALK_DATABASE_URL names if that is set.
     """
     archive = client().storage.restore(file)
     _show(archive, f"Restored to {client().connection.home.path}. Run `memory.talk server start`.")

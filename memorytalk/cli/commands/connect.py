@@ -109,7 +109,9 @@ def run(command: tuple[str, ...]) -> None:
         # `revive` returns None once the server runs, and otherwise the reason that it is still down.
         warn("No server is running, so nothing is recalled. Capture catches up after `memory.talk server start`.")
     agent = Path(command[0]).name
-    if agent in known_agents():  # Record this process as the agent's, since it lasts exactly as long as the agent.
+    # Register this process as the agent, so that the commands which descend from it count as an agent's and not as a
+    # person's. It can stand in for the agent because it lives exactly as long.
+    if agent in known_agents():
         from memorytalk.base.agent_processes import AgentProcesses
 
         AgentProcesses(connection.home.path).add(agent, os.getpid())
@@ -124,9 +126,11 @@ def hook_event(event: str, agent: str) -> None:
     """Send an agent's event to the server, and print what the agent is to be told.
 
     EVENT is the hook's name, such as UserPromptSubmit, and its JSON payload is read from standard input. The command
-    exits with 0 even if the server fails. It waits for an answer for about one second, or two if the server is on
-    another machine, or five at the start of a session. The first use with a server on another machine also has to get a
-    key, which may take two seconds more.
+    exits with 0 even if the server fails.
+
+    It waits about one second for the server's answer. It waits two seconds if the server is on another machine, and
+    five at the start of a session. The first use with a server on another machine also has to get a key, which may take
+    two seconds more.
     """
     options = {"agent": agent} | {name: getattr(session(), name) for name in ("server", "user", "token", "work")}
     hook_command.main([event, *(f"--{name}={value}" for name, value in options.items() if value)])
@@ -151,6 +155,7 @@ def doctor(rebuild_index: bool) -> None:
 
 
 def _finish(outcome: SetupOutcome | UndoOutcome) -> None:
+    """Print the outcome, and exit with 1 if a step failed."""
     show(outcome, outcome.describe())
     if outcome.problems:
         raise click.exceptions.Exit(REFUSED)

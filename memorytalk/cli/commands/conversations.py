@@ -21,7 +21,7 @@ def conversation() -> None:
 
 
 @conversation.command("list")
-@click.option("--project", help="Only those with a turn in this project.")
+@click.option("--project", help="Only the conversations that took place at least partly in this project.")
 @click.option("--limit", type=int, help="At most this many; by default the latest 50.")
 @click.option("--offset", type=int, help="Skip this many of the latest.")
 def list_conversations(**page: Any) -> None:

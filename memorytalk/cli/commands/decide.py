@@ -31,9 +31,10 @@ commands = Group()
 def decide(path: str, choose: str, reject: tuple[tuple[str, str], ...], **options: Any) -> None:
     """Record a decision and its reasons as a card, which agents are then given.
 
-    PATH is the card's path. A title with no folder goes in the current project's folder. If the card exists, its
-    current text is recorded as a rejected option, and its rule no longer applies. A card that answers a different
-    question is not replaced.
+    PATH is the card's path. If it has no folder, the card goes in the current project's folder.
+
+    If the card exists, its current text is recorded as a rejected option, and its rule no longer applies. The command
+    refuses to replace a card that answers a different question from the one in --question.
     """
     card = client().metas.decide(path, choose, reject=reject, **options)
     show(card, f"Decided card {card.path} (rev {card.rev[:10]})\n\n{card.body.strip()}")

@@ -18,13 +18,20 @@ from memorytalk.cli.output import show, warn
 
 commands = Group()
 
-_insist_option = click.option("--insist", is_flag=True, help="Push even if it was refused as unsafe. Agents may not.")
+_insist_option = click.option(
+    "--insist",
+    is_flag=True,
+    help="Push even if the changes look unsafe, such as by adding a secret. Agents may not use this.",
+)
 
 
 @commands.command()
 @work_argument
 def setup(work_id: str) -> None:
-    """Run the project's set-up command in a work's worktree again. If it passes, a queued agent starts."""
+    """Run the project's set-up command in a work's worktree again.
+
+    If the command passes, an agent that was waiting for the set-up is started.
+    """
     api = client().delivery
     _show_run("The set-up", with_output(work_id, lambda: api.set_up(work_id)))
 
@@ -48,7 +55,7 @@ def diff(work_id: str) -> None:
             tidy(changes.patch) or ("" if changes.left_out else f"Nothing that {changes.base_branch} does not have."),
         )
     else:
-        click.echo(changes.patch.encode(), nl=False)  # Untouched, for `git apply`.
+        click.echo(changes.patch.encode(), nl=False)  # Print the exact bytes, so that `git apply` accepts them.
     if changes.truncated:
         warn(f"The patch is too long to print whole. Use git in {changes.path or 'the repository'} for the rest.")
     warn(*(f"Not in this diff: {each.text}" for each in changes.left_out))
@@ -61,8 +68,14 @@ def diff(work_id: str) -> None:
 @commands.command()
 @work_argument
 @click.option("--rev", metavar="REV", help="Merge only if the changes still match this `rev` from `work diff --json`.")
-@click.option("--insist", is_flag=True, help="Merge even if it is unsafe or fails the check. Agents may not.")
-@click.option("--children", is_flag=True, help="Merge its finished children instead, in order, until one fails.")
+@click.option(
+    "--insist", is_flag=True, help="Merge even if the changes look unsafe or fail the check. Agents may not use this."
+)
+@click.option(
+    "--children",
+    is_flag=True,
+    help="Merge the work's finished child works instead, in dependency order, until one fails.",
+)
 def merge(work_id: str, rev: str | None, insist: bool, children: bool) -> None:
     """Merge a work's changes into its base branch, or say what prevents it."""
     if children and rev:
@@ -113,7 +126,10 @@ def push(work_id: str, insist: bool) -> None:
 @work_argument
 @_insist_option
 def pr(work_id: str, insist: bool) -> None:
-    """Push a work, and open or update its pull request through the server's `gh` or `glab`."""
+    """Push a work's changes, and open or update its pull request.
+
+    This uses GitHub's `gh` or GitLab's `glab` command on the server's machine.
+    """
     request = client().delivery.pull_request(work_id, insist=insist)
     pushed_text = f"Pushed {request.branch} to {request.remote}."
     if request.state:

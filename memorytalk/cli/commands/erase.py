@@ -30,8 +30,8 @@ _UNSEARCHED = "Not searched: projects' repositories, remotes, laptops, hosts, an
 def erase(text: str, yes: bool) -> None:
     """Erase a leaked secret from the server's records, and list the other places that contain it.
 
-    It first shows where the text is, and asks. Give TEXT as @- or @FILE, so that it is not saved in your shell's
-    history.
+    It first shows where the text is, and asks you to confirm. Give TEXT as @- or @FILE, so that it is not saved in your
+    shell's history.
     """
     erasure = client().erase(text, dry_run=not yes)
     show(erasure, _describe)

@@ -12,9 +12,10 @@ commands = Group()
 @click.argument("work_id", metavar="ID")
 @click.argument("uri")
 def handoff(work_id: str, uri: str) -> None:
-    """Continue a work in another agent, which is given the work's notes, latest rounds and diff.
+    """Hand a work over to another agent, which is given the work's notes, latest messages and diff.
 
-    If the URI has no path, such as codex://, the agent opens in the folder where the previous one ran.
+    URI names the new agent. If it has no path, such as codex://, the agent opens in the folder where the previous agent
+    ran.
     """
     result = client().worklets.hand_off(work_id, uri)
     lines = [f"Opened {result.worklet.id} in {result.worklet.cwd}"]

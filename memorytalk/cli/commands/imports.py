@@ -22,6 +22,7 @@ from memorytalk.errors import Conflict, Invalid, NotFound, TooLarge
 
 commands = Group()
 
+# Each kind of import, with the other spellings that are accepted for it. Case and punctuation are ignored.
 _SPELLINGS = {
     "omp": ("openmemory", "openmemoryprotocol"),
     "chatgpt": ("openai", "gpt"),
@@ -34,7 +35,7 @@ _SPELLINGS = {
     "markdown": ("md",),
     "memorytalk": (),
 }
-_LOG_SECONDS = 2
+_LOG_SECONDS = 2  # When stderr is not a terminal, progress is printed at most this often.
 
 
 def _agent_by_kind() -> dict[str, str]:
@@ -46,7 +47,7 @@ def _all_kinds() -> list[str]:
     return list(dict.fromkeys([*_SPELLINGS, *sorted(_agent_by_kind())]))
 
 
-def _kind(_context: click.Context, _param: click.Parameter, spelling: str) -> str:
+def _parse_kind(_context: click.Context, _param: click.Parameter, spelling: str) -> str:
     """Return the import kind that the user meant, accepting its common spellings."""
     letters = re.sub(r"[\W_]", "", spelling.lower())
     for kind, other_spellings in _SPELLINGS.items():
@@ -60,11 +61,19 @@ def _kind(_context: click.Context, _param: click.Parameter, spelling: str) -> st
 
 
 @commands.command("import")
-@click.argument("kind", callback=_kind, shell_complete=lambda _c, _p, typed: [k for k in _all_kinds() if typed in k])
+@click.argument(
+    "kind", callback=_parse_kind, shell_complete=lambda _c, _p, typed: [k for k in _all_kinds() if typed in k]
+)
 @click.argument("path", required=False, type=click.Path(path_type=Path))
-@click.option("--into", metavar="FOLDER", help="For markdown: the metas folder; by default the project's.")
 @click.option(
-    "--insist", is_flag=True, help="For markdown: import files with secrets, and PATH even if git ignores it."
+    "--into",
+    metavar="FOLDER",
+    help="For markdown: the folder of the metas to put the files in. By default, the project's.",
+)
+@click.option(
+    "--insist",
+    is_flag=True,
+    help="For markdown: also import files that seem to contain secrets, and import PATH even if git ignores it.",
 )
 @click.option("--share", is_flag=True, help="For transcripts: let them be recalled for the whole team.")
 @click.option("--memories-only", is_flag=True, help="For claude-code and codex: leave the transcripts out.")
@@ -108,11 +117,11 @@ def import_(
         _import_old_home(path)
     elif kind == "markdown":
         into = _default_folder(path) if into is None else into
-        _finish(_with_progress(_markdown(path, into, insist)), f" The folder is {into!r}." if into else "")
+        _finish(_with_progress(_import_markdown(path, into, insist)), f" The folder is {into!r}." if into else "")
     elif kind == "omp":
-        _finish(_with_progress(_omp(path)), may_be_empty=True)
+        _finish(_with_progress(_import_omp(path)), may_be_empty=True)
     else:
-        _finish(_with_progress(_memories(kind, _existing(path))))
+        _finish(_with_progress(_import_memories(kind, _existing(path))))
 
 
 def _existing(path: Path) -> Path:
@@ -122,7 +131,10 @@ def _existing(path: Path) -> Path:
 
 
 def _finish(report: ImportReport, remark: str = "", *, may_be_empty: bool = False) -> None:
-    """Print the report. Exit with 1 if nothing could be imported, unless the source is validly empty."""
+    """Print the report, and exit with 1 if no record was imported, changed or already there.
+
+    With `may_be_empty`, an empty report is a success, provided that it lists no problems.
+    """
     problems = [f"{each.record}: {each.reason}" for each in report.problems]
     show(report, "\n".join([*problems, f"{_counts(report)}.{remark}"]))
     warn(*dict.fromkeys(report.warnings))
@@ -163,9 +175,10 @@ def import_from_agent(
         report += ImportReport(problems=problems)
         path = path or transcripts.default_path(agent, settings)
         transcripts_are_optional = has_memories or may_be_empty
+        # If the export failed and so made no folder, its problems already say why there are no transcripts.
         is_absence_explained = bool(problems) and not path.exists()
         if not is_absence_explained and (not transcripts_are_optional or transcripts.holds_any(agent, path)):
-            report += _with_progress(_transcripts(agent, _existing(path), share))
+            report += _with_progress(_import_transcripts(agent, _existing(path), share))
     return report, memory_report.imported + memory_report.skipped + memory_report.updated
 
 
@@ -205,7 +218,7 @@ def _default_folder(path: Path) -> str:
     return default_folder(path, client().imports.project_at if client().connection.is_local else lambda _: None)
 
 
-def _omp(path: Path) -> Iterator[ImportReport]:
+def _import_omp(path: Path) -> Iterator[ImportReport]:
     total = ImportReport()
     try:
         with path.open("rb") as file:
@@ -218,20 +231,20 @@ def _omp(path: Path) -> Iterator[ImportReport]:
         raise Invalid(f"Cannot read {path}: {error.strerror or error}.", hint="Give the export's JSON file.") from error
 
 
-def _memories(kind: str, path: Path) -> Iterator[ImportReport]:
+def _import_memories(kind: str, path: Path) -> Iterator[ImportReport]:
     read = {"chatgpt": chatgpt.read, "claude-ai": claude_ai.read, "claude-mem": claude_mem.read}[kind]
     return batches.send_in_batches(read(path), client().imports.memories)
 
 
-def _transcripts(agent: str, path: Path, share: bool) -> Iterator[ImportReport]:
-    send = client().imports.transcript if client().connection.is_local else _send_from_here
+def _import_transcripts(agent: str, path: Path, share: bool) -> Iterator[ImportReport]:
+    send = client().imports.transcript if client().connection.is_local else _upload_transcript
     # The server takes one transcript per request, so each batch has exactly one.
     return batches.send_in_batches(
         transcripts.read(agent, path), lambda batch: send(replace(batch[0], share=share)), most=1
     )
 
 
-def _send_from_here(past: PastTranscript) -> ImportReport:
+def _upload_transcript(past: PastTranscript) -> ImportReport:
     """Read a transcript on this machine and send its events, for a server that cannot open the file."""
     from memorytalk.base.stays import Stay
     from memorytalk.laptop.sender import Places, send_transcript
@@ -250,14 +263,17 @@ def _send_from_here(past: PastTranscript) -> ImportReport:
     return ImportReport(imported=int(is_new), skipped=int(not is_new))
 
 
-def _markdown(path: Path, into: str, insist: bool) -> Iterator[ImportReport]:
+def _import_markdown(path: Path, into: str, insist: bool) -> Iterator[ImportReport]:
     return batches.send_in_batches(
         markdown.read(path, into, insist=insist), partial(client().imports.origin, insist=insist)
     )
 
 
 def _with_progress(totals: Iterator[ImportReport]) -> ImportReport:
-    """Show the running totals, and return the last. A terminal gets one redrawn line, and a log a line now and then."""
+    """Print the running totals to stderr, and return the final total.
+
+    On a terminal, one line is redrawn. Otherwise a new line is printed every few seconds.
+    """
     report = ImportReport()
     logged_at = 0.0
     try:

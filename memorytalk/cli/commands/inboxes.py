@@ -17,7 +17,7 @@ commands = Group()
 
 @commands.command()
 @work_argument
-@click.option("--unread", is_flag=True, help="Only what has not been acknowledged.")
+@click.option("--unread", is_flag=True, help="Only the items that have not been marked as read.")
 @click.option("--ack", is_flag=True, help="Mark what is printed as read.")
 @click.option("--wait", type=float, default=0, metavar="SECONDS", help="Wait this long for an unread item.")
 @click.option("--limit", type=int, help="At most this many; by default 500.")
@@ -40,10 +40,13 @@ def tell(work_id: str, text: str) -> None:
 
 @commands.command()
 @work_argument
-@click.option("--set", "chosen", metavar="ID", help="Send them to this work's inbox.")
-@click.option("--unset", is_flag=True, help="Send them to its parent again.")
+@click.option("--set", "chosen", metavar="ID", help="Make the work with this id the manager.")
+@click.option("--unset", is_flag=True, help="Make the parent the manager again.")
 def manager(work_id: str, chosen: str | None, unset: bool) -> None:
-    """Show or choose the work that gets this one's results and news."""
+    """Show or choose a work's manager.
+
+    The manager is another work, whose inbox gets this work's result and news. By default it is the parent.
+    """
     if chosen and unset:
         raise click.UsageError("Give --set or --unset, not both.")
     work_manager = client().works.set_manager(work_id, chosen) if chosen or unset else client().works.manager(work_id)

@@ -39,7 +39,8 @@ class McpConnection(Connection):
     def start_if_down(self) -> None:
         """Restart the local server if it is down.
 
-        An agent's hooks do that too, but some agents ask for their tools only once, before any hook has run.
+        An agent's hooks also restart it, but that can be too late: some agents ask for their list of tools only once,
+        before any hook has run.
         """
         settings = Settings()
         # Only a local server can be started. A worklet (an agent that the server started) and an agent whose hooks are

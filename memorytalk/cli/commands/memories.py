@@ -39,7 +39,7 @@ _new_paths_option = click.option(
     "paths",
     multiple=True,
     metavar="PATTERN",
-    help="The files that it is about, as in .gitignore. May be repeated; '' clears them.",
+    help="The files that it is about, as a .gitignore pattern. May be repeated; '' clears the list.",
 )
 
 
@@ -50,7 +50,7 @@ def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
             "--instructions/--no-instructions",
             "is_instruction",
             default=None,
-            help="Only people's instructions, or none of them.",
+            help="List only instructions, or leave instructions out.",
         ),
         click.option("--project", metavar="NAME", help="Only this project's."),
         click.option("--tag", "tags", multiple=True, help="Only those with this tag. Repeat it to require several."),
@@ -70,12 +70,19 @@ def memory() -> None:
 
 @memory.command(context_settings=ANY_TEXT)
 @click.argument("text", type=TEXT)
-@click.option("--type", type=_TYPES, help="An event (episodic), a fact (semantic, the default) or a how-to.")
+@click.option(
+    "--type", type=_TYPES, help="An event (episodic), a fact (semantic, the default) or a how-to (procedural)."
+)
 @click.option("--tag", "tags", multiple=True, help="A tag. May be repeated.")
 @click.option("--project", metavar="NAME", help="Its project; by default the work's, or this directory's.")
 @_no_project_option
 @_ttl_option
-@click.option("--share/--private", "shared", default=None, help="By default it is shared only in a work.")
+@click.option(
+    "--share/--private",
+    "shared",
+    default=None,
+    help="Whether the team can see it. By default, it is shared if you add it within a work, and otherwise private.",
+)
 @click.option("--quote", metavar="WORDS", help="For an agent: the person's exact words, which make it an instruction.")
 @click.option(
     "--path",
@@ -189,7 +196,7 @@ def edit(
 
 @memory.command()
 @_id_argument
-@click.option("--with-round", is_flag=True, help="Also erase the text of the round that it came from.")
+@click.option("--with-round", is_flag=True, help="Also erase the text of the conversation's message that it came from.")
 def delete(memory_id: str, with_round: bool) -> None:
     """Erase a memory or an instruction for good."""
     erased = client().memories.delete(memory_id, with_round=with_round)
@@ -208,13 +215,14 @@ def share(memory_id: str, unset: bool) -> None:
 
 
 @memory.command()
-@click.option("--days", type=int, default=90, show_default=True, help="How many days they must have gone unused.")
+@click.option("--days", type=int, default=90, show_default=True, help="How many days a memory must have gone unused.")
 @click.option("--yes", "-y", is_flag=True, help="Erase them without asking.")
 @click.option("--dry-run", is_flag=True, help="Only list them.")
 def prune(days: int, yes: bool, dry_run: bool) -> None:
     """Erase your memories that nobody has recalled or edited lately.
 
-    It lists them and asks first. Where it cannot ask, it erases nothing without --yes.
+    It lists the memories and asks you to confirm. In a script or with --json it cannot ask, so it erases nothing unless
+    you give --yes.
     """
 
     def report(page: MemoryPage, verb: str) -> None:
@@ -237,15 +245,22 @@ def prune(days: int, yes: bool, dry_run: bool) -> None:
 @memory.command()
 @_id_argument
 @click.argument("card_path", required=False)
-@click.option("--forbid", multiple=True, metavar="REGEX", help="Refuse new lines that match. May be repeated.")
+@click.option(
+    "--forbid",
+    multiple=True,
+    metavar="REGEX",
+    help="Add a rule that new lines of code must not match this pattern. May be repeated.",
+)
 @_new_paths_option
 @click.option("--text", type=TEXT, help="What the card says, if not the memory's text.")
 @insist_option
 def promote(memory_id: str, card_path: str | None, paths: Sequence[str], **options: Any) -> None:
     """Turn a memory into a new card that cites it, with a rule if you give --forbid.
 
-    With no CARD_PATH, the card is named after its first words and goes in the project's folder. A card made from an
-    instruction has the same paths, or is pinned if there are none, so that it reaches the same agents.
+    With no CARD_PATH, the card is named after its first words and goes in the project's folder.
+
+    A card made from an instruction reaches the same agents as the instruction did. If the instruction is about certain
+    files, so is the card. Otherwise the card is pinned, which means that every agent in the project is given it.
 
     The whole team can read a card. It is stored in git, so its text can never be erased.
     """
@@ -299,13 +314,13 @@ def import_memories(file: BinaryIO, conflict: OnConflict) -> None:
 @work_argument
 @click.argument("text", type=TEXT)
 def note(work_id: str, text: str) -> None:
-    """Write a working note, for whoever works on this next. It expires, by default after 7 days."""
+    """Leave a note on a work's progress, for whoever continues it. The note expires, by default after 7 days."""
     noted = client().memories.note(work_id, text)
     show(noted, f"Noted {_summary(noted)}")
 
 
 def _project(name: str | None, no_project: bool) -> str | None:
-    """Return the `project` to send to the server, for which "" means no project and None means not specified."""
+    """Combine `--project` and `--no-project` into the API's value: a name, "" for no project, or None if not given."""
     if name and no_project:
         raise click.UsageError("Give --project or --no-project, not both.")
     return "" if no_project else name
@@ -346,7 +361,7 @@ def _text_with_doubts(memory: Memory) -> str:
 
 
 def _table(memories: Sequence[Memory], *, empty: str = "") -> str:
-    """Format memories as a table. Instructions come before it, and take several lines each."""
+    """Format a list of memories. Instructions come first, in several lines each, and the rest follow as a table."""
     non_instructions = [each for each in memories if not each.is_instruction]
     rows = (
         [m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _text_with_doubts(m)]

@@ -49,7 +49,10 @@ def log(layer: str, path: str, limit: int | None, before: str | None) -> None:
 @commands.command()
 @click.argument("what", nargs=-1, metavar="[REV | LAYER PATH [OLD_REV [NEW_REV]]]")
 def diff(what: tuple[str, ...]) -> None:
-    """Show what a revision changed, or how an object changed. With no arguments, it shows your edits by hand."""
+    """Show what a revision changed, or how an object changed.
+
+    With no arguments, it shows the uncommitted edits that were made by hand in the metas folder.
+    """
     if len(what) > 4:
         raise click.UsageError("Give a revision, or a layer and a path with up to two revisions.")
     if len(what) < 2:
@@ -65,7 +68,7 @@ def diff(what: tuple[str, ...]) -> None:
 @reason_option
 @insist_option
 def revert(rev: str, reason: str | None, insist: bool) -> None:
-    """Undo a revision with a new commit. A decision is undone as a whole."""
+    """Undo a revision with a new commit. If it is one of a decision's several commits, all of them are undone."""
     show(client().metas.revert(rev, reason=reason, insist=insist), _revisions)
 
 

@@ -1,7 +1,7 @@
 """The `meta sync` command shares the metas with other homes through a git remote.
 
 The metas are the team's knowledge, stored in a git repository, and a home is one installation's data folder. A file is
-"held back" when a sync leaves it on the remote instead of merging it.
+"held back" when a sync refuses it, for example because it is too large, and so leaves it on the remote.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,9 @@ commands = Group()
 @commands.command()
 @click.argument("remote", required=False)
 @click.option("--remember", is_flag=True, help="Use this remote from now on, instead of the remembered one.")
-@click.option("--held-back", is_flag=True, help="Only list the files that earlier syncs left on the remote.")
+@click.option(
+    "--held-back", is_flag=True, help="Do not sync. List what earlier syncs refused to take from the remote, and why."
+)
 def sync(remote: str | None, remember: bool, held_back: bool) -> None:
     """Exchange changes to the metas with a git remote.
 

@@ -1,8 +1,8 @@
 """These `meta` commands read and write the cards, issues and origin files that are stored in git.
 
 The metas are the team's knowledge. Each entry is an object, and its type is its layer: a card states something settled,
-an issue discusses a question, and an origin file is an outside document. A work is one task, and it manages a folder if
-it is told of the changes there.
+an issue discusses a question, and an origin file is an outside document. A work is one task. The manager of a folder is
+the work whose inbox is notified of the changes in that folder.
 """
 
 import json
@@ -77,14 +77,14 @@ def _write_options(command: F) -> F:
             layer_argument,
             path_argument,
             field_option,
-            click.option("--body", type=TEXT, help="The text of the main file."),
+            click.option("--body", type=TEXT, help="The text of the object's main file, such as what a card says."),
             click.option(
                 "--put",
                 "files",
                 multiple=True,
                 callback=_files,
                 metavar="FILE=TEXT",
-                help="Write a whole file of the object.",
+                help="Set the whole content of one of the object's files. May be repeated.",
             ),
             click.option("--content", metavar="TEXT", help="The content of an origin file; @FILE may be binary."),
             click.option("--subject", type=TEXT, help="The commit's subject."),
@@ -120,7 +120,9 @@ def layers(add: str | None, insist: bool) -> None:
 @click.argument("path", default="")
 @click.option("--layer", help="Only this layer's objects.")
 @click.option("-r", "--recursive", is_flag=True, help="List subfolders too.")
-@click.option("--candidate", metavar="NAME", help="Say whether NAME, such as `x.card`, could be made here.")
+@click.option(
+    "--candidate", metavar="NAME", help="Also say whether NAME, such as `x.card`, could be created in this folder."
+)
 def tree(path: str, **query: Any) -> None:
     """List the cards, issues and files in a folder."""
     view = client().metas.tree(path, **query)
@@ -134,7 +136,7 @@ def tree(path: str, **query: Any) -> None:
 @click.argument("names", metavar="[LAYER] PATH", nargs=-1, required=True)
 @click.option("--rev", help="Print it as it was at this revision.")
 def read(names: tuple[str, ...], rev: str | None) -> None:
-    """Print a card, an issue or a file. In a pipe, an origin file comes out byte for byte."""
+    """Print a card, an issue or a file. When the output is redirected, an origin file is written byte for byte."""
     if len(names) > 2:
         raise click.UsageError("Give a layer and a path, or a path alone. Put quotes around one with spaces.")
     layer, path = names if len(names) == 2 else (_layer_of(names[0]), names[0])
@@ -196,7 +198,7 @@ def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str 
     card dispute     claim, body
     card confirm     (no fields)
     """
-    _report_anchors(layer, fields={})  # No new anchors are named, but those of existing cards are still reported.
+    _report_anchors(layer, fields={})  # An action adds no anchors, so this reports only those of existing cards.
     acted = client().metas.act(layer, action, path, fields, reason=reason, insist=insist)
     references = {"position": acted.position, "issue": acted.issue, "card": acted.card, "work": acted.work}
     _show_written(acted, f"Done: {action} on", facts(references))
@@ -232,11 +234,14 @@ def mv(layer: str, path: str, to: str, reason: str | None, insist: bool) -> None
 @meta.command()
 @click.argument("path", default="")
 @click.option("--set", "chosen", metavar="ID", help="Send the changes under PATH to this work's inbox.")
-@click.option("--unset", is_flag=True, help="Remove PATH's own manager.")
+@click.option("--unset", is_flag=True, help="Remove the manager that was set on PATH.")
 @reason_option
 @insist_option
 def manager(path: str, chosen: str | None, unset: bool, reason: str | None, insist: bool) -> None:
-    """Show or choose the work that is told when a folder or an object changes."""
+    """Show or choose the manager of a folder or an object.
+
+    The manager is the work whose inbox is notified when anything under PATH changes.
+    """
     if chosen and unset:
         raise click.UsageError("Give --set or --unset, not both.")
     metas = client().metas
@@ -250,9 +255,9 @@ def manager(path: str, chosen: str | None, unset: bool, reason: str | None, insi
 @meta.command()
 @click.option("--work", "work_id", metavar="ID", help="Only this work's folders.")
 @click.option("--limit", type=int, help="At most this many changes; by default 100.")
-@click.option("--ack", is_flag=True, help="Take the printed changes off the list.")
+@click.option("--ack", is_flag=True, help="Mark the printed changes as read, so that they are not listed again.")
 def managed(work_id: str | None, limit: int | None, ack: bool) -> None:
-    """List the folders that have a managing work, and the changes that reached no work."""
+    """List the folders that have a manager, and the changes of which no work was notified."""
     overview = client().metas.managed(work_id or session().work, limit=limit)
     show(overview, _managed)
     if ack:
@@ -260,7 +265,8 @@ def managed(work_id: str | None, limit: int | None, ack: bool) -> None:
 
 
 def _put(layer: str, path: str, *, create: bool, dry_run: bool, content: str | None, **options: Any) -> None:
-    # The server looks in this directory for a card's anchors, the files that the card depends on.
+    """Create or edit an object and print the result. With `dry_run`, only ask whether the server would accept it."""
+    # The server looks in the current directory for a card's anchors, the files that the card depends on.
     if layer == "card" and client().connection.is_local:
         with suppress(OSError):  # The directory may have been removed.
             options["directory"] = printable(str(Path.cwd()))
@@ -329,7 +335,7 @@ def _layer_of(path: str) -> str:
         for layer in client().metas.layers():
             with suppress(BadPath):
                 if client().metas.locate(layer.name, path).path != path:
-                    return layer.name  # Reading it there tells the user where it has moved to.
+                    return layer.name  # The object has moved. The caller's read then tells the user where to.
         raise NotFound(f"There is nothing at {path!r}.", hint="Find it with `memory.talk meta tree` or `search`.")
     if len(by_layer) > 1:
         raise Invalid(

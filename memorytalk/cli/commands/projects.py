@@ -75,16 +75,30 @@ def show_project(name: str) -> None:
 
 @commands.command("set")
 @click.argument("name", metavar="PROJECT")
-@click.option("--agents-settle/--no-agents-settle", default=None, help="Whether its agents' cards need no review.")
-@click.option("--learn/--no-learn", "enabled", default=None, help="Whether its sources are read and recalled.")
 @click.option(
-    "--exclude", multiple=True, metavar="PATTERN", help="More paths not to learn. May be repeated; '' clears them."
+    "--agents-settle/--no-agents-settle",
+    default=None,
+    help="Whether what agents write in this project's cards and issues is approved without review.",
 )
-@click.option("--share-conversations", is_flag=True, help="Let the team recall your existing conversations in it.")
+@click.option(
+    "--learn/--no-learn",
+    "enabled",
+    default=None,
+    help="Whether its documents, commit messages and conversations are indexed and recalled.",
+)
+@click.option(
+    "--exclude",
+    multiple=True,
+    metavar="PATTERN",
+    help="Add a .gitignore pattern to the list of files that are not indexed. May be repeated; '' clears the list.",
+)
+@click.option(
+    "--share-conversations", is_flag=True, help="Let the team recall your existing conversations in this project."
+)
 @click.option(
     "--share-instructions/--no-share-instructions",
     default=None,
-    help="Whether what you tell your own agents to remember there reaches the team. Your conversations stay private.",
+    help="Whether the team gets the instructions that you give agents in this project. Conversations stay private.",
 )
 @click.option(
     "--setup", metavar="CMD", help="A command to run in each new worktree, before its agent starts; '' for none."
@@ -92,8 +106,10 @@ def show_project(name: str) -> None:
 @click.option(
     "--check", metavar="CMD", help="A command that must pass before an agent finishes or a work is merged; '' for none."
 )
-@click.option("--base", metavar="BRANCH", help="The branch that worktrees start from; '' for the checked-out one.")
-@click.option("--agents-merge/--no-agents-merge", default=None, help="Whether agents may merge into that branch.")
+@click.option(
+    "--base", metavar="BRANCH", help="The base branch, which worktrees start from; '' for the checked-out branch."
+)
+@click.option("--agents-merge/--no-agents-merge", default=None, help="Whether agents may merge into the base branch.")
 def set_project(
     name: str,
     enabled: bool | None,
@@ -131,7 +147,7 @@ def set_project(
 @click.argument("name", metavar="PROJECT")
 @click.argument("new", metavar="NAME")
 def rename(name: str, new: str) -> None:
-    """Rename a project. Its cards stay in their folder, which still belongs to it."""
+    """Rename a project. Its folder of cards is not renamed, and still belongs to the project."""
     show(project := client().rename_project(name, new), f"{name} is now {project.name}.")
 
 
@@ -139,7 +155,7 @@ def rename(name: str, new: str) -> None:
 @click.argument("name", metavar="PROJECT")
 @click.argument("into", metavar="INTO")
 def merge(name: str, into: str) -> None:
-    """Merge PROJECT into the project INTO. The set-up and check commands of both will run."""
+    """Merge PROJECT into the project INTO. From then on, INTO runs the set-up and check commands of both."""
     show(project := client().merge_project(name, into), f"{name} is now part of {project.name}.")
 
 
@@ -178,7 +194,7 @@ def keep(source: str, path: str, text: str) -> None:
 
 
 def _with_earlier_exclusions(project: str, patterns: tuple[str, ...]) -> list[str]:
-    """Return the project's excluded patterns followed by these, or these alone if one of them is ''."""
+    """Append `patterns` to the project's existing exclusions. If one pattern is '', drop the existing ones."""
     earlier = [] if "" in patterns else client().sources.state(project).exclude
     # As in `.gitignore`, the last match wins, so a pattern that is given again moves to the end.
     return [*(each for each in earlier if each not in patterns), *patterns]

@@ -20,11 +20,12 @@ commands = Group()
 
 
 def warn_if_keyword_only(result: SearchResult) -> None:
+    """Warn if a search could not match by meaning, unless the embedding model was switched off on purpose."""
     if result.mode_used != "keyword" or session().json or not any(map(str.isalnum, result.query)):
         return
     index = client().info().index
-    # A model that is ready, although the search did not use it, is still waking.
     if not index.switched_off:
+        # The model's process is stopped when idle. If the model is "ready" but was not used, it is starting again.
         waking_text = "The model is waking; search again in a moment."
         warn(f"Searched by words alone. {waking_text if index.semantic == 'ready' else index.detail}")
 
@@ -82,7 +83,9 @@ def read(id: tuple[str, ...], kind: str | None) -> None:
 @commands.command(context_settings=ANY_TEXT)
 @click.argument("query", metavar="PROMPT", type=TEXT)
 @click.option(
-    "--budget", type=int, help="At most this many tokens. By default, a hook's limit, and 2000 with the weaker matches."
+    "--budget",
+    type=int,
+    help="At most this many tokens. By default, 1500 for what the agent is given, and 2000 with weaker matches.",
 )
 @tag_option
 @explain_option

@@ -22,14 +22,16 @@ from memorytalk.errors import BadPath, Conflict, Exists, Invalid, NotFound, Unsa
 
 commands, memory_commands = Group(), Group()
 
-# These answers are accepted as well as the keys of the actions that an item lists.
+# Each item lists its actions, with a key to press for each. The person may also type one of these answers.
 _OTHER_ANSWERS: dict[str, ActionName] = {"k": "keep", "yes": "keep", "r": "restore", "u": "unkeep"}
 _OTHER_ANSWERS |= {name: name for name in get_args(ActionName)}
+# The prompt for each action that takes a text or a path.
 _QUESTIONS = {"edit": "New text", "promote": "New card's path", "issue": "New issue's path", "dispute": "Card's path"}
 _OFFERS = {
     "share": "Only your agents get this. Share it, and the team gets these words but no more of the conversation.",
     "card": "This was said more than once. Promote it to a card, or leave it as it is.",
 }
+# The line to print after each action.
 _REPORTS: dict[ActionName, str] = {
     "keep": "Kept {kind}: {title}",
     "discard": "Discarded {kind}: {title}",
@@ -50,7 +52,11 @@ _REPORTS: dict[ActionName, str] = {
 def _action_parameters(command: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
         insist_option,
-        click.option("--text", type=TEXT, help="The new text, the card's body, the issue's question or the claim."),
+        click.option(
+            "--text",
+            type=TEXT,
+            help="The text for the action: the new wording, a card's body, an issue's question or a dispute's claim.",
+        ),
         click.argument("path", required=False),
         click.argument("action", metavar="[ACTION]", type=click.Choice(get_args(ActionName)), required=False),
         click.argument("item_id", metavar="[ID]", required=False),
@@ -73,7 +79,7 @@ def review(work: str | None, for_all: Ruling | None, discarded: bool, **argument
     """Keep or discard what agents wrote, and choose which instructions to share.
 
     Without an ACTION, it shows each item with its actions, such as keep, discard or share, and asks you to choose. With
-    --json it only lists the items. PATH is for an action that writes a card or an issue, and names it.
+    --json it only lists the items. If the action writes a card or an issue, PATH is the path of that card or issue.
     """
     if for_all and (arguments["item_id"] or discarded or not work):
         raise click.UsageError("--all needs --of WORK, and goes with neither an ID nor --discarded.")
@@ -89,7 +95,7 @@ def review(work: str | None, for_all: Ruling | None, discarded: bool, **argument
 @memory_commands.command("review")
 @_action_parameters
 def review_memories(**arguments: Any) -> None:
-    """Run `review` on memories only.
+    """Keep or discard the memories that agents wrote. This is `review`, limited to memories.
 
     ACTION is keep, unkeep, edit, promote, issue, dispute, erase or restore. PATH names the card or the issue that the
     action writes. Without an ACTION, it asks about each memory and reads one answer per line. With --json it only lists
@@ -114,8 +120,8 @@ def _review(
     if text is not None:
         raise click.UsageError("--text needs an ID and an ACTION.")
     metas = client().metas
-    # `kind` is set only by `memory review`. That command asks for no context (prompts and similar cards), prints bare
-    # memories as JSON, and reads a whole line for each answer.
+    # Only `memory review` sets `kind`. Unlike `review`, it does not fetch each item's prompt and similar cards, its
+    # JSON has memories instead of review items, and it reads a whole line for each answer instead of one key.
     queue = [metas.review_item(item_id)] if item_id else metas.review_queue(work=work, kind=kind, context=not kind)
     if session().json or not queue:
         show([item.memory or item for item in queue] if kind else queue, "Nothing to review.")
@@ -124,7 +130,8 @@ def _review(
     with suppress(EOFError):
         for number, item in enumerate(queue, 1):
             show(item, f"\n{number} of {len(queue)}: {_describe(item)}")
-            # An instruction takes a whole line, or typing "private" would press the key that shares it.
+            # For an instruction, read a whole line. Otherwise a person who typed "private" would answer with single
+            # letters, one of which is the key that shares the instruction.
             one_key = sys.stdin.isatty() and not kind and item.kind != "instruction"
             was_accepted = _review_interactively(item, one_key=one_key)
             was_refused |= not was_accepted

@@ -43,6 +43,9 @@ def show_receipts(receipts: Sequence["Receipt"]) -> None:
 
 
 def _name_of(item: "BriefItem") -> str:
-    """Name all but cards with their kind, because an issue and its positions can have the same path as a card."""
+    """Return an item's name for the table. Unless the item is a card, the name starts with its kind.
+
+    The kind is needed because an issue and its positions can have the same path as a card.
+    """
     name = f"{item.path}#{item.id}" if item.kind == "position" else item.path or item.id
     return str(name) if item.kind == "card" else f"{item.kind} {name}"

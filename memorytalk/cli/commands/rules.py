@@ -63,7 +63,9 @@ def check(base: str | None, metas: Path | None, project: str | None) -> None:
 
 @commands.command()
 @click.argument("card")
-@click.option("--revisit", is_flag=True, help="Create a work to review those changes.")
+@click.option(
+    "--revisit", is_flag=True, help="Create a work to review the changes that were made under the outdated version."
+)
 def fallout(card: str, revisit: bool) -> None:
     """List who was given an outdated version of a card, and what they changed afterwards."""
     if revisit:
@@ -87,7 +89,7 @@ def wrong(item: str, reason: str | None) -> None:
 
 
 def _diff_base(git: Git, base: str | None) -> str:
-    """Return what to compare the files with: HEAD, or its merge base with `base`, or else the empty tree."""
+    """Return the revision to compare the files with: the merge base of HEAD and `base`, or HEAD if `base` is None."""
     if base is None:
         # Before the first commit there is no HEAD. Hashing empty input as a tree gives the id of the empty tree.
         return git.commit_at("HEAD") or git.run("hash-object", "-t", "tree", "--stdin")

@@ -106,7 +106,7 @@ def status(home: Home) -> None:
 )
 @home_option
 def logs(lines: int, home: Home) -> None:
-    """Print the end of the server's log, reaching back into rotated files."""
+    """Print the last lines of the server's log. If the current file is too short, older log files are read too."""
     tail: list[str] = []
     for path in [home.log, *sorted(home.path.glob(f"{home.log.name}.[0-9]"))]:  # The newest first.
         if len(tail) < lines:
@@ -126,7 +126,7 @@ def daemon(host: str | None, port: int | None, home: Home) -> None:
 
 
 def _client_for_status(home: Home) -> Client:
-    """Return a client of the remote server that other commands would use, or else of the home's own server."""
+    """Return a client for the remote server if other commands would use one, and otherwise for the home's server."""
     if home != Settings().home and not session().server:  # --home names another home, so ask about that one.
         return owner_client(home)
     return owner_client(home) if client().connection.is_local else client()

@@ -13,6 +13,8 @@ from memorytalk.cli.output import facts, show, table, when
 from memorytalk.errors import Unauthorized
 
 commands = Group()
+
+_SHOWN_COMMITS = 5
 display_name_option = click.option("--display-name", type=TEXT, help="The name that people see.")
 email_option = click.option("--email", help="Used as the author's address in commits.")
 
@@ -41,17 +43,24 @@ def setup(password: str | None, display_name: str | None, email: str | None) -> 
 @click.argument("name", required=False)
 @click.option("--password", type=TEXT, envvar="MEMORY_TALK_PASSWORD", help="Asked for if not given.")
 def login(name: str | None, password: str | None) -> None:
-    """Sign in to a server as the user NAME, and save the token.
+    """Sign in to a server with a password, and save the token for later commands.
 
-    Name the server with --server. Later commands then use it too, unless you have a home of your own on this machine.
-    The account that owns a server's home does not need to sign in.
+    NAME is your user name. By default it is the user that your commands already act as, or else admin.
+
+    Give the server's address with --server. Later commands use that server without being told. The exception is when a
+    server of your own has run on this machine: then they use your own server, unless you give --server again.
+
+    You need not sign in to a server that runs on this machine under your own operating-system account.
     """
     _save_login(client().auth.login(name or client().connection.user or "admin", password or _ask_password("Password")))
 
 
 @commands.command("open")
 def open_page() -> None:
-    """Open the web page, signed in. The link is printed too, and works once, within ten minutes."""
+    """Open the web page in a browser, already signed in.
+
+    The sign-in link is also printed. It works once, within ten minutes.
+    """
     link = client().auth.link()
     show(link, link.url)
     if not session().json and _has_desktop():
@@ -61,13 +70,22 @@ def open_page() -> None:
 
 
 def _has_desktop() -> bool:
-    """Return whether there is a desktop. Otherwise `webbrowser` starts a text browser, which cannot run the page."""
+    """Return whether a graphical browser can be opened.
+
+    Without a desktop, `webbrowser` would start a text browser, which cannot run the page.
+    """
     return sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
 
 
 @commands.command()
 def logout() -> None:
-    """Sign out, and revoke the saved token."""
+    """Sign out of a server, by revoking and deleting the token that `login` saved.
+
+    If no token is saved, it revokes the one given in --token or MEMORY_TALK_TOKEN.
+
+    If the server is on another machine, it also revokes the key that your agents' hooks use. The hooks then stop
+    working. To restore them, sign in and run `connect` again.
+    """
     connection = client().connection
     connection.token = connection.credentials.token(connection.user) or connection.token
     if not connection.is_local:
@@ -91,7 +109,9 @@ def user() -> None:
 @click.argument("name")
 @display_name_option
 @email_option
-@click.option("--password", type=TEXT, help="Needed only to sign in from elsewhere.")
+@click.option(
+    "--password", type=TEXT, help="The user's password. They need one only to sign in with `login` or on the web page."
+)
 def add(name: str, display_name: str | None, email: str | None, password: str | None) -> None:
     """Add a user."""
     added = client().users.add(name, display_name=display_name, email=email, password=password)
@@ -118,7 +138,7 @@ def show_user(name: str) -> None:
 
 @user.command()
 def whoami() -> None:
-    """Show who commands are run as."""
+    """Show the user that your commands act as."""
     show(client().users.get(), _profile)
 
 
@@ -129,18 +149,34 @@ def whoami() -> None:
 @click.option(
     "--private-in-works/--no-private-in-works",
     default=None,
-    help="Give your agents your private memories in works too, where teammates can watch them.",
+    help="Whether the user's agents get the user's private memories in works too, where teammates can see them.",
 )
-@click.option("--notices/--no-notices", default=None, help="Have your agents show a line when they are told something.")
-@click.option("--disable/--enable", "disabled", default=None, help="Revoke their keys, and stop their sign-ins.")
+@click.option(
+    "--notices/--no-notices",
+    default=None,
+    help="Whether the user's terminal shows a line when memory.talk gives their agent something.",
+)
+@click.option(
+    "--disable/--enable",
+    "disabled",
+    default=None,
+    help="Disable the account, which revokes its keys and stops it from signing in, or enable it again.",
+)
 def set_user(name: str, **changes: Any) -> None:
-    """Change a user's profile and settings."""
+    """Change the profile and settings of the user NAME.
+
+    Only that user may change --private-in-works and --notices.
+    """
     show(client().users.update(name, **changes), f"Updated {name}.")
 
 
 @user.command()
 @click.argument("name", required=False)
-@click.option("--old-password", type=TEXT, help="Needed for your own, unless you own the home.")
+@click.option(
+    "--old-password",
+    type=TEXT,
+    help="The current password. You need it to change your own, unless you own the server's home folder.",
+)
 @click.option("--new-password", "--password", type=TEXT, help="Asked for if not given.")
 def passwd(name: str | None, old_password: str | None, new_password: str | None) -> None:
     """Change a password, by default your own. It revokes that user's sign-ins and keys."""
@@ -160,7 +196,11 @@ def key() -> None:
 
 
 @key.command()
-@click.option("--tool", metavar="NAME", help="Create it for this application, and limit it to memories and recall.")
+@click.option(
+    "--tool",
+    metavar="NAME",
+    help="Create a restricted key for the application NAME. It can use only memories and recall.",
+)
 def create(tool: str | None) -> None:
     """Create a key. Its token is shown only this once."""
     new_key = client().auth.create_key(tool=tool)
@@ -187,5 +227,5 @@ def _profile(user: UserProfile) -> str:
     about = {"name": user.name, "display name": user.display_name, "email": user.email, "role": user.role}
     about["notices"] = "on" if user.notices else "off"
     activity = {"works created": user.works_created, "commits": user.commits, "last seen": when(user.last_seen)}
-    commits = table([], ([c.sha[:10], when(c.date), c.subject] for c in user.recent_commits[:5]))
+    commits = table([], ([c.sha[:10], when(c.date), c.subject] for c in user.recent_commits[:_SHOWN_COMMITS]))
     return f"{facts({**about, **activity})}\n\n{commits}"

@@ -32,7 +32,10 @@ def worklet_table(worklets: Sequence[Worklet]) -> str:
 
 
 def only_worklet(work_id: str) -> str:
-    """Choose the worklet for a command that named none, preferring a live terminal. Raise if there are several."""
+    """Return the id of the worklet to use when a command names none.
+
+    Terminals are preferred to pages, and running ones to those that have exited. Raise if several choices remain.
+    """
     worklets = client().worklets.all(work_id)
     if not worklets:
         raise NotFound("This work has no worklet.", hint=f"Open one with `memory.talk work attach {work_id} bash://`.")
@@ -55,7 +58,7 @@ def attach(work_id: str, uri: str, **options: Any) -> None:
 
     \b
     claude:///path/to/repo    also codex, copilot, gemini, kimi, opencode, qwen and bash
-    htop://                   any command; without a path, in the workspace
+    htop://                   any command; with no path, it runs in the workspace (by default ~/workspace)
     https://example.com
     """
     open_worklet = partial(client().worklets.attach, work_id, uri, **options)
@@ -85,7 +88,7 @@ def list_worklets(work_id: str, closed: bool) -> None:
 @work_argument
 @optional_worklet
 def enter(work_id: str, worklet: str | None) -> None:
-    """Attach your terminal to a worklet's. Press Ctrl-b d to leave it running and return.
+    """Attach your terminal to a worklet's tmux session. Press Ctrl-b d to leave it running and return.
 
     A worklet that has ended is started again first.
     """
@@ -123,7 +126,9 @@ def resume(work_id: str, worklet: str | None) -> None:
 @worklet_argument
 @click.argument("text", type=TEXT)
 @click.option("--no-submit", is_flag=True, help="Do not press Enter after it.")
-@click.option("--paste", is_flag=True, help="Paste it as it is: an agent then takes a leading / or ! as a command.")
+@click.option(
+    "--paste", is_flag=True, help="Paste the text unchanged, so that an agent takes a leading / or ! as a command."
+)
 @click.option("--force", is_flag=True, help="Send it even if the agent is busy.")
 def send(work_id: str, worklet: str, text: str, no_submit: bool, paste: bool, force: bool) -> None:
     """Type text into a worklet, and press Enter.
@@ -146,7 +151,7 @@ def key(work_id: str, worklet: str, keys: tuple[str, ...]) -> None:
 @commands.command()
 @work_argument
 @optional_worklet
-@click.option("--history", type=int, default=0, metavar="LINES", help="Also this many lines from above the screen.")
+@click.option("--history", type=int, default=0, metavar="LINES", help="Also print this many lines of scrollback.")
 def screen(work_id: str, worklet: str | None, history: int) -> None:
     """Print what a worklet's terminal shows, or last showed."""
     show(client().worklets.screen(work_id, worklet or only_worklet(work_id), history=history), _screen)

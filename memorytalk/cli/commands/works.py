@@ -18,7 +18,8 @@ from memorytalk.cli.output import facts, show, table, when
 commands = Group()
 # Extra arguments are allowed so that `--after A B` means `--after A --after B`.
 _MORE_IDS = {"allow_extra_args": True}
-_FAILURE_LINES = 30
+_FAILURE_LINES = 30  # `work show` prints this many of the last lines of a failed set-up or check.
+_SHORT_ID_CHARACTERS = 8
 
 
 @commands.group(cls=Group)
@@ -31,25 +32,29 @@ def work() -> None:
 
 
 @work.command(context_settings=_MORE_IDS)
-@click.option("--goal", type=TEXT, help="What to get done. It is used to choose the agents' brief.")
+@click.option(
+    "--goal", type=TEXT, help="What to get done. Agents in the work start with the knowledge that matches this goal."
+)
 @click.option("--issue", metavar="URL", help="A GitHub or GitLab issue to resolve. Its title is the default goal.")
 @click.option("--parent", metavar="ID", help="The work that this is a part of.")
 @click.option("--after", metavar="ID...", multiple=True, help="The works that must be done first.")
 def create(goal: str | None, issue: str | None, parent: str | None, after: Sequence[str]) -> None:
     """Create a work with a goal."""
-    prerequisite_ids = _earlier_works(after) or []
+    prerequisite_ids = _prerequisite_ids(after) or []
     if goal is None and issue is None:
         raise click.UsageError("Missing option '--goal'. Give it, or --issue URL.")
     created = client().works.create(goal or "", issue=issue, parent=parent, after=prerequisite_ids)
     headline = f"Created {created.id}" + (f"\nGoal: {created.goal}" if created.issue else "")
-    show(created, f"{headline}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
+    show(
+        created, f"{headline}\nOpen a shell in it: memory.talk work attach {created.id[-_SHORT_ID_CHARACTERS:]} bash://"
+    )
 
 
 @work.command("list")
 @click.option("--root", metavar="ID", help="Only this work's tree.")
 @click.option("--created-by", metavar="NAME", help="Only this user's works.")
 @click.option("--all", "everything", is_flag=True, help="Archived works too.")
-@click.option("--ready", is_flag=True, help="Only those that are unclaimed and wait on nothing.")
+@click.option("--ready", is_flag=True, help="Only the works that nobody has claimed and that wait for no other work.")
 def list_works(root: str | None, created_by: str | None, everything: bool, ready: bool) -> None:
     """List works as a tree."""
     forest = client().works.forest(
@@ -85,14 +90,22 @@ def show_work(work_id: str) -> None:
 @click.option("--parent", metavar="ID", help="Move it under this work; '' makes it a root.")
 @click.option("--outcome", type=click.Choice(["done", "dropped"]), help="How it ended. This archives it.")
 @reason_option
-@click.option("--answer", type=TEXT, help="What its manager is told on archiving; by default its agent's last answer.")
-@click.option("--after", metavar="ID...", multiple=True, help="Wait on these works instead; '' for none.")
+@click.option(
+    "--answer",
+    type=TEXT,
+    help="The result to send to the work's manager when it is archived. By default, its agent's last answer.",
+)
+@click.option(
+    "--after", metavar="ID...", multiple=True, help="Replace the list of works that it waits on; '' for none."
+)
 @click.option("--add-after", metavar="ID", multiple=True, help="Also wait on this work. May be repeated.")
 @click.option("--remove-after", metavar="ID", multiple=True, help="Stop waiting on this work. May be repeated.")
-@click.option("--wake/--no-wake", default=None, help="Whether news in its inbox wakes its idle agent.")
+@click.option(
+    "--wake/--no-wake", default=None, help="Whether new items in its inbox are typed into its idle agent, as a prompt."
+)
 def set_work(work_id: str, after: Sequence[str], **changes: Any) -> None:
     """Change, archive or reopen a work."""
-    changes["after"] = _earlier_works(after)
+    changes["after"] = _prerequisite_ids(after)
     if all(value in (None, ()) for value in changes.values()):
         raise click.UsageError("Give at least one option, such as --status archived.")
     updated = client().works.update(work_id, **changes)
@@ -121,8 +134,8 @@ def recall(work_id: str, **options: Any) -> None:
 
 @work.command()
 @work_argument
-@click.option("--add", metavar="ALIAS", help="Add a column on the right.")
-@click.option("--rename", nargs=2, metavar="COLUMN ALIAS", help="Give a column another alias.")
+@click.option("--add", metavar="ALIAS", help="Add a column with this name, on the right.")
+@click.option("--rename", nargs=2, metavar="COLUMN ALIAS", help="Rename a column.")
 @click.option("--remove", metavar="COLUMN", help="Remove an empty column.")
 def columns(work_id: str, add: str | None, rename: tuple[str, str] | None, remove: str | None) -> None:
     """List or change the columns in which the web page shows a work's worklets."""
@@ -167,7 +180,7 @@ def leave(work_id: str) -> None:
     show(client().works.leave(work_id), _viewers)
 
 
-def _earlier_works(after: Sequence[str]) -> list[str] | None:
+def _prerequisite_ids(after: Sequence[str]) -> list[str] | None:
     """Return the ids that follow `--after`, or None if it was not given."""
     extra_ids = click.get_current_context().args
     if extra_ids and not after:

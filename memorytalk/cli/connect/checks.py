@@ -49,8 +49,8 @@ def examine(client: Client) -> list[CheckResult]:
         findings = [finding for results in pool.map(lambda check: list(check(client)), CHECKS) for finding in results]
     if any((finding.check, finding.status) == ("server", "broken") for finding in findings):
         return findings
-    # Storage is checked last. With no server, that check locks the home, and the other checks would take the lock as a
-    # sign that a server is running.
+    # Storage is checked last. When no server is running, the storage check locks the home. If the other checks ran at
+    # the same time, they would see that lock and conclude that a server is running.
     return findings + _storage(client)
 
 
@@ -68,6 +68,7 @@ def _storage(client: Client) -> list[CheckResult]:
 
 
 def _tools(client: Client) -> Iterator[CheckResult]:
+    """Check that git and tmux are installed and recent enough."""
     programs = [("git", _git_version(), OLDEST_GIT)]
     # A laptop's light install has no libtmux. It cannot run a server, so it needs no tmux either.
     if find_spec("libtmux"):
@@ -123,7 +124,8 @@ def _laptop(client: Client) -> Iterator[CheckResult]:
     api.timeout = _PROGRAM_SECONDS
     began = time.monotonic()
     try:
-        with suppress(Invalid):  # The request names no repository, so this error still proves a connection.
+        # This request names no repository, so the server may reject it as invalid. Even that shows that the key works.
+        with suppress(Invalid):
             api.get(object, "/capture/anchors")
         seconds = time.monotonic() - began
         send_due(home)
@@ -223,6 +225,7 @@ def _agent(agent: Agent) -> CheckResult:
 
 
 def _connections(client: Client) -> Iterator[CheckResult]:
+    """Check the hooks and MCP server that `connect` installed in each program's settings."""
     for name in programs.connectable():
         check = f"{name} connection"
         reconnect_hint = f"Run `memory.talk connect {name}`."
@@ -255,7 +258,7 @@ def _connections(client: Client) -> Iterator[CheckResult]:
 
 def _fault(name: str, link: Link) -> str | None:
     """Return what is wrong with the hook and the MCP server that `connect` installed in a program, if anything."""
-    # The installed command has an ending that makes it always succeed. Remove that, so that a failure shows.
+    # The installed hook command ends in `ALWAYS_PASS`, which hides its exit code. Run it without that ending.
     if link.hook and _output("/bin/sh", "-c", link.hook.removesuffix(ALWAYS_PASS)) is None:
         return "Its hook command no longer runs."
     if not programs.is_complete(name, link, os.environ):
@@ -304,7 +307,7 @@ def _output(*command: str) -> str | None:
         try:
             output, _ = process.communicate(timeout=_PROGRAM_SECONDS)
         except subprocess.TimeoutExpired:
-            os.killpg(process.pid, signal.SIGKILL)  # An agent is often a wrapper, with a child of its own.
+            os.killpg(process.pid, signal.SIGKILL)  # Kill the group, as an agent's command is often a wrapper script.
             return None
     return output.decode(errors="replace") if process.returncode == 0 else None
 

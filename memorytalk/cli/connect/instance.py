@@ -33,11 +33,15 @@ def instance_variables() -> dict[str, str]:
 
 
 def variables(**values: str | None) -> dict[str, str]:
+    """Return the non-empty values as environment variables, with `MEMORY_TALK_` before each name."""
     return {f"MEMORY_TALK_{name}": value for name, value in values.items() if value}
 
 
 def link_for(program: str) -> Link:
-    """Return what the program's settings should hold. Hooks reach a remote server only after a sign-in."""
+    """Return the hook command and the MCP server to install in a program's settings.
+
+    There is no hook if the program is not an agent, or if the server is remote and the user has not signed in to it.
+    """
     connection = client().connection
     url = remote_url()
     has_hooks = program in known_agents() and bool(connection.token or not url)
@@ -53,7 +57,8 @@ def connect_program(program: str, projects: Sequence[str] | None) -> list[Path]:
     If `projects` is None, the program's earlier limit remains.
     """
     link = link_for(program)
-    programs.pending_changes(program, link, os.environ)  # Validate first, so that a failure leaves no key behind.
+    # Try the edit without saving it. If it is going to fail, it must do so before `join` creates a key on the server.
+    programs.pending_changes(program, link, os.environ)
     if link.hook and remote_url():
         join(client(), program, projects)
     return programs.connect(program, link, os.environ)

@@ -1,4 +1,7 @@
-"""Describe what `connect` and `disconnect` did when given no program, as data for `--json` and as text for a person."""
+"""Describe what `connect` or `disconnect` did when it was run with no AGENT argument.
+
+Each outcome is printed as it is for `--json`, and through its `describe` method for a person.
+"""
 
 import shlex
 import shutil
@@ -126,7 +129,7 @@ class UndoOutcome:
 
 
 def _command() -> str:
-    """Return this program's name, with its path if the environment is not activated."""
+    """Return the command with which the user can run this program: `memory.talk`, or its path if it is not on PATH."""
     program = Path(sys.executable).with_name("memory.talk")
     return "memory.talk" if shutil.which("memory.talk") or not program.exists() else shlex.quote(str(program))
 

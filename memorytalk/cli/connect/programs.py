@@ -31,7 +31,7 @@ def disconnect(name: str, environment: Environment) -> list[Path]:
 
 def installed_link(name: str, environment: Environment) -> Link | None:
     """Return the hook and the MCP server that we installed in a program's settings, or None if there are none."""
-    # The edit is only a way to load the program's files. `saved_data` is what they contain on disk.
+    # `_edited_files` is called only to load the files. Its edit is ignored, as `saved_data` is their content on disk.
     entries = [entry for file in _edited_files(name, _NO_LINK, environment) for entry in _mappings(file.saved_data)]
     hook = next((table["command"] for _, table in entries if is_our_hook(table)), None)
     server = next(
@@ -43,6 +43,7 @@ def installed_link(name: str, environment: Environment) -> Link | None:
 
 
 def is_complete(name: str, link: Link, environment: Environment) -> bool:
+    """Return whether the link has an MCP server, and installing the link again would change no file."""
     return bool(link.server) and not pending_changes(name, link, environment)
 
 

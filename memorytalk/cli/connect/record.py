@@ -35,7 +35,7 @@ class SetupRecord:
             write_atomically(home / _FILE, json.dumps(asdict(self), indent=2))
 
     def note_missing(self, files: Iterable[Path]) -> None:
-        """Note which of these files, and of the folders above them, are about to be created."""
+        """Record which of these files and their parent folders do not exist yet. Call this before writing them."""
         missing = {path for file in files for path in (file, *file.parents) if not (path.exists() or path.is_symlink())}
         self.created = sorted({*self.created, *map(str, missing)})
 

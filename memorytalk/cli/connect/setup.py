@@ -1,4 +1,4 @@
-"""Run the full set-up that `connect` does when it is given no program, and undo it for `disconnect`.
+"""Run the full set-up that `connect` does when it has no AGENT argument, and undo it for `disconnect`.
 
 A step that fails is recorded as a problem and the others continue, so one unreadable file does not block the rest.
 """
@@ -51,7 +51,7 @@ class GuidedSetup:
                 self._offer_import()
                 with _noting_failure("instructions", self._outcome.problems):
                     self._offer_sharing()
-        finally:  # Ctrl-C at a question leaves the earlier steps done.
+        finally:  # Save the record even after Ctrl-C, so that `disconnect` can undo the steps that were done.
             self._record.save(self._home.path)
         return self._outcome
 
@@ -88,6 +88,7 @@ class GuidedSetup:
                     outcome.switched_off = known_agents()[name].switched_off(os.environ)
 
     def _may_change(self, pending: dict[str, list[Path]]) -> bool:
+        """Ask the user for permission to edit these settings files. Without a terminal, assume that it is given."""
         if not (pending and self._can_ask):
             return True
         lines = ["memory.talk will add its hooks and tools to these settings, and leave the rest as it is:"]
@@ -116,7 +117,9 @@ class GuidedSetup:
         repository = client().connection.repository
         if link and not all(link.covers(agent, repository) for agent in link.agents):
             return False
-        if self._projects and not (link and link.agents):  # No agent was connected, so the project limit was not saved.
+        # The `--project` limit is saved with each connected agent. If there is none, the check above could not apply
+        # the limit, so send nothing.
+        if self._projects and not (link and link.agents):
             return False
         question = (
             f"Send the pushed documents and commit messages of {top} to {self._remote_url}, for the team to recall?"
@@ -124,7 +127,7 @@ class GuidedSetup:
         return not self._can_ask or _confirm(question, default=True)
 
     def _offer_import(self) -> None:
-        # An import takes in every project, so it is not offered for an agent that is limited to some.
+        # An import covers all projects, so it is not offered for an agent that `--project` has limited to a few.
         agent_names = [
             each.agent
             for each in self._outcome.agents
@@ -180,10 +183,11 @@ def undo_setup() -> UndoOutcome:
             record.shared.remove(project)
             outcome.unshared.append(project)
     with _noting_failure("server", outcome.problems):
-        # A server is "managed" if it was last run in the foreground, as by systemd. That one is not ours to stop.
+        # A server is "managed" if it was last run in the foreground, as by systemd. `disconnect` never stops it.
         was_started_by_connect = record.started_server and last_start(home) != "managed"
-        # Stop the server even if it is down, so that an agent which still has our hooks does not restart it. Also stop
-        # a server that was started just above, only to make the instructions private.
+        # Call `stop_server` even if the server is down, because it also turns off the automatic restart. Otherwise a
+        # running agent, which still has our hooks loaded, would start the server again. Also stop a server that the
+        # loop above started only to make the instructions private.
         if was_started_by_connect or (home.in_use() and not was_running):
             stop_server(home)
             outcome.stopped_server = was_running
@@ -209,6 +213,7 @@ def _confirm(*lines: str, default: bool) -> bool:
 
 @contextmanager
 def _noting_failure(step: str, problems: list[Failure]) -> Iterator[None]:
+    """Catch an error from the block and add it to `problems`, so that the next steps still run."""
     try:
         yield
     except MemoryTalkError as error:

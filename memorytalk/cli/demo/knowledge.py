@@ -40,7 +40,8 @@ Retry a timeout, with the same order id.
 
 def write(team: Team, *, manager: str) -> None:
     """Write everything. `manager` is the id of the work (task) whose inbox gets news of the payments folder."""
-    # These changes are made before the folder has a manager, so that the list of unmanaged news is not empty.
+    # Write the origin files and cards before the folder has a manager. Their news then reaches no work, which gives
+    # `meta managed` some unmanaged changes to show.
     team.dev.metas.write("origin", _PROVIDER_NOTES, content=_NOTES)
     team.reviewer.metas.write(
         "origin", f"{NAME}/support/客服反馈.md", content="# 客服反馈（示例）\n\n顾客看到“支付失败”后常会再付一次。\n"

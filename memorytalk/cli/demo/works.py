@@ -36,7 +36,7 @@ def plan(team: Team) -> Plan:
 def start(team: Team, plan: Plan, repository: Path) -> None:
     """Open the worklets, let the scripted agent add retries, check its change, and send messages between works."""
     shell = f"bash://{quote(str(repository))}"
-    _run(team, plan.release, team.you.worklets.attach(plan.release, shell).id, "git --no-pager log --oneline")
+    _type_command(team, plan.release, team.you.worklets.attach(plan.release, shell).id, "git --no-pager log --oneline")
 
     first = team.dev.works.columns(plan.retries)[0].id
     team.dev.works.update_column(plan.retries, first, alias="Build")
@@ -44,9 +44,9 @@ def start(team: Team, plan: Plan, repository: Path) -> None:
     agent = team.dev.worklets.attach(plan.retries, shell, column=first, worktree=True).id
     checks = team.dev.worklets.attach(plan.retries, shell, column=second, worktree=True).id
     _install_the_script(team.you.connection.home.path / "bin" / "example-agent")
-    _run(team, plan.retries, agent, "example-agent")
+    _type_command(team, plan.retries, agent, "example-agent")
     wait_until(lambda: "Your turn" in team.dev.worklets.screen(plan.retries, agent).text, "the scripted agent")
-    _run(team, plan.retries, checks, "git --no-pager diff --stat && python3 -m unittest")
+    _type_command(team, plan.retries, checks, "git --no-pager diff --stat && python3 -m unittest")
 
     team.dev.delivery.check(plan.retries)
     _leave_things_waiting(team, plan, shell)
@@ -57,7 +57,7 @@ def start(team: Team, plan: Plan, repository: Path) -> None:
 def _leave_things_waiting(team: Team, plan: Plan, shell: str) -> None:
     """Create what needs a person's attention: an agent's question, a failed check, and an unmerged change."""
     asking = team.reviewer.worklets.attach(plan.receipts, shell, worktree=True).id
-    _run(team, plan.receipts, asking, "example-agent ask")
+    _type_command(team, plan.receipts, asking, "example-agent ask")
     team.reviewer.delivery.check(plan.receipts)
     wait_until(lambda: team.reviewer.worklets.all(plan.receipts)[0].state == "blocked", "the scripted question")
 
@@ -74,6 +74,6 @@ def _install_the_script(program: Path) -> None:
     program.chmod(0o700)
 
 
-def _run(team: Team, work: str, worklet: str, command: str) -> None:
+def _type_command(team: Team, work: str, worklet: str, command: str) -> None:
     wait_until(lambda: team.dev.worklets.screen(work, worklet).text.strip(), "a shell's prompt")
     team.dev.worklets.send(work, worklet, command)

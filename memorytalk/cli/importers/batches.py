@@ -8,7 +8,7 @@ from memorytalk.base.values.imports import ImportReport, SkippedRecord
 
 T = TypeVar("T")
 _BATCH_RECORDS = 250
-# A character may take six bytes as JSON. Dividing by eight leaves room for the rest of the request.
+# One character may take up to six bytes as JSON. Dividing by eight, not six, leaves room for the rest of the request.
 _BATCH_CHARACTERS = limits.REQUEST_BYTES // 8
 
 

@@ -10,7 +10,8 @@ from memorytalk.cli.importers.exports import ReadResults, Record, read_export
 from memorytalk.cli.importers.records import Unreadable, label, moment
 
 _HIDDEN_CONTENT_TYPES = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
-# Private-use characters mark text that the app draws as a citation or a widget. For an entity, it shows only the name.
+# ChatGPT wraps its citations and widgets in Unicode private-use characters, and these are removed. One kind of widget,
+# an entity, appears in the app as a plain name, so it is replaced with that name.
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201]*\ue201')
 _WIDGET = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]")
 
@@ -43,6 +44,7 @@ def _shown_branch(nodes: Record, node_id: str | None) -> list[tuple[str, Any]]:
 
 
 def _latest_leaf(nodes: Record) -> str | None:
+    """Return the id of the last message on the branch that has the newest message."""
     times = {name: moment((node.get("message") or {}).get("create_time")) or "" for name, node in nodes.items()}
     leaf_id = max(reversed(times), key=times.__getitem__, default=None)
     # Later messages may have no time, so follow the children down. The steps are limited, in case the tree has a loop.
@@ -85,6 +87,6 @@ def _text(content: Record) -> str:
 
 
 def _part(part: Any) -> str | None:
-    """Return the text of a message's part. Speech has its transcription, and an image has none."""
+    """Return the text of a message's part. For speech that is its transcription, and for an image it is None."""
     text: str | None = part.get("text") if isinstance(part, dict) else part
     return text

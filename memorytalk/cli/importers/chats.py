@@ -27,7 +27,10 @@ class ImportedChat:
     def memories(
         self, messages: Iterable[tuple[str, Any]], read: Callable[[Any], ImportedMessage | None]
     ) -> Iterator[ForeignMemory | SkippedRecord]:
-        """Yield memories for `messages`, which are (id, raw message) pairs. `read` returns None to omit one."""
+        """Yield the memories for `messages`, which are pairs of an id and a raw message.
+
+        `read` parses a raw message, and returns None if that message is to be left out.
+        """
         title = label(self.title)
         time = self.started  # A message with no time of its own gets that of the previous message.
         for name, raw in messages:

@@ -53,7 +53,7 @@ def _memories(record: Record, where: str) -> ReadResults:
 
 
 def _project(record: Record, where: str) -> ReadResults:
-    if record.get("is_starter_project"):  # The guide that every account is given.
+    if record.get("is_starter_project"):  # This is the sample project that every account is given.
         return
     name = record.get("name")
     time = record.get("updated_at") or record.get("created_at")
@@ -65,9 +65,13 @@ def _project(record: Record, where: str) -> ReadResults:
 
 
 def _text_as_memories(where: str, kind: str, title: object, text: str | None, time: object = None) -> ReadResults:
-    """Yield a text as memories. Its content identifies it, because its title stays the same when it is rewritten.
+    """Yield a text as one memory, or as several if it is long.
 
-    A project's text is tagged `chat`: it was written for those chats, and is not an instruction to a coding agent.
+    The fingerprint, by which a later import recognises the memory, is made from the content. It cannot be made from the
+    title, because the title stays the same when the text is rewritten.
+
+    A text from a Claude.ai project is tagged `chat`, because it was written for that project's chats and is not an
+    instruction to a coding agent.
     """
     record = f"{where}, {label(title)}"
     try:

@@ -19,6 +19,7 @@ _FOLDER_VARIABLE = "CLAUDE_MEM_DATA_DIR"
 _OBSERVATION_TABLES = ("observations", "memories")
 _SUMMARY_TABLES = ("session_summaries", "overviews")
 _SECTIONS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
+# These kinds of observation are imported as facts (semantic memories), and all others as events (episodic ones).
 _LASTING_KINDS = ("decision", "discovery")
 _MOST_TAGS = 20
 _MOST_FILES = 30
@@ -83,7 +84,7 @@ def _memory(table: str, row: Row, record: str) -> ForeignMemory:
         tool="claude-mem",
         session=label(row.get("memory_session_id") or row.get("sdk_session_id") or row.get("session_id")) or None,
         created_at=moment(row["created_at_epoch"] or row.get("created_at")),
-        # The project of a worktree is named `parent/worktree`.
+        # claude-mem names a git worktree's project `PARENT/WORKTREE`. Use only the parent's name.
         project=label(row.get("merged_into_project") or row["project"], length=90).partition("/")[0] or None,
         tags=list(dict.fromkeys(filter(None, tags)))[:_MOST_TAGS],
         metadata={"files": [label(file) for file in files[:_MOST_FILES]]} if files else {},

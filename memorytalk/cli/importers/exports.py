@@ -16,12 +16,14 @@ from memorytalk.errors import Invalid
 
 Record = Mapping[str, Any]
 ReadResults = Iterator[ForeignMemory | SkippedRecord]
-# Each key is a field that identifies one kind of record. Its function takes the record and its location.
+# A `Shapes` mapping says how to read each kind of record. The key is a field that only that kind has. The value is the
+# function that reads such a record, given the record and a description of where it is in the export.
 Shapes = Mapping[str, Callable[[Record, str], ReadResults]]
 
 _PARTS = "(conversations|memories|projects)"
-_WANTED = re.compile(rf"(^|/)({_PARTS}[^/]*\.(json|zip)|{_PARTS}/[^/.][^/]*\.json)$", re.IGNORECASE)
+_WANTED_FILE = re.compile(rf"(^|/)({_PARTS}[^/]*\.(json|zip)|{_PARTS}/[^/.][^/]*\.json)$", re.IGNORECASE)
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+# Each key is a field that shows what kind of file the user gave by mistake.
 _HINTS = {
     "mapping": "It is from ChatGPT: use `memory.talk import chatgpt`.",
     "chat_messages": "It is from Claude.ai: use `memory.talk import claude-ai`.",
@@ -31,7 +33,7 @@ _HINTS = {
 
 
 def read_export(path: Path, tool: str, shapes: Shapes) -> ReadResults:
-    """Yield the export's memories and skipped records. Raise `Invalid` if no record has one of the tool's shapes."""
+    """Yield the export's memories and skipped records. Raise `Invalid` if no record has a field named in `shapes`."""
 
     def wrong_kind(hint: str) -> Invalid:
         return Invalid(f"{path} is not a {tool} export.", hint=hint)
@@ -82,7 +84,7 @@ def _records(path: Path) -> Iterator[tuple[str, Any] | SkippedRecord]:
         yield from _in_file(path.name, partial(_open, path))
         return
     for file in sorted(path.rglob("*")):
-        if _WANTED.search(f"{file.parent.name}/{file.name}") and file.is_file():
+        if _WANTED_FILE.search(f"{file.parent.name}/{file.name}") and file.is_file():
             yield from _in_file(str(file.relative_to(path)), partial(_open, file))
 
 
@@ -110,5 +112,5 @@ def _in_file(name: str, opener: Callable[[], IO[bytes]]) -> Iterator[tuple[str, 
 def _in_zip(file: IO[bytes]) -> Iterator[tuple[str, Any] | SkippedRecord]:
     with zipfile.ZipFile(file) as archive:
         for name in sorted(archive.namelist()):
-            if _WANTED.search(name) and "__MACOSX" not in PurePosixPath(name).parts:
+            if _WANTED_FILE.search(name) and "__MACOSX" not in PurePosixPath(name).parts:
                 yield from _in_file(name, partial(archive.open, name))

@@ -1,4 +1,8 @@
-"""Ask git which paths it ignores. The rules are spread over several files and settings, and exempt tracked files."""
+"""Ask git which paths it ignores.
+
+Reading `.gitignore` would not be enough: the rules are spread over several files and settings, and do not apply to
+tracked files.
+"""
 
 import os
 import subprocess
@@ -25,7 +29,10 @@ def is_linked_worktree(folder: Path) -> bool:
 
 
 def ignored(paths: Iterable[Path]) -> dict[Path, str]:
-    """Map each of these absolute paths that is or may be ignored to the reason. Git is run once per repository."""
+    """Return the paths that git ignores, each with a reason to show the user. The paths must be absolute.
+
+    A path is also returned if git fails to answer for it. Git is run once per repository.
+    """
 
     @cache
     def repository_at(folder: Path) -> Path | None:
@@ -41,7 +48,7 @@ def ignored(paths: Iterable[Path]) -> dict[Path, str]:
 
 
 def _ask(root: Path, paths: list[Path]) -> dict[Path, str]:
-    # Without the `./`, a name that starts with a colon would be read as an option.
+    # Without the `./`, a name that starts with a colon would be read as git's pathspec magic, such as `:!name`.
     names = "".join(f"./{path.relative_to(root)}\0" for path in paths)
     result = _git(root, "check-ignore", "--stdin", "-z", feed=names)
     if result.returncode not in (0, 1):  # 0 means that some of the paths are ignored, and 1 that none is.

@@ -18,14 +18,19 @@ from memorytalk.errors import Invalid
 _SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd")
 _DEPENDENCY_FOLDERS = ("node_modules", "vendor", "venv", "site-packages")
 _AGENTS = "agents amazonq augment claude clinerules codex continue cursor gemini github junie kilocode kimi kiro"
+# These hidden folders hold coding agents' rules, so they are searched although other hidden folders are not.
 _AGENTS_FOLDERS = tuple(f".{name}" for name in f"{_AGENTS} opencode roo trae windsurf".split())
 _RULE_FILES = (".clinerules", ".cursorrules", ".goosehints", ".roorules", ".rules", ".windsurfrules")
 _HOW_TO_IMPORT = "Import it by its own path."
-_FILE_BYTES = 4 * limits.MB  # In base64, it must fit into one request.
+_FILE_BYTES = 4 * limits.MB  # A file must fit into one request after it is encoded as base64.
 
 
 def default_folder(path: Path, project_at: Callable[[str], str | None]) -> str:
-    """Return the metas folder to import into: the project and the path within it, or outside git, the folder's name."""
+    """Return the folder of the metas to import into by default.
+
+    In a repository, that is the project's name followed by the path within the repository. Outside git, it is the name
+    of the folder that is being imported.
+    """
     folder = path.resolve() if path.is_dir() else path.parent.resolve()
     if root := next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None):
         return Path(project_at(str(root)) or root.name, folder.relative_to(root)).as_posix()
@@ -51,7 +56,7 @@ def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile 
             hint="Add any other file with `memory.talk meta write origin PATH --content @FILE`.",
         )
     places_by_file = {file: _places(file, top) for file in files}
-    private_reasons = _private({place for each in places_by_file.values() for place in each}, top, insist)
+    private_reasons = _private_reasons({place for each in places_by_file.values() for place in each}, top, insist)
     for file in files:
         if place := next((place for place in places_by_file[file] if place in private_reasons), None):
             left_out[place if file.is_relative_to(place) else file] = private_reasons[place]
@@ -65,18 +70,22 @@ def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile 
 
 
 def _places(file: Path, top: Path) -> list[Path]:
-    """Return the file, its link target and their folders within `top`. Outer ones come first, to be reported once."""
+    """Return the paths within `top` that could make a file private: the file, its link target and their folders.
+
+    Outer folders come first, so that a private folder is reported once and not for each of its files.
+    """
     ends = (file, Path(os.path.realpath(file)))
     return [place for end in ends for place in (*reversed(end.parents), end) if place.is_relative_to(top)]
 
 
-def _private(places: set[Path], top: Path, insist: bool) -> dict[Path, str]:
+def _private_reasons(places: set[Path], top: Path, insist: bool) -> dict[Path, str]:
     """Map each of the places that git ignores, or that is named as personal, to the reason for leaving it out."""
     # If `top` is a repository, do not ask an outer one about it. A repository in ~ may well ignore everything.
     reasons = ignored(places - {top} if is_repository(top) else places)
     reasons |= {place: "Its name marks it as personal." for place in places if place.name.endswith(".local.md")}
     if insist and top in reasons:
-        # Git ignores everything in an ignored folder, so allow it all, except what a nested repository ignores.
+        # The user insists on `top`. Git reports everything inside an ignored folder as ignored too, so those reasons
+        # are dropped as well. Only the reasons within a nested repository remain, as it has ignore rules of its own.
         reasons = {place: why for place, why in reasons.items() if place != top and _is_nested(place, top)}
     return {
         place: f"{why} To share it with the team, import its own path with --insist." for place, why in reasons.items()
@@ -88,6 +97,8 @@ def _is_nested(place: Path, top: Path) -> bool:
 
 
 def _walk(top: Path, left_out: dict[Path, str]) -> list[Path]:
+    """Return the Markdown files under `top`. Add each skipped file or folder to `left_out`, with the reason."""
+
     def report(error: OSError) -> None:
         left_out[Path(error.filename)] = f"{error.strerror}."
 

@@ -12,7 +12,8 @@ from memorytalk.base.values.imports import ForeignMemory
 PIECE_CHARACTERS = 10_000
 # Reading a record of an unexpected shape raises one of these.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError)
-_MILLISECONDS_FROM = 10**11  # As seconds, this would be the year 5138.
+# A timestamp above this number is read as milliseconds. As seconds, it would be later than the year 5138.
+_MILLISECONDS_FROM = 10**11
 
 
 def storable(memory: ForeignMemory) -> Iterator[ForeignMemory]:

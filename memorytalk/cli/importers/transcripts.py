@@ -34,6 +34,7 @@ def prepare(agent: str, settings: Settings) -> list[SkippedRecord]:
 
 
 def holds_any(agent: str, path: Path) -> bool:
+    """Return whether a path has at least one of the agent's transcripts, not counting those of subagents."""
     return any(head and not head.is_subagent for head in (head_of(agent, file) for file in _files(agent, path)))
 
 
@@ -88,7 +89,7 @@ def head_of(agent: str, path: Path) -> Head | None:
 
 
 def _problems_in_conversation(main: Path, reader: Reader, visited_files: list[Path]) -> Iterator[SkippedRecord]:
-    """Yield the problems in a transcript and in all its subagents' files, and add them to `visited_files`."""
+    """Yield the problems in a transcript and in all its subagents' files. Add the files to `visited_files`."""
     files = [main]
     for file in files:  # The list grows as the loop finds subagents' files.
         notes: Notes = {}

@@ -15,7 +15,10 @@ KINDS = {claude.KIND: claude, codex.KIND: codex}
 
 
 def read(kind: str, path: Path | None, settings: Settings) -> list[MemoryFolder | SkippedRecord]:
-    """Read the memory files at a path, or all of the agent's if there is no path. Other agents have none."""
+    """Read the memory files at `path`, or all of the agent's memory files if `path` is None.
+
+    For an agent other than Claude Code and Codex, return an empty list.
+    """
     if kind not in KINDS:
         return []
     if path:
@@ -27,7 +30,7 @@ def read(kind: str, path: Path | None, settings: Settings) -> list[MemoryFolder 
 
 
 def for_a_server(folder: MemoryFolder, home: Path) -> MemoryFolder:
-    """Name each note's repository, for a server that cannot look at this machine's directories."""
+    """Add each note's repository to it, for a remote server, which cannot look at this machine's directories."""
 
     @cache
     def repository_at(directory: str) -> Identity | None:
@@ -38,7 +41,8 @@ def for_a_server(folder: MemoryFolder, home: Path) -> MemoryFolder:
             return note
         if repository := repository_at(note.directory):
             return replace(note, repository=repository)
-        # A plain folder is not a project on the server, and must not be mistaken for a repository of its name.
+        # The directory is outside git, so it is no project on the server. Flatten its whole path into one name, so that
+        # the server does not take it for a project that is named like the path's last part.
         return replace(note, directory=note.directory.strip("/").replace("/", "-") or "/")
 
     files = {name: list(map(with_repository, notes)) for name, notes in folder.files.items()}

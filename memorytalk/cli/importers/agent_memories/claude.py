@@ -1,4 +1,8 @@
-"""Read Claude Code's auto memory. Each project has a folder, with a file for each fact and `MEMORY.md` as an index."""
+"""Read the notes that Claude Code writes for itself, which it calls "auto memory".
+
+Each project has a memory folder, with a file for each fact and `MEMORY.md` as an index of those files. Claude Code's
+data folder, by default `~/.claude`, has these folders under `projects`.
+"""
 
 import os
 import re
@@ -21,10 +25,13 @@ _INDEX = "MEMORY.md"
 _FRONT_MATTER = re.compile(r"\s*---[^\S\n]*\n(\s*[\w-]+\s*:.*?)\n---[^\S\n]*(?:\n|$)", re.DOTALL)
 _FIELD = re.compile(r"^\s*(\w+)\s*:[^\S\n]*(.*)", re.MULTILINE)
 _FILE_NAME = re.compile(r"\]\(<?(?:\./)?([^()<>:]+\.md)[>#)]|([\w./-]+\.md)\b")
-# A line of the index starts with its link.
+# This matches a line of the index that starts with a Markdown link to a `.md` file, as in `- [Title](file.md)`.
 _POINTER = re.compile(r"[\W\d]*\[[^\n]*?\]\([^():]+\.md[>#)]")
-# A line that has this many bytes before it names a file states a fact of its own.
+# A line of the index may name a file later on. If at least this many bytes come before the file's name, the line is
+# taken to state a fact, and is imported. Otherwise it only points to the file.
 _FACT_BYTES = 32
+# If a memory folder's directory cannot be worked out, this much of the end of the folder's name stands in for it.
+_FALLBACK_NAME_CHARACTERS = 90
 
 
 def owns(folder: Path) -> bool:
@@ -52,7 +59,7 @@ class _Reader:
         self._data, self._projects = data, projects
         self._directories = Directories(data, projects)
         self._directory_of_folder = cache(self._directories.of_folder)
-        # The folder that the user has chosen for all projects.
+        # The user's settings may name one memory folder for all projects.
         self._global_folder = _folder_set_in(data / "settings.json")
 
     def read_all(self) -> Iterator[MemoryFolder | SkippedRecord]:
@@ -97,7 +104,7 @@ class _Reader:
         return read_folder(KIND, folder, files, partial(self._notes, folder), is_complete=True)
 
     def _notes(self, folder: Path, file: Path, text: str) -> Iterator[AgentNote]:
-        fields, body = _split(text)
+        fields, body = _split_front_matter(text)
         directory = self._directory(folder, file, fields)
         written_at = None
         with suppress(Unreadable):
@@ -109,7 +116,7 @@ class _Reader:
             is_repeated = fold(one_line(summary)).rstrip(".。") in fold(one_line(body))
             yield note(key="", content=body if is_repeated else f"{summary}\n\n{body}")
             return
-        # Earlier versions stored many facts in a file, and in the index too.
+        # Earlier versions of Claude Code put many facts in one file, even in the index. Make a note of each section.
         for section in sections_of(body):
             blocks = section.blocks
             if file.name == _INDEX:
@@ -119,19 +126,25 @@ class _Reader:
                 yield note(key=title, content="\n".join([title, *blocks]))
 
     def _directory(self, folder: Path, file: Path, fields: dict[str, str]) -> str | None:
-        """Return the directory that a file's notes apply to: None for all, or the folder's name if unknown."""
+        """Return the directory that a file's notes apply to.
+
+        Return None if they apply everywhere. If the directory is unknown, return a name made from the memory folder's.
+        """
         session = fields.get("originSessionId", "")
         if file == self._data / "CLAUDE.md" or (folder == self._global_folder and fields.get("type") == "user"):
             return None
         if folder.name == "memory" and (owns(folder) or folder.parent.name.startswith("-")):
             name = folder.parent.name
-            return self._directory_of_folder(name, session) or name[-90:].lstrip("-") or "unknown"
+            return (
+                self._directory_of_folder(name, session) or name[-_FALLBACK_NAME_CHARACTERS:].lstrip("-") or "unknown"
+            )
         if folder != self._global_folder and len(directories := self._configured_folders.get(folder, ())) == 1:
             return min(directories)
         return self._directories.of_session(session) or str(repository_around(folder) or f"claude-{folder.name}")
 
 
 def _folder_set_in(settings: Path) -> Path | None:
+    """Return the memory folder that a settings file names in `autoMemoryDirectory`, if it names a usable one."""
     configured_path = json_object(settings).get("autoMemoryDirectory")
     if not (
         isinstance(configured_path, str) and configured_path.startswith(("/", "~/")) and configured_path.isprintable()
@@ -142,8 +155,8 @@ def _folder_set_in(settings: Path) -> Path | None:
     return None if Path.home().resolve().is_relative_to(folder) else folder
 
 
-def _split(text: str) -> tuple[dict[str, str], str]:
-    """Return the front matter's fields, with those under `metadata` among them, and the rest of the text."""
+def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
+    """Return the fields of a text's front matter, and the rest of the text. Fields under `metadata` are included."""
     import yaml  # Slow to import, and most commands read no YAML.
 
     if not (header := _FRONT_MATTER.match(text)):
@@ -151,7 +164,8 @@ def _split(text: str) -> tuple[dict[str, str], str]:
     try:
         fields = dict(yaml.load(header[1], Loader=yaml.BaseLoader))
         fields |= fields.get("metadata") or {}
-    except (yaml.YAMLError, TypeError, ValueError, RecursionError):  # A model wrote it, and left `: ` unquoted.
+    except (yaml.YAMLError, TypeError, ValueError, RecursionError):
+        # A model wrote the YAML, and may have left a `: ` in a value unquoted. Read it line by line instead.
         fields = dict(_FIELD.findall(header[1]))
     body = text[header.end() :].strip()
     return {name: value.strip() for name, value in fields.items() if isinstance(value, str)}, body

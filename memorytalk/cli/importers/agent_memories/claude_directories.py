@@ -20,18 +20,21 @@ from memorytalk.cli.importers.agent_memories.files import is_directory
 from memorytalk.cli.importers.records import MALFORMED
 from memorytalk.cli.importers.transcripts import head_of
 
-# A longer name is cut here, and ends with a hash.
+# Claude Code cuts a folder's name to this length, and then appends a hash of the whole path.
 _NAME_LENGTH = 200
 
 
 def folder_name(directory: str | Path) -> str:
-    """Return the name of a directory's folder. It is made from UTF-16 units, so an emoji gives two dashes."""
+    """Return the name of the folder that Claude Code uses for a directory.
+
+    Claude Code replaces each UTF-16 code unit separately, so an emoji becomes two dashes.
+    """
     text = unicodedata.normalize("NFC", str(directory))
     units = memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]  # Skip the byte order mark.
     name = re.sub(r"[^a-zA-Z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _NAME_LENGTH:
         return name
-    # The hash is Java's for strings, without its sign, in base 36.
+    # The hash is the absolute value of Java's `String.hashCode`, written in base 36.
     unsigned = reduce(lambda total, unit: (total * 31 + unit) % 2**32, units, 0)
     number = min(unsigned, 2**32 - unsigned)
     digits = "".join((string.digits + string.ascii_lowercase)[number // 36**place % 36] for place in range(5, -1, -1))
@@ -56,7 +59,10 @@ class Directories:
         return self._sessions.get(session)
 
     def of_folder(self, name: str, session: str = "") -> str | None:
-        """Return the one directory that a folder's name can stand for. The session that wrote a note settles a tie."""
+        """Return the directory that a folder's name stands for, or None if there is none or there are several.
+
+        `session` is the id of the session that wrote the note. If that session's directory fits the name, it is used.
+        """
         if (session_directory := self.of_session(session)) and (
             candidates := set(_with_folder_name(name, [session_directory, *_main_folder(session_directory)]))
         ):
@@ -66,6 +72,7 @@ class Directories:
 
     @cached_property
     def recorded(self) -> set[str]:
+        """Return every directory in which Claude Code is known to have run."""
         return {*self._sessions.values(), *self._state}
 
     def is_trusted(self, directory: str) -> bool:
@@ -100,7 +107,7 @@ def _main_folder(directory: str) -> list[str]:
 
 
 def _with_folder_name(name: str, directories: Iterable[str]) -> Iterator[str]:
-    """Yield those of the directories, and of the ones above them, whose folder has this name."""
+    """Yield each of the directories, or of their ancestors, whose Claude Code folder has this name."""
     for directory in map(Path, directories):
         if folder_name(directory).startswith(name[:_NAME_LENGTH]):
             yield from (str(each) for each in (directory, *directory.parents) if folder_name(each) == name)

@@ -1,4 +1,4 @@
-"""Read Codex's memories, which are one folder for all projects in which it summarizes its past sessions.
+"""Read Codex's memories. Codex summarizes its past sessions in a single folder that covers all projects.
 
 `MEMORY.md`, the handbook, has a group of notes for each kind of task, and each group names the directories that it
 applies to. `memory_summary.md` has what Codex is told in every project. The other files are the raw material of those
@@ -67,7 +67,10 @@ def _notes(file: Path, text: str) -> Iterator[AgentNote]:
 
 
 def _summary_notes(file: Path, text: str) -> Iterator[AgentNote]:
-    """Yield the summary's notes, except those copied from the handbook, which also says what project they are about."""
+    """Yield the summary's notes, except those that are also in the handbook.
+
+    The handbook's copy is the better one to import, because it says which project the note is about.
+    """
     handbook_facts: set[str] = set()
     with suppress(OSError, Unreadable):
         handbook_facts = {fold(one_line(fact)) for fact in _facts(sections_of(text_of(file.with_name(_HANDBOOK))))}
@@ -89,7 +92,10 @@ def _handbook_notes(text: str) -> Iterator[AgentNote]:
 
 
 def _split_at_headers(sections: list[NoteSection]) -> Iterator[list[NoteSection]]:
-    """Separate the groups that follow each other under one title, since each has its own directories."""
+    """Split the sections under one title into groups, starting a new group at each section with an `applies_to` line.
+
+    Several groups may share a title, and each has its own directories.
+    """
     starts = [at for at, each in enumerate(sections) if at == 0 or any(map(_APPLIES_TO.search, each.blocks))]
     return (sections[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True))
 
@@ -112,7 +118,10 @@ def _directories(sections: list[NoteSection]) -> list[str]:
 
 
 def _path_in(words: str, session_directories: list[str]) -> str:
-    """Return the path that some words start with: the longest that a session ran in or that exists."""
+    """Return the path at the start of `words`, without the prose that may follow it.
+
+    The path is the longest run of leading words that is a session's directory or exists on disk.
+    """
     words = re.sub(r"^~(?=/)", lambda _: str(Path.home()), words.strip())
     ends = [found.start() for found in re.finditer(r"\s|$", words)]
     # A path may contain spaces, so try each run of leading words, longest first. The fallback is the first word.

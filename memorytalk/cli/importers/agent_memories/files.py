@@ -93,7 +93,10 @@ def is_directory(path: str | Path) -> bool:
 
 
 def repository_around(directory: Path) -> Path | None:
-    """Return the top of the repository that a directory is or was in. One at the user's home does not count."""
+    """Return the top folder of the repository around a directory, which need not exist any more.
+
+    A repository whose top is the user's home directory does not count.
+    """
     top = top_of(directory) if directory.is_absolute() else None
     return None if top == Path.home().resolve() else top
 
