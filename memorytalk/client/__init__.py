@@ -12,7 +12,7 @@ from memorytalk.client.connection import Connection, encoded
 from memorytalk.client.decoder import decode
 from memorytalk.errors import BadPath, NotFound
 
-if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models are imported when first used.
+if TYPE_CHECKING:  # Defining dataclasses is slow, so each sub-client and its types are imported when first used.
     from memorytalk.base.values.attention import Attention
     from memorytalk.base.values.changes import ChangeEvent
     from memorytalk.base.values.code_stories import CodeStory
@@ -157,7 +157,10 @@ class Client:
         return self.connection.get(list[OpenWorklet], "/worklets")
 
     def events(self, after: str | None = None) -> Iterator["ChangeEvent"]:
-        """Yield each change as it happens, until the server stops or the key is revoked. `after` is an event's id."""
+        """Yield each change as it happens, until the server stops or the key is revoked.
+
+        To resume an earlier stream, pass the id of its last event as `after`.
+        """
         from memorytalk.base.values.changes import Change, ChangeEvent
 
         fields: dict[str, str] = {}
@@ -194,7 +197,11 @@ class Client:
         return self.why_code(target)
 
     def why_code(self, target: str, *, project: str | None = None) -> "CodeStory":
-        """Explain `FILE[:LINE[-LINE]]` or a commit, from the clone that this process is in, or else the server's."""
+        """Return the history of `FILE[:LINE[-LINE]]` or of a commit.
+
+        It is read from the clone that this process runs in. If that is not possible, or if `project` is given, it is
+        read from the server's clone.
+        """
         from memorytalk.base.history.questions import read_here
         from memorytalk.base.values.code_stories import CodeStory
 

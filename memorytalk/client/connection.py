@@ -42,8 +42,8 @@ def encoded(text: str) -> str:
 def encoded_id(text: str, *, beside: tuple[str, ...] = ()) -> str:
     """Encode an id for a URL's path, and raise `NotFound` if it would reach another route.
 
-    That happens if it equals a sibling route's name, listed in `beside`, or if it contains a slash, because the server
-    decodes a path before routing it.
+    `beside` lists the fixed routes at the same level, such as `search` in `/memories/search`, which an id must not
+    equal. An id must not contain a slash either, even an encoded one, because the server decodes a path before routing.
     """
     if text in beside:
         raise NotFound(f"Nothing has the id {text!r}.", hint="Give an id, or a unique prefix or suffix of one.")
@@ -76,11 +76,13 @@ class Connection:
         address = server
         if not (address or home or is_worklet):
             address = settings.text("SERVER")
-        if not (address or self.home.is_claimed):  # No server has run on this home, so use the latest sign-in's.
+        # If no server has ever run on this home, use the server that the user last signed in to.
+        if not (address or self.home.is_claimed):
             address = Credentials.remembered_server(self.home)
         url = _server_url(address) if address else ""
         own_url = record.url if record else ""
-        # The home's own server is reached by its socket, so nothing is sent to whatever else may hold the port.
+        # The home's own server is reached through its Unix socket, even if it was named by its URL. That way no request
+        # can go to another program that has taken its TCP port.
         self.is_local = not url or (url.replace("//localhost:", "//127.0.0.1:") == own_url and self.home.in_use())
         self.url = own_url if self.is_local else url
         self.credentials = Credentials(self.home, self.url)
@@ -122,7 +124,7 @@ class Connection:
             payload = json.dumps(_without_none(body), ensure_ascii=False).encode(errors="surrogateescape")
         # A request with `wait` lets the server delay its reply for that many seconds, so extend the timeout.
         wait_seconds = query.get("wait") or (body or {}).get("wait") or 0
-        # The server refuses a value out of range at once.
+        # If `wait` is out of range, the server refuses the request at once, so no extra time is needed.
         wait_seconds = wait_seconds if 0 <= wait_seconds <= limits.WAIT_SECONDS else 0
         status, answer = self._exchange(method, target, payload, self.timeout + wait_seconds)
         return self._read(kind, status, answer)
@@ -138,6 +140,7 @@ class Connection:
         raise self._not_our_server(status)
 
     def _read(self, kind: type[T], status: int, answer: bytes) -> T:
+        """Decode a reply's data as `kind`, or raise the error that the reply describes."""
         try:
             reply = json.loads(answer)
             if status < 400:
@@ -215,7 +218,10 @@ class Connection:
 
 
 def _ancestor_agent(home: Home) -> str | None:
-    """Return the agent that started this process, if any. A remote server cannot inspect our ancestors itself."""
+    """Return the name of the agent that this process descends from, if any.
+
+    A local server works this out from the caller's process id. A remote server cannot, so it has to be told.
+    """
     if not (home.path / AGENT_PROCESSES).is_dir():
         return None
     from memorytalk.base.agent_processes import AgentProcesses  # psutil is slow to import.

@@ -9,6 +9,7 @@ _hints = cache(get_type_hints)
 
 
 def decode(kind: Any, value: Any) -> Any:
+    """Convert a parsed JSON value to the type `kind`, building the dataclasses in it. Nothing is validated."""
     if value is None:
         return None
     if get_origin(kind) is UnionType:  # A union is decoded as its first member, which suits `X | None`.

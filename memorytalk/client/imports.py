@@ -30,7 +30,7 @@ class ImportsClient:
         return self._api.send(ImportReport, "POST", "/imports/transcript", transcript=asdict(transcript))
 
     def memorytalk(self, home: str | PathLike[str]) -> HomeImportReport:
-        """Merge a home of memorytalk 5.2, which is on the server's machine."""
+        """Import the data folder of memorytalk 5.2, the earlier program. `home` is a path on the server's machine."""
         long_timeout_api = copy(self._api)
         long_timeout_api.timeout = _HOME_IMPORT_SECONDS
         directory = Path(home).expanduser().absolute() if long_timeout_api.is_local else Path(home)

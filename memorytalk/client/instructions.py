@@ -17,5 +17,5 @@ class InstructionsClient:
         return self._api.get(ProjectInstructions, f"/projects/{encoded(project)}/instructions")
 
     def share(self, project: str, on: bool = True) -> SharingChange:
-        """Give or withdraw the caller's consent that their instructions in a project reach the team."""
+        """Start sharing the caller's instructions in a project with the team, or stop if `on` is false."""
         return self._api.send(SharingChange, "PUT", f"/projects/{encoded(project)}/instructions", share_instructions=on)

@@ -27,7 +27,7 @@ from memorytalk.base.values.metas import (
 )
 from memorytalk.client.connection import Connection, encoded, encoded_id
 
-if TYPE_CHECKING:  # Dataclasses are slow to make, so those of the rarer calls are imported when first used.
+if TYPE_CHECKING:  # Defining dataclasses is slow, so the types of the rarer calls are imported when first used.
     from memorytalk.base.values.review import ActionName, ItemKind, Reviewed, ReviewItem, Ruling, Rulings
     from memorytalk.base.values.sync import HeldBack, SyncReport
     from memorytalk.base.values.why import Story
@@ -48,7 +48,7 @@ class MetaChanges(TypedDict, total=False):
     base_rev: str | None
     # The directory on the server's machine in which to find a card's anchors, the files that it depends on.
     directory: str | None
-    # Write it though it looks like a secret. Only a person can.
+    # Write the text even if it seems to contain a secret. An agent may not use this.
     insist: bool
 
 
@@ -87,7 +87,10 @@ class MetasClient:
         return self._api.send(Meta, "POST", _object_route(layer, path, "/move"), to=to, reason=reason, insist=insist)
 
     def locate(self, layer: str, path: str, *, rev: str | None = None) -> CurrentPath:
-        """Follow an object through its moves. `rev` chooses the object that had this path at that revision."""
+        """Return the current path of an object that may have been moved.
+
+        Several objects may have had `path` over time. `rev` selects the one that had it at that revision.
+        """
         return self._api.get(CurrentPath, "/metas/location", layer=layer, path=path, rev=rev)
 
     def decide(
@@ -101,7 +104,10 @@ class MetasClient:
         base_rev: str | None = None,
         insist: bool = False,
     ) -> Acted:
-        """Record a decision. `reject` maps each rejected option to its reason; pairs allow several reasons."""
+        """Record a decision.
+
+        `reject` maps each rejected option to the reason. To give one option several reasons, pass a list of pairs.
+        """
         pairs = reject.items() if isinstance(reject, Mapping) else reject or ()
         rejected = [{"claim": claim, "because": reason} for claim, reason in pairs]
         body = {"question": question, "because": because, "reject": rejected, "base_rev": base_rev, "insist": insist}
@@ -226,6 +232,7 @@ class MetasClient:
         return self._api.send(Manager, "PUT", "/metas/manager", path=path, work=work, reason=reason, insist=insist)
 
     def managed(self, work: str | None = None, *, limit: int | None = None, before: int | None = None) -> "Managed":
+        """List the folders that have a managing work, and the unread changes of which no work was notified."""
         from memorytalk.base.values.works import Managed
 
         return self._api.get(Managed, "/metas/managed", work=work, limit=limit, before=before)
@@ -252,6 +259,7 @@ class MetasClient:
         return self._api.send(SyncReport, "POST", "/metas/sync", remote=remote, directory=directory, remember=remember)
 
     def held_back(self) -> "list[HeldBack]":
+        """List the incoming commits that had files which a sync refused, and so left on the remote."""
         from memorytalk.base.values.sync import HeldBack
 
         return self._api.get(list[HeldBack], "/metas/held-back")

@@ -20,6 +20,7 @@ from memorytalk.errors import Invalid, PlatformFailure, error_from_code
 
 T = TypeVar("T")
 _ANSWER_SECONDS = 24 * 3600  # Each of these operations reads the whole home.
+_QUOTED_STDERR_CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class StorageClient:
             self._api.timeout = usual_timeout
 
     def _without_server(self, kind: type[T], *arguments: str) -> T:
+        """Run an operation directly on the home, in a subprocess, and decode its result as `kind`."""
         import subprocess  # Slow to import, and seldom needed.
 
         result = subprocess.run(
@@ -80,7 +82,7 @@ class StorageClient:
         try:
             reply = json.loads(result.stdout)
         except ValueError:
-            stderr = result.stderr.decode(errors="replace")[-2000:]
+            stderr = result.stderr.decode(errors="replace")[-_QUOTED_STDERR_CHARACTERS:]
             raise PlatformFailure(
                 f"The {arguments[0]} ended early, with status {result.returncode}.\n{stderr}".strip(),
                 hint="Run it again.",

@@ -57,7 +57,11 @@ class WorksClient:
         ready: bool = False,
         fresh: bool = False,
     ) -> list[WorkNode]:
-        """Return works as trees. `ready` lists only the claimable ones, and `fresh` first asks git what landed."""
+        """Return the works as trees.
+
+        With `ready`, return a flat list of the works that can be claimed. With `fresh`, the server first asks git which
+        works' changes have reached their base branch.
+        """
         return self._api.get(
             list[WorkNode], "/works", root=root, created_by=created_by, status=status, ready=ready, fresh=fresh or None
         )
@@ -102,7 +106,8 @@ class WorksClient:
     def merge(self, work: str, *, rev: str | None = None, insist: bool = False) -> WorkMerge:
         """Merge a work's changes into its base branch.
 
-        Given a diff's `rev`, it merges exactly that diff or raises `Conflict`. After `Unsafe`, a person may `insist`.
+        If `rev` is given, from `diff`, raise `Conflict` unless the changes still match that diff. Changes that look
+        unsafe, such as by adding a secret, raise `Unsafe`. A person can override that with `insist`.
         """
         long_timeout_api = copy(self._api)
         long_timeout_api.timeout = LONG_SECONDS

@@ -14,7 +14,8 @@ from memorytalk.base.file_edits import edits_in
 from memorytalk.base.masking import mask
 from memorytalk.base.repositories import identify_for_server, top_of
 
-# Masking and sending a longer text could outlast the hook, which would let the edit through.
+# Masking the secrets in a longer text and sending it could exceed the hook's time limit. The edit would then go ahead
+# unchecked.
 _MOST_CHARACTERS_SENT = 200_000
 
 
@@ -40,9 +41,13 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
 
 
 def _kept_lines(old: str, new: str) -> str:
-    """Return the lines of `old` that are also in `new`, masked."""
+    """Return the lines of `old` that are also in `new`, with secrets masked.
+
+    They are sent in place of a long `old`, and are enough for the server to tell which lines of `new` are added.
+    """
     kept = Counter(map(str.strip, new.split("\n"))) & Counter(map(str.strip, old.split("\n")))
-    # A line from the middle of a private key does not look secret by itself, so go by how the whole text is masked.
+    # A line from the middle of a private key does not look secret by itself. So mask `new` as a whole, and send only
+    # the lines that also appear in that masked text.
     sent_lines = set(map(str.strip, mask(new).split("\n")))
     masked_lines = (line if line in sent_lines else mask(line) for line in kept.elements())
     return "\n".join(line for line in masked_lines if line in sent_lines)

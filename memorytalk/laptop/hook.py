@@ -16,7 +16,7 @@ from memorytalk.base.hook_events import with_usual_event_name
 from memorytalk.laptop.link import ServerLink
 from memorytalk.laptop.server_connection import ServerConnection
 
-# After a failure, tool calls do not wait for the server again for this long.
+# After a request fails, the hooks of tool calls skip the server for this long, so that each does not wait for it again.
 _PAUSE_SECONDS = 20
 
 
@@ -49,8 +49,8 @@ def answer(home: Path, agent: str, payload: dict[str, Any], work: str | None, de
 
 
 def _may_send_from(link: ServerLink, agent: str, directory: Path, home: Path) -> bool:
-    """Return whether this directory's events may be sent. Git runs only if the agent is limited to some projects."""
-    if link.covers(agent, repository=None):  # This is true only if the agent is not limited to some projects.
+    """Return whether this directory's events may be sent. `connect --project` may limit that to some projects."""
+    if link.covers(agent, repository=None):  # The agent has no such limit, so there is no need to run git.
         return True
     from memorytalk.base.repositories import identify_for_server
 

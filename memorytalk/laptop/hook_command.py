@@ -10,11 +10,11 @@ _KEY_SECONDS = 2
 
 
 def main(arguments: list[str]) -> None:
-    """Take the same arguments as `hook.main`, and `--server`, and exit."""
+    """Run the hook and exit. The arguments are those of `hook.main`, with `--server` in addition."""
     try:
         if _is_for_a_remote_server(hook.parse_options(arguments)):
             arguments = [*arguments, "--remote"]
-    finally:  # Nothing that goes wrong may fail the agent's prompt.
+    finally:  # `hook.main` exits the process, so an error from above is dropped and cannot fail the agent's prompt.
         hook.main(arguments)
 
 

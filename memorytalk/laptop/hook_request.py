@@ -1,8 +1,8 @@
-"""Record a hook's event on the laptop, and send it. Only the fields that the server needs are sent, masked.
+"""Record a hook's event on the laptop, and send it. Only the fields that the server needs are sent.
 
 A hook is a command that an agent runs at an event such as a prompt, and a laptop is a machine whose server is
-elsewhere. To mask a text is to replace the secrets in it. An event is "covered" if the user allows its project to be
-sent to the server.
+elsewhere. Secrets in the fields are masked first. An event is "covered" if the user allows the activity in its project
+to be sent to the server.
 """
 
 import json
@@ -56,7 +56,7 @@ class HookRequest:
         self._is_delegated = False  # An agent is delegated if another agent started it.
 
     def record_locally(self, *, is_covered: bool) -> None:
-        """Record the conversation's directory, and start the lookup in git's history that the event calls for."""
+        """Record the conversation's directory, and start looking up the event's edit or prompt in git's history."""
         payload = self._payload
         # Tool calls and subagents' events do not update the conversation's entry in the outbox.
         if "session_id" in payload and not ("tool_name" in payload or payload.get("agent_id")):
@@ -65,7 +65,8 @@ class HookRequest:
             # Do this only once per session, since importing psutil would slow every prompt.
             if payload["hook_event_name"] == "SessionStart" or not is_in_outbox:
                 process_key, self._is_delegated = _agent_process(self._home, self._agent)
-            # Record a move to an excluded project too, or its messages would be sent as the previous project's.
+            # A conversation that is already in the outbox may move to a project that must not be sent. Record that move
+            # too, or the messages from there would be sent as if they belonged to the previous project.
             if is_covered or is_in_outbox:
                 with suppress(OSError):  # A full disk must not stop the agent from getting its answer.
                     self._note_conversation(process_key)
@@ -89,6 +90,7 @@ class HookRequest:
         return output
 
     def _note_conversation(self, process: str | None) -> None:
+        """Add the conversation to the outbox, and start a background process that sends its transcript."""
         payload = self._payload
         link = self._link
         directory = str(self._directory)
@@ -122,7 +124,7 @@ class HookRequest:
 
 def _agent_process(home: Path, agent: str) -> tuple[str | None, bool]:
     """Record the agent's process, and return its key and whether another agent started it."""
-    site.main()  # The hook's Python starts without the installed packages.
+    site.main()  # The hook's Python starts without site-packages on its path. Add them, to be able to import psutil.
     with suppress(ImportError):  # A light install may lack psutil, and its hooks must still work.
         from memorytalk.base.agent_processes import AgentProcesses
 

@@ -14,12 +14,13 @@ _FILE = "laptop.json"
 
 
 class ServerLink(NamedTuple):
-    """A link holds the content of `laptop.json`. It is a tuple, as importing `dataclasses` would delay every hook."""
+    """The content of `laptop.json`. This is a named tuple, because importing `dataclasses` would delay every hook."""
 
     server: str
     user: str
     token: str
-    # Each connected agent, with the addresses of the projects that it is limited to. An empty list is no limit.
+    # Each connected agent, with the addresses (clones and remotes) of the only projects whose activity may be sent. An
+    # empty list means that there is no limit.
     agents: dict[str, list[str]]
 
     @classmethod

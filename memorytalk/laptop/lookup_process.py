@@ -90,7 +90,7 @@ def _sendable(findings: list[HistoryFinding], directory: Path, home: Path) -> li
 
 
 def _conversation_start(git: Git, folder: Path, now: int) -> Start:
-    """Return the repository's state when the conversation began. Its first lookup counts as its beginning."""
+    """Return the repository's state when the conversation began, which is taken to be the time of its first lookup."""
     file = folder / "starts.json"
     starts = {}
     with suppress(OSError, ValueError):

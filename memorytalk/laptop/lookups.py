@@ -34,7 +34,10 @@ class LookupFolder:
         self.path = home / FOLDER / _key([agent, conversation])
 
     def start_lookup(self, payload: dict[str, Any], directory: Path) -> None:
-        """Start the lookup that an event calls for. An edit is looked up before it is made, to be ready sooner."""
+        """Start a lookup if the event is an edit or a prompt.
+
+        The lookup for an edit starts before the edit is made, so that its answer is ready sooner.
+        """
         event = payload["hook_event_name"]
         if event in ("PreToolUse", "PostToolUse"):
             question = {"edits": [vars(edit) for edit in edits_in(payload.get("tool_input")) if edit.old != edit.new]}
@@ -53,7 +56,10 @@ class LookupFolder:
             question_file.with_suffix(".due").write_text(json.dumps(payload.get("agent_id")))
 
     def answers(self, payload: dict[str, Any]) -> dict[Path, dict[str, Any]]:
-        """Return the ready answers for this hook, by their `.due` files. Only a Stop hook waits for slow ones."""
+        """Return the finished answers that this hook should send, keyed by their `.due` files.
+
+        Only a Stop hook, which runs at the end of a turn, waits briefly for lookups that are still running.
+        """
         due_files = list(self.path.glob("*.due"))
         if payload["hook_event_name"] == "Stop":
             deadline = time.monotonic() + _WAIT_AT_A_STOP_SECONDS
@@ -62,7 +68,8 @@ class LookupFolder:
         answers = {}
         for due_file in due_files:
             with suppress(OSError, ValueError):
-                # An answer that came too late for a subagent goes to its parent at the end of the turn.
+                # A tool call's hook takes only the answers for its own agent or subagent. Any other hook takes all of
+                # them, so an answer that came too late for a subagent goes to its parent at the end of the turn.
                 if "tool_name" not in payload or json.loads(due_file.read_bytes()) == payload.get("agent_id"):
                     answers[due_file] = json.loads(due_file.with_suffix(".found").read_bytes())
         return answers
@@ -73,7 +80,7 @@ class LookupFolder:
 
 
 def start_detached(module: str, *arguments: str, after_seconds: int = 0) -> None:
-    """Run a module in a session of its own, so that the agent neither waits for it nor ends it."""
+    """Run a module in a new process session, so that the agent neither waits for it nor kills it."""
     streams_to_devnull = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
     command = ["sh", "-c", f'sleep {after_seconds}; exec "$@"', "sh", sys.executable, "-P", "-m", module, *arguments]
     os.posix_spawn("/bin/sh", command, os.environ, file_actions=streams_to_devnull, setsid=True)

@@ -22,7 +22,10 @@ _RETENTION_SECONDS = 30 * 86_400
 
 @dataclass(frozen=True, kw_only=True)
 class Note:
-    """A note has what the sender needs to find one conversation's transcript and to tell where each part took place."""
+    """A note is one conversation's entry in the outbox. It is unrelated to the notes that are written on works.
+
+    It has what the sender needs to find the transcript, and to tell where each part of the conversation took place.
+    """
 
     server: str
     user: str
@@ -70,6 +73,7 @@ class Outbox:
         return None
 
     def prune(self) -> None:
+        """Delete the old notes that have nothing waiting to be sent."""
         for file in self.folder.glob("*.json"):
             if not file.with_suffix(".due").exists() and file.stat().st_mtime < time.time() - _RETENTION_SECONDS:
                 file.unlink()

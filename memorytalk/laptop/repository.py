@@ -20,12 +20,16 @@ from memorytalk.client.connection import Connection
 from memorytalk.errors import Invalid
 
 _REQUEST_CHARACTERS = 1_000_000
+_SOURCES_PER_REPORT = 1000  # Progress is reported each time that this many more sources have been sent.
 _BEHIND = "Nothing was sent: the server has a newer commit than this clone. Run `git fetch` first."
 _NOTHING_PUSHED = "Nothing was sent: the default branch has no commit that was pushed. Push or fetch it first."
 
 
 def send_sources(api: Connection, directory: Path, report: Callable[[str], None]) -> str:
-    """Send the sources that were pushed to the default branch, unless the server has newer ones. Return the project."""
+    """Send the sources from the default branch's pushed commits, and return the project's name.
+
+    Nothing is sent if the server has already seen a newer commit than this clone has.
+    """
     api.repository = identify_for_server(directory, api.home.path) if directory.is_dir() else None
     if api.repository is None:
         raise Invalid(f"{directory} is not in a git repository on this machine.", hint="Name a clone.")
@@ -41,10 +45,9 @@ def send_sources(api: Connection, directory: Path, report: Callable[[str], None]
     for step in Clone(position.project, branch).steps(position.commit, position.exclude):
         for part in _parts(step):
             api.send(object, "POST", "/sources/steps", step=asdict(part))
-        # Report progress once for each thousand sources.
-        thousands_before = sent_count // 1000
+        reports_before = sent_count // _SOURCES_PER_REPORT
         sent_count += len(step.sources)
-        if sent_count // 1000 > thousands_before:
+        if sent_count // _SOURCES_PER_REPORT > reports_before:
             report(f"{sent_count:,} documents and commits so far")
     return position.project
 

@@ -32,7 +32,8 @@ from memorytalk.laptop.outbox import Note, Outbox
 from memorytalk.laptop.repository import report_anchors
 
 _TIMEOUT_SECONDS = 60
-# In the read position that the server stores, this text replaces the directory of a project that is not sent.
+# The server stores how far each transcript has been read, and that position includes the conversation's directory. If
+# the directory is in a project that may not be sent, this text is sent in its place.
 _ELSEWHERE = "(elsewhere)"
 
 
@@ -42,7 +43,7 @@ class Places:
 
     home: Path
     stays: Sequence[Stay]
-    # The repositories that were seen while their directories existed.
+    # The repository that a hook found at each directory. It is recorded because the directory may since be deleted.
     repositories: Mapping[str, Identity] = field(default_factory=dict)
     may_send: Callable[[Identity | None], bool] = lambda _repository: True
 

@@ -35,7 +35,8 @@ class ServerConnection:
 
         connection = HTTPConnection(self._url.netloc)
         connection.sock = self._last_task.result()
-        # Tell the server how long it has, assuming that the round trip takes no longer than connecting did.
+        # Tell the server how many seconds it has to answer. That is the time until the deadline, less the network's
+        # round trip, which is assumed to take no longer than connecting did.
         seconds_left = self._deadline - time.time() - (self._last_task.ended_at - self._began_at)
         headers = {**headers, "X-Memory-Talk-Patience": f"{seconds_left:.3f}"}
         connection.request("POST", self._url.path + path, body, headers)
@@ -43,13 +44,16 @@ class ServerConnection:
 
     def _connect(self) -> socket.socket:
         tcp_socket = socket.create_connection((self._url.hostname, self._url.port or (443 if self._is_secure else 80)))
-        # Otherwise the body would wait a round trip for the headers to be acknowledged.
+        # Turn off Nagle's algorithm, which would hold the body back until the headers had been acknowledged.
         tcp_socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return tcp_socket
 
 
 class _Task(Generic[T]):
-    """A task runs a job in a thread. Importing `concurrent.futures` would delay the connection by milliseconds."""
+    """A task runs a job in a thread, like a future with a deadline.
+
+    `concurrent.futures` is not used, because importing it would delay the connection by milliseconds.
+    """
 
     def __init__(self, job: Callable[[], T], deadline: float) -> None:
         self._deadline = deadline
