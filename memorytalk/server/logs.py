@@ -33,7 +33,8 @@ def start() -> None:
     """Log to stderr, and send uncaught exceptions and warnings through the log too."""
     log.root.setLevel(logging.WARNING)
     log.setLevel(logging.INFO)
-    logging.raiseExceptions = False  # On a full disk, logging would print the record that it could not write, raw.
+    # Otherwise, when a write fails, as on a full disk, `logging` would print the record to stderr without redacting it.
+    logging.raiseExceptions = False
     _to_stderr.setFormatter(_RedactingFormatter())
     log.root.addHandler(_to_stderr)
     sys.excepthook = lambda _kind, error, _trace: log.critical("The server failed", exc_info=error)

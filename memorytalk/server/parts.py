@@ -40,6 +40,7 @@ class _Provider:
         return parts_of(connection)[self.kind]
 
 
+# At run time, `Part[Works]` is `Works` annotated with the FastAPI dependency that supplies it.
 if TYPE_CHECKING:
     Part = Annotated[T, "A type checker sees `Part[Works]` as plain `Works`."]
 else:

@@ -88,7 +88,9 @@ async def hook(
     The body is the payload that the agent gave its hook. The reply is plain text, for the hook to print.
     """
     payload = parse_payload(await request.body(), event)
-    if x_memory_talk_patience is not None:  # A remote hook sends a duration, because its clock may differ from ours.
+    # A local hook sends the time at which it stops waiting. A remote hook sends the number of seconds that it will wait
+    # (its "patience") instead, because its clock may differ from ours.
+    if x_memory_talk_patience is not None:
         x_memory_talk_deadline = time.time() + x_memory_talk_patience
     if not accounts.get(by.name).notices:
         response.headers[NOTICES_HEADER] = "off"

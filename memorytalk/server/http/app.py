@@ -59,7 +59,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
     for module in (
         meta_history,
         meta_managers,
-        metas,  # Its `/{layer}/{path}` would also match some routes of the two above, so it must follow them.
+        metas,  # Its `/{layer}/{path}` also matches some routes of the two modules above, so it must come after them.
         sync,
         edit_conflicts,
         recall,
@@ -85,7 +85,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         storage,
         system,
     ):
-        app.routes.extend(module.routes.routes)  # `include_router` would prepare each of them again.
+        app.routes.extend(module.routes.routes)  # Not `include_router`, which would build every route again.
     mcp.install(app)
     omp.install(app)
     page.install(app)

@@ -120,7 +120,8 @@ def _address(request: Request) -> str:
 def _device(request: Request) -> str:
     """Describe the browser, system and address of a request, so that a user can tell their sign-ins apart.
 
-    The order of the names matters, because a user agent also names the browsers that it descends from.
+    The order of the names matters, because one User-Agent header names several. Edge's also says Chrome and Safari, for
+    example.
     """
     user_agent = request.headers.get("user-agent", "")
     browser = next((name for name in ("Firefox", "Edg", "Chrome", "Safari") if name in user_agent), "CLI")

@@ -36,9 +36,11 @@ from memorytalk.users.accounts import Accounts
 
 T = TypeVar("T")
 
+# This matches once for each string, array, object, number or literal, so that they can be counted without parsing.
 _JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++')
 _IDENTITY = TypeAdapter(Identity)
-_AGENT_PREFIXES = ("/mcp", "/v1/")
+_AGENT_PREFIXES = ("/mcp", "/v1/")  # A request to one of these paths always counts as an agent's, and not a person's.
+_REPOSITORY_FIELD_CHARACTERS = 1000
 # These routes have no limit on the number of JSON values. Another tool's record may contain thousands of numbers,
 # and an agent's memory folder thousands of notes.
 _BULK_ROUTES = ("/api/imports/memories", "/api/imports/memory-folder", "/api/memories/import")
@@ -70,6 +72,7 @@ class OmpRefusal(TypedDict):
 
 
 def ok(data: T) -> Reply[T]:
+    """Wrap a route's result in the API's reply envelope."""
     reply: Reply[T] = {"data": data, "message": "ok"}
     if _wants_phrases.get():
         reply["phrases"] = placed_phrases(reply)
@@ -187,7 +190,7 @@ def checked_remote_repository(repository: Identity) -> Identity:
     Its paths must include that machine's name, so that they cannot be mistaken for paths on the server.
     """
     texts = [repository.directory, repository.clone, *repository.remotes, *repository.roots]
-    is_plain = all(text and printable(text) == text and len(text) < 1000 for text in texts)
+    is_plain = all(text and printable(text) == text and len(text) < _REPOSITORY_FIELD_CHARACTERS for text in texts)
     has_machine_name = names_a_machine(repository.directory) and names_a_machine(repository.clone)
     is_elsewhere = has_machine_name and not any(map(is_local_path, texts))
     if repository.git and is_plain and is_elsewhere:
@@ -202,6 +205,7 @@ def _unreadable_repository() -> Invalid:
     )
 
 
+# These are types for routes' parameters. `By` is the caller, `Limit` a page's size, and `Number` an offset or an id.
 By = Annotated[Actor, Depends(caller)]
 Limit = Annotated[int, Query(ge=1, le=limits.PAGE)]
 Number = Annotated[int | None, Query(ge=0, le=2**31 - 1)]

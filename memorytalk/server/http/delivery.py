@@ -82,7 +82,7 @@ def merge_children(
 def cancel_merging_children(work: WorkId, child_merges: Part[ChildMerges], by: By) -> Reply[bool]:
     """Stop merging a work's children.
 
-    Those that have landed remain. The reply is false if none was being merged.
+    The children that are already merged stay merged. The reply is false if no child was being merged.
     """
     return ok(child_merges.cancel(work, by=by))
 

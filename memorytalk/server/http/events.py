@@ -24,12 +24,14 @@ routes = router("/api", "events")
 
 # A stream pauses for this long after each write, so that a burst of events is sent together.
 _BURST_SECONDS = 0.1
+# A stream waits a random time of up to this long before each write.
 _SPREAD_SECONDS = 0.05
 # A proxy closes a silent connection, so an idle stream sends a ping this often.
 _PING_SECONDS = 15
 _PING = format_sse_event(comment="ping")
 # A proxy buffers a response unless these headers tell it not to.
 _UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+# This describes the stream's events in the OpenAPI document.
 _EACH_EVENT: dict[str, Any] = {"model": Change, "content": {"text/event-stream": {"schema": {"type": "object"}}}}
 
 
@@ -63,7 +65,8 @@ async def stream_events(
 ) -> _EventStream:
     """Stream changes as server-sent events.
 
-    Each event is a `Change`. The first is `reset`, unless the stream can resume from `Last-Event-ID`.
+    Each event is a `Change`. Unless the stream can resume from `Last-Event-ID`, the first has the topic `reset`, which
+    means that anything may have changed.
     """
 
     async def bursts(last_id: str | None) -> AsyncIterator[bytes]:
@@ -72,7 +75,8 @@ async def stream_events(
             events = await waiter.until(
                 feed.grew, read_new_events, seconds=_PING_SECONDS, is_ready=bool, in_memory=True
             )
-            # One change wakes every stream. If they all wrote at once, terminals would wait for the loop.
+            # One change wakes every stream. If they all wrote at once, they would hold up the event loop, and the web
+            # terminals that share it would lag.
             await asyncio.sleep(random.uniform(0, _SPREAD_SECONDS))
             # End the stream if its key has been revoked since the request began.
             if by.key and not accounts.keys.is_valid(by.key):

@@ -44,7 +44,8 @@ class Gate:
         self._accounts = accounts
         self._tools = tools
         self._origins = AllowedOrigins(host, allowed_hosts)
-        # CORS wraps the checks, because a preflight has no token, and a browser extension must be able to read errors.
+        # The CORS middleware goes outside the checks for two reasons. A preflight request has no token, so it must be
+        # answered before them. And a refusal needs CORS headers too, or a browser extension could not read it.
         self._guard_with_cors = CORSMiddleware(
             self._guard,
             allow_origin_regex=EXTENSION_ORIGIN.pattern,
@@ -150,7 +151,10 @@ def _limited(receive: Receive, limit: int) -> Receive:
 
 
 def _with_framing_denied(send: Send) -> Send:
-    """Forbid framing of every response, so that a frame in our page cannot load one and share our origin."""
+    """Add `X-Frame-Options: DENY` to every response.
+
+    The web page shows other sites in frames. If such a frame loaded one of our responses, it would share our origin.
+    """
 
     async def send_with_header(message: Message) -> None:
         if message["type"] == "http.response.start":

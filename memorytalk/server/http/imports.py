@@ -1,4 +1,4 @@
-"""Routes that import other tools' memories, files and transcripts, and homes of memorytalk 5.2."""
+"""Routes that import other tools' memories, files and transcripts, and the data folders of memorytalk 5.2."""
 
 from pathlib import Path
 from typing import Annotated

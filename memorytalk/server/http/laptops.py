@@ -86,7 +86,7 @@ def create_hook_key(body: MachineName, accounts: Part[Accounts], by: By) -> Repl
 
 @routes.get("/capture/left-out")
 def read_left_out(laptops: Part[Laptops], by: By) -> Reply[LeftOut]:
-    """Return what the project of the caller's repository excludes from its sources."""
+    """Return the paths that are excluded from indexing in the caller's project."""
     return ok(laptops.left_out(by=by))
 
 

@@ -18,7 +18,11 @@ def install(app: FastAPI) -> None:
 
 
 class _Endpoint:
-    """The endpoint is a class because Starlette passes the raw ASGI call to an instance, but not to a function."""
+    """This ASGI application passes each request to the MCP SDK.
+
+    It is a class because Starlette calls an object with the raw ASGI arguments, which the SDK needs. It would call a
+    function with a `Request` instead.
+    """
 
     _server_module: ModuleType | None = None
 

@@ -126,7 +126,8 @@ def list_memories(
 def add_memory(body: MemoryCreate, actions: Part[MemoryActions], by: By) -> Reply[Remembered]:
     """Store a memory.
 
-    It becomes an instruction if the caller's user typed `quote` in the caller's session.
+    An agent may give the person's exact words in `quote`. If the person really typed them in that agent's conversation,
+    the memory becomes an instruction.
     """
     return ok(actions.remember(**body.model_dump(), by=by))
 

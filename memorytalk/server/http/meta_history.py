@@ -58,7 +58,10 @@ def list_recent(
 
 @routes.get("/location")
 def locate_meta(layer: str, path: str, metas: Part[Metas], rev: str | None = None) -> Reply[CurrentPath]:
-    """Follow an object through its moves. `rev` chooses the object that had this path at that revision."""
+    """Return the current path of an object that may have been moved.
+
+    Several objects may have had `path` over time. `rev` selects the one that had it at that revision.
+    """
     return ok(history.locate(metas, metas.address(layer, path), rev=rev))
 
 

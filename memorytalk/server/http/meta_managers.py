@@ -44,12 +44,12 @@ def set_manager(body: ManagerRequest, inboxes: Part[Inboxes], by: By, path: str 
 def list_managed(
     inboxes: Part[Inboxes], work: str | None = None, limit: Limit = 100, before: Number = None
 ) -> Reply[Managed]:
-    """List the folders that have a manager, and the latest unread changes that reached no work."""
+    """List the folders that have a manager, and the unread changes of which no work was notified."""
     return ok(inboxes.managed(work, limit=limit, before=before))
 
 
-# `GET /managed` also lists the unmanaged changes, which reached no work's inbox. This route acknowledges only those.
+# Despite its path, this route concerns the unmanaged changes, which `GET /managed` lists beside the folders.
 @routes.post("/managed/ack")
 def acknowledge_unmanaged(inboxes: Part[Inboxes], body: Acknowledgement | None = None) -> Reply[Acknowledged]:
-    """Mark changes that reached no work as read."""
+    """Mark as read the changes of which no work was notified."""
     return ok(Acknowledged(count=inboxes.acknowledge(work=None, ids=body.ids if body else None)))

@@ -1,4 +1,7 @@
-"""Define what the requests of the routes that write to the metas have in common."""
+"""Define the request fields and the URL pattern that the routes for the metas share.
+
+The metas are the git repository of the team's knowledge. An object is one entry in it, and its layer is its type.
+"""
 
 from pydantic import Field
 

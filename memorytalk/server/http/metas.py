@@ -104,8 +104,8 @@ class LayerFile(InsistRequest):
 def _base_revision(base_rev: str | None, if_match: str | None) -> str | None:
     """Return the revision that an edit is based on, from `base_rev` or else the If-Match header.
 
-    An empty revision, as from an unset shell variable, must not switch the check off. It is returned, and matches
-    nothing.
+    None means that the edit is not checked for conflicts. An empty revision, as from an unset shell variable, must not
+    switch that check off by accident. So it is returned as "", which matches no revision.
     """
     if base_rev is not None or if_match is None or if_match == "*":
         return base_rev

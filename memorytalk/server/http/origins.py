@@ -12,7 +12,7 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.errors import Forbidden
 
-# No web page can have one of these origins.
+# This matches the origin of a browser extension. No web page can have such an origin.
 EXTENSION_ORIGIN = re.compile(r"(chrome|moz|safari-web)-extension://[\w-]+", re.ASCII)
 
 
@@ -42,7 +42,8 @@ class AllowedOrigins:
             )
 
     def _is_ours(self, name: str) -> bool:
-        # Another site can make its own name resolve to this server, but cannot do that with an IP address.
+        # A server that listens beyond loopback also accepts any IP address as its host. That is safe because DNS
+        # rebinding needs a name: another site makes its own name resolve to this server.
         return name in self._names or _is_loopback(name) or (self._is_public and _address(name) is not None)
 
 

@@ -40,7 +40,11 @@ _HEADERS = {
 
 
 def install(app: FastAPI) -> None:
-    """Make the page the router's fallback. A route that matched every path would turn the API's 404s into 405s."""
+    """Serve the page for each request that no route matches.
+
+    This replaces the router's fallback. A catch-all GET route would also match the API's unknown paths, and a POST to
+    one of those would then get 405 instead of 404.
+    """
     not_found = app.router.default
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:

@@ -17,7 +17,10 @@ class TooOften(RateLimited):
 
 
 class RateLimit:
-    """Count requests over a sliding minute; 0 means no limit. Only the event loop calls this, so it has no lock."""
+    """Count each key's requests over a sliding minute. If `per_minute` is 0, there is no limit.
+
+    Only the event loop calls this class, so it needs no lock.
+    """
 
     def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._per_minute, self._clock = per_minute, clock

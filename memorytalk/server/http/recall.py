@@ -85,8 +85,8 @@ def recall(
 ) -> Reply[Brief]:
     """Show what an agent would be given for a prompt.
 
-    Weaker matches follow what a hook would give. The project is that of the caller's work, or of `directory` on the
-    server.
+    The reply starts with what the agent would be given. Weaker matches, which it would not be given, come after that.
+    The project is that of the caller's work, or of `directory` on the server.
     """
     return ok(briefs.for_query(q, directory=directory, tags=tag, budget=budget, explain=explain, by=by))
 
@@ -124,7 +124,8 @@ def preview(
 ) -> Reply[Brief]:
     """Show what an agent in a project would be given for a prompt and some files.
 
-    Each `file` is a path from the top of the repository. Weaker matches follow what a hook would give.
+    Each `file` is a path from the top of the repository. Weaker matches, which the agent would not be given, come at
+    the end.
     """
     return ok(briefs.preview(name, q, file, by=by))
 
@@ -164,7 +165,7 @@ def link_folder(name: str, body: FolderLink, projects: Part[Projects]) -> Reply[
 
 @routes.get("/rounds/{round_id}")
 def read_round(round_id: str, citations: Part[Citations], by: By) -> Reply[Exchange]:
-    """Read a round, with up to 200 rounds before and after it.
+    """Read a round (one message of a conversation), with up to 200 rounds before and after it.
 
     The round may be in any conversation that the caller may read.
     """

@@ -14,7 +14,10 @@ from starlette.types import Receive, Scope, Send
 
 
 class LazyRoute(BaseRoute):
-    """This placeholder builds a route of class `kind` when a request has its path, or the API's schema is asked for."""
+    """This placeholder builds the real route, of class `kind`, on first use.
+
+    That is when a request first matches its path, or when the API's schema is asked for.
+    """
 
     def __init__(self, kind: type[APIRoute], path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         self.path = path

@@ -1,4 +1,7 @@
-"""Read a WebSocket's token from its subprotocols, since a browser cannot set its headers and URLs end up in logs."""
+"""Read the token of a WebSocket request from its list of subprotocols.
+
+The token travels there because a browser cannot set a WebSocket's headers, and a token in the URL would end up in logs.
+"""
 
 from starlette.datastructures import Headers
 from starlette.types import Scope

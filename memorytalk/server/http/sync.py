@@ -41,5 +41,5 @@ def sync(syncer: Part[Sync], by: By, body: SyncRequest | None = None) -> Reply[S
 
 @routes.get("/held-back")
 def held_back(sync: Part[Sync]) -> Reply[list[HeldBack]]:
-    """List the incoming commits that a sync refused, newest first."""
+    """List the incoming commits that had files which a sync refused, newest first."""
     return ok(sync.held_back())

@@ -32,10 +32,11 @@ _PROTOCOL = "terminal"
 _NORMAL_CLOSURE = 1000
 _REFUSED = 4000
 _TRY_AGAIN_LATER = 1013
-_MAX_CELLS = 1000
-# A browser accepts any amount of output, however far behind its screen is. So we pause until it reports progress.
+_MAX_CELLS = 1000  # The limit for both the columns and the rows of a terminal.
+# A browser accepts any amount of output, however far behind its screen is. So once this much has been sent but not yet
+# drawn, sending pauses until a `Shown` message reports progress.
 _MAX_UNSHOWN_BYTES = 256 * 1024
-_RECHECK_SECONDS = 1.0
+_RECHECK_SECONDS = 1.0  # An open terminal checks this often whether its token has been revoked.
 
 Cells = Annotated[int, Query(ge=1, le=_MAX_CELLS)]
 

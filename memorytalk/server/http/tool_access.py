@@ -1,4 +1,8 @@
-"""Read two settings for other applications from the environment: a fixed key in OMP_API_KEY, and a rate limit."""
+"""Control how other applications, such as chat apps, may call the server.
+
+Two environment variables do so. OMP_API_KEY is a fixed, restricted key that acts for `admin`, and
+MEMORY_TALK_RATE_LIMIT is the number of requests that one key may make in a minute.
+"""
 
 import os
 from hmac import compare_digest

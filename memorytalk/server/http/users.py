@@ -43,7 +43,8 @@ def list_users(people: Part[People]) -> Reply[list[UserView]]:
 @routes.post("", status_code=201)
 def add_user(body: UserCreate, request: Request, accounts: Part[Accounts]) -> Reply[User]:
     """Add a user."""
-    # A request without a token may name the user to act as. `By` would fail if that is the user about to be added.
+    # This route does not use `By`. The home's owner may name the user to act as in a header, and `By` would fail if
+    # that is the very user who is about to be added.
     by = request.state.bearer or accounts.owner(name=None)
     return ok(accounts.add(**body.model_dump(exclude_none=True), by=by))
 

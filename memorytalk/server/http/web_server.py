@@ -19,8 +19,8 @@ from memorytalk.server.long_polls import LongPolls
 
 # A request that waits for git, tmux or SSH holds a thread. With the default of 40, stuck requests could take them all.
 _MAX_THREADS = 1000
-# The level, name and size of the socket option whose first four bytes are the peer's process id. On macOS, the numbers
-# stand for SOL_LOCAL and LOCAL_PEERPID.
+# These arguments of `getsockopt` (level, option and size) read a value whose first four bytes are the peer's process
+# id. On macOS, 0 is SOL_LOCAL and 2 is LOCAL_PEERPID.
 _PEER_OPTION = (socket.SOL_SOCKET, socket.SO_PEERCRED, 12) if sys.platform == "linux" else (0, 2, 4)
 
 
@@ -67,7 +67,10 @@ class WebServer(uvicorn.Server):
         await super().startup(sockets)
 
     async def main_loop(self) -> None:
-        """Renew the Date header each second. uvicorn's own loop wakes ten times as often, to see if it should stop."""
+        """Wait until the server is told to stop, waking once a second to renew the cached Date header.
+
+        This replaces uvicorn's own loop, which wakes ten times a second to check whether it should stop.
+        """
         loop, stopping = asyncio.get_running_loop(), asyncio.Event()
         with self._on_exit.connected(lambda: loop.call_soon_threadsafe(stopping.set)):
             # `on_tick` returns whether to stop. It renews the header when the counter is a multiple of ten.

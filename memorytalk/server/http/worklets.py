@@ -111,7 +111,7 @@ def send_input(
 
     A `blocked` agent accepts only keys, and a `busy` one needs `force`.
     """
-    if body.kind == "keys":  # Only a prompt can be confirmed, by the agent's hook.
+    if body.kind == "keys":  # An agent's hook confirms that a prompt arrived, but nothing confirms a key press.
         return ok(Sent(**vars(terminals.press(work, worklet_id, body.keys, by=by)), confirmed=False))
     paste = body.kind == "paste"
     return ok(driver.send(work, worklet_id, body.text, submit=body.submit, paste=paste, force=body.force, by=by))

@@ -118,7 +118,7 @@ def list_works(
     """List the works, as trees.
 
     `limit` counts trees, and `after` is the last root of the previous page. `ready` returns a flat list of the works
-    that can be claimed. `fresh` first asks git which changes have landed.
+    that can be claimed. `fresh` first asks git which works' changes have reached their base branch.
     """
     return ok(
         queries.forest(
@@ -240,7 +240,8 @@ async def read_inbox(
 ) -> Reply[list[InboxItem]]:
     """Read a work's inbox, oldest item first.
 
-    The reply has the latest items, or with `unread` or `after` the earliest. `wait` waits for an unread item.
+    If there are more than `limit`, the reply has the latest ones. With `unread` or `after`, it has the earliest ones.
+    `wait` is how many seconds to wait for an unread item.
     """
 
     def read() -> list[InboxItem]:

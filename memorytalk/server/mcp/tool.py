@@ -24,6 +24,8 @@ from memorytalk.server.parts import Parts, part_class
 
 Tags = Annotated[Sequence[str], Field(max_length=20)]
 
+_REPORTED_ERRORS = 5
+
 
 @dataclass(frozen=True)
 class Call:
@@ -51,7 +53,7 @@ class Tool:
     open_to_tool_keys: bool = False
     # List the tool only for a caller who is in a work. A client that knows an unlisted tool's name may still call it.
     for_works: bool = False
-    # Never list the tool, because a listed one can do the same job.
+    # Never list the tool, because a listed tool can do the same job. It can still be called by name.
     covered_by_another: bool = False
 
     @property
@@ -105,7 +107,7 @@ class Tool:
         try:
             return dict(self._arguments.model_validate({k: v for k, v in arguments.items() if v is not None}))
         except ValidationError as error:
-            causes = (f"{shorten('.'.join(map(str, e['loc'])))}: {e['msg']}" for e in error.errors()[:5])
+            causes = (f"{shorten('.'.join(map(str, e['loc'])))}: {e['msg']}" for e in error.errors()[:_REPORTED_ERRORS])
             names = ", ".join(self.schema["properties"]) or "no arguments"
             raise Invalid(f"{'; '.join(causes)}.", hint=f"`{self.name}` takes {names}.") from error
 

@@ -27,7 +27,8 @@ TOOLS = (
 )
 
 
-# Each sentence is included only for a caller who is offered the tool in its key.
+# These sentences make up the server's instructions to the model. Each is listed under a tool's name, and is included
+# only if the caller is offered that tool.
 _GUIDANCE = {
     "recall": "Use `recall` before you work something out afresh, and `why` before you change code that looks odd.",
     "remember": "Save what the person tells you, or what you notice, with `remember`.",

@@ -77,7 +77,8 @@ async def wait(
     anything_changed = Signal()
 
     def report() -> str:
-        # Nothing is marked read here: an agent that was interrupted would never see it.
+        # Only count the unread items. If they were returned and marked as read here, an agent that is interrupted
+        # during the wait would never see them.
         unread_count = inbox.count_unread(own_work)
         lines = map(delegation.describe, works)
         return "\n".join([*lines, f"{unread_count} unread: call `inbox`." if unread_count else "Nothing unread."])

@@ -1,4 +1,4 @@
-"""Routes that export and import memories. Neither loads the whole file into memory."""
+"""The Open Memory Protocol's routes that export and import memories. Both stream the file, as it may be large."""
 
 import tempfile
 from typing import IO, cast, get_args
@@ -53,7 +53,8 @@ async def omp_import(
     `conflict` says what to do with a memory that already exists, and is by default `skip`. It may also be a field of
     the body.
     """
-    # Receive the whole body first, since `conflict` may be its last field. A crash leaves no temporary file behind.
+    # Save the whole body before importing anything, since `conflict` may be its last field. A `TemporaryFile` has no
+    # name on disk, so a crash leaves nothing behind.
     with tempfile.TemporaryFile(dir=settings.home.path) as file:
         try:
             async for chunk in request.stream():

@@ -42,6 +42,7 @@ class ExportFile:
         return map(_with_floats, ijson.items(self._rewound(), "memories.item"))
 
     def _read_through(self) -> None:
+        """Parse the whole file to check its syntax, nesting and record sizes, and fill in `_fields`."""
         file = _RecordSizeLimit(self._rewound())
         depth = 0
         key = None

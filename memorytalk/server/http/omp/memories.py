@@ -22,6 +22,7 @@ from memorytalk.server.parts import Part
 routes = router("/v1/memories", "omp")
 
 _PAGE = 100
+_MOST_TAGS = 100
 
 
 class MemoryNotFound(NotFound):
@@ -35,6 +36,7 @@ class OmpSourceChange(OmpInput):
     user_id: str | None = None
 
 
+# Here and in `OmpNewMemory`, a bare `Field()` removes the inherited default, and so makes the field required.
 class OmpNewSource(OmpSourceChange):
     tool: str = Field()
 
@@ -61,11 +63,11 @@ class OmpFilter(OmpInput):
     type: MemoryType | None = None
     tool: str | None = None
     namespace: str | None = None
-    tags: list[str] = Field(default_factory=list, max_length=_PAGE, description="All must match")
+    tags: list[str] = Field(default_factory=list, max_length=_MOST_TAGS, description="All must match")
 
     def wanted(self, *, from_query: bool) -> Filter:
         """Return this as the store's filter. In a query string, tags may also be separated by commas."""
-        tags = ",".join(self.tags).split(",")[:_PAGE] if from_query else self.tags
+        tags = ",".join(self.tags).split(",")[:_MOST_TAGS] if from_query else self.tags
         tags = [tag.strip() for tag in tags if tag.strip()]
         return Filter(type=self.type, tool=self.tool or None, namespace=self.namespace or None, tags=tags)
 
@@ -79,7 +81,7 @@ class OmpListQuery(OmpFilter):
 class OmpSearch(OmpFilter):
     q: str = Field(min_length=1, max_length=limits.TEXT_CHARACTERS)
     limit: int = Field(10, ge=1, le=_PAGE)
-    mode: Mode | None = Field(None, description="By default, the best that is ready")
+    mode: Mode | None = Field(None, description="By default, by words and by meaning once the embedding model is ready")
 
 
 class OmpPage(TypedDict):
@@ -155,7 +157,7 @@ def _search(search: Search, query: OmpSearch, wanted: Filter, by: Actor) -> OmpF
 
 
 def _get_by_full_id(memories: Memories, memory_id: str, by: Actor) -> Memory:
-    """Return the memory with exactly this id. A partial id is refused, so that a model's guess cannot erase one."""
+    """Return the memory with exactly this id. A partial id is refused, so a model's guess cannot erase a memory."""
     try:
         return memories.get(memory_id, by=by, exact=True)
     except NotFound as error:
