@@ -42,7 +42,9 @@ class Withdrawals:
         source_rounds = self._trace.rows(prompts.filter_by(id=int(memory.round))) if memory.round else []
         if memory.times_said > 1 or not source_rounds:  # The memory records only one round, so search for the others.
             candidates = prompts if memory.shared else prompts.filter_by(user=memory.owner)
-            latest = candidates.filter_by(project=memory.project).order_by(rounds.c.id.desc()).limit(_MOST_PROMPTS)
+            if memory.project:  # An instruction that has no project applies in all of them.
+                candidates = candidates.filter_by(project=memory.project)
+            latest = candidates.order_by(rounds.c.id.desc()).limit(_MOST_PROMPTS)
             source_rounds += [row for row in self._trace.rows(latest) if repeats(row.text)]
         for row in source_rounds:
             for (project, name), (stretch, _) in stretches(self._trace, shared={}, only=row.conversation).items():

@@ -125,10 +125,11 @@ def test_an_instructions_own_exchange_never_comes_back(bench, alice, shop, instr
     assert not is_given(shop)
 
 
-def test_dropping_an_instruction_silences_each_time_that_it_was_said(bench, alice, shop, instruct):
+@pytest.mark.parametrize("namespace", ["project:shop", None])
+def test_dropping_an_instruction_silences_each_time_that_it_was_said(bench, alice, shop, instruct, namespace):
     for conversation in ("c1", "c2"):
         shop.say(conversation, LONG_AGO, OLD, REPLY)
-    bench.memories.mark(instruction := instruct(round="3"), sessions=["c1", "c2"])
+    bench.memories.mark(instruction := instruct(round="3", namespace=namespace), sessions=["c1", "c2"])
     bench.memories.delete(instruction, by=alice)
     assert not is_given(shop)
 
