@@ -6,6 +6,7 @@ An utterance is one message from a person or an agent. Cards and issues are both
 from contextlib import suppress
 from dataclasses import dataclass
 
+from memorytalk.base.names import top_folder
 from memorytalk.base.text import fold
 from memorytalk.base.text_comparison import gist
 from memorytalk.base.values.memories import Memory
@@ -30,6 +31,8 @@ class Known:
     id: str
     text: str
     memory: Memory | None = None
+    # This is a card's `project` field, in which "*" means every project.
+    project: str = "*"
 
     @property
     def card(self) -> str | None:
@@ -73,10 +76,13 @@ class Knowledge:
         """Return the cards closest to a text, among those of the whole team and of the utterance's project."""
         projects = [utterance.project] if utterance.project else []
         hidden_folders = set(map(fold, self._projects.folders_hidden_from(projects)))
-        cards = self.metas(text, "card", limit=4 * _NEAREST)
-        # A card belongs to a project by its top folder.
-        visible = [card for card in cards if fold(card.id.rpartition("/")[0].partition("/")[0]) not in hidden_folders]
-        return visible[:_NEAREST]
+
+        def applies(card: Known) -> bool:
+            """Return whether both the card's top folder and its `project` field allow the project."""
+            is_for_project = not utterance.project or fold(card.project) in ("*", fold(utterance.project))
+            return is_for_project and top_folder(card.id) not in hidden_folders
+
+        return list(filter(applies, self.metas(text, "card", limit=4 * _NEAREST)))[:_NEAREST]
 
     def metas(self, text: str, layer: str, *, limit: int = _NEAREST) -> list[Known]:
         found = []
@@ -84,7 +90,8 @@ class Knowledge:
             with suppress(NotFound):  # Deleted since the search.
                 meta = self._metas.read(self._metas.address(layer, hit.id))
                 claims = [position.claim for position in meta.positions or []]
-                found.append(Known(meta.path, "\n".join([meta.body.strip() or meta.title, *claims])))
+                content = "\n".join([meta.body.strip() or meta.title, *claims])
+                found.append(Known(meta.path, content, project=str(meta.fields.get("project", "*"))))
         return found
 
 

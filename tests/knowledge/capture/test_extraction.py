@@ -78,6 +78,19 @@ def test_twenty_conversations_that_repeat_a_card_give_no_memory(restart, endpoin
     assert (captured(), len(endpoint.bodies)) == ([], 20)
 
 
+@pytest.mark.parametrize(("project", "is_known"), [("*", True), ("Shop", True), ("blog", False)])
+def test_a_card_for_another_project_is_neither_shown_nor_repeated(
+    bench, alice, restart, endpoint, chat, captured, project, is_known
+):
+    write = Write(body=f"{RULE}, always.", fields={"project": project})
+    bench.metas.write(bench.metas.address("card", "payments/retries"), write, create=True, by=alice)
+    restart(found(RULE))
+    chat.ask(RULE)
+    chat.answer("Yes.")
+    assert [memory.content for memory in captured()] == ([] if is_known else [RULE])
+    assert ("payments/retries" in json.dumps(endpoint.bodies)) == is_known
+
+
 def test_a_repeat_merges_and_a_newer_memory_retires_the_older(bench, alice, restart, chat, captured):
     old = bench.memories.add(Draft(content=RULE, shared=True, namespace="project:shop"), by=alice)
     restart(found(RULE), found(NEW_RULE, relation="replaces", known=old.id))
