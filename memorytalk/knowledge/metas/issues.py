@@ -131,6 +131,11 @@ def argument_items(body: str) -> tuple[str, list[str]]:
     return reasoning, [f"- {item.rstrip()}" for item in items]
 
 
+def arguments_heading_in(body: str) -> str:
+    """Return the heading of a position's arguments as its author wrote it, or else the default heading."""
+    return str([ARGUMENTS_HEADING, *_HEADING.findall(body)][-1])
+
+
 def _argument(item: str) -> Argument:
     stance = _STANCE.match(item)
     first, *rest = item[stance.end() if stance else 0 :].split("\n")

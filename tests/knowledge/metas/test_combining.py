@@ -57,11 +57,13 @@ def test_removing_a_file_clashes_with_an_edit_of_it():
     assert compared(old, None, old) == compared(None, new, None) == []
 
 
-def test_arguments_added_to_one_position_are_both_kept(bench):
-    base = "Why.\n\n## Arguments"
+@pytest.mark.parametrize("heading", ["## Arguments", "## 论证"])
+def test_arguments_added_to_one_position_are_both_kept_under_its_heading(bench, heading):
+    base = f"Why.\n\n{heading}"
     sides = f"{base}\n\n- for: Mine.", f"{base}\n\n- against: Theirs."
     found = texts(base, *sides, file="positions/Twice.md", layer=bench.metas.layers.known["issue"])
     assert found.outcome == "combined"
+    assert base in found.combined
     assert "Mine." in found.combined
     assert "Theirs." in found.combined
 

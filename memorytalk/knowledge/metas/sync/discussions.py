@@ -19,6 +19,7 @@ from memorytalk.knowledge.metas.issues import (
     DECIDED_ELSEWHERE,
     DECIDED_ELSEWHERE_ZH,
     argument_items,
+    arguments_heading_in,
     claim_in_name,
     with_argument,
 )
@@ -77,7 +78,9 @@ def merge_position(git: pygit2.Repository, *versions: Document) -> tuple[Documen
         git, *(replace(version, body=reasoning) for version, reasoning in zip(versions, reasonings, strict=True))
     )
     both = merged.with_both()
-    body = "\n\n".join(filter(None, [both.body, "## Arguments", *merge_list(*argument_lists)]))
+    base_heading, our_heading, their_heading = (arguments_heading_in(version.body) for version in versions)
+    heading = three_way(base_heading, our_heading, their_heading, both_changed=min)
+    body = "\n\n".join(filter(None, [both.body, heading, *merge_list(*argument_lists)]))
     return Document(both.fields, body), merged.clashed
 
 
