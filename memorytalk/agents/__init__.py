@@ -1,7 +1,7 @@
 """Define the interface through which memory.talk launches, connects to and observes a coding agent.
 
 Each agent has a subpackage that implements `Agent` and is registered as a `memorytalk.agents` entry point. The server
-and the CLI both use these packages, so the packages must import neither of those two.
+and the CLI both use these subpackages, so a subpackage must not import the server or the CLI.
 """
 
 import logging
@@ -37,8 +37,9 @@ class Setup:
     folder: Path
     # This shell command is run for every hook event.
     hook: str
-    # This is either a URL, which takes the bearer token in MEMORY_TALK_TOKEN, or the command of a stdio server.
+    # Our MCP server is either a URL, which takes the bearer token in MEMORY_TALK_TOKEN, or a stdio server's command.
     mcp: str | Sequence[str]
+    # This is the id of a conversation to resume.
     resume: str | None = None
     # These are the arguments that the user gave after the program's name.
     arguments: Sequence[str] = ()
@@ -52,7 +53,7 @@ class Launch:
 
     argv: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
-    # If set, these are passed instead of `Setup.arguments`, some of which have been merged into `argv`.
+    # An agent that has merged some of `Setup.arguments` into `argv` sets this to the rest. None means all of them.
     arguments: Sequence[str] | None = None
 
 
@@ -62,6 +63,7 @@ class Sight:
 
     environment: Mapping[str, str]
     pid: int
+    # This is the terminal's title.
     title: str
     screen: Callable[[], str]
     # This returns whether the agent's hooks and transcript show a turn in progress.
@@ -84,7 +86,7 @@ class Agent(Protocol):
     # This is false if the prompt hook cannot distinguish an expanded slash command from typed words. Only the
     # transcript is then trusted for what a person typed.
     reports_typed_prompts: bool = True
-    # The agent loads these files of a repository by itself.
+    # The agent reads its standing instructions from these files of a repository, without our help.
     instruction_files: tuple[str, ...] = ("AGENTS.md",)
 
     @property
@@ -100,9 +102,9 @@ class Agent(Protocol):
         """
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
-        """Return the user's settings files, edited so that `link` replaces any earlier entries of ours.
+        """Return the user's settings files, edited so that the hook and MCP server in `link` replace our earlier ones.
 
-        The caller saves them.
+        The edits are only in memory. The caller saves the files.
         """
 
     def switched_off(self, environment: Mapping[str, str]) -> str | None:
@@ -116,14 +118,17 @@ class Agent(Protocol):
     def hook_output(self, event: str, text: str) -> str:
         """Return what a hook must print to give the model this text.
 
-        Before a tool call, that output refuses the call. At a stop, it makes the agent continue.
+        Before a tool call, that output also refuses the call. At the end of a turn, it makes the agent continue.
         """
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         """Return the path of the main transcript of the conversation that a hook's payload is about."""
 
     def subagent_patterns(self, transcript: Path) -> Sequence[str]:
-        """Return globs, relative to the transcript's folder, for the subagents' files that a host must also send."""
+        """Return globs for the subagents' transcripts, relative to the folder of the main transcript.
+
+        If the agent runs on a remote host, the matching files are copied to the server with the main transcript.
+        """
 
     def activity(self, sight: Sight) -> Activity | None:
         """Return whether the agent is idle, busy or blocked, or None if it shows no input box or known dialog."""

@@ -37,10 +37,12 @@ def stdio_server(command: Sequence[str]) -> dict[str, Any]:
 
 
 def hook_filter(event: str, tools: str = EDITING_TOOLS) -> dict[str, str]:
+    """Return the matcher that limits the hook before a tool call to `tools`. Other events have no matcher."""
     return {"matcher": tools} if event == Event.BEFORE_TOOL else {}
 
 
 def hook_group(event: str, command: str) -> dict[str, Any]:
+    """Return the entry for our hook in an event's list of hooks, in Claude Code's format."""
     return {**hook_filter(event), "hooks": [hook_handler(event, command)]}
 
 
@@ -71,6 +73,7 @@ def shows_dialog(screen: str) -> bool:
 
 
 def with_tool_named(payload: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """Return the payload with its tool renamed as `names` says, if `names` has that tool."""
     name = str(payload.get("tool_name"))
     return {**payload, "tool_name": names.get(name, name)}
 

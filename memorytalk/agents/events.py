@@ -9,6 +9,8 @@ from memorytalk.agents.tool_calls import ToolCall, read_tool_call
 from memorytalk.base import limits
 from memorytalk.base.text import printable
 
+_SUBAGENT_ID_CHARACTERS = 100
+
 
 class Event(StrEnum):
     SESSION_START = "SessionStart"
@@ -54,11 +56,13 @@ class HookCall:
     # This is the event's name in the payload.
     name: str
     prompt: str
-    # Nobody typed this text, but the agent's transcript or a later hook will show it as a person's prompt.
+    # This is text that a program wrote, such as a scheduled prompt or an expanded slash command. The transcript or a
+    # later hook will show it as if a person had typed it.
     generated_prompt: str
     # This says why a session starts, such as `startup`, `resume` or `compact`.
     source: str
     is_resumed: bool
+    # This is the id of the subagent that the event comes from, or None for the main agent.
     subagent: str | None
     directory: str | None
     tool: ToolCall
@@ -66,22 +70,23 @@ class HookCall:
     was_continued: bool
 
     # The remaining fields come only from a laptop, which is a machine whose files the server cannot read.
-    # The root of the agent's working folder.
+    # The top folder of the git checkout that the agent works in.
     top: str
-    # The roots of the project's other working folders that an edit reaches.
+    # The top folders of the project's other checkouts in which an edit changes files.
     other_tops: list[str]
     # The text that an edit is about to replace.
     file_text: str
     # This is true at the start of a session if another agent has started this one.
     is_delegated: bool
-    # The laptop has found these in its clone's history since its last hook. They have not been validated.
+    # The history warnings that the laptop has found in its own clone since its last hook. They are not yet validated.
     findings: list[dict[str, Any]]
 
     @property
     def resets_context(self) -> bool:
         """Tell whether the agent needs a new brief, because its conversation was cleared, compacted or resumed.
 
-        A new conversation has no earlier context, and its start may arrive after its first prompt has had the brief.
+        The start of a new conversation does not count, as there is no earlier context to lose. Its hook may also arrive
+        after that of the first prompt, and the agent would then be given the brief twice.
         """
         is_restart = self.event == Event.SESSION_START and self.source not in ("startup", "new")
         return is_restart or self.event == Event.COMPACTED
@@ -98,7 +103,7 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
         generated_prompt=_text_of(payload.get("generated_prompt")),
         source=str(payload.get("source") or ""),
         is_resumed=event is Event.SESSION_START and payload.get("source") == "resume",
-        subagent=printable(str(payload["agent_id"]))[:100] if payload.get("agent_id") else None,
+        subagent=printable(str(payload["agent_id"]))[:_SUBAGENT_ID_CHARACTERS] if payload.get("agent_id") else None,
         directory=payload["cwd"] if isinstance(payload.get("cwd"), str) else None,
         tool=read_tool_call(payload.get("tool_name"), payload.get("tool_input")),
         was_continued=payload.get("stop_hook_active") is True,

@@ -26,7 +26,7 @@ def without_attached_files(prompt: str) -> str:
 
 
 def safe_from_escaping(event: str, text: str) -> str:
-    """Rewrite a hook's context without `<` and `>`, which the agent would turn into HTML entities.
+    """Rewrite a hook's text for the model without `<` and `>`, which the agent would turn into HTML entities.
 
     The agent does not escape the reason for refusing a tool call or a stop, so that text is returned unchanged.
     """

@@ -12,6 +12,7 @@ _ARGUMENTS = {
     "new_string": ("new_string", "newString", "new_str"),
     "content": ("file_text", "new_source", "content"),
 }
+# This matches a tool's other arguments, which would otherwise be taken for part of the value before them.
 _OPTION = re.compile(r"\n(?:replace_all|replaceAll|cell_id|cell_type|edit_mode|insert_line|mode|command): \S*(?=\s|$)")
 _PATCH = re.compile(r"\A(?:\w+: )?.{0,200}?(\*\*\* Begin Patch\n.*)", re.DOTALL)
 # Codex reports each file of a patch as `PATH: type: KIND`, and then its `unified_diff` or its `content`.
@@ -30,7 +31,7 @@ def stored_edits(call: str) -> list[Edit]:
 
 def _replacements(arguments: str) -> list[Edit]:
     if edit_list := re.search(r"^edits: (?=(old|new)_string: )", arguments, re.MULTILINE):
-        # A list's items are joined by spaces.
+        # The call has a list of edits. When it was stored, the list's items were joined by spaces.
         file = _fields(arguments).get("file_path", "")
         items = re.split(rf" (?={edit_list[1]}_string: )", arguments[edit_list.end() :])
         return [edit for item in items for edit in edits_in(_fields(item) | {"file_path": file})]
@@ -61,6 +62,7 @@ def _fields(arguments: str) -> dict[str, str]:
 
 
 def _reported_changes(arguments: str) -> Iterator[Edit]:
+    """Yield the edits in Codex's report of a patch. See `_CHANGED_FILE` for its format."""
     parts = _CHANGED_FILE.split(arguments)
     # `split` returns the text before the first match, and then each match's two groups and the text after it.
     files, kinds, bodies = parts[1::3], parts[2::3], parts[3::3]

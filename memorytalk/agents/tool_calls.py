@@ -67,7 +67,7 @@ def _possible_paths(command: str) -> Iterator[str]:
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     folder = previous = ""
-    with suppress(ValueError):  # An open quote, as in a here-document.
+    with suppress(ValueError):  # An unclosed quote, as a here-document may have, ends the parsing.
         for word in lexer:
             if previous == "cd":
                 folder = posixpath.join(folder, word)

@@ -43,7 +43,8 @@ class Claude(Agent):
             server = common.stdio_server(setup.mcp)
         hooks = {event: [common.hook_group(event, setup.hook)] for event in self.events}
         user_settings, arguments = _take_settings(setup.arguments)
-        # Claude adds both files to the user's settings. Without `alwaysLoad`, it hides the tools behind a search tool.
+        # Claude merges both files with the user's own settings. Without `alwaysLoad`, it would hide our MCP tools
+        # behind a search tool.
         files = {
             "mcp-config": {"mcpServers": {MCP_NAME: {**server, "alwaysLoad": True}}},
             "settings": common.merged(user_settings, {"hooks": hooks, "permissions": {"allow": [f"mcp__{MCP_NAME}"]}}),
@@ -94,15 +95,16 @@ class Claude(Agent):
         return [f"{glob.escape(transcript.stem)}/subagents/**/agent-*.jsonl"]
 
     def activity(self, sight: Sight) -> Activity | None:
-        """Read Claude's status file, because no hook fires on Esc.
+        """Read the activity from Claude's status file. Hooks are not enough, because none fires when Esc ends a turn.
 
-        That file appears only after the first dialogs, so those dialogs are detected on the screen.
+        The file appears only after the dialogs that Claude shows at startup, so those are detected on the screen.
         """
         if status := _STATUSES.get(self._status(sight)):
             return status
         return "blocked" if common.shows_dialog(common.last_lines(sight.screen(), 3)) else None
 
     def _status(self, sight: Sight) -> str:
+        """Return the status that the agent has written to `sessions/<pid>.json`, or "" if none is found."""
         folder = self.data_folder(sight.environment) / "sessions"
         own_file = folder / f"{sight.pid}.json"
         for file in map(Path, sight.system.find(folder, own_file.name) or sight.system.find(folder, "*.json")):

@@ -6,14 +6,15 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+# A subagent's session id is looked for in this many lines at the start of its file.
 _OPENING_LINES = 10
 
 
 def subagent_files(transcript: Path, session: str | None) -> dict[str, Path]:
     """Return the files of a transcript's subagents, by name.
 
-    They are in a folder named after the transcript. Older versions of Claude put them beside the transcript, among
-    those of other conversations.
+    They are in a folder named after the transcript. Older versions of Claude put them beside the transcript, where
+    other conversations' subagents are too, so each file there is checked for this conversation's session id.
     """
     files = list((transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl"))
     if not transcript.name.startswith("agent-"):

@@ -1,7 +1,7 @@
 """Read Claude Code's transcripts, which are at `projects/<folder>/<session>.jsonl`.
 
 `notes` is the state that the reader carries from one line of a file to the next. A fork is a session that begins with a
-copy of another session's records.
+copy of another session's records. A record with `isSidechain` belongs to a subagent.
 """
 
 import re
@@ -27,15 +27,17 @@ from memorytalk.base.prompts import with_pastes_quoted
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
+# This matches the opening tag of a user message that Claude Code generated, such as a command's output.
 _NOT_TYPED = re.compile(r"\s*<(command-|local-command-|bash-|task-notification|system-reminder|user-prompt-submit-)")
 _COMMAND_NAME = re.compile(r"<command-name>(.{1,200}?)</command-name>")
 _COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
-# Claude Code's own commands whose argument is a setting or a name, and is not said to the model.
+# These are built-in commands of Claude Code whose argument is a setting or a name, and is not sent to the model.
 _SETTING_COMMAND = re.compile(
     r"/(add-dir|agents|cd|clear|color|config|context|copy|effort|export|fast|hooks|ide|login|mcp|memory|model"
     r"|output-style|permissions|plugins?|rename|resume|sandbox|theme|usage)"
 )
-# This matches a command, a shell line, or a notification in a tag such as `<task-notification>`.
+# This matches queued text that is not a person's message: a slash command, a shell line that starts with `!`, or a
+# notification in a tag such as `<task-notification>`.
 _QUEUED_BUT_NOT_SAID = re.compile(r"\s*(/[\w:-]+(\s|$)|!|<([a-z]+-[a-z-]+|channel|tick)[ >])")
 _REMEMBERED_RECORDS = 200
 _INTERRUPTION = "[Request interrupted by user"
@@ -93,8 +95,8 @@ class ClaudeReader:
 def _is_copied(record: Record, notes: Notes) -> bool:
     """Return whether a fork copied this record from its parent.
 
-    A copy either has `forkedFrom`, or is older than the fork's first prompt. That prompt's time is known before the
-    copies are read, because the record of its queueing comes first in the file.
+    A copy either has `forkedFrom`, or is older than the fork's first prompt. The file starts with the record that
+    queued that prompt, so its time is known before any copy is read.
     """
     return bool(record.get("forkedFrom")) or iso_ns(record["timestamp"]) < notes["began"]
 
@@ -187,7 +189,7 @@ def _assistant_events(at: int, message: Record, notes: Notes) -> Iterator[Event]
             case {"type": "tool_use", "id": call, "name": name}:
                 yield ToolCalled(at, call, name, spelled_out(block.get("input")))
     yield from _usage(at, message, notes)
-    # Headless runs and subagents write no `turn_duration`.
+    # A `turn_duration` record usually ends the turn, but headless runs and subagents write none.
     if message.get("stop_reason") == "end_turn" and text_of(blocks):
         yield TurnEnded(at, "completed")
 

@@ -40,8 +40,8 @@ class Codex(Agent):
     def launch(self, setup: Setup) -> Launch:
         """Pass our hooks and MCP server as `-c` options.
 
-        Any `-c` also stops Codex from using its shared daemon, whose hooks would run with the first launch's
-        environment.
+        Any `-c` option also stops Codex from using its shared daemon. We need that, because the daemon would run the
+        hooks of every launch with the environment of the first launch.
         """
         if isinstance(setup.mcp, str):
             server: dict[str, Any] = {"url": setup.mcp, "bearer_token_env_var": "MEMORY_TALK_TOKEN"}
@@ -49,7 +49,8 @@ class Codex(Agent):
             forwarded = [f"MEMORY_TALK_{name}" for name in ("HOME", "SERVER", "TOKEN", "USER", "WORK", "WORKLET")]
             server = common.stdio_server(setup.mcp) | {"env_vars": forwarded}
         options: dict[str, Any] = {f"hooks.{event}": [common.hook_group(event, setup.hook)] for event in self.events}
-        # Codex runs only trusted hooks, and gives this made-up path to the hooks that come from `-c` options.
+        # Codex runs only trusted hooks, and stores trust by the path of a hook's settings file. For hooks that come
+        # from `-c` options, it uses this made-up path.
         options["hooks.state"] = dict(
             hook_trust("/<session-flags>/config.toml", event, group=0, handler=common.hook_handler(event, setup.hook))
             for event in self.events
@@ -67,14 +68,16 @@ class Codex(Agent):
         hooks = SettingsFile(folder / "hooks.json")
         config = SettingsFile(folder / "config.toml")
         set_trusted_hooks(hooks, config, self.events, link.hook)
-        forwarded = ["MEMORY_TALK_TOKEN", "MEMORY_TALK_WORK"]  # Codex gives a server a bare environment.
+        # Codex starts an MCP server with a bare environment, so the variables that ours needs must be listed.
+        forwarded = ["MEMORY_TALK_TOKEN", "MEMORY_TALK_WORK"]
         edits.set_server(
             config,
             link.server,
             key="mcp_servers",
             name=CONNECTED_MCP_NAME,
             env_vars=forwarded,
-            startup_timeout_sec=common.hook_seconds(Event.SESSION_START),  # It may have to start memory.talk.
+            # Our MCP server may first have to start the memory.talk server, as the hook at a session's start may.
+            startup_timeout_sec=common.hook_seconds(Event.SESSION_START),
             default_tools_approval_mode="approve",
         )
         return [hooks, config]
@@ -96,7 +99,7 @@ class Codex(Agent):
         return []
 
     def activity(self, sight: Sight) -> Activity | None:
-        """Read the terminal's title and the screen, because no hook fires on an API error."""
+        """Read the terminal's title and the screen. Hooks are not enough, since none fires on an API error."""
         if re.match(r"\[.{1,5}\] Action Required", sight.title):
             return "blocked"
         if _SPINNER.match(sight.title):

@@ -3,7 +3,7 @@
 `notes` is the state that the reader carries from one line of a file to the next. A fork is a session that begins with a
 copy of another session's records. The notes have these keys:
 
-- `own_from`: the ordinal of the first record that a subagent did not copy from its parent.
+- `own_from`: the ordinal of a subagent's first own record. The records before it are copied from its parent.
 - `copied_at`: the time of the latest record that a fork copied, or 0 once the copies have ended.
 - `has_items`: whether messages and tool calls are written as `item_completed` records, as newer versions do.
 - `recorded` and `totalled`: the running token totals from `token_usage_record` and from `token_count` records.
@@ -122,7 +122,8 @@ def _directory(meta: Record) -> str | None:
 def _token_events(at: int, payload: Record, total: list[int], source: str, notes: Notes) -> Iterator[Event]:
     """Yield the tokens not yet counted. Depending on its version, Codex writes either of two usage records, or both.
 
-    Each kind of record has its own running total in `notes`, under the key `source`. The larger total has been counted.
+    Each kind of record has its own running total in `notes`, and `source` is the key of the one that `total` updates.
+    Everything up to the larger of the two totals has been counted already, so only the excess is yielded.
     """
     previous_total = list(map(max, notes.get("recorded", _NO_TOKENS), notes.get("totalled", _NO_TOKENS)))
     notes[source] = total
@@ -158,7 +159,10 @@ def _legacy_events(at: int, payload: Record, notes: Notes) -> Iterator[Event]:
 
 
 def _web_search(at: int, search: Record, notes: Notes) -> Iterator[Event]:
-    """Yield a web search once, though Codex may write it as a call, an item or both. Its results are not recorded."""
+    """Yield a web search as one tool call. The output is empty, because Codex does not record a search's results.
+
+    Codex may write a search as a `web_search_call` record, as a `WebSearch` item, or as both.
+    """
     action = search.get("action") or {}
     request = {key: action[key] for key in ("query", "queries", "url", "pattern") if action.get(key)}
     arguments = spelled_out(request or {"query": search.get("query")})

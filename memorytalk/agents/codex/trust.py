@@ -13,7 +13,11 @@ from memorytalk.agents.settings.settings_file import SettingsFile
 
 
 def hook_trust(source: str, event: str, group: int, handler: Mapping[str, Any]) -> tuple[str, dict[str, str]]:
-    """Return the `hooks.state` entry that Codex saves when a person trusts this hook. It covers no other hook."""
+    """Return the key and value that Codex saves in `hooks.state` when a person trusts this one hook.
+
+    `source` is the path of the file that defines the hook, and `group` is the index of the hook's group among those of
+    the event. The key is for the first handler in that group.
+    """
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event).lower()
     identity = {"event_name": name, **hook_filter(event), "hooks": [{"async": False, **handler}]}
     canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
@@ -27,7 +31,7 @@ def set_trusted_hooks(file: SettingsFile, config: SettingsFile, events: Sequence
     """
 
     def trust_entries() -> list[tuple[str, dict[str, str], Any]]:
-        """Return the key in `hooks.state`, the value that would trust it, and the handler, for each hook."""
+        """Return, for each hook, its key in `hooks.state`, the value that would make it trusted, and its handler."""
         entries = []
         for event, group, index, handler in handlers_in(file):
             key, trust = hook_trust(str(file.path), event, group, handler)

@@ -19,7 +19,7 @@ _INPUT_BOX = re.compile(r"^─+\n❯(?! \d+\. )", re.MULTILINE)
 
 
 class Copilot(Agent):
-    """When its hooks are registered under Claude Code's event names, Copilot sends payloads much like Claude's."""
+    """We register our hooks under Claude Code's event names, which makes Copilot send payloads much like Claude's."""
 
     name = "copilot"
     description = "GitHub Copilot CLI"

@@ -20,24 +20,27 @@ from memorytalk.base.on_host.system import System
 
 _TOOLS = RENAMED_EDITORS["gemini"]
 _NOTIFICATION_EVENT = "Notification"
-_OWN_NAMES = {usual: own for own, usual in GEMINI_EVENTS.items()}
+_GEMINI_EVENT_NAMES = {usual: own for own, usual in GEMINI_EVENTS.items()}
 _MATCHERS = {
     "BeforeTool": f"^({'|'.join(_TOOLS)}|{GEMINI_SUBAGENT_TOOL})$",
-    # With the trigger `auto`, this hook fires before every request, whether or not anything is then compressed.
+    # Only manual compression is matched. With the trigger `auto`, this hook fires before every request, whether or not
+    # anything is then compressed.
     "PreCompress": "manual",
 }
-# Gemini hides each variable that looks like a secret from MCP servers, and can be set to hide them from hooks.
+# Gemini hides environment variables that look like secrets from MCP servers, and can be set to hide them from hooks
+# too. So our token is passed to both explicitly.
 _FORWARDED_VARIABLES = {"MEMORY_TALK_TOKEN": "${MEMORY_TALK_TOKEN:-}"}
 _INPUT_BOX = re.compile(r"^ ?(▄+|─+|╭─+╮)\n[ │]*[>*] ", re.MULTILINE)
-_UNDER_WAY = re.compile(r"\(esc to cancel|^ *Queued \(press", re.MULTILINE)
-_CHOICE = re.compile(r"^ ?│ +● +\d+\. ", re.MULTILINE)
+_BUSY_HINT = re.compile(r"\(esc to cancel|^ *Queued \(press", re.MULTILINE)
+_SELECTED_MENU_ITEM = re.compile(r"^ ?│ +● +\d+\. ", re.MULTILINE)
 
 
 class Gemini(Agent):
     name = "gemini"
     description = "Gemini CLI"
     tested_version = "0.72.0"
-    # Gemini drops a session start's context after `/clear`, so our opening text is sent with the first prompt.
+    # A session's start is not listed, because after `/clear` Gemini drops the text that its hook returns. The brief is
+    # sent with the first prompt instead.
     informing_events: tuple[str, ...] = (Event.PROMPT, Event.STOP, Event.BEFORE_TOOL, Event.AFTER_TOOL)
     events: tuple[str, ...] = (Event.SESSION_START, _NOTIFICATION_EVENT, *GEMINI_EVENTS)
     starts_before_its_tools = True
@@ -77,7 +80,7 @@ class Gemini(Agent):
         text = gemini_family.safe_from_escaping(event, text)
         if event in (Event.BEFORE_TOOL, Event.STOP):
             return json.dumps({"decision": "deny", "reason": text}, ensure_ascii=False)
-        return common.hook_output(_OWN_NAMES[event], text)
+        return common.hook_output(_GEMINI_EVENT_NAMES[event], text)
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         """Return the transcript's real path. The payload's path goes through symlinks that may since be gone."""
@@ -93,16 +96,16 @@ class Gemini(Agent):
         return [subagent_pattern(transcript)]
 
     def activity(self, sight: Sight) -> Activity | None:
-        """Read the screen as well as the title, which can be turned off.
+        """Read both the terminal's title and the screen, since the user can turn the title off.
 
-        A dialog is checked for first, because earlier prompts look like the input box.
+        We look for a dialog first, because an earlier prompt above the dialog looks like the input box.
         """
         bottom = common.last_lines(sight.screen(), 12)
-        if sight.title.startswith("✋") or _CHOICE.search(bottom) or bottom.endswith("╯"):
+        if sight.title.startswith("✋") or _SELECTED_MENU_ITEM.search(bottom) or bottom.endswith("╯"):
             return "blocked"
         if not _INPUT_BOX.search(bottom):
             return None
-        return "busy" if sight.title.startswith(("✦", "⏲")) or _UNDER_WAY.search(bottom) else "idle"
+        return "busy" if sight.title.startswith(("✦", "⏲")) or _BUSY_HINT.search(bottom) else "idle"
 
     def _settings(self, environment: Mapping[str, str]) -> SettingsFile:
         return SettingsFile(self.data_folder(environment) / home.SETTINGS, COMMENTED_JSON)

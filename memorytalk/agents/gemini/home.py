@@ -47,7 +47,10 @@ def make_home(setup: Setup, additions: dict[str, Any]) -> dict[str, str]:
 
 
 def _write_settings(setup: Setup, settings: dict[str, Any], file: Path) -> None:
-    """Write the launch's settings, preserving what Gemini has changed since the last launch, such as the sign-in."""
+    """Write the launch's settings, preserving what Gemini has changed since the last launch, such as the sign-in.
+
+    Those changes are found by comparing `file` with a copy of the settings that we passed in at the last launch.
+    """
     pristine_copy = setup.folder / "gemini-settings.json"
     changed = changed_settings(read_settings(pristine_copy, setup.system), read_settings(file, setup.system))
     setup.system.write(pristine_copy, json.dumps(settings))

@@ -1,6 +1,7 @@
 """Read Gemini CLI's transcripts, which are at `tmp/<project>/chats/session-<time>-<start of the id>.jsonl`.
 
-Gemini writes a message again, under the same id, whenever it gains its tokens, its tool calls or their results.
+Gemini writes a message again, under the same id, each time that it adds token counts, tool calls or their results.
+Compression is Gemini's word for replacing the earlier part of a conversation with a summary.
 
 `notes` is the state that the reader carries from one line of a file to the next.
 """
@@ -49,8 +50,8 @@ def without_additions(prompt: str) -> str:
 def subagent_pattern(transcript: Path) -> str:
     """Return a glob for the subagents' files.
 
-    Their folder is named by the session's id, and the transcript's name ends with the first eight characters of that
-    id.
+    Their folder is named by the session's id. The transcript's name ends with only the first eight characters of that
+    id, so the glob matches any folder that starts with those.
     """
     return f"{glob.escape(transcript.stem[-8:])}*/*.jsonl"
 
@@ -167,7 +168,7 @@ def _result_events(at: int, result: Record, notes: Notes) -> Iterator[Event]:
 
 
 def _mark_if_new(step: str, notes: Notes) -> bool:
-    """Record a step of the conversation, and return whether this is the first line that contains it."""
+    """Mark a step, such as a message or a tool call, as seen. Return True if it had not been seen before."""
     seen = notes.get("steps", [])
     digest = zlib.crc32(step.encode())
     if digest not in seen:

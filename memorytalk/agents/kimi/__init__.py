@@ -78,7 +78,7 @@ class Kimi(Agent):
         return ["../agent-*/wire.jsonl"]
 
     def activity(self, sight: Sight) -> Activity | None:
-        """Read the screen, on which a dialog replaces the input box."""
+        """Read the activity from the screen, on which a dialog replaces the input box."""
         screen = sight.screen()
         if not _BOTTOM_OF_INPUT_BOX.search(common.last_lines(screen, 4)):
             return "blocked" if common.shows_dialog(screen) else None

@@ -1,6 +1,7 @@
 """Export past conversations from OpenCode's SQLite databases, in the format that our plugin writes.
 
-`memory.talk import` uses this for the conversations that took place without the plugin.
+`memory.talk import` uses this for the conversations that took place without the plugin. In OpenCode a message consists
+of parts, such as a text or a tool call, and each part becomes one record.
 """
 
 import json
@@ -18,7 +19,8 @@ _SESSIONS = """WITH RECURSIVE tree(id, root) AS (
                    SELECT id, id FROM session WHERE parent_id IS NULL
                    UNION SELECT session.id, root FROM session JOIN tree ON session.parent_id = tree.id)
                SELECT id, root, directory, time_created FROM tree JOIN session USING (id)"""
-# A fork starts with copies of its parent's messages, which keep their times.
+# This selects the parts of a session's own messages. A fork starts with copies of its parent's messages, which keep
+# their original times, so messages that are older than the session are left out.
 _OWN_PARTS = """SELECT part.id, part.time_created, message.data, part.data
                 FROM part JOIN message ON message.id = message_id
                 WHERE part.session_id = ? AND message.time_created >= ?
@@ -27,8 +29,12 @@ _IGNORED_PARTS = {"step-start", "reasoning", "file", "patch", "snapshot", "agent
 
 
 def write_out_past(folder: Path, environment: Mapping[str, str]) -> Iterator[SkippedRecord]:
-    """Add the missing records to the folder from each database beside it, and yield what could not be read."""
-    # A build that is not a release has a database of its own, named after its channel.
+    """Export each database beside `folder` to transcripts in `folder`, and yield what could not be read.
+
+    Records that a transcript already has are not written again.
+    """
+    # There may be several databases, since an OpenCode build that is not a release has its own, named after its
+    # release channel.
     configured_databases = [folder.parent / name] if (name := environment.get("OPENCODE_DB")) else []
     databases = sorted(filter(Path.is_file, {*folder.parent.glob("opencode*.db"), *configured_databases}))
     for database in databases:

@@ -11,7 +11,7 @@ export const MemoryTalk = async ({ client, directory }, { command, folder }) => 
   // A launch by memory.talk loads its own copy of this plugin, so the copy that `connect` installed then does nothing.
   if (process.env.MEMORY_TALK_NO_HOOKS || (command.includes(" --connected") && process.env.MEMORY_TALK_LAUNCHED)) return {};
 
-  // This has every session created in this process. The value is undefined unless the session is a subagent's.
+  // This maps each session created in this process to its parent, which only a subagent's session has.
   const parents = new Map();
   const sessionCreationTimes = new Map();
   const messagesById = new Map();
@@ -50,7 +50,7 @@ export const MemoryTalk = async ({ client, directory }, { command, folder }) => 
   // when it is finished. Parts of other types, and the summaries that compaction writes, are left out.
   function appendToTranscript(part) {
     const { role, modelID, summary, time } = messagesById.get(part.messageID) ?? {};
-    // A fork starts with copies of its parent's messages, which keep their times.
+    // Skip the messages that a fork copied from its parent. They keep their times, so they are older than the session.
     if (time?.created < sessionCreationTimes.get(part.sessionID)) return;
     const isFinishedByType = { text: role === "user" || part.time?.end, tool: /completed|error/.test(part.state?.status), subtask: true, "step-finish": true };
     if (!isFinishedByType[part.type] || summary === true || writtenPartIds.has(part.id)) return;

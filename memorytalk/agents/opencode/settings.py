@@ -35,14 +35,16 @@ class OpenCodeSettings:
                 ours = [plugin] if plugin and file is self._effective_file else []
                 if list(filter(_is_our_plugin, plugins)) != ours:
                     plugins[:] = [each for each in plugins if not _is_our_plugin(each)] + ours
+        # `editing` removes a list that it has emptied. If the last file lost its list in that way, OpenCode would start
+        # to load an earlier file's plugins, so an empty list is put back.
         if "plugin" in self._last.saved_data and any(file.data.get("plugin") for file in self.files):
-            self._last.data.setdefault("plugin", [])  # Without its list, an earlier file's plugins would be loaded.
+            self._last.data.setdefault("plugin", [])
 
     def set_server(self, server: dict[str, Any]) -> None:
         """Install our MCP server, or remove it if `server` is empty.
 
-        Servers are merged by name, so ours remains in the file that has it, and a user's server of that name in any
-        file is an error.
+        OpenCode merges the servers of all three files by name. So if a file already has our server, it is updated
+        there, and if any file has a server of the user's own with the same name, that is an error.
         """
         files_with_server = [file for file in self.files if _server_in(file) is not None]
         our_file = next((file for file in files_with_server if is_our_server(_server_in(file))), self._effective_file)

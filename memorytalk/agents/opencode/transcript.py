@@ -1,7 +1,7 @@
 """Read the transcripts that our plugin writes for OpenCode, which itself stores conversations in SQLite.
 
-Each finished part goes to `memory-talk/<session>.jsonl`, and a subagent's parts go to `memory-talk/<session>/agent-<its
-session>.jsonl`.
+Each line has one finished part of a message, such as a text or a tool call. The files are `memory-talk/<session>.jsonl`
+and, for a subagent, `memory-talk/<session>/agent-<subagent's session>.jsonl`.
 """
 
 import re
@@ -51,7 +51,7 @@ class OpenCodeReader:
                 yield TurnStarted(at)
             case "user", {"type": "text", "text": text} | {"type": "subtask", "prompt": text}:
                 yield TurnStarted(at)
-                # A slash command's part holds the command's file, which nobody typed.
+                # For a slash command, `text` is the content of the command's file, so the typed command is used.
                 yield Said(at, "human", record.get("command") or unquoted(text))
             case "assistant", {"type": "text", "text": text}:
                 yield Said(at, "assistant", text)

@@ -44,7 +44,10 @@ class Qwen(Agent):
         return common.folder_from(environment, "QWEN_HOME", ".qwen")
 
     def launch(self, setup: Setup) -> Launch:
-        """Give Qwen a copy of its system settings with our hooks and server added. It merges those with the user's."""
+        """Give Qwen a copy of its system settings, with our hooks and MCP server added.
+
+        Qwen itself merges the system settings with the user's.
+        """
         server = gemini_family.trusted_server(setup.mcp)
         our_settings = {
             "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},

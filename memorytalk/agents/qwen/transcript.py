@@ -29,7 +29,7 @@ class QwenReader:
         return Head(record["sessionId"], record.get("cwd")) if "parts" in record.get("message", {}) else None
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
-        if record.get("forkedFrom"):  # A branch starts with copies of its parent's records.
+        if record.get("forkedFrom"):  # A forked session starts with copies of its parent's records.
             return
         at = iso_ns(record["timestamp"])
         yield from moved(at, record.get("cwd"))

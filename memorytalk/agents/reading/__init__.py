@@ -22,8 +22,8 @@ class Head:
     conversation: str
     directory: str | None = None
     is_subagent: bool = False
-    # If a fork's copies of its parent's records are not marked, set this to the time of the fork. It takes effect only
-    # if the head is returned for the transcript's first line.
+    # A forked session starts with copies of its parent's records. If the format does not mark those copies, set this to
+    # the time of the fork, and events up to that time are skipped. This works only for a head from the first line.
     copied_until_ns: int = 0
 
 
@@ -34,13 +34,13 @@ class PastConversations:
     kind: str
     # The transcripts' folder, within the agent's data folder.
     folder: str
-    # The name of our setting that a user can set to choose another folder.
+    # The name of the memory.talk setting with which a user can choose another folder.
     setting: str
     # A glob that matches the transcripts.
     pattern: str
     # This names a sibling folder that is searched too.
     also: str | None = None
-    # This fills the folder, for an agent that writes no such files itself, and returns what it could not read.
+    # For an agent that writes no transcript files, this creates them in the folder and returns what it could not read.
     prepare: Callable[[Path, Mapping[str, str]], Iterable[SkippedRecord]] = lambda _folder, _environment: ()
 
 

@@ -13,7 +13,11 @@ from memorytalk.base.stays import Stay
 
 
 def as_of_now(stays: Sequence[Stay]) -> Sequence[Stay]:
-    """End the last stay if its agent has exited. Call this after reading the transcript, not before."""
+    """Return the stays, with the last one ended if its agent has exited.
+
+    Call this after reading the transcript. Otherwise the agent could exit between this check and the read, and events
+    that were written after its exit would be assigned to its stay.
+    """
     if not (stays and stays[-1].process):
         return stays
     from memorytalk.base.agent_processes import is_running  # psutil is slow to import.

@@ -1,8 +1,11 @@
 """Recover the messages that a person typed while the agent was busy.
 
-Most are written to the transcript again when the agent gets to them, and are read there. Some never are, and then the
-record of their queueing is the only copy. The queue is saved in the reader's notes (its state between lines), which are
-not masked and so must not contain text. The queue therefore stores that record's offset in the file.
+The agent queues such a message, and writes a record of that to the transcript. When it gets to the message, it usually
+writes it again as an ordinary message, and we read it there. Sometimes it does not, and then the record that queued the
+message is the only copy.
+
+Our copy of the queue is saved in the reader's notes (its state between lines). Secrets in the notes are not masked, so
+the queue stores no text, only each record's offset in the file and a digest of its message.
 """
 
 import zlib
@@ -37,7 +40,7 @@ class QueueChange:
 
 @dataclass(frozen=True)
 class Unwritten:
-    """An unwritten message must be read from the line that queued it."""
+    """This locates the record that queued a message which the transcript never repeats as an ordinary message."""
 
     offset: int
     directory: str | None

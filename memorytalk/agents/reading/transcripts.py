@@ -34,9 +34,10 @@ class TranscriptPosition:
     offset: int = 0
     # The seal is a digest of the bytes just before `offset`. It shows whether the file has been rewritten.
     seal: str = ""
+    # The time of the latest event that has been read.
     latest_ns: int = 0
-    # Events up to this time are skipped. They are a fork's copies, or repeats in a rewritten file that is being read
-    # from its start.
+    # Events up to this time are skipped. They are either records that a forked session copied from its parent, or
+    # events that we have already read from a file which was then rewritten.
     known_until_ns: int = 0
     # The number of records that the reader did not understand.
     unknown: int = 0
@@ -70,7 +71,7 @@ def read_batch(
     Reading stops before a line that was written after `until_ns`. `is_past` says that the conversation is over, so a
     last line with no line end and any messages left in the queue are read too.
     """
-    # Opening a pipe that has taken the file's place must not block.
+    # If the file has been replaced by a named pipe, opening it without O_NONBLOCK would block.
     with open(start.path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
         position = deepcopy(start)
         if start.offset and _seal(file, start.offset) != start.seal:
@@ -106,7 +107,7 @@ class _BatchBuilder:
     def take(self, line: bytes, until_ns: int | None) -> bool:
         """Add a line's events and return True, or add nothing and return False if it was written after `until_ns`."""
         position = self._position
-        # The reader changes the notes, so it gets a copy if the line may turn out to be too late.
+        # The reader changes the notes. If the line may be rejected as later than `until_ns`, give the reader a copy.
         notes = position.notes if until_ns is None else deepcopy(position.notes)
         if position.offset == 0:
             self._skip_copies(line)
@@ -133,6 +134,7 @@ class _BatchBuilder:
         return True
 
     def read_queued(self, messages: Iterable[Unwritten]) -> None:
+        """Add each message as a person's prompt, reading its text from the earlier line that queued it."""
         for message in messages:
             resume_at = self._file.tell()
             self._file.seek(message.offset)
@@ -176,7 +178,7 @@ def whole_lines(file: BinaryIO, is_past: bool) -> Iterator[bytes]:
         elif len(piece) == LINE_BYTES:
             is_overlong = True
         else:
-            if is_past and not is_overlong and _is_json(piece):  # Nobody will add its line end.
+            if is_past and not is_overlong and _is_json(piece):  # The conversation is over, so the line is complete.
                 yield piece
             return
 

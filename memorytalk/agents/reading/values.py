@@ -10,6 +10,7 @@ from memorytalk.base.masking import sanitized
 
 ROUND_CHARACTERS = 20_000
 _TYPE_NAME = re.compile(r"[\w.:-]{1,60}", re.ASCII)
+_MOST_TYPE_NAMES = 4
 _NESTED_RECORDS = ("payload", "item", "part", "event", "attachment")
 
 Record = Mapping[str, Any]
@@ -27,13 +28,16 @@ class UnknownRecordError(Exception):
 
 
 def kind_of(record: object) -> str:
-    """Name a record by its type and those nested in it, such as `event_msg/item_completed/Plan`. It quotes no text."""
+    """Name a record by its type and the types nested in it, such as `event_msg/item_completed/Plan`.
+
+    The name contains none of the conversation's text.
+    """
     names = []
     while isinstance(record, dict):
         if isinstance(name := record.get("type"), str) and _TYPE_NAME.fullmatch(name):
             names.append(sanitized(name))
         record = next((record[key] for key in _NESTED_RECORDS if key in record), None)
-    return "/".join(names[:4]) or "untyped"
+    return "/".join(names[:_MOST_TYPE_NAMES]) or "untyped"
 
 
 def iso_ns(text: str) -> int:

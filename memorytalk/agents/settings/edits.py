@@ -22,20 +22,25 @@ def set_server(
                 hint="Rename or remove it, and try again. Nothing was changed.",
             )
         if server:
-            # The user's options override the defaults, but not `server`, which also comes first to order the keys.
+            # Options that the user added to our entry override `defaults`, and `server` overrides both. `server` is
+            # also merged first, only so that its keys come first in the file.
             servers[name] = server | defaults | servers.get(name, {}) | server
         elif not is_theirs:
             servers.pop(name, None)
 
 
 def with_server(path: Path, link: Link) -> SettingsFile:
+    """Load a settings file, and set our MCP server in it without saving."""
     file = SettingsFile(path)
     set_server(file, link.server)
     return file
 
 
 def switched_off(file: SettingsFile, *switches: tuple[str, bool]) -> str | None:
-    """Name the first of these dotted settings that has the given value."""
+    """Describe the first switch that is off in the file, or return None.
+
+    Each switch is a setting's dotted name, and the value that means off.
+    """
     found = (f"`{name}` is {str(off).lower()}" for name, off in switches if file.value_at(*name.split(".")) is off)
     return next((f"{each} in {file.path}" for each in found), None)
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 _DECODER = json.JSONDecoder()
-# Strings are matched too, so that what looks like a comment or a comma inside one is passed over.
+# The two patterns below also match whole strings, so that they skip any `//` or comma inside a string. Only their
+# first group is a real comment or trailing comma.
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?\*/)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
@@ -85,7 +86,8 @@ def _patched(text: str, new: Any, margin: str, step: str) -> str:
     return text
 
 
-# A plan has the new value of each remaining member, by its index, and the keys and values to add after them.
+# A plan says how to edit an object or an array. It has the new value of each member that stays, by that member's
+# index, and then the keys and values to append. An array's keys are None.
 _Plan = tuple[dict[int, Any], list[tuple[str | None, Any]]]
 
 
@@ -100,7 +102,8 @@ def _plan_array(members: list[_Member], new: Any) -> _Plan:
     retained: dict[int, Any] = {}
     for index, value in enumerate(old):
         wanted = new[len(retained) :]
-        # Retain a member that is the next wanted value, or that can be changed into that value without losing a match.
+        # Retain a member if it equals the next wanted value. Also retain it, and change it into that value, if the
+        # member is not wanted later and no later member has that value.
         if wanted and (wanted[0] == value or (value not in wanted and wanted[0] not in old[index:])):
             retained[index] = wanted[0]
     return retained, [(None, value) for value in new[len(retained) :]]

@@ -8,7 +8,8 @@ from typing import Any
 # The bridge is the command of our stdio MCP server. `-P` prevents Python from importing a folder named `memorytalk` in
 # the agent's project instead of this package.
 BRIDGE = (sys.executable, "-P", "-m", "memorytalk", "mcp")
-# Our hook is recognised by its form and not by its paths, since the installation or its data may have moved.
+# Our hook is recognised by the shape of its command, whatever paths are in it, because the installation or its data
+# may have moved since the hook was installed.
 _OUR_HOOK = re.compile(r" -I -S .*/memorytalk/hook\.py'? --home .* --connected\b")
 
 

@@ -19,11 +19,15 @@ _BOM = "\ufeff"
 
 
 class SettingsFile:
-    """Edit `data` in place, and then pass the file to `save_together`. A missing file reads as empty."""
+    """This is one settings file, parsed into `data`. A missing file reads as empty.
+
+    To change the file, edit `data` in place, and then pass this object to `save_together`.
+    """
 
     def __init__(self, path: Path, dialect: json_text.JsonDialect = json_text.JSON) -> None:
         self.path = path
-        self._target = Path(os.path.realpath(path))  # A link into someone's dotfiles must stay a link.
+        # Write to a symlink's target, so that a link into someone's dotfiles is not replaced by a plain file.
+        self._target = Path(os.path.realpath(path))
         self._syntax = toml_text if path.suffix == ".toml" else dialect
         try:
             self._saved: bytes | None = self._target.read_bytes()

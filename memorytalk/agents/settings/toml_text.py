@@ -21,8 +21,8 @@ def rewrite(text: str, data: Any) -> str:
     final_newlines = text[len(text.rstrip("\n")) :] if text else "\n"
     if not (additions := _missing(parse(retained_text), data)):
         return retained_text + final_newlines if retained_text else ""
-    # New tables go at the end, where they separate no comment from its subject. Appended text cannot extend an inline
-    # table, so the result is checked, and if it is wrong the additions are inserted in place.
+    # New tables go at the end of the file, so that they never come between a comment and what it describes. But text at
+    # the end cannot extend an inline table. So the result is checked, and if it is wrong the additions go in place.
     separator = "\n\n" if retained_text else ""
     appended_text = retained_text + separator + tomlkit.dumps(additions).strip("\n") + final_newlines
     with suppress(tomllib.TOMLDecodeError):
