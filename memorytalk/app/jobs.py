@@ -17,14 +17,18 @@ def running_jobs(bench: Workbench) -> Iterator[None]:
         for job in _jobs(bench):
             job.start()
             cleanup.callback(job.stop)
-        cleanup.callback(bench.embedder.close)  # This runs first, so that no job is left waiting for the model.
+        # Callbacks run in reverse, so the embedding model is closed first and no job is left waiting for it.
+        cleanup.callback(bench.embedder.close)
         yield
 
 
 def _jobs(bench: Workbench) -> list[Job]:
-    """Return the jobs. A job runs when one of the signals that follow its function fires, or `every` so many seconds.
+    """Return the jobs. Each has a name, a function, and then the signals that trigger it.
 
-    Many jobs only save readers a wait, since a reader brings derived data up to date before reading.
+    A job also runs once at the start, and `every` so many seconds. `Job` explains `rest` and `lag`.
+
+    Many jobs only update derived data, such as an index, ahead of time. A reader would bring that data up to date
+    itself, but would have to wait for that.
     """
     committed = bench.metas.repository.moved
     content_changes = (committed, bench.works.changed, bench.memories.changed)

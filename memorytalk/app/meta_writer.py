@@ -44,7 +44,7 @@ class MetaWriter:
                 return self._metas.try_write(address, write, create=create, by=by)
             written = self._metas.write(address, write, create=create, by=by)
         except (BadPath, Exists, Guarded) as error:
-            # A form asks for the folder and the name separately, and marks the one that is wrong.
+            # The web page's form has separate fields for the folder and the name, so say when the folder is at fault.
             if create and not can_create_in(self._metas, layer, parent_of(path)):
                 error.faults = [Fault(message=error.message, field=("folder",))]
             raise
@@ -67,7 +67,7 @@ class MetaWriter:
     ) -> Acted:
         """Record a decision.
 
-        A path with no folder goes in the caller's project, unless a card already has that path.
+        A path with no folder is put in the folder of the caller's project, unless a card already has that path.
         """
         head = self._metas.repository.head
         card = self._metas.address("card", path)

@@ -1,6 +1,6 @@
 """Type text into a worklet's terminal for a user, another agent or the server.
 
-A worklet is an agent or a shell that runs in tmux. An agent is sent text only when that is safe, and its prompt hook
+A worklet is an agent or a shell that runs in tmux. An agent is normally sent text only when idle, and its prompt hook
 confirms that the text arrived. A worklet's `AgentRuntime` counts those hooks, and has the locks that typing must take.
 """
 
@@ -28,6 +28,7 @@ _START_SECONDS = 30.0
 _PASTE_SECONDS = 0.3  # An agent treats an Enter that comes right after a paste as part of the paste.
 _CONFIRM_SECONDS = 20.0
 _SECOND_ENTER_SECONDS = 6.0
+_START_POLL_SECONDS = 0.02
 _SLASH_COMMAND = re.compile(r"/[a-z][\w-]*")
 
 
@@ -48,7 +49,7 @@ class Driver:
     ) -> Sent:
         """Type `text` into a worklet, and with `submit` press Enter.
 
-        An agent must be idle, unless `force` is set. An agent that shows a dialog is always refused.
+        An agent must be idle, unless `force` is set. Nothing is ever typed into an agent that shows a dialog.
         """
         record, _ = self._terminals.live(work, ref)
         if record.scheme not in known_agents():
@@ -80,7 +81,7 @@ class Driver:
             if expects_hook:
                 with _typing_into(record):
                     self._await_confirmation(record, runtime, prompts_before)
-        # A person has written to the agent, so it may be woken automatically again.
+        # Only so many automatic wake-ups are allowed between a person's prompts, so a person's text resets the count.
         if not by.is_agent and by != SYSTEM:
             self._wakeups.reset(work)
         return Sent(
@@ -105,7 +106,7 @@ class Driver:
                 if (state := self._state(record)) != "starting" or time.monotonic() >= deadline:
                     yield state
                     return
-            time.sleep(0.02)
+            time.sleep(_START_POLL_SECONDS)
 
     def _press_enter(self, record: WorkletRecord) -> None:
         """Press Enter, unless that would approve a dialog. The caller must hold the keyboard lock."""
@@ -150,7 +151,8 @@ def _typing_into(record: WorkletRecord) -> Iterator[None]:
 def _as_prompt(text: str) -> str:
     """Adjust the text so that the agent takes it as an ordinary prompt.
 
-    A leading `!` would run in a shell and a `/` as a command. A trailing `\\` or `@word` would swallow Enter.
+    The agent would run text that starts with `!` in a shell, and text that starts with `/` as a command, so such text
+    gets a prefix. After a trailing `\\`, `@word` or `$word`, Enter would not submit, so such text gets a final space.
     """
     text = f"Message: {text}" if text.lstrip().startswith(("!", "/")) else text
     # The pattern matches at most 201 characters, so only the end of the text is searched.

@@ -25,11 +25,12 @@ _PATH_BYTES = 2000
 class AgentCheckout:
     """An agent works in a git checkout, which may be on the server, on an SSH host or on a user's laptop."""
 
+    # This is the checkout's top folder.
     top: Path
     project: str
     # This returns the project of another checkout, given its top folder, or None if it is unknown.
     project_at: Callable[[Path], str | None]
-    # This reads the machine's files. It is None for a laptop, whose files the server cannot reach.
+    # This reads files on the agent's machine. It is None for a laptop, whose files the server cannot reach.
     system: System | None
     # A laptop's hook sends the top folders of the checkouts that contain the edited files.
     sent_tops: Sequence[str] = ()
@@ -84,7 +85,7 @@ class AgentCheckout:
         return [file for _, file in self.located(paths, directory)]
 
     def located(self, paths: Iterable[str], directory: str) -> list[tuple[Path, ProjectFile]]:
-        """Return what `files` does, pairing each file with the top folder of its checkout."""
+        """Return the same files as the method `files`, each paired with the top folder of its checkout."""
         usable_paths = (path for path in paths if printable(path) == path and len(path.encode()) <= _PATH_BYTES)
         absolute_paths = [_absolute(path, directory) for path in usable_paths]
         folders_and_tops = (

@@ -1,6 +1,7 @@
 """Look up an agent's prompts and edits in git's history, to warn it of undoing a fix or naming removed code.
 
-Lookups run in the background. A hook waits for them only briefly, and a later hook reports what came too late.
+Lookups run in the background. A hook waits for them only briefly, and a result that comes too late is reported by a
+later hook. A session here is a main conversation together with its subagents.
 """
 
 import logging
@@ -42,7 +43,7 @@ log = logging.getLogger(__name__)
 _WAIT_SECONDS = 0.6
 # A hook stops waiting this long before its deadline, to leave time for the reply.
 _SPARE_SECONDS = 0.2
-# With more commits than this, a lookup takes long enough to be felt, so a tool's hook does not wait for it.
+# With more commits than this, a lookup would noticeably delay the agent, so the hook after an edit does not wait.
 _SMALL_HISTORY = 200
 # In a large history a lookup starts this much later, so that it does not compete for the interpreter with the hooks
 # before and after the edit.
@@ -62,7 +63,8 @@ class PendingLookup:
     answer: Future[list[Findings]]
     # The result is for this conversation. A subagent has its own, with the id `PARENT/SUBAGENT`.
     conversation: str
-    # This is the edit's hash, or None once the edit has succeeded. Until then it may fail, so nothing is reported.
+    # A lookup about an edit starts before the edit is made, and must not be reported unless the edit succeeds. Until
+    # then, this is the edit's hash. Otherwise it is None.
     awaited_edit: int | None = None
 
 
@@ -70,8 +72,9 @@ class PendingLookup:
 class ConversationLookups:
     """A conversation and its subagents share one list of pending lookups, which lasts across prompts."""
 
+    # This is when the conversation began, in seconds since 1970.
     began: int
-    # For each repository, this records where the conversation started, to tell the agent's commits from others'.
+    # This has each repository's state at the conversation's start, to tell the agent's own commits from other people's.
     starts: dict[Path, Start] = field(default_factory=dict)
     lookups: list[PendingLookup] = field(default_factory=list)
 
@@ -94,11 +97,12 @@ class HistoryHooks:
     ) -> None:
         self._notes, self._receipts, self._projects, self._worktrees = notes, receipts, projects, worktrees
         self._cache_folder = cache_folder
-        # Lookups of removed names have their own threads, since the first may have to index the whole history.
+        # Lookups of removed names have their own threads, since the first such lookup may index the whole history.
         self._name_pool = ThreadPoolExecutor(2, "history of names")
         self._fix_pool = ThreadPoolExecutor(2, "history of fixes")
         self._prompt_pool = ThreadPoolExecutor(2, "history of prompts")
         self._sessions: OrderedDict[tuple[str, str], ConversationLookups] = OrderedDict()
+        # For each project, this says whether its history is large.
         self._is_large: dict[str | None, bool] = {}
         self._lock = threading.RLock()
         self._closing = threading.Event()
@@ -133,7 +137,7 @@ class HistoryHooks:
                 for pool, ask in ((self._fix_pool, Lookups.undone_by), (self._name_pool, Lookups.named_by)):
                     job = partial(self._look_up_edits, ask, edits, call.directory or "", checkout, recipient, session)
                     edit_lookups.append(
-                        self._start(pool, partial(self._later, not_before, job), recipient, session, edit_hash)
+                        self._start(pool, partial(self._run_later, not_before, job), recipient, session, edit_hash)
                     )
             # The results are reported only once the edit has succeeded.
             if call.event != Event.AFTER_TOOL:
@@ -159,7 +163,7 @@ class HistoryHooks:
         conversation = turn.recipient.conversation
         answered: list[PendingLookup] = []
         for lookup in self.due(turn.recipient.user, conversation):
-            # What came too late for a subagent goes to its parent at the end of the turn.
+            # A result that came too late for a subagent is given to its parent, at the parent's next stop or prompt.
             is_for_this_conversation = lookup.conversation == conversation or not event.is_within_turn
             if is_for_this_conversation and lookup.answer.done() and not lookup.answer.cancelled():
                 for findings in filter(lambda each: each.found, lookup.answer.result()):
@@ -179,7 +183,8 @@ class HistoryHooks:
         key = recipient.user, recipient.main_conversation
         with self._lock:
             if key not in self._sessions:
-                # After a restart of the server, the records of what the agent was given show when it began.
+                # The conversation may be older than this server process, so its start is taken from its first receipt
+                # (a record of what its agent was given) of the last day.
                 now = int(time.time())
                 began = self._receipts.first_since(recipient.main_conversation, now - _DAY_SECONDS) or now
                 self._sessions[key] = ConversationLookups(began=began)
@@ -200,7 +205,7 @@ class HistoryHooks:
             session, PendingLookup(pool.submit(_logging_errors, job), recipient.conversation, awaited_edit)
         )
 
-    def _later(self, not_before: float, job: Callable[[], list[Findings]]) -> list[Findings]:
+    def _run_later(self, not_before: float, job: Callable[[], list[Findings]]) -> list[Findings]:
         self._closing.wait(not_before - time.monotonic())
         return job()
 

@@ -31,6 +31,7 @@ from memorytalk.knowledge.instructions.claims import Claims
 from memorytalk.worklets.states import States
 from memorytalk.works.tables import WorkletRecord
 
+# A reply that is ready less than this long before the hook's deadline might not reach the hook in time.
 _SECONDS_TO_ANSWER = 0.05
 _BEFORE_STOPPING = f"{AUTOMATIC_PREFIX} Before you stop: check your work against this, and mend what it bears on."
 
@@ -60,13 +61,14 @@ class Hooks:
         agent = agent_named(name)
         call = read_call(payload := agent.translated(payload))
         if call.event == Event.STOP and _accepts_context(agent, call):
-            # Wait before recording the stop. Otherwise the agent would seem idle while its turn may still continue.
+            # A history warning would make the turn continue. So wait for the lookups before recording the stop, or the
+            # agent would seem idle in the meantime.
             self._history.wait_for(self._history.due(by.name, str(payload.get("session_id"))), deadline)
         own_worklet = None if call.event.is_within_turn else self._registry.own_worklet(agent, by)
         if own_worklet:
             self._update_worklet(call, own_worklet)
         elif by.worklet and call.event == Event.PERMISSION:
-            # The agent was started inside a shell worklet, which its dialog blocks too.
+            # The agent was started by hand in a shell worklet, so its permission dialog blocks that worklet.
             self._states.hear(by.worklet, call.event)
         if call.event == Event.SUBAGENT_START:
             self._registry.copy_subagent(agent, payload, by)
@@ -89,7 +91,9 @@ class Hooks:
             reply = None
             with if_there_is_room():
                 reply = self._choose(agent, call, turn, checkout)
-            if reply is None:  # The disk is full, so private text could not be masked in the work's record.
+            if reply is None:
+                # The disk is full, so we could not store which private text to mask in the work's shared record.
+                # Choose again, without anything private.
                 turn.without_private = True
                 reply = self._choose(agent, call, turn, checkout)
             if call.event != Event.PROMPT:
@@ -187,7 +191,7 @@ class Hooks:
             return self._tools.before(call.tool, checkout, directory) if checkout else HookReply()
         if event == Event.STOP or event.is_within_turn:
             reply = self._injector.within_turn(turn)
-            # An empty brief is not worth a turn of the model.
+            # At a stop, any reply costs another turn of the model, so a reply with no items is dropped.
             return HookReply() if event == Event.STOP and not any(brief.items for _, brief in reply.parts) else reply
         reply = self._injector.at_prompt(turn, call.prompt if _is_from_a_person(call) else "")
         if _is_from_a_person(call) and not reply.parts:
@@ -198,8 +202,9 @@ class Hooks:
 def _accepts_context(agent: Agent, call: HookCall, turn: Turn | None = None) -> bool:
     """Return whether the agent can be given text at this hook.
 
-    A turn is prevented from stopping only once. No text is given at a hook that may come from a subagent which the
-    payload does not identify.
+    Text at a stop makes the turn continue, and that is allowed only once in a turn. Some agents do not mark their
+    subagents' events. While such a subagent runs, no text is given at a stop or after a tool call, because the text
+    might go to the subagent.
     """
     if turn is not None and turn.running_subagents > 0 and (call.event == Event.STOP or call.event.follows_tool):
         return False

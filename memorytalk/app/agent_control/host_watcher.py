@@ -17,7 +17,7 @@ from memorytalk.worklets.machines.remote_host import RemoteHost
 from memorytalk.works.trace.conversations import Conversations
 
 _POLL_SECONDS = 0.5
-# On a host with no worklet, a poll serves only as a heartbeat.
+# A host with no worklets is polled less often, since the poll then only checks that the link is alive.
 _IDLE_POLL_SECONDS = 5.0
 
 
@@ -39,7 +39,7 @@ class HostWatcher:
             self._jobs[remote].start()
 
     def stop(self) -> None:
-        self._hosts.close()  # First, so that no job is left waiting for an answer.
+        self._hosts.close()  # Close the links first, so that no job is left waiting for a host's answer.
         for job in list(self._jobs.values()):
             job.stop()
 

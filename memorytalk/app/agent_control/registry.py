@@ -107,7 +107,8 @@ class Registry:
             if (worklet.host if worklet else None) == host:
                 if worklet and not worklet.ended_at:
                     runtime = self._states.runtime_of(worklet.id)
-                    # Unless a hook has been heard since the server started, this is the agent's last sign of life.
+                    # If no hook has been heard since the server started, this saved call is the agent's latest sign of
+                    # life. Its time is used to date the agent's exit if tmux no longer knows it.
                     runtime.heard_at = runtime.heard_at if runtime.event else max(runtime.heard_at, at_ns / 1e9)
                 self.register(agent, agent.translated(saved["payload"]), by, missed_at_ns=at_ns)
         except (DatabaseDown, HostUnreachable):
@@ -140,7 +141,8 @@ class Registry:
     def copy_subagent(self, agent: Agent, payload: Mapping[str, Any], by: Actor) -> None:
         """Start copying a subagent's transcript from its host.
 
-        The copy must start at this hook, because no file pattern tells Codex's subagent transcripts from its others.
+        Most agents' subagent files are found by a pattern. Codex names them like any other transcript, so their paths
+        are known only from this hook.
         """
         if (worklet := self._worklet_of(by)) and worklet.host:
             self._transcript(agent, payload, worklet)
@@ -187,8 +189,8 @@ class Registry:
                 self._receipts.resumed(recipient)
             elif call.resets_context:
                 self._receipts.context_lost(conversation)
-        # An agent that the server launched recalls from its work's projects. Any other recalls from the project it is
-        # in.
+        # An agent that the server launched recalls from its work's projects. Any other agent recalls from the project
+        # that it is in.
         work = self._works.get(by.work) if by.work else None
         work_projects = self._projects.of_work(work, self._works.ancestors(work)) if work and own_worklet else []
         if work_projects:
@@ -227,10 +229,13 @@ class Registry:
         return HookLocation(stay=stay, at_ns=at_ns, event=call.name, source=call.source, has_own_worklet=is_own)
 
     def _withhold_private_memories(self, recipient: Recipient) -> None:
-        """Hide from a work's shared record the private memories that an agent was given before it resumed there."""
+        """Prevent a conversation that is resumed in a work from revealing the private memories that it was given.
+
+        The agent still has them in its context and may repeat them, and the whole team can read the work's messages.
+        """
         if recipient.work:
             given_memories = self._receipts.items_in_context(recipient.conversation, "memory")
-            # Reading them as an agent in the work causes their text to be masked in the work's messages.
+            # The result is not needed: reading the memories as an agent in the work has their text masked there.
             reader = Actor(recipient.user, work=recipient.work, through_agent=True, private_in_works=True)
             self._memories.by_ids([item.id for item in given_memories if item.id], by=reader)
 
@@ -253,7 +258,7 @@ def agent_named(name: str) -> Agent:
 
 
 def _is_from_laptop(by: Actor) -> bool:
-    """Return whether a hook runs on a laptop, whose paths mean nothing here and which sends its own transcript."""
+    """Return whether a hook runs on a laptop. A laptop's paths mean nothing here, and it sends its own transcripts."""
     return by.proof == "hook" or by.repository is not None
 
 

@@ -58,7 +58,8 @@ class Spawner:
         worktree's set-up failed: then the start stays queued.
         """
         directory = self._worklets.validate_uri(uri, worktree=worktree, host=host)
-        # A start with a slow worktree set-up is queued, because an agent's tool call would time out while waiting.
+        # If the new worktree needs the project's set-up command, the start is queued. The caller may be an agent, whose
+        # tool call would time out while the command runs.
         is_slow = worktree and directory is not None and self._worktree_setup.takes_long(directory)
         with self._works.changing():
             work = self._works.create(goal, parent=parent, by=by)
@@ -118,7 +119,7 @@ class Spawner:
 
     def spoil_prompt(self, work: str) -> None:
         """Mark a queued prompt as unusable, because part of it was erased and the rest must not be run."""
-        # A prompt with a mask but no file is refused by `_load_prompt`.
+        # `_load_prompt` refuses a prompt whose row contains the mask but whose file is missing.
         self._db.execute(launches.update().filter_by(work=work).values(prompt=launches.c.prompt + f" {MASK}"))
         self._prompt_file(work).unlink(missing_ok=True)
 
@@ -143,7 +144,7 @@ class Spawner:
                 self._start(launch)
 
     def _start(self, launch: Any) -> None:
-        # A crash may have come after the start and before the row was removed.
+        # The worklet may exist already, if the server crashed after starting it but before deleting the queue's row.
         if not any(worklet.uri == launch.uri for worklet in self._worklets.all(launch.work)):
             try:
                 self._open(
@@ -165,8 +166,8 @@ class Spawner:
     def _store_prompt(self, work: str, prompt: str | None) -> str | None:
         """Return the form of a prompt to store in the queue's row.
 
-        A database retains deleted bytes, so a prompt with a secret is saved in a file. The row then has a masked copy,
-        and the mask shows that there is a file.
+        A secret could linger in a database's files after its row is deleted, so a prompt with a secret is saved in a
+        file of its own. The row then has a masked copy, and the mask tells `_load_prompt` to read the file.
         """
         if not prompt or ((masked := mask(prompt)) == prompt and MASK not in prompt):
             return prompt

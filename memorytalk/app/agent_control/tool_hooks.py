@@ -60,7 +60,8 @@ class ToolHooks:
         self, turn: Turn, tool: ToolCall, checkout: AgentCheckout | None, directory: str, *, failed: bool
     ) -> None:
         """Record the files that a tool read or edited, and any items that our own MCP tools gave the agent."""
-        # An MCP call does not say which conversation made it, so its items are matched here by the query or the id.
+        # A call to our MCP server does not say which conversation made it, but this hook does. So the call's receipt is
+        # found by its query or id, and assigned to this conversation.
         if "memory" in tool.name and self._fetches.claim(
             tool.arguments.get("query") or tool.arguments.get("id", ""), turn.recipient
         ):

@@ -15,9 +15,11 @@ from memorytalk.knowledge.briefing.messages import OPENING, Messages
 from memorytalk.knowledge.briefing.notices import ROUTED_BY_RECEIPTS
 from memorytalk.works.tables import inbox, works
 
-_QUIET_SECONDS = 1.0  # News often comes in bursts, and each wake costs a turn of the model.
+# News often comes in bursts, and each wake-up costs a turn of the model. So an agent is woken only once no news has
+# arrived for `_QUIET_SECONDS`, or the first of the news has waited for `_MAX_DELAY_SECONDS`.
+_QUIET_SECONDS = 1.0
 _MAX_DELAY_SECONDS = 10.0
-_TOKENS = 3000
+_NEWS_TOKENS = 3000
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class _Burst:
 
 
 class Wakeups:
-    """An agent is woken at most `limit` times between prompts from a person, so agents cannot talk for ever."""
+    """An agent is woken at most `limit` times between a person's prompts, so agents cannot wake each other for ever."""
 
     def __init__(self, db: Database, messages: Messages, limit: int) -> None:
         self._db, self._messages, self._limit = db, messages, limit
@@ -63,7 +65,7 @@ class Wakeups:
 
     def compose(self, work: str) -> Brief | None:
         """Return the prompt that gives a work's agent its news, or None if there is no news."""
-        news = self._messages.pending(work, budget=_TOKENS)
+        news = self._messages.pending(work, budget=_NEWS_TOKENS)
         is_last_wake = self._db.value(sa.select(works.c.wakes).filter_by(id=work)) + 1 == self._limit
         if is_last_wake:
             news = replace(news, text=f"{news.text}\nYou will not be woken again until a person has written to you.")
@@ -73,7 +75,7 @@ class Wakeups:
     def confirm(self, work: str, prompt: str) -> None:
         """Mark the news as given if `prompt` is our wake-up.
 
-        The turn's first hook may run before `woke` is called, and must not give the same news again.
+        `woke` marks it too, but the hook for this prompt may run before that, and would give the same news again.
         """
         if OPENING in prompt and (news := self._composed.pop(work, None)):
             self._messages.heard(work, news)

@@ -63,7 +63,7 @@ class Watcher:
                 if record.prompt_pending:
                     self._when_idle(record, pane, self._type_first_prompt)
             for record, pane in live_worklets:
-                # Our text would be mixed into what a person is writing.
+                # Skip a terminal that a person has just used, or our text could be mixed into what they are typing.
                 is_unattended = time.time() - (pane.person_at or 0) > _PERSON_TYPING_SECONDS
                 if record.work in works_to_wake and _can_be_woken(record) and is_unattended:
                     self._when_idle(record, pane, self._wake)
@@ -72,7 +72,8 @@ class Watcher:
     def wait_status(self, work: str, ref: str | None, *, launch_pending: bool) -> Waited:
         """Return the state of the worklet `ref`, or else of the work's agents, or else of its other worklets.
 
-        The result is `settled`, which ends a wait, once a worklet is blocked or unreachable, or none is busy.
+        Of several states, the most urgent is returned. `settled` means that a caller can stop waiting: either the work
+        is archived, or that state is neither busy nor starting and no launch is pending.
         """
         worklets = [self._worklets.get(work, ref)] if ref else self._worklets.all(work)
         worklets = [worklet for worklet in worklets if worklet.scheme in known_agents()] or worklets

@@ -59,7 +59,8 @@ def _check(settings: Settings) -> list[CheckResult]:
 def _opened(settings: Settings) -> Iterator[Workbench]:
     """Lock and open the home, refusing it if a store is missing.
 
-    Opening would create an empty store, which would then pass the checks or replace a good backup.
+    Opening would recreate a missing store as an empty one. The empty store would then pass the checks, or a backup of
+    it would replace a good backup.
     """
     home = settings.home
     if not home.is_claimed:

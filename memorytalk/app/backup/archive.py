@@ -1,6 +1,6 @@
 """Read and write a backup archive, which is a plain tar file.
 
-Its first member states the format, and its last is the SHA-256 of every byte before it.
+The first member, called the label, states the archive's format. The last member is the SHA-256 of every byte before it.
 """
 
 import fcntl
@@ -116,7 +116,7 @@ def damaged(source: Path, cause: object) -> Invalid:
 
 
 def _check_label(file: IO[bytes], source: Path) -> None:
-    """Verify the format. This precedes the checksum, which a newer format may compute differently."""
+    """Verify the format. Do this before verifying the checksum, which a newer format may compute differently."""
     try:
         label = tarfile.TarInfo.frombuf(file.read(tarfile.BLOCKSIZE), "utf-8", "replace")
         if label.name != _LABEL:
@@ -134,7 +134,8 @@ def _check_label(file: IO[bytes], source: Path) -> None:
 def _header(name: str, size: int, modified: int) -> bytes:
     member = tarfile.TarInfo(name)
     member.size, member.mtime, member.mode = size, modified, 0o600
-    return member.tobuf(tarfile.GNU_FORMAT, "utf-8")  # In this format a header's length does not depend on the size.
+    # In GNU format a header's length does not depend on the member's size, so the header can be overwritten in place.
+    return member.tobuf(tarfile.GNU_FORMAT, "utf-8")
 
 
 def _ending(digest: str) -> bytes:

@@ -25,10 +25,12 @@ def stream(repository: Path, *arguments: str, stdin: Iterable[bytes] = ()) -> It
 
 
 def run(repository: Path, *arguments: str, stdin: Iterable[bytes] = ()) -> None:
+    """Run a git command to its end. Its output is discarded unless the command fails."""
     first_output = b""
     try:
         for chunk in stream(repository, *arguments, stdin=stdin):
             first_output = first_output or chunk
-    except PlatformFailure as error:  # `fsck` names what is missing on its standard output.
+    except PlatformFailure as error:
+        # Add the output to the error, because `fsck` names missing objects on its standard output.
         error.message = f"{error.message} {shorten(first_output.decode(errors='replace'), 300)}".strip()
         raise

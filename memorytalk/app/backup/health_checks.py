@@ -1,7 +1,7 @@
 """Check the disk, the repository, the databases and the index for `doctor`. Each store is read in full.
 
 The repository contains the metas, which are the team's knowledge as Markdown. Its `stack` branch has all of them, and
-each `layer/NAME` branch has those of one type.
+each `layer/NAME` branch has the metas of one type, such as cards.
 """
 
 import os
@@ -34,7 +34,7 @@ from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.documents import Documents
 
 RESTORE = "Stop the server, move the home away, and run `memory.talk restore FILE` with your latest backup."
-_LITTLE_ROOM = 100 * MB
+_LOW_SPACE_BYTES = 100 * MB
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class StorageChecks:
         repository_result = _repository(self._metas)
         results.append(repository_result)
         results += [_database(store, db) for store, db in self._stores.databases.items()]
-        # The index is compared with the history, which must be readable for that.
+        # Checking the index reads the repository's history, so skip it if the repository is damaged.
         if repository_result.hint != RESTORE:
             results.append(check_index(self._index.path, self._metas))
         return results
@@ -84,7 +84,9 @@ def _disk(folder: Path) -> CheckResult:
         )
     detail = f"{free_bytes // MB:,} MB are free in {folder}."
     return (
-        CheckResult("disk", "warning", detail, hint) if free_bytes < _LITTLE_ROOM else CheckResult("disk", "ok", detail)
+        CheckResult("disk", "warning", detail, hint)
+        if free_bytes < _LOW_SPACE_BYTES
+        else CheckResult("disk", "ok", detail)
     )
 
 

@@ -44,9 +44,9 @@ class Manifest:
     rows: dict[str, dict[str, int]]
     refs: dict[str, str]
     git_config: list[tuple[str, str]]
-    # This maps each file that was edited by hand to whether it still exists.
+    # This maps each knowledge file that has an uncommitted edit to True, or to False if the edit deleted the file.
     hand_edits: dict[str, bool]
-    # These are the sockets of this home, and of the homes that it was restored from.
+    # These are the tmux sockets of this home and of the homes that it was restored from. A restored home avoids them.
     tmux_sockets: list[str]
     # This maps each work (task) to the changes in its worktree that are not on the base branch yet.
     unmerged: dict[str, Unmerged]
@@ -62,7 +62,8 @@ class Manifest:
         archive.add(_MANIFEST, [json.dumps(asdict(self), indent=2).encode()])
 
     def summary(self, file: Path) -> Backup:
-        # Archives that lack this table also predate the backup of notification endpoints.
+        # An archive without this table is from a release that saved neither laptops' uploads nor notification
+        # endpoints.
         is_older = "sent_sources" not in self.rows.get("works", {})
         return Backup(
             file=str(file),

@@ -56,8 +56,8 @@ class Backups:
 
     def _fill(self, archive: ArchiveWriter) -> Manifest:
         metas, settings = self._metas, self._settings
-        # Finding hand edits reads every file, so it comes before the locks are taken. An edit that is committed
-        # meanwhile is then in the history.
+        # Finding hand edits reads every file, so it is done before the locks are taken. If an edited file is committed
+        # in between, the archived history has it, and `head_before` is used to leave that edit out of the manifest.
         head_before = metas.repository.head
         warnings: list[str] = []
         edits = repository.add_hand_edits(metas, archive, warnings)
@@ -85,8 +85,9 @@ class Backups:
                 repository.add_plain_files(settings.home.path, archive)
                 endpoints.add_endpoints(settings.home.path, archive)
 
-            # While a snapshot is open, SQLite's log retains erased rows. So the memories are dumped first, and each
-            # store's log is scrubbed as soon as its snapshot is closed.
+            # While a snapshot is open, SQLite's write-ahead log cannot be emptied, so rows that are erased meanwhile
+            # stay on the disk. To keep that time short, the memories are dumped first, and each store's log is emptied
+            # as soon as its snapshot is closed.
             row_counts = {}
             for store in sorted(snapshot_contexts, key=lambda store: store != "memories"):
                 with snapshot_closers[store]:

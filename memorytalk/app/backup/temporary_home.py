@@ -1,6 +1,7 @@
 """Build a restored home in a temporary folder inside the empty home, and move it up only when it is complete.
 
-A home is the folder that contains all of one installation's data. It is claimed once it has its marker file.
+A home is the folder that contains all of one installation's data. A folder counts as a home (`is_claimed`) only once it
+has a marker file, so the marker is moved up last.
 """
 
 import json
@@ -77,7 +78,7 @@ def _move_up(settings: Settings, staging: Settings) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(source, target)
     home.chmod(0o700)
-    os.sync()  # The checked-out folder was not flushed file by file.
+    os.sync()  # The files that were checked out of git have not been flushed to the disk yet.
     (folder / MARKER).rename(home / MARKER)  # The marker makes the folder a home, so the restore is now complete.
     flush_folder(home)
 
@@ -93,7 +94,7 @@ def _undo(settings: Settings, staging: Settings) -> None:
                 raise
     if (folder / _JOURNAL).exists():
         for path in map(Path, json.loads((folder / _JOURNAL).read_bytes())):
-            # The journal may have come here in a copy of the folder, and name another home's files.
+            # Delete only this home's files. If the folder was copied from elsewhere, its journal names another home's.
             if path.parent in (folder.parent, folder.parent / "layers") or path in settings.sqlite_files.values():
                 if path.is_dir():
                     shutil.rmtree(path)

@@ -12,6 +12,7 @@ from memorytalk.errors import Conflict, PlatformFailure
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
 
+# A backup does not include these kinds of content in a worktree, so each gets a warning.
 _KINDS_LEFT_OUT = ("ignored", "hidden", "repository", "submodule", "unpushed", "commits")
 
 

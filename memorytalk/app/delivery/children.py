@@ -1,4 +1,4 @@
-"""Merge the finished children of a work, each after the works that it waited on.
+"""Merge the finished children of a work, each after the works that it depends on.
 
 A work is one task in a tree of tasks. Its change has landed once it is on the base branch.
 """
@@ -23,7 +23,7 @@ class ChildMerges:
     _worktrees: Worktrees
     _delivery: WorkDelivery
     _parent_locks: NamedLocks = field(default_factory=NamedLocks)
-    # For each parent whose children are being merged, the child whose turn it is.
+    # For each parent whose children are being merged, the child that is being merged now.
     _current_child: dict[str, str] = field(default_factory=dict)
     _cancelled: set[str] = field(default_factory=set)
 
@@ -49,7 +49,10 @@ class ChildMerges:
         return results
 
     def cancel(self, parent: str, *, by: Actor) -> bool:
-        """Stop the merge under way if that is still possible, and try no more. Return False if none was going on."""
+        """Cancel the current child's merge if that is still possible, and skip the remaining children.
+
+        Return False if the parent's children were not being merged.
+        """
         if (child := self._current_child.get(parent)) is None:
             return False
         if self._worktrees.find(child):

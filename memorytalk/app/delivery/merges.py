@@ -30,6 +30,7 @@ from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
+# An agent may try this many times in a row to finish a work whose check fails.
 _TRIES_AT_FINISH = 3
 _WAIT_SECONDS_AT_FINISH = 45  # Agents give up on a tool call after a minute.
 
@@ -46,6 +47,7 @@ class WorkDelivery:
     _rules: Rules
     _accounts: Accounts
     _merge_queues: NamedLocks = field(default_factory=NamedLocks)
+    # This maps each work that an agent is trying to finish to the thread that runs its check.
     _finishing: dict[str, Thread] = field(default_factory=dict)
     # This maps the cancellation event of each merge in progress to its work.
     _merging: dict[Event, str] = field(default_factory=dict)
@@ -90,7 +92,7 @@ class WorkDelivery:
                 Phrase("finish.check_failed", "Not finished: the check failed.\n{}\n", quoted(output_tail(run))),
                 hint="Mend that, and finish again.",
             )
-        # No run applies to the files as they are now.
+        # The check did not fail, but its result counts only if the files have not changed since it started.
         if self._checker.current(work) is None:
             raise Conflict(
                 Phrase("finish.files_changed", "Not finished: the files changed while they were checked."),
@@ -163,7 +165,7 @@ class WorkDelivery:
             self._end_cancellation_window(cancelled)
 
         with self._merge_queues.held(str(common_directory(worktree.repository))):
-            # The work stays unlocked during this check, which may take long.
+            # The check may take long, so it runs on a trial merge, while the work is not locked.
             if (trial := self._merges.try_merge(work, terms)).commit:
                 check(trial.commit)
             merged = self._merges.merge(work, terms, trial=trial, approve=approve)

@@ -35,6 +35,7 @@ from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
 _CARDS_LISTED = 15
+_TITLE_CHARACTERS = 72
 _SECTION_CHARACTERS = 15_000
 
 
@@ -76,7 +77,7 @@ class PullRequests:
     def open(self, ref: str, *, insist: bool = False, by: Actor) -> Published:
         pushed = self.push(ref, insist=insist, by=by)
         work = self._works.get(ref)
-        title = shorten(defused(self._outbound.public_goal(work), work), 72)
+        title = shorten(defused(self._outbound.public_goal(work), work), _TITLE_CHARACTERS)
         return self._publisher.open(work.id, pushed, title, "\n\n".join(self._description(work)))
 
     def _check_outbound(
@@ -111,7 +112,7 @@ class PullRequests:
     def _description(self, work: Work) -> Iterator[str]:
         """Yield the pull request's sections.
 
-        Users' text is quoted, since GitLab runs a line that starts with a slash.
+        Users' text is put in block quotes, because GitLab would run a line that starts with a slash as a command.
         """
 
         def public(text: str) -> str:
@@ -132,12 +133,12 @@ class PullRequests:
         for heading, cards in (("Decisions made", cards_written), ("Decisions given", cards_given)):
             if project_cards := [card for card in sorted(cards) if self._belongs_to(project, card)][:_CARDS_LISTED]:
                 yield "\n".join([f"## {heading}\n", *(f"- {inline(public(name_of(card)))}" for card in project_cards)])
-        yield work_trailer(work.id)  # A squash may take its message from this description.
+        yield work_trailer(work.id)  # A squash merge may use this description as its commit's message.
 
     def _belongs_to(self, project: str, card: str) -> bool:
         """Return whether a card belongs to the project.
 
-        A team-wide card does not, so that its title is not shown to the readers of this repository.
+        A team-wide card counts as not belonging, so that its title is not shown to the readers of this repository.
         """
         if (text := self._metas.repository.head.files(Address("card", card)).get("readme.md")) is None:
             return False

@@ -1,1 +1,1 @@
-"""This package produces the stream of changes that the page and other listeners follow."""
+"""This package produces the stream of changes that the web page and other listeners follow."""

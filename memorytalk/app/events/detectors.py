@@ -32,11 +32,12 @@ from memorytalk.works.viewers import Presence
 K = TypeVar("K")
 V = TypeVar("V")
 
+# Once all worklets (agents and shells) have been quiet for this long, they are read only once in each such period.
 _RESTING_SECONDS = 5.0
 
 
 class Detectors:
-    """The detectors are in three groups, which separate jobs run so that a slow one delays no other.
+    """The detectors are in three groups. Each group has its own background job, so a slow group delays no other.
 
     The `records` group is quick. `states` reads terminals, and `index` may have to wait for a rebuild.
     """
@@ -68,7 +69,7 @@ class Detectors:
             self._writes("memories", memories_db, memories, chats, instruction_consents),
             self._writes("system", memories_db, capture_spending),
             self._writes("system", works_db, tables.projects, tables.project_folders, tables.source_choices),
-            self._writes("metas", works_db, tables.project_folders),  # The tree names each folder's projects.
+            self._writes("metas", works_db, tables.project_folders),  # The metas' tree shows each folder's projects.
             *(self._after(signal, lambda: [Change(topic="system")]) for signal in of_system),
             self._writes("metas", works_db, tables.proposals),
             *(self._new_rows(trace_db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
@@ -92,7 +93,7 @@ class Detectors:
         return self._after(db.signal_on_write(*watched), lambda: [Change(topic=topic)])
 
     def _new_rows(self, db: Database, counter: sa.Column[Any]) -> Detector:
-        """Return a detector that reports the works which have new rows in a table, judging by its growing `counter`."""
+        """Return a detector that reports which works have new rows in a table. The column `counter` must only grow."""
         highest_query = sa.select(sa.func.coalesce(sa.func.max(counter), 0))
         seen = db.value(highest_query)
 
@@ -153,7 +154,8 @@ class _WorkletPoll:
 def _is_at_rest(worklet: OpenWorklet) -> bool:
     """Return whether a worklet can be polled seldom.
 
-    An idle agent can, because its hook reports when it becomes busy. Nothing reports a shell's new command.
+    An idle agent can, because its hook reports when it becomes busy. An idle shell cannot, because nothing reports that
+    it has started a command.
     """
     return worklet.state == "exited" or (worklet.state == "idle" and worklet.scheme != "bash")
 

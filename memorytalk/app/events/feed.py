@@ -16,6 +16,7 @@ RESET = Change(topic="reset")
 
 
 class Feed:
+    # The buffer holds this many changes.
     KEPT = 1000
 
     def __init__(self) -> None:

@@ -19,13 +19,16 @@ from memorytalk.works.tables import hosts, launches, worklets, worktrees
 
 
 def notice_move_or_copy(settings: Settings, stores: Stores) -> None:
-    """If the home was last opened at another path, separate it from its original or repair its worktrees."""
+    """Adjust a home that was last opened at another path.
+
+    A copy is separated from its original. A home that was moved has the paths of its worktrees repaired.
+    """
     home = settings.home
     db = stores.databases["works"]
     if (last_path := home.last_path) == home.path.resolve():
         return
     if last_path and Home(last_path).is_claimed:  # There is still a home at the old path, so this one is a copy.
-        # Records that lie outside the folder are still the original's.
+        # A database outside the folder was not copied. It still belongs to the original, and must not be changed.
         has_own_records = stores.kind != POSTGRESQL and settings.sqlite_files["works"].is_relative_to(home.path)
         part_from_original(home, db if has_own_records else None)
     elif last_path:

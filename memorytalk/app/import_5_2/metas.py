@@ -72,7 +72,8 @@ def import_history(old: OldHome, sync: Sync, router: InboxRouter, tally: ImportT
                 tally.report_skipped(
                     f"{unfit.layer} {unfit.path}", f"It is here, but not recalled until mended. {unfit.message}"
                 )
-        for rejected in reversed(sync.held_back()):  # An earlier run's commits are included: its report may be lost.
+        # Also list the commits that were held back in an earlier run of this import, whose report may have been lost.
+        for rejected in reversed(sync.held_back()):
             if rejected.sha in git:
                 tally.report_skipped(f"commit {rejected.sha[:12]} {rejected.subject}", rejected.cause)
 

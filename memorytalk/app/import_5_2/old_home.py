@@ -1,4 +1,7 @@
-"""Read the data folder (home) of memorytalk 5.2 through copies, since SQLite and git write files even when reading."""
+"""Read the data folder (home) of memorytalk 5.2 without changing it.
+
+Its databases and its repository are copied first, since SQLite and git write files even when they only read.
+"""
 
 import hashlib
 import shutil
@@ -63,7 +66,10 @@ class OldHome:
             yield batch
 
     def log_name(self, table: str) -> str:
-        """Return a name for an append-only table. The name is a hash of the first row, so the home may be moved."""
+        """Return the name under which the import saves its position in one of this home's append-only tables.
+
+        The name comes from a hash of the table's first row, so it stays the same if the home is moved.
+        """
         first = next(self.rows(f"SELECT * FROM {table} ORDER BY seq LIMIT 1"), {})
         return f"5.2 {table} {hashlib.sha256(ascii(list(first.values())).encode()).hexdigest()[:32]}"
 

@@ -7,7 +7,8 @@ layer has outside files, which must never change. 5.2 can break this shape in th
 - It accepts a plain `git commit` on `stack`, which is then on no layer's branch.
 - It lets an origin file be changed. Here that becomes a removal and an addition.
 
-A commit is rewritten only if it must be, or if an ancestor was. Every import produces the same commit ids.
+The repair replays the history from its root. A commit is rewritten only if it must be, or if an ancestor was.
+Importing the same repository again produces the same commit ids.
 """
 
 import pygit2
@@ -62,7 +63,7 @@ class RepositoryRepair:
         self._replayed.add(layer_commit)
         commit = self._commit(layer_commit)
         layer_edits = self._edits(commit)
-        # Only `stack` shows the removal of a file that plain git had added.
+        # A file that plain git added was never on the layer's branch, so only the merge into `stack` shows its removal.
         edits = {file: blob for file, blob in self._edits(merge).items() if self._layer_of(file) == layer} | layer_edits
         is_in_place = self._stack == previous_stack and commit.parent_ids == [self._tips[layer]]
         if is_in_place and edits == layer_edits and not self._overwritten(edits):
@@ -95,6 +96,8 @@ class RepositoryRepair:
             self.renamed[str(commit.id)] = str(self._tips[layer])
 
     def _extend(self, layer: str, original: pygit2.Commit, message: str, edits: Edits) -> None:
+        """Write one commit on the layer's branch, and merge it into `stack`."""
+
         def write(*parents: Oid) -> Oid:
             tree = edit_tree(self._git, self._commit(parents[0]).tree, edits) or self._git.TreeBuilder().write()
             has_same_tree_and_parents = (tree, list(parents)) == (original.tree_id, original.parent_ids)

@@ -14,7 +14,7 @@ _KINDS = ("users", "layers", "commits", "works", "columns", "worklets", "inbox_i
 class ImportTally:
     def __init__(self) -> None:
         self.imported = Counter(dict.fromkeys(_KINDS, 0))
-        # These layers' branches had commits that the repair added to the main branch.
+        # These layers' branches had commits that never reached 5.2's main branch, until the repair merged them.
         self.mended: list[str] = []
         self.clashes: list[Clash] = []
         self._problems: list[SkippedRecord] = []

@@ -42,6 +42,7 @@ class TraceImporter:
     ) -> None:
         self._old, self._trace, self._works, self._worklets = old, trace, works, worklets
         self._names, self._tally = names, tally
+        # Records from before this time are past the retention period, and are not imported.
         self._horizon_ns = trace.horizon_ns()
         self._expired_count = 0
 
@@ -163,7 +164,7 @@ class TraceImporter:
 
 
 def _nanoseconds(stamp: object) -> int:
-    """Parse a time in ISO 8601, or in seconds or milliseconds since 1970, as agents differ. Return 0 if invalid."""
+    """Parse a time, or return 0 if it is invalid. Agents write ISO 8601, or seconds or milliseconds since 1970."""
     try:
         if str(stamp).replace(".", "", 1).isdecimal():
             number = float(str(stamp))

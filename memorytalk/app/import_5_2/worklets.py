@@ -35,7 +35,7 @@ _ALL_WORKLETS = """
     FROM known LEFT JOIN worklets USING (id) LEFT JOIN begun ON begun.worklet_id = known.id
     ORDER BY known.work_id, position
 """
-# If another worklet here has an imported worklet's number, this is added until the number is free.
+# If a different worklet here already has an imported worklet's number, the number is raised in steps of this size.
 _RENUMBERING_STEP = 1000
 
 

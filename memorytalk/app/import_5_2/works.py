@@ -20,7 +20,7 @@ from memorytalk.works.cursors import Cursor
 from memorytalk.works.tables import columns, inbox, works
 from memorytalk.works.tree import Works
 
-# An id names tmux sessions, folders and branches.
+# A work's id is used in the names of tmux sessions, folders and branches, so only safe characters are accepted.
 _WORK_ID = re.compile(r"work_[0-9A-Za-z]{1,40}")
 
 
@@ -124,7 +124,8 @@ class WorkImporter:
     def _item(self, row: Row, renamed_commits: Mapping[str, str]) -> Row:
         """Build an inbox item's row, marked as read. 5.2 has no such mark, and old news must not wake an agent."""
         item = {name: text_of(row[name]) for name in ("ts", "layer", "path", "subject", "routed_by")}
-        if row["sha"]:  # For a commit, 5.2 names the manager's folder.
+        # For news of a commit, 5.2 has the managed folder in `routed_by`, where we have that folder's manager file.
+        if row["sha"]:
             item["routed_by"] = join(item["routed_by"], MANAGER_FILE) if row["work_id"] else "none"
         work = row["work_id"] if row["work_id"] in self._depths else None
         sha = renamed_commits.get(row["sha"], text_of(row["sha"]))

@@ -23,7 +23,8 @@ from memorytalk.knowledge.memories.fingerprints import erased_fingerprints, stor
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.works.projects import Projects
 
-# A fingerprint is `file:FOLDER/FILE/NOTE/TEXT`, with a digest for each part. All but the last are the note's address.
+# Each imported memory stores a fingerprint, `file:FOLDER/FILE/NOTE/TEXT`, in which each of the four parts is a digest.
+# The fingerprint without its last part is the note's address, which stays the same when the note's text is edited.
 _PREFIX = "file:"
 # This key in a memory's metadata has the project that was guessed from a name. A later import may correct it.
 _GUESS = "guessed_project"
@@ -36,7 +37,7 @@ class FolderImport:
     def __init__(self, memories: Memories, projects: Projects, folder: MemoryFolder, by: Actor) -> None:
         self._memories, self._projects, self._folder = memories, projects, folder
         self._may_add_projects = may(by, Permission.ADD_PROJECTS)
-        # An agent wrote these notes, so they are stored as an agent's whoever runs the import.
+        # An agent wrote these notes, so they are stored as an agent's writing, even if a person runs the import.
         self._writer = replace(by, through_agent=True, work=None)
         self._project_at = cache(self._find_project_at)
         self._stored: dict[str, Memory] = {}
@@ -56,7 +57,7 @@ class FolderImport:
         report = ImportReport()
         with self._memories.db.write():
             stored_digests = self._load()
-            # New notes come last, so that they are compared with the texts as they are now.
+            # Known notes are updated first, so that a new note is checked for duplicates against their current texts.
             for address, (file, note, project) in sorted(notes.items(), key=lambda each: each[0] not in stored_digests):
                 try:
                     if memory := self._stored.get(address):
@@ -138,7 +139,8 @@ class FolderImport:
 
     def _remove(self, gone: list[Memory]) -> ImportReport:
         for memory in gone:
-            # Without a fingerprint the note can be imported again, unlike one whose memory its owner has deleted.
+            # An erased memory's fingerprint blocks its note from being imported again. That is meant for a memory which
+            # its owner has deleted, so clear the fingerprint here.
             self._memories.mark(memory.id, fingerprint=None)
         self._memories.withdraw(gone)
         return ImportReport(removed=len(gone))
@@ -184,7 +186,7 @@ class FolderImport:
 def _is_taken_over(memory: Memory) -> bool:
     """Return whether a person has shared, reviewed or promoted a memory, so that imports must leave it alone.
 
-    A later version of a shared memory would otherwise reach the team without anyone having read it.
+    If an import updated a shared memory, the new text would reach the team without anyone having read it.
     """
     return memory.shared or memory.review is not None or memory.card is not None
 

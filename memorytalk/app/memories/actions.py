@@ -64,10 +64,10 @@ class MemoryActions:
         replaces: str | None = None,
         by: Actor,
     ) -> Remembered:
-        """Store a memory, which is an instruction if the person really typed `quote`.
+        """Store a memory. It is stored as an instruction if `quote` has words that the person really typed.
 
-        `project` defaults to the work's, or else the directory's, and "" means none. In a work, the memory is shared
-        with the team by default.
+        `project` defaults to the project of the caller's work, or else of `directory`. An empty string means no
+        project. In a work, the memory is shared with the team by default.
         """
         draft = Draft(
             content=_cleaned(content),
@@ -131,13 +131,17 @@ class MemoryActions:
         insist: bool = False,
         by: Actor,
     ) -> Meta:
-        """Write a card from a memory. With `forbid`, the card has a rule for its `paths`."""
+        """Write a card from a memory.
+
+        `forbid` gives the card a rule: patterns that new code in `paths` must not match.
+        """
         with self._metas.repository.writer:
             memory = self._memories.get(ref, by=by)
             self._check_promotable(memory, base_rev, by)
             text = body or memory.content
             address = self._metas.address("card", path or default_path(memory, text, self._projects))
-            # Outside a project's folder a card is team-wide, which an instruction or a rule must not become.
+            # A card outside every project's folder is team-wide, unless it names a project. So it names the memory's
+            # project if it is an instruction or a rule, or if the caller did not choose its path.
             needs_project = (memory.is_instruction or forbid or not path) and not self._projects.owners_of(address.path)
             fields = card_fields(memory, forbid=forbid, paths=paths, project=memory.project if needs_project else None)
             write = Write(body=card_body(memory, text), fields={"sources": citations(memory), **fields}, insist=insist)
@@ -199,7 +203,8 @@ class MemoryActions:
     def usable_directory(self, directory: str | None, by: Actor) -> str | None:
         """Return the directory if the caller may look up its project, and otherwise None.
 
-        That lookup registers a new project, so a tool's key may name only a directory that is already known.
+        Looking up an unknown directory registers it as a new project. So a caller who may not add projects, such as an
+        application with a restricted key, can use only a directory that is already known.
         """
         if not directory or not is_local_path(directory):
             return None

@@ -48,7 +48,7 @@ def card_fields(
         "tags": memory.tags,
         "project": project,
         "paths": list(paths),
-        # Every agent was given an instruction without paths at its start, so its card is pinned to reach them all too.
+        # An instruction without paths is given to every agent at its start. Pinning its card has the same effect.
         "pinned": memory.is_instruction and not paths,
         "forbid": list(forbid),
     }

@@ -1,6 +1,7 @@
 """Manage the URLs to which each person's notifications go, and deliver to them.
 
-There is no queue. An endpoint is sent the current notifications, less those that it has already been sent.
+An endpoint is one such URL. There is no queue: each endpoint is sent the notifications that apply now, except those
+that it has already been sent. The Apprise library knows the URLs of most chat services.
 """
 
 import json
@@ -31,7 +32,7 @@ from memorytalk.users.accounts import Accounts
 
 _BATCH_SECONDS = 5
 _SEND_SECONDS = 30
-_LONGEST_PAUSE = 900
+_LONGEST_PAUSE_SECONDS = 900
 # The sender runs as a subprocess and is not imported, so that the server does not load Apprise.
 _SENDER = "memorytalk.app.notifications.send"
 _MOST_LINES = 10
@@ -47,7 +48,7 @@ class _SavedEndpoint:
     # These are the keys of the current notifications that the endpoint has already been sent.
     told: list[str]
     failure: str | None = None
-    # A restored endpoint skips the first notifications, which the original home has already sent.
+    # After a restore from a backup, the notifications that apply at first are skipped. The original home sent them.
     is_restored: bool = False
 
 
@@ -70,6 +71,7 @@ class Endpoints:
             else {}
         )
         self._lock, self.changed = threading.RLock(), Signal()
+        # These have, for each endpoint, the time of its next delivery and the wait to use after its next failure.
         self._due: dict[str, float] = {}
         self._pauses: dict[str, float] = {}
 
@@ -136,7 +138,8 @@ class Endpoints:
                     saved.is_restored = False
                     self._save()
                 if (sent_keys := [each for each in saved.told if each in current_by_key]) != saved.told:
-                    saved.told = sent_keys  # Forget what is over, so that it is sent again if it recurs.
+                    # Forget the notifications that no longer apply, so that they are sent again if they recur.
+                    saved.told = sent_keys
                     self._save()
                 unsent = [notice for notice_key, notice in current_by_key.items() if notice_key not in sent_keys]
                 if unsent and now >= self._due.setdefault(key, now + _BATCH_SECONDS):
@@ -152,7 +155,7 @@ class Endpoints:
             pause = self._pauses.pop(key, _BATCH_SECONDS)
             if failure:
                 self._due[key] = time.monotonic() + pause
-                self._pauses[key] = min(pause * 2, _LONGEST_PAUSE)
+                self._pauses[key] = min(pause * 2, _LONGEST_PAUSE_SECONDS)
             else:
                 saved.told += [each.key for each in notices]
                 del self._due[key]
@@ -160,7 +163,8 @@ class Endpoints:
 
     def _line(self, notice: Notice) -> str:
         subject = self._outbound.redacted(notice.subject, notice.work)
-        link = notice.link.partition("?")[0] if MASK in subject else notice.link  # A card's link repeats its path.
+        # A card's link has the card's path in its query, which would reveal what was masked in the subject.
+        link = notice.link.partition("?")[0] if MASK in subject else notice.link
         return f"{notice.what}: {_without_markup(shorten(subject, _SUBJECT_CHARACTERS))} {link}"
 
     def _send(self, url: str, body: str) -> str | None:

@@ -1,6 +1,6 @@
 """Work out which notifications apply now, such as for a blocked agent or a failed check.
 
-A notification has a link to the page, and never any text from a conversation.
+A notification has a link to the web page, and never any text from a conversation.
 
 An agent is blocked while it shows a dialog that needs a person. A work is one task, and a worklet is its agent or
 shell.
@@ -34,6 +34,7 @@ class Notice:
     event: NotifyEvent
     # The key identifies this occurrence, so that it is sent only once.
     key: str
+    # This says what has happened, such as "The check failed".
     what: str
     # This is a task's goal or a card's path. Secrets and private text in it are masked only when it is sent.
     subject: str

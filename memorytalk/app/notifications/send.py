@@ -14,7 +14,7 @@ import apprise
 import httpx
 
 _TITLE = "memory.talk"
-_SECONDS = 20
+_TIMEOUT_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,11 @@ def service_for(url: str) -> Any:
 
 
 def post_for(url: str, text: str, service: Any) -> Post | None:
-    """Return the request to make, or None to leave it to Apprise's `service`.
+    """Return the HTTP request to make ourselves, or None to let Apprise's `service` send the message.
 
-    Apprise drops an unknown webhook's query, does not know Feishu's or DingTalk's own addresses, and takes DingTalk's
-    and WeCom's refusals for success.
+    We bypass Apprise where it falls short. It drops the query string of a webhook that it does not know, it does not
+    recognise the webhook URLs that Feishu and DingTalk hand out, and it takes a refusal from DingTalk or WeCom for
+    success.
     """
     titled_text = f"{_TITLE}\n{text}"
     address = urlsplit(url)
@@ -72,7 +73,7 @@ def post_for(url: str, text: str, service: Any) -> Post | None:
 
 def _send(post: Post) -> str | None:
     """Make the request. Return None if the message arrived, and otherwise the service's error, which may be empty."""
-    response = httpx.post(post.url, json=post.body, timeout=_SECONDS, follow_redirects=True)
+    response = httpx.post(post.url, json=post.body, timeout=_TIMEOUT_SECONDS, follow_redirects=True)
     # Most redirects turn the request into a GET, which has no message.
     if not response.is_success or response.request.method != "POST":
         return f"HTTP {(response.history[0] if response.is_success else response).status_code}"

@@ -14,8 +14,8 @@ from memorytalk.base.masking.values import Span
 from memorytalk.works.trace.withheld import spans_of, words_in
 
 # These lengths are in words. A Chinese or Japanese character counts as half a word.
-_RUN = 7
-_SHORTEST_SENTENCE = 4
+_RUN_WORDS = 7
+_MIN_SENTENCE_WORDS = 4
 _SENTENCE_END = re.compile(r"[.!?](?!\S)|[\n。！？]")
 _CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
 
@@ -43,10 +43,10 @@ class CardText:
         return {passage for passage, _ in self._matches(_folded(words_in(text)))}
 
     def _matches(self, words: Sequence[str]) -> Iterator[tuple[int, range]]:
-        for start in range(len(words) - _SHORTEST_SENTENCE + 1):
-            if self._has(_opening(words[start : start + _SHORTEST_SENTENCE])):
+        for start in range(len(words) - _MIN_SENTENCE_WORDS + 1):
+            if self._has(_opening(words[start : start + _MIN_SENTENCE_WORDS])):
                 # A run of Chinese characters, which count as half a word each, is twice as long.
-                for end in range(start + _SHORTEST_SENTENCE, min(start + 2 * _RUN, len(words)) + 1):
+                for end in range(start + _MIN_SENTENCE_WORDS, min(start + 2 * _RUN_WORDS, len(words)) + 1):
                     if self._has(passage := hash(tuple(words[start:end]))):
                         yield passage, range(start, end)
 
@@ -61,20 +61,20 @@ def _hashes(text: str, *, with_openings: bool = True) -> set[int]:
 
 
 def _passages(text: str) -> Iterator[list[str]]:
-    """Yield every run of `_RUN` words, and every sentence that is shorter but has at least `_SHORTEST_SENTENCE`."""
+    """Yield every run of `_RUN_WORDS` words, and every shorter sentence of at least `_MIN_SENTENCE_WORDS` words."""
     words = _folded(words_in(text))
     cumulative_lengths = [0, *accumulate(map(_length, words))]
     for start in range(len(words)):
-        if (end := bisect_left(cumulative_lengths, cumulative_lengths[start] + _RUN)) <= len(words):
+        if (end := bisect_left(cumulative_lengths, cumulative_lengths[start] + _RUN_WORDS)) <= len(words):
             yield words[start:end]
     for sentence in (_folded(words_in(each)) for each in (text, *_SENTENCE_END.split(text))):
-        if _SHORTEST_SENTENCE <= sum(map(_length, sentence)) < _RUN:
+        if _MIN_SENTENCE_WORDS <= sum(map(_length, sentence)) < _RUN_WORDS:
             yield sentence
 
 
 def _opening(words: Sequence[str]) -> int:
-    """Hash a passage's first words, so that most places in a text take one look-up."""
-    return hash(" ".join(words[:_SHORTEST_SENTENCE]))
+    """Hash a passage's first words. Looking up this hash rules out most positions in a text in one step."""
+    return hash(" ".join(words[:_MIN_SENTENCE_WORDS]))
 
 
 def _length(word: str) -> float:

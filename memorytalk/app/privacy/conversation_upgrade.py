@@ -31,7 +31,8 @@ def upgrade_conversations(works_db: Database, trace_db: Database, *discard_index
         outside_round_ids = [
             round_id for place in works_and_worklets for round_id in _spoken_outside(works_db, trace_db, row.id, *place)
         ]
-        for discard in discard_indexes if outside_round_ids else ():  # The indexes list these rounds as shared.
+        # The search indexes list these rounds as shared with the team, so they must be rebuilt.
+        for discard in discard_indexes if outside_round_ids else ():
             discard()
         # Without a worklet, nothing shows that the agent is still in the work, until its next hook does.
         until_ns = 0 if row.work and not row.worklet else None
@@ -58,7 +59,8 @@ def _spoken_outside(works_db: Database, trace_db: Database, conversation: str, w
     query = rounds.select().with_only_columns(rounds.c.id, rounds.c.time_ns, rounds.c.role, rounds.c.subagent)
     round_rows = trace_db.rows(query.filter_by(conversation=conversation, work=work, worklet=worklet))
     first_ns, last_ns = nanoseconds(began) - _SLACK_NS, nanoseconds(hook_receipts[-1].ts) + _SLACK_NS
-    # Every prompt has a receipt only since the release that began recording the prompts that found nothing.
+    # Older releases wrote no receipt for a prompt that recalled nothing. So a missing receipt is evidence only if such
+    # receipts were already being written at the time.
     every_prompt_has_receipt = works_db.row(
         receipts.select().filter_by(kind=FOUND_NOTHING).where(receipts.c.ts <= hook_receipts[-1].ts)
     )

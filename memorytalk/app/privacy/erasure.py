@@ -51,6 +51,7 @@ class _TextTable:
     columns: tuple[str, ...]
     # The report names a row by the first of these columns that is set.
     named_by: tuple[str, ...]
+    # If this is set, only the rows that meet it are searched, because the caller may not see the others.
     visible: sa.ColumnElement[bool] | None = None
 
 
@@ -93,7 +94,7 @@ class Eraser:
             for place in works_and_conversations | {work for work, _ in screens}:
                 self._trace.withheld.add(place, [text])
             self._rewrite(matches, hide)
-            self._rewrite(find(), hide)  # A note may have been made from a round meanwhile.
+            self._rewrite(find(), hide)  # Search again: a round may have been copied into a note meanwhile.
         counts = Counter((target.kind, _name(target, row)) for target, row in matches)
         conversation_ids = {row["conversation"] for target, row in matches if target.kind == "round"}
         return Erasure(
@@ -129,7 +130,7 @@ class Eraser:
                     elif target.kind == "queued_prompt":
                         self._spawner.spoil_prompt(row["work"])
             db.scrub()  # Otherwise the old text would remain in the database's log.
-        self._index.discard()  # The index reads only new rounds, so it must be rebuilt.
+        self._index.discard()  # The search index does not notice a changed round, so it must be rebuilt.
         self._learner.start_again()
 
 

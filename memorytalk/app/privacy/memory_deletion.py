@@ -1,7 +1,7 @@
 """Delete a memory and, on request, blank the round that it came from and the text that repeats it.
 
-A round is one entry of a conversation. `withheld` lists the texts to mask in a work's (task's) or a conversation's
-rounds.
+A round is one entry of a conversation, and a work is one task. For each work and conversation, `withheld` lists the
+texts that must be masked in its rounds.
 """
 
 from dataclasses import dataclass
@@ -54,13 +54,13 @@ class MemoryDeletion:
                 Phrase("memory.round_not_yours", "Only {} may blank that round.", row.user),
                 hint="Delete the memory without --with-round.",
             )
-        # The agent still knows the words, and may say them again.
+        # The agent still knows the words and may say them again, so have them masked in later rounds too.
         work_or_conversation = row.work or row.conversation
         withheld.add(work_or_conversation, texts_of(memory))
         rounds.blank(row, others=partial(withheld.without, work_or_conversation))
         if row.work:
             self._works.reword_answer(row.work, partial(withheld.without, work_or_conversation))
             self._inbox.reword(row.work, partial(withheld.without, work_or_conversation))
-        self._index.discard()  # The index reads only new rounds, so it must be rebuilt.
+        self._index.discard()  # The search index does not notice a changed round, so it must be rebuilt.
         self._learner.start_again()
         self._memories.erase_quotes_of(memory.round)

@@ -22,7 +22,8 @@ from memorytalk.worklets.worktrees.content_check import objections_to_push
 from memorytalk.works.trace.withheld import Withheld, masked_at
 from memorytalk.works.tree import Works
 
-# These words are so common that they reveal nothing, even if a private text also has them.
+# This matches text so ordinary that it reveals nothing, even if a private text also has it: a few short words, a name
+# such as `sha256`, a round number, or up to four non-ASCII characters.
 _COMMONPLACE = re.compile(r"[a-z ]{0,11}|[a-z]+(2|3|8|16|32|64|128|256|512)|\d+000|[^\0-\x7f]{1,4}", re.IGNORECASE)
 
 
@@ -41,7 +42,7 @@ class OutboundCheck:
     def objections(self, git: Git, tip: str, remote_commits: Sequence[str], works: Collection[str]) -> list[Phrase]:
         """Return the reasons not to push the commits up to `tip` that a remote lacks.
 
-        The remote already has `remote_commits`, and `works` made the commits that it lacks.
+        `remote_commits` are the commits that the remote already has. `works` are the works that made the new commits.
         """
         return objections_to_push(git, tip, remote_commits, self._redactor(works).confidential)
 
@@ -53,7 +54,8 @@ class OutboundCheck:
         related_works: set[str] = set()
         allowed_passages: set[int] = set()
         for work in map(self._works.get, works):
-            # Text passes down the tree in goals, and up in answers.
+            # Private text can pass to a child work in its goal, and to a parent in an answer. So the lists of the
+            # work's ancestors and descendants apply too.
             related_works |= {*(each.id for each in self._works.ancestors(work)), *self._works.subtree(work.id)}
             # A card that only repeats its work's goal does not make the goal confidential.
             allowed_passages |= self._text_of(head, self.cards_written(work.id)).passages_in(work.goal)

@@ -67,7 +67,10 @@ class Remnants:
         ]
 
     def _sources(self, pattern: re.Pattern[str]) -> Iterator[str]:
-        """Yield projects' matching documents and commits. `erase` itself reports origin files and conversations."""
+        """Yield the ids of the projects' documents and commits that match.
+
+        Origin files (outside material stored in the metas) and conversations are left out, since `erase` reports them.
+        """
 
         def matching(rows: Iterable[tuple[str, str, str]]) -> list[str]:
             return [f"{project}:{name}" for project, name, text in rows if pattern.search(f"{name}\0{text}")]
@@ -83,7 +86,8 @@ class Remnants:
     def _transcripts(self, spoken_in: Collection[str], by: Actor) -> Iterator[Path]:
         """Yield the transcript files to search.
 
-        A teammate's file may have private parts, so it is included only if the caller could see the text said there.
+        A teammate's transcript may have private parts. So it is searched only if the text is in a message of that
+        conversation which the caller may read.
         """
         for row in self._trace.rows(sa.select(conversations).where(conversations.c.transcript != "")):
             file = Path(row.transcript)

@@ -83,7 +83,7 @@ class Laptops:
         self._learner.share(by.name, conversation=conversation)
 
     def reading(self, *, by: Actor) -> ReadPosition:
-        """Return how much of the caller's repository the server has, and prepare to receive the rest in `learn`."""
+        """Return how far the server has read the caller's repository, and prepare for `learn` to receive the rest."""
         require(by, Permission.SEND_SOURCES)
         reading = self._learner.reading(self._project(by))
         if reading.is_wanted:

@@ -19,7 +19,7 @@ from memorytalk.knowledge.sources.learner import Learner
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
 
-# A card with none of these words need not be parsed.
+# A card can name a project only if its text has one of these words, so other cards are not parsed.
 _FIELDS = ("project", "forbid", "sources")
 
 

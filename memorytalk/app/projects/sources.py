@@ -84,7 +84,7 @@ class Sources:
     ) -> LearnedSources:
         """Change which of a project's sources are used, and reindex.
 
-        `share` shares the caller's conversations in it.
+        With `share`, also share the caller's conversations in that project with the team.
         """
         require(by, Permission.CHOOSE_SOURCES)
         project = self._projects.get(name).name

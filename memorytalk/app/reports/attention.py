@@ -15,6 +15,7 @@ from memorytalk.works.inbox import Inbox
 from memorytalk.works.tree import Works
 
 _MOST_ITEMS = 5
+# Only this many inboxes are listed with their items. The others have only a count.
 _INBOXES_WITH_ITEMS = 20
 _MOST_CARDS = 50
 

@@ -39,18 +39,18 @@ from memorytalk.works.trace.rounds import is_visible_to
 from memorytalk.works.tree import Works
 
 _LISTED = 30
-# This is a receipt for the card, with the text that was given if that is now outdated.
+# A use is a receipt for the card, paired with the text that was given if that text is now outdated, or else with None.
 _Use = tuple[Receipt, str | None]
 _Checkouts = Callable[[str], SharedCheckout]
 
 
 @dataclass(frozen=True)
 class _OutdatedBrief:
-    """A work or a conversation may be given several outdated texts, and `receipt` and `text` describe the first."""
+    """This is the first outdated text that one work or conversation was given, with its receipt."""
 
     receipt: Receipt
     text: str
-    # This is when the last of the outdated texts was corrected, if it has been.
+    # There may have been several outdated texts. This is when the last of them was corrected, if it has been.
     corrected_at: str | None
 
 
@@ -108,7 +108,7 @@ class Fallouts:
             is_chinese = is_mostly_unspaced(fallout.now or fallout.card)
             goal = "复查 {} 改动之前完成的内容" if is_chinese else "Revisit what was built before {} changed"
             work = self._works.create(goal.format(fallout.card), by=by)
-            # The text is sliced only if it is too long, because a slice of a phrase cannot be translated.
+            # The text is a translatable `Phrase`. Slicing makes it a plain string, so avoid that if it fits.
             fits = len(fallout.text) <= limits.TEXT_CHARACTERS
             self._works.tell(work.id, fallout.text if fits else fallout.text[: limits.TEXT_CHARACTERS], by=by)
         return work
@@ -121,6 +121,7 @@ class Fallouts:
             raise not_found(card)
         successor = metas.trust().successors.get(card.path)
         current_wording = wording(metas, repository.head, successor or card.path)
+        # This maps each revision of the card to its commit on `stack`, the branch that has all the knowledge.
         stack_commit_of = {(row["path"], row["sha"]): row["stack"] for row in history}
 
         @cache
@@ -198,7 +199,7 @@ def _outdated_briefs(uses_by_holder: dict[str, list[_Use]]) -> dict[str, _Outdat
 
 
 def _changes(files: list[str], moment: str, clones: Sequence[str], checkout: _Checkouts) -> Changes:
-    """Return the edited files, with the commits since `moment` in the first clone that changed them."""
+    """Return the edited files, and the commits that have changed them since `moment`. Only the first clone is read."""
     if files and clones:
         with suppress(Conflict):  # Its repository may be gone.
             return checkout(clones[0]).changes_to(files, moment)

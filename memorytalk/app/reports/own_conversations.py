@@ -71,7 +71,7 @@ class OwnConversations:
         found = self._receipts.readable_in(
             self._resolve(conversation, by), by.private_owner, limit=limit, before=before
         )
-        # A reason quotes the words of the prompt that matched.
+        # An item's `why` quotes the words of the prompt that matched, so outside a work it is private text too.
         self._conversations.withheld.add_for_reader(
             by, (item.why for each in found if not each.work for item in each.items)
         )

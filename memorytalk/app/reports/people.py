@@ -10,6 +10,9 @@ from memorytalk.users.accounts import Accounts
 from memorytalk.works.trace.store import Trace
 from memorytalk.works.tree import Works
 
+_RECENT_COMMITS = 20
+_RECENT_WORKS = 100
+
 
 @dataclass(frozen=True)
 class People:
@@ -21,7 +24,7 @@ class People:
     def profile(self, name: str) -> UserProfile:
         user = self._accounts.get(name)
         created_ids, touched_ns_by_work = self._works.created_by(user.name), self._trace.touched_by(user.name)
-        commit_count, commits = history.commits_by(self._metas, user.name, limit=20)
+        commit_count, commits = history.commits_by(self._metas, user.name, limit=_RECENT_COMMITS)
         times = [timestamp(at_ns / 1e9) for at_ns in touched_ns_by_work.values()] + [commit.date for commit in commits]
         return UserProfile(
             **vars(user),
@@ -30,8 +33,8 @@ class People:
             commits=commit_count,
             active_works=self._works.viewers.viewed_by(user.name),
             last_seen=max(times, default=""),
-            works_created_ids=created_ids[-100:],
-            works_touched_ids=sorted(touched_ns_by_work, key=touched_ns_by_work.__getitem__)[-100:],
+            works_created_ids=created_ids[-_RECENT_WORKS:],
+            works_touched_ids=sorted(touched_ns_by_work, key=touched_ns_by_work.__getitem__)[-_RECENT_WORKS:],
             recent_commits=commits,
         )
 

@@ -167,7 +167,10 @@ def _used_outside(totals: Iterable[Any], owner: str | None) -> Iterator[_Usage]:
 
 
 def _used_in_works(trace: Trace, since_ns: int) -> Iterator[_Usage]:
-    """Yield each span's usage. Tokens are on a turn's span, or on the session's if they were used between turns."""
+    """Yield the usage in works, from the trace's spans for agents' turns and sessions.
+
+    Tokens are recorded on a turn's span, or on the session's span if they were used between turns.
+    """
     parent = spans.alias()
     query = (
         sa.select(spans, parent.c.attributes.label("of_parent"))
@@ -181,7 +184,7 @@ def _used_in_works(trace: Trace, since_ns: int) -> Iterator[_Usage]:
     project_of |= dict(trace.db.rows(prompts.where(rounds.c.span.is_not(None))))
     for span in trace.db.rows(query):
         used = Counter({kind: span.attributes.get(f"gen_ai.usage.{kind}_tokens", 0) for kind in ("input", "output")})
-        # A subagent's time lies within the turn that started it.
+        # A subagent's turns are not counted, because their time lies within the turn that started the subagent.
         if span.name == "agent.turn" and not (span.of_parent or {}).get("memorytalk.subagent.id"):
             used.update(turns=1, ns=max(0, (span.end_ns or time.time_ns()) - span.start_ns))
         # `project_of` is keyed by both spans and conversations. The span's own project is preferred.

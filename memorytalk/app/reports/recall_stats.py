@@ -45,7 +45,8 @@ class RecallStats:
         project = project and self._projects.get(project).name
         in_scope = (receipts.c.ts >= moment) & (receipts.c.project == project if project else sa.true())
         found_nothing = receipts.select().where(in_scope, receipts.c.kind == FOUND_NOTHING)
-        # A private prompt is quoted only where no work would record it.
+        # The caller's private prompts are quoted only if this report is not being read inside a work, where the team
+        # could see them.
         owner = None if by.visible_in_work else by.private_owner
         readable = found_nothing.where(receipts.c.work.is_not(None) | (receipts.c.user == owner))
         # Read more than will be listed, since some prompts are repeats or cannot be found.
@@ -72,9 +73,10 @@ class RecallStats:
         return "disputed"
 
     def _part_given(self, source: str, by: Actor) -> str:
-        """Return the exchange of a conversation that was last given, preferring what the caller's own agents got.
+        """Return the id of the part of a source to mute.
 
-        Any other source, and a conversation that was never given, is returned whole.
+        For a conversation, that is the exchange that was last given to one of the caller's agents, or else to any
+        agent. For another kind of source, or a conversation that was never given, it is the whole source.
         """
         source = self._sources.read(source, by=by).id
         query = sa.select(receipt_items.c.path).join_from(receipt_items, receipts)
@@ -106,7 +108,8 @@ class RecallStats:
     def _prompts(self, empty_receipts: list[Any]) -> Iterator[str]:
         """Yield the prompt nearest in time to each receipt.
 
-        Receipts are timed to the second, so no prompt is reused.
+        A receipt's time has only whole seconds, so two receipts may have the same nearest prompt. Each prompt is
+        therefore matched only once.
         """
         used_ids: list[int] = []
         for receipt in empty_receipts:

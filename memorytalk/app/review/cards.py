@@ -64,7 +64,7 @@ class CardEntries:
     def rule_together(self, items: Sequence[ReviewItem], ruling: Ruling, *, by: Actor) -> ActionResult:
         """Keep or discard several items in one transaction.
 
-        Separate commits would be slow, because the time of each grows with the number of cards in the folder.
+        One commit for each item would be slow, because a commit takes longer the more cards its folder has.
         """
         addresses = self.addresses()
         with self._metas.change(by=by) as change:

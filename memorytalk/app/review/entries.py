@@ -57,7 +57,8 @@ Handler = Callable[[Request], ActionResult | None]
 @dataclass(frozen=True)
 class Entry:
     item: ReviewItem
-    # There is a handler for each action that the item offers, and for those that it only accepts, such as an undo.
+    # There is a handler for each action in `item.actions`. There may be more, for actions that are allowed but are not
+    # offered to the reviewer, such as an undo.
     handlers: Mapping[ActionName, Handler]
     # This is the id of the worklet (the agent's terminal in a task) in which the item was written.
     worklet: str | None = None

@@ -38,9 +38,10 @@ class MemoryEntries:
             "erase": partial(self._erase, memory),
             "restore": partial(self._restore, memory),
         }
-        if memory.review == "pending" and not memory.replaced_by:  # A late `discard` must not erase what was kept.
+        # Only a pending memory can be discarded, so that a late `discard` cannot erase one that was kept meanwhile.
+        if memory.review == "pending" and not memory.replaced_by:
             handlers["discard"] = handlers["erase"]
-        # For a tool's edit, the key that would erase the memory restores the person's text instead.
+        # If a tool's edit is under review, the shortcut `x` restores the person's text and does not erase the memory.
         removal = replace(ACTIONS["restore"], key="x") if _is_tools_edit(memory) else ACTIONS["erase"]
         item = ReviewItem(
             id=memory.id,

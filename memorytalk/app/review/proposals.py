@@ -55,7 +55,8 @@ class ProposalEntries:
         with self._metas.change(by=request.by) as change:
             self._proposals.stage(row, change)
             warn_of_ended_rules(change)
-        # If nothing was left to change, there is no commit whose revert could bring the proposal back.
+        # The commit is recorded so that reverting it puts the proposal back in the queue. If the proposal had nothing
+        # left to change, there is no such commit.
         commit = str(self._metas.repository.head.commit) if change.commits else None
         self._proposals.mark(row.id, kept_in=commit or "")
         return {"commit": commit, "warnings": change.warnings()}

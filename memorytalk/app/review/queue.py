@@ -169,7 +169,7 @@ class Queue:
             return entry
         proposals = [*self._proposals.ids(), *self._proposals.ids(discarded=True)]
         ids = [*self._cards.addresses(), *proposals, *self._memories.visible_ids(by)]
-        # The page names an item by its whole id, which means nothing to a reader once the item is gone.
+        # The web page sends an item's whole id. Its user would not recognise that id, so this error does not quote it.
         if ref.startswith(("prop_", "mem_")) and not any(each.startswith(ref) for each in ids):
             raise NotFound(Phrase("review.item_gone", "That item is not waiting for review."), hint=_MISSING_HINT)
         if entry := self._find(

@@ -62,7 +62,7 @@ class Lookup:
         """
         kind = kind if kind not in (None, "meta") else self._kind_of(id)
         is_meta = self._is_object(kind, id)  # A custom layer may have a kind's name, such as "note".
-        if kind == "position" and not is_meta:  # A position that lost is read in its issue.
+        if kind == "position" and not is_meta:  # A position is shown as part of its whole issue.
             return self.read(re.sub(r"#p[0-9]+$", "", id), "issue", by=by)
         readers = {
             "work": self._work,
@@ -90,7 +90,8 @@ class Lookup:
     def _kind_of(self, id: str) -> str | None:
         """Infer an item's kind from its id.
 
-        Return None for a meta, which is tried first as its path may have any shape.
+        Return None for a meta, and for an id of no known shape. Metas are tried first, because a meta's path may look
+        like any other id.
         """
         with suppress(NotFound, BadPath):
             self._find(id)

@@ -14,14 +14,18 @@ from memorytalk.base.values.origins import WrittenFile
 # These are the characters that a formatter may add or remove.
 _LAYOUT = re.compile(r"[\s'\",;]+")
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
-_LEAST_WORDS, _LEAST_LETTERS, _LETTERS_OF_ONE_NAME = 2, 8, 16
+# To be distinctive, a line of several words needs this many bytes in its words, and a line of one word needs more.
+_MIN_BYTES_OF_WORDS, _MIN_BYTES_OF_ONE_WORD = 8, 16
 _COMMON_WORD = re.compile(
     "return|else|elif|if|try|except|catch|finally|end|fi|done|break|continue|pass|raise|throw|new|default|case"
     "|none|null|nil|true|false|self|this|ok|err|error|e|exception|as|def|fn|func|function|main|int|void"
     "|public|private|static|const|let|var|override|test|__name__|__main__|__init__",
     re.IGNORECASE,
 )
+# When a long tool call is stored, this mark replaces its middle.
 _LEFT_OUT = re.compile(r"\n\[([\d,]+) characters left out\]\n")
+# A gap is located in the commit's text by this many characters on each side of it.
+_GAP_CONTEXT_CHARACTERS = 200
 # At most this many earlier forms of a line are traced back.
 _MOST_FORMS = 20
 # An edit beyond the first this many is considered only if it added a whole line that was asked about.
@@ -33,7 +37,7 @@ def is_distinctive(line: str) -> bool:
     words = _WORD.findall(line.replace(MASK, ""))
     # Bytes are counted, so that a Chinese character weighs more than a letter.
     byte_count = sum(len(word.encode()) for word in words)
-    is_long = byte_count >= (_LEAST_LETTERS if len(words) >= _LEAST_WORDS else _LETTERS_OF_ONE_NAME)
+    is_long = byte_count >= (_MIN_BYTES_OF_WORDS if len(words) > 1 else _MIN_BYTES_OF_ONE_WORD)
     return is_long and not all(map(_COMMON_WORD.fullmatch, words))
 
 
@@ -42,7 +46,7 @@ def _normalized(text: str) -> str:
 
 
 class StoredEdit:
-    """An agent's edit is paired with the database row of its tool call. Lines are compared ignoring layout."""
+    """This pairs an agent's edit with the database row of its tool call. Its lines are compared ignoring layout."""
 
     def __init__(self, row: Any, edit: Edit) -> None:
         self.row, self.edit = row, edit
@@ -57,7 +61,8 @@ class StoredEdit:
     def adds_rewrapped(self, previous: str, line: str, following: str) -> bool:
         """Return whether this edit added the line's text, before a formatter moved its line breaks.
 
-        A match counts only if each of its ends is at a line break or touches the neighbouring line's text.
+        `previous` and `following` are the line's neighbours in the commit. A match counts only if each of its ends is
+        at one of the edit's line breaks, or is next to the text of the neighbour on that side.
         """
         old, new, line_breaks = self._joined
         return line not in old and any(
@@ -84,7 +89,8 @@ class StoredEdit:
         """Recover the middle of a long edit, which is not stored, from the commit's `text` if the gap fits exactly."""
         new = self.edit.new
         if gap := _LEFT_OUT.search(new):
-            text_before_gap, text_after_gap = new[: gap.start()][-200:], new[gap.end() :][:200]
+            text_before_gap = new[: gap.start()][-_GAP_CONTEXT_CHARACTERS:]
+            text_after_gap = new[gap.end() :][:_GAP_CONTEXT_CHARACTERS]
             start = text.find(text_before_gap) + len(text_before_gap)
             end = start + int(gap[1].replace(",", ""))
             if text_before_gap in text and text.startswith(text_after_gap, end):
@@ -109,7 +115,8 @@ class Attribution:
         text = "\n".join(file.added)
         for each in edits:
             each.restore_middle(text)
-            if each.edit.old and text.count(each.edit.new) == 1:  # An older edit is compared with the text as it was.
+            # Undo this edit, so that the next, older edit is compared with the text as it was then.
+            if each.edit.old and text.count(each.edit.new) == 1:
                 text = text.replace(each.edit.new, each.edit.old)
         asked = set(map(_normalized, file.asked))
         self._edits = [
@@ -119,7 +126,7 @@ class Attribution:
     def writers(self) -> Iterator[StoredEdit]:
         """Yield, for each distinctive line that was asked about, the edit that wrote it, if one is found."""
         for line in filter(is_distinctive, self._file.asked):
-            # An edit from before an earlier commit that added the same line is accounted for by that commit.
+            # If an earlier commit added the same line, the edits up to that commit explain that commit, not this one.
             since = self._file.added_before.get(line, 0)
             edits = [each for each in self._edits if each.second > since]
             normalized = _normalized(line)
@@ -138,7 +145,7 @@ class Attribution:
         for edit in edits:
             if line in edit.added and not edit.is_whole_file:
                 return edit
-            # Writing a whole file again repeats its lines, so the search goes on for the first who wrote them.
+            # An edit that rewrites a whole file repeats its existing lines, so keep looking for an older writer.
             if line in edit.added and self._is_new_to(edit, line):
                 if rewriter is None or rewriter.row.conversation == edit.row.conversation:
                     rewriter = edit

@@ -79,7 +79,7 @@ class Stories:
     def _receipts_of(self, versions: Sequence[Meta]) -> list[Receipt]:
         revs = {version.rev for version in versions}
         receipts = (receipt for path in {version.path for version in versions} for receipt in self._receipts.uses(path))
-        # Another card may since have taken a path that this one left.
+        # Another card may since have taken one of this card's former paths, so there the revision must match too.
         return [each for each in receipts if each.items[0].rev in revs or each.items[0].path == versions[-1].path]
 
 
@@ -108,7 +108,7 @@ def _issues_behind(metas: Metas, versions: Sequence[Meta]) -> list[list[_Revisio
 def _events(
     metas: Metas, history: Sequence[_Revision], cards: Collection[str]
 ) -> Iterator[tuple[int, Decision | Dispute]]:
-    """Yield the decisions and disputes about these cards, each after its commit's sequence number.
+    """Yield the decisions and disputes about these cards, each paired with its commit's sequence number.
 
     They are read from the issue's history, because a dispute removes the decision from the issue itself.
     """
@@ -119,8 +119,9 @@ def _events(
         commit = revision.commit
         earlier_fields = previous_issue.fields if previous_issue else {}
         decision = issue.fields.get("decision", {})
-        # A decision that was written by hand or restored by a revert has no trailer. Claims are compared and not ids,
-        # since a sync may renumber positions.
+        # A decision's commit normally has a `Decision` trailer. One that was written by hand or restored by a revert
+        # has none, and is recognised by a change in the chosen claim. Ids are not compared, since a sync may renumber
+        # the positions.
         earlier_claim = _chosen_claim(previous_issue) if previous_issue else None
         is_new = trailer(commit, "Decision") is not None or _chosen_claim(issue) != earlier_claim
         if decision and is_new and decision.get("card") in (None, *cards):

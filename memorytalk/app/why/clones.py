@@ -23,7 +23,7 @@ from memorytalk.works.projects import Projects
 
 @dataclass(frozen=True)
 class Clones:
-    """Each `read` method returns the project and git's answer. Only a known project's repository is opened."""
+    """Each `read` method returns the project's name and the target's blame. Only known projects' clones are opened."""
 
     _projects: Projects
     _worktrees: Worktrees
@@ -34,7 +34,7 @@ class Clones:
         return self._projects.of_caller(elsewhere, register=False)
 
     def read_work(self, target: str, work: str, *, before: bool) -> tuple[str | None, Blame]:
-        """Read a work's worktree, or with `before` the commit that its diff starts from."""
+        """Blame the target in a work's worktree or, with `before`, at the commit that the work's diff starts from."""
         worktree = self._worktrees.get_own(work)
         git, base = Git(worktree.repository), worktree.base_tip()
         tip = worktree.branch_tip() or base
@@ -51,7 +51,7 @@ class Clones:
 
         If the caller is in no repository, use the one project that has the target.
         """
-        # A tool's key may not read a checkout, so its directory is ignored.
+        # An application with a tool's key (a restricted key) may not read a checkout, so its directory is ignored.
         by = by if may(by, Permission.READ_WORKS) else replace(by, directory=None)
         if project is None and (directory := self._directory_of(by)) and (top := top_of(directory)):
             if (blame := CloneHistory(top).answer(target, directory)) is None:
@@ -103,6 +103,7 @@ class Clones:
             return
         if may(by, Permission.READ_WORKS):
             yield blame
-        # A tool's key may read the default branch's messages, as in search, but no code and no work's branch.
+        # With a tool's key, the caller may read the default branch's commit messages, as they can in a search. They may
+        # not read code, or commits that are only on a work's branch.
         elif all(branch.git.is_ancestor(part.commit.id, branch.commit) for part in blame.parts if part.commit):
             yield replace(blame, parts=[replace(part, lines=[]) for part in blame.parts])

@@ -8,7 +8,9 @@ from memorytalk.base.values.blame import Authorship
 from memorytalk.base.values.code_stories import CitedRecord, CodePart, CodeStory, FileNote
 from memorytalk.base.values.history import CommitNote, short_reason
 
-_MOST_RANGES, _MOST_FILES, _MOST_IN_FULL = 8, 12, 2
+_MOST_RANGES, _MOST_FILES = 8, 12
+# If more commits than this wrote the lines, each commit's message is shortened.
+_MOST_IN_FULL = 2
 
 
 def render_code_story(story: CodeStory) -> str:
@@ -39,7 +41,7 @@ def _part(part: CodePart, story: CodeStory) -> Iterator[str]:
     if len(story.parts) > 1:
         yield f"## {_lines(authorship)}"
     if not is_whole_file:
-        # Indented, so that no line of code can end the block.
+        # The block is indented and not fenced, because a line of code could close a fence.
         yield "\n".join(f"    {line.number}  {_code(line.text)}".rstrip() for line in authorship.lines)
     yield _authorship_sentence(authorship, story.file)
     if commit := authorship.commit:

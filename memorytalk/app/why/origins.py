@@ -32,7 +32,8 @@ from memorytalk.works.trace.rounds import ERASED, is_visible_to
 from memorytalk.works.tree import Works
 
 _MOST_ORIGINS, _MOST_TOLD, _PROMPT_CHARACTERS, _TEXT_CHARACTERS = 5, 40, 1000, 300
-# These kinds of receipt follow a tool call, so one from the same second as an edit most likely came after the edit.
+# These kinds of receipt are written after a tool call. If one has the same second as an edit, the agent most likely got
+# its items only after making the edit.
 _GIVEN_AFTER_A_CALL = ("file", "correction", "message")
 
 
@@ -47,9 +48,10 @@ class Origins:
     _sources: Sources
 
     def of(self, project: str | None, written: Written, *, by: Actor) -> list[Origin]:
-        """Return the origins that the reader may see.
+        """Return the origins of some written code, as far as the reader may see them.
 
-        The edits that wrote the most lines come first, and then the commit's other works.
+        Each origin is the edits that answered one prompt, and those that wrote the most lines come first. After them
+        come the works that made the commit but have no edit listed.
 
         `written` comes from `base.history.written.read_written`, and `origin_text.render_origin` formats each result.
         """

@@ -13,9 +13,9 @@ from memorytalk.works.tree import Works
 
 
 def list_uses(receipts: Sequence[Receipt], works: Works, *, by: Actor) -> Uses:
-    """List each version's first use in each conversation, and only count the conversations that `by` may not read.
+    """List the first time that each version was given in each conversation.
 
-    Each receipt must contain only the item in question.
+    Conversations that `by` may not read are only counted. Each receipt must contain only the item in question.
     """
     uses: dict[object, Use] = {}
     hidden = []

@@ -3,8 +3,8 @@
 A part is an object that does one job, such as `Works` or `Search`. Its constructor is passed the other parts that it
 needs. `Workbench.__init__` lists the steps that build them, and each module of this package has one group of steps.
 
-Each module's class extends that of the module before it. A step can therefore use the parts of earlier modules, and
-`mypy` reports one that uses a part of a later module.
+Each module's class extends the class of the module before it. A step can therefore use the parts that earlier modules
+build, and `mypy` reports any step that uses a part from a later module.
 """
 
 from typing import Self
@@ -73,5 +73,7 @@ class Workbench(UpkeepParts):
         upgrade_conversations(self._works_db, self._trace_db, self.index.discard, self.learner.start_again)
         self.works.spans.mend()
         self.registry.replay_missed()
-        # This must precede the reading of any transcript, which may have grown after its worklet ended.
+        # Record which worklets (agents and shells) have exited, before any transcript is read. Someone may have resumed
+        # an exited agent's conversation in their own terminal, which appends to the same transcript. Those messages are
+        # private, but would be stored in the team's work if the worklet still counted as running.
         self.worklets.notice_exits()

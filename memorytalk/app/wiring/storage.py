@@ -1,4 +1,4 @@
-"""Open the stores in which a home has its data."""
+"""Open the stores of a home, which is the folder for all of one installation's data."""
 
 from contextlib import ExitStack
 

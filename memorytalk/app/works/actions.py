@@ -68,8 +68,9 @@ class WorkActions:
         by: Actor,
         **changes: Any,
     ) -> UpdatedWork:
-        """Change a work. Archiving sends its last answer to its manager and ends its worklets, but not its children.
+        """Change a work.
 
+        Archiving a work sends its last answer to its manager and ends its worklets, but does not archive its children.
         When an agent archives a work, only agents are ended, since a person may be using a shell there.
         """
         self._inboxes.deliver()  # Deliver now, so that the work still gets the news of commits made while it ran.

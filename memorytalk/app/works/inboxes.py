@@ -49,7 +49,7 @@ class Inboxes:
     def managed(self, ref: str | None, *, limit: int, before: int | None) -> Managed:
         """List the folders that a work manages.
 
-        With no work, list all managed folders and the news that reached no work.
+        If `ref` is None, list all managed folders, and the unread news that reached no work.
         """
         work = self._works.get(ref).id if ref else None
         folders = [
@@ -57,7 +57,8 @@ class Inboxes:
             for manager in managers.managed_folders(self._metas)
             if manager.work and work in (None, manager.work)
         ]
-        # Given `before`, the inbox returns its newest items, so the default is an id beyond every real one.
+        # Without `before`, the inbox would return the oldest unread items. We want the newest, so the default is an id
+        # beyond every real one.
         page_options = {"unread": True, "limit": limit, "before": 2**62 if before is None else before}
         return Managed(folders=folders, unmanaged=[] if work else self.read(None, **page_options))
 
