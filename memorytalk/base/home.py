@@ -35,6 +35,7 @@ _LEFT_BY_A_LAPTOP = {
     "notices-off",
     "outbox",
     "repositories",
+    "signed-out.json",
     "unreachable",
     "warned-sessions",
 }

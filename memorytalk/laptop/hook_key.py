@@ -29,8 +29,9 @@ def join(client: Client, agent: str | None = None, projects: Sequence[str] | Non
         )
     if link and not agent and (link.server, link.user) == (api.url, api.user or link.user):
         return
+    agents = saved.agents if (saved := ServerLink.read_even_if_signed_out(home)) else {}
     if projects is None:
-        addresses = link.agents.get(agent, []) if link and agent else []
+        addresses = agents.get(agent, []) if agent else []
     else:
         # A project is stored as the addresses (clones and remotes) by which a hook can recognise its repository.
         addresses = [address for name in projects for address in client.sources.state(name).addresses or [name]]
@@ -38,7 +39,6 @@ def join(client: Client, agent: str | None = None, projects: Sequence[str] | Non
         key = api.send(NewKey, "POST", "/auth/hook-keys", machine=os.uname().nodename)
     except NotFound as error:
         raise NotFound("The server is too old to take laptops.", hint="Upgrade it.") from error
-    agents = dict(link.agents) if link else {}
     if agent:
         agents[agent] = addresses
     ServerLink(api.url, key.user, key.token, agents).save(home)
@@ -51,7 +51,7 @@ def leave(home: Path, agent: str | None = None) -> None:
 
     If the server cannot be reached, the key remains in the file so that a later attempt can revoke it.
     """
-    if link := ServerLink.read(home):
+    if link := ServerLink.read_even_if_signed_out(home):
         # If `agent` is None, this removes every agent.
         link = link._replace(agents={name: limit for name, limit in link.agents.items() if agent not in (None, name)})
         link.save(home)
@@ -60,6 +60,18 @@ def leave(home: Path, agent: str | None = None) -> None:
             ServerLink.remove(home)
 
 
+def sign_out(home: Path, server: str) -> None:
+    """Revoke the hooks' key, if it is for this server.
+
+    The hooks are still installed, and work again once there is a new key. So their limits to some projects are saved.
+    """
+    if (link := ServerLink.read(home)) and link.server == server:
+        _revoke(link, home)
+        link._replace(token="").save(home)
+
+
 def _revoke(link: ServerLink, home: Path) -> None:
+    if not link.token:
+        return
     with suppress(Unauthorized):
         Connection(link.server, token=link.token, user=None, work=None, home=home).send(object, "POST", "/auth/logout")

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from memorytalk.base.repositories import Identity
 
 _FILE = "laptop.json"
+# After `logout` the link has no token, and is saved here instead, so that the next sign-in finds the agents' limits.
+_SIGNED_OUT_FILE = "signed-out.json"
 
 
 class ServerLink(NamedTuple):
@@ -24,17 +26,24 @@ class ServerLink(NamedTuple):
     agents: dict[str, list[str]]
 
     @classmethod
-    def read(cls, home: Path) -> Self | None:
+    def read(cls, home: Path, file: str = _FILE) -> Self | None:
         with suppress(OSError, ValueError, TypeError):
-            return cls(**json.loads((home / _FILE).read_bytes()))
+            return cls(**json.loads((home / file).read_bytes()))
         return None
 
+    @classmethod
+    def read_even_if_signed_out(cls, home: Path) -> Self | None:
+        return cls.read(home) or cls.read(home, _SIGNED_OUT_FILE)
+
     def save(self, home: Path) -> None:
-        write_atomically(home / _FILE, json.dumps(self._asdict(), indent=2))
+        file, outdated_file = (_FILE, _SIGNED_OUT_FILE) if self.token else (_SIGNED_OUT_FILE, _FILE)
+        write_atomically(home / file, json.dumps(self._asdict(), indent=2))
+        (home / outdated_file).unlink(missing_ok=True)
 
     @staticmethod
     def remove(home: Path) -> None:
-        (home / _FILE).unlink(missing_ok=True)
+        for file in (_FILE, _SIGNED_OUT_FILE):
+            (home / file).unlink(missing_ok=True)
 
     def covers(self, agent: str, repository: "Identity | None") -> bool:
         """Return whether the agent's activity in this repository may be sent to the server."""

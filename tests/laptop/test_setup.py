@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from memorytalk import Client
+from memorytalk.errors import Unauthorized
 from memorytalk.laptop.link import ServerLink
+from tests.laptop.conftest import PASSWORD
 from tests.support import make_repository
 
 
@@ -33,6 +36,34 @@ def test_a_limit_to_some_projects_outlasts_it(laptop):
     assert "not sent" in laptop.instance.cli("connect", cwd=diary)
     assert ServerLink.read(laptop.instance.home).agents["claude"]
     assert [project.name for project in laptop.api.projects()] == ["shop"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("resume", [("connect",), ("run", "--", "claude")])
+def test_a_limit_to_some_projects_outlasts_signing_out(laptop, resume):
+    laptop.instance.program("claude", "true")
+    laptop.cli("project", "learn")
+    laptop.cli("connect", "--project", "shop")
+    before = ServerLink.read(laptop.instance.home)
+
+    laptop.cli("logout")
+    assert ServerLink.read(laptop.instance.home) is None
+    with pytest.raises(Unauthorized):
+        Client(laptop.server.url, token=before.token).works.forest()
+
+    laptop.cli("login", "--server", laptop.server.url, "alice", "--password", PASSWORD)
+    laptop.cli(*resume)
+    assert ServerLink.read(laptop.instance.home).agents == before.agents
+
+
+@pytest.mark.slow
+def test_signing_out_of_another_server_leaves_the_hooks_connected(laptop, make_instance):
+    laptop.cli("connect", "claude")
+    before, other = ServerLink.read(laptop.instance.home), make_instance().start()
+    other.client().users.add("alice", password=PASSWORD)
+    laptop.cli("login", "--server", other.url, "alice", "--password", PASSWORD)
+    laptop.cli("logout", "--server", other.url)
+    assert ServerLink.read(laptop.instance.home) == before
 
 
 def test_nothing_is_changed_while_the_server_is_away(laptop):

@@ -89,9 +89,9 @@ def logout() -> None:
     connection = client().connection
     connection.token = connection.credentials.token(connection.user) or connection.token
     if not connection.is_local:
-        from memorytalk.laptop.hook_key import leave
+        from memorytalk.laptop.hook_key import sign_out
 
-        leave(connection.home.path)  # The hooks have a key of their own, so revoke that too.
+        sign_out(connection.home.path, connection.url)  # The hooks have a key of their own, so revoke that too.
     if connection.token:
         with suppress(Unauthorized):
             client().auth.logout()
