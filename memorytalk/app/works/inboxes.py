@@ -42,9 +42,9 @@ class Inboxes:
         self.acknowledge(work, [item.id for item in items])
         return items, self._inbox.count_unread(work)
 
-    def set_meta_manager(self, path: str, work: str | None, *, reason: str, by: Actor) -> Manager:
+    def set_meta_manager(self, path: str, work: str | None, *, reason: str, insist: bool = False, by: Actor) -> Manager:
         work = self._works.running(work).id if work else None
-        return managers.set_manager(self._metas, path, work, reason=reason, by=by)
+        return managers.set_manager(self._metas, path, work, reason=reason, insist=insist, by=by)
 
     def managed(self, ref: str | None, *, limit: int, before: int | None) -> Managed:
         """List the folders that a work manages.

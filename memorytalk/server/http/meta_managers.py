@@ -37,7 +37,7 @@ def set_manager(body: ManagerRequest, inboxes: Part[Inboxes], by: By, path: str 
     The work's inbox is then notified of each change there. A null `work` removes the manager.
     """
     path, reason = body.path or path, body.reason or ""
-    return ok(inboxes.set_meta_manager(path, body.work, reason=reason, by=by))
+    return ok(inboxes.set_meta_manager(path, body.work, reason=reason, insist=body.insist, by=by))
 
 
 @routes.get("/managed")

@@ -74,7 +74,9 @@ def test_a_layers_definition_is_checked_too(desk):
 
 @pytest.mark.slow
 def test_each_command_can_insist(shared_server):
+    work = shared_server.client().works.create("Look after the keys").id
     for command in [
+        ("manager", "keys", "--set", work, "--reason", "DB_PASSWORD=Jm4cV8tY2wRa"),
         ("write", "card", "keys/a", "--body", SECRET),
         ("mv", "card", "keys/a", "keys/b", "--reason", "DB_PASSWORD=Jm4cV8tY2wRa"),
         ("act", "card", "dispute", "keys/b", "--field", "claim=Now DB_PASSWORD=Hx7pW3nB9sQe"),
