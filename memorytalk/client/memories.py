@@ -25,7 +25,7 @@ _BATCH_RECORDS = 200
 
 
 def _route(memory: str, rest: str = "") -> str:
-    return f"/memories/{encoded_id(memory, beside=('export', 'search'))}{rest}"
+    return f"/memories/{encoded_id(memory, beside=('export', 'projects', 'search'))}{rest}"
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ def test_odd_headers_are_refused(http, header):
 
 def test_an_id_that_spells_a_route_is_not_found(shared):
     api = shared.client()
-    for get, word in ((api.works.get, "servers"), (api.memories.get, "export"), (api.memories.get, "search")):
+    for get, word in ((api.works.get, "servers"), *((api.memories.get, w) for w in ("export", "projects", "search"))):
         with pytest.raises(NotFound, match=word):
             get(word)
 
