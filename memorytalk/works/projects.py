@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from memorytalk.base.actor import Actor
+from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.disk import is_disk_full
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.names import clean_path, top_folder
@@ -204,7 +204,7 @@ class Projects:
             if not old.git:
                 self._recogniser.mark(name, "folder", old_row.directory)
             for folder in old.folders:
-                self.link(folder, name)
+                self.link(folder, name, by=SYSTEM)
             for table in (project_marks, project_folders):
                 self._db.execute(table.delete().filter_by(project=old.name))
             for table in (clones, worklets, receipts, reported_copies):
@@ -230,8 +230,12 @@ class Projects:
                 return sorted(row.project for row in rows)
         return []
 
-    def link(self, folder: str, name: str, *, linked: bool = True) -> Project:
-        """Make a top-level folder of the metas belong to a project, or undo that with `linked=False`."""
+    def link(self, folder: str, name: str, *, linked: bool = True, by: Actor) -> Project:
+        """Make a top-level folder of the metas belong to a project, or undo that with `linked=False`.
+
+        Only a person may do this, because it decides where the folder's cards and rules apply.
+        """
+        require(by, Permission.CHANGE_PROJECTS)
         folder = clean_path(folder.strip("/"))
         if "/" in folder:
             raise BadPath(

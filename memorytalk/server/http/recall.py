@@ -155,12 +155,12 @@ def merge_project(name: str, body: OtherName, renamer: Part[ProjectRenamer], by:
 
 
 @routes.put("/projects/{name}/folders")
-def link_folder(name: str, body: FolderLink, projects: Part[Projects]) -> Reply[Project]:
+def link_folder(name: str, body: FolderLink, projects: Part[Projects], by: By) -> Reply[Project]:
     """Assign a top-level folder of the metas to a project.
 
-    With `linked` false, undo the assignment.
+    With `linked` false, undo the assignment. Only a person may do this.
     """
-    return ok(projects.link(body.folder, name, linked=body.linked))
+    return ok(projects.link(body.folder, name, linked=body.linked, by=by))
 
 
 @routes.get("/rounds/{round_id}")

@@ -22,9 +22,9 @@ def agent(bench, alice):
 
 
 @pytest.fixture
-def shop(bench, tmp_path, agent):
+def shop(bench, tmp_path, alice, agent):
     (folder := tmp_path / "shop").mkdir()
-    bench.projects.link("shop", bench.projects.at(folder))
+    bench.projects.link("shop", bench.projects.at(folder), by=alice)
     return Desk(bench, replace(agent.by, directory=str(folder)))
 
 

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from memorytalk.errors import Forbidden
 from memorytalk.knowledge.metas.store import Write
 from tests.support import git, make_repository
 
@@ -75,12 +76,18 @@ def test_search_and_a_work_without_a_project_see_everything(bench, alice, works,
     }
 
 
-def test_a_linked_folder_is_kept_to_its_project(bench, works):
-    bench.projects.link("ledger", "bank")
+def test_a_linked_folder_is_kept_to_its_project(bench, works, alice):
+    bench.projects.link("ledger", "bank", by=alice)
     assert "ledger" not in folders(bench.brief_requests.for_work(works["shop"]))
     assert "ledger" in folders(bench.brief_requests.for_work(works["bank"]))
-    bench.projects.link("ledger", "bank", linked=False)
+    bench.projects.link("ledger", "bank", linked=False, by=alice)
     assert "ledger" in folders(bench.brief_requests.for_work(works["shop"]))
+
+
+def test_an_agent_cannot_take_a_folder_away_from_its_project(bench, works, alice):
+    with pytest.raises(Forbidden, match="change a project"):
+        bench.projects.link("team", "bank", by=replace(alice, through_agent=True))
+    assert "team" in folders(bench.brief_requests.for_work(works["shop"]))
 
 
 def test_the_tree_says_which_folders_are_kept(server, tmp_path):
