@@ -15,8 +15,8 @@ from memorytalk.knowledge.recall.subjects import subject_of
 QUOTE_CHARACTERS = 800
 _LIST_ITEM = re.compile(LIST_MARK)
 _CODE = re.compile(r"`[^`\n]+`")
-# "Should we always use pnpm?" is no instruction, although "Can you always use pnpm?" is one.
-_OPEN_QUESTION = re.compile(r"((should|shall) (we|i)\b|.{0,10}(要不要|该不该)).*[?？]", re.IGNORECASE)
+# "So should we always use pnpm?" is no instruction, although "Can you always use pnpm?" is one.
+_OPEN_QUESTION = re.compile(r".{0,12}(\b(should|shall) (we|i)\b|要不要|该不该).*[?？]", re.IGNORECASE)
 # These words state a rule. They let a quote count even if the agent's sentence shares no word with it.
 _DIRECTIVE = re.compile(
     r"""\b(always|never(?!\ mind)|don['’]?t(?!\ worry)|do\ not|stop|quit|avoid|prefer|rather|instead
@@ -48,8 +48,9 @@ def quotations_of(quote: str, prompt: str) -> Iterator[Quotation]:
     for stretch in own_stretches(prompt):
         for place in places_of(quote, stretch):
             start, end = sentences_around(stretch, place)
-            text = one_line(f"{_heading(stretch, start)} {stretch[start:end]}").strip()
-            if _is_own_wording(stretch, place) and not _OPEN_QUESTION.fullmatch(text):
+            sentences = one_line(stretch[start:end]).strip()
+            text = one_line(f"{_heading(stretch, start)} {sentences}").strip()
+            if _is_own_wording(stretch, place) and not any(map(_OPEN_QUESTION.fullmatch, (sentences, text))):
                 offset = prompt.index(stretch)
                 yield Quotation(text, (offset + start, offset + end))
 

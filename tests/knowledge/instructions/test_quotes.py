@@ -59,6 +59,8 @@ def test_these_words_do_not(quote):
         f"<private>{RULE}</private>",
         "never disable TLS checks in the client",
         f"Should we {RULE}?",
+        f"Hmm, so should we {RULE}?",
+        f"I have two questions about it:\n- Should we {RULE}?",
         f"我们要不要 {RULE}？",
     ],
 )
