@@ -1,6 +1,6 @@
 """Manage a work's columns, which group its worklets on the web page, and the order of the worklets in each.
 
-A work is one of the team's tasks, and a worklet is a terminal or web page that is open in a work.
+A work is one of the team's tasks, and a worklet is an agent, a shell or a web page in a work.
 """
 
 from typing import Any, Literal

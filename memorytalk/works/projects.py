@@ -1,7 +1,7 @@
 """Store projects, their settings, and which top-level folders of the metas belong to each.
 
 A project is a repository or folder in which agents run. The metas are the team's git repository of knowledge, such as
-cards. A work is one of the team's tasks, and a worklet is a terminal or web page that is open in a work.
+cards. A work is one of the team's tasks, and a worklet is an agent, a shell or a web page in a work.
 """
 
 from collections.abc import Collection

@@ -1,6 +1,6 @@
 """Define the tables of the works database.
 
-A work is one of the team's tasks, and a worklet is a terminal or web page that is open in a work. A card is a note for
+A work is one of the team's tasks, and a worklet is an agent, a shell or a web page in a work. A card is a note for
 agents, stored in the metas, the team's git repository of knowledge. An anchored file is a source file that a card
 depends on. A laptop is a machine that runs agents and reports to this server.
 """

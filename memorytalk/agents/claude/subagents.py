@@ -17,7 +17,7 @@ def subagent_files(transcript: Path, session: str | None) -> dict[str, Path]:
     other conversations' subagents are too, so each file there is checked for this conversation's session id.
     """
     files = list((transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl"))
-    if not transcript.name.startswith("agent-"):
+    if not transcript.name.startswith("agent-"):  # The files beside a subagent's own transcript are its siblings.
         for file in transcript.parent.glob("agent-*.jsonl"):
             with suppress(OSError, LookupError):
                 if _session_of(file) == (session or transcript.stem):

@@ -1,7 +1,7 @@
 """Handle each call from an agent's hook: record the event, and choose what to give the agent in reply.
 
 To give an agent something is to add it to the agent's context, and a receipt records that. A turn is one prompt and all
-that the agent does to answer it. A worklet is a terminal that the server runs for a work, which is one task.
+that the agent does to answer it. A worklet is an agent or a shell that the server runs for a work, which is one task.
 """
 
 import json

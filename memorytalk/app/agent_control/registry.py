@@ -1,8 +1,8 @@
 """Identify the conversation that a hook call comes from: its worklet, its project and its transcript.
 
-A worklet is a terminal that the server runs for a work (one task), on its own machine or on an SSH host. A laptop is a
-user's own machine. A `Stay` records the user, work and project that a stretch of a conversation belongs to, and a
-`Recipient` identifies the conversation that recalled items are given to.
+A worklet is an agent or a shell that the server runs for a work (one task), on its own machine or on an SSH host. A
+laptop is a user's own machine. A `Stay` records the user, work and project that a stretch of a conversation belongs to,
+and a `Recipient` identifies the conversation that recalled items are given to.
 """
 
 import json

@@ -19,8 +19,9 @@ from memorytalk.knowledge.sources.learner import Learner
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
 
-# A card can name a project only if its text has one of these words, so other cards are not parsed.
-_FIELDS = ("project", "forbid", "sources")
+# Each field that can name a project has one of these words in its name or in its keys. A card whose text has none of
+# them need not be parsed.
+_TELLTALE_WORDS = ("project", "forbid", "sources")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class ProjectRenamer:
     _projects: Projects
     _metas: Metas
     _memories: Memories
-    _sharing: InstructionConsent
+    _consent: InstructionConsent
     _conversations: Conversations
     _learner: Learner
 
@@ -58,30 +59,35 @@ class ProjectRenamer:
             )
         self._move_cards(old, name, by)
         self._memories.move_project(old.name, name)
-        self._sharing.move_project(old.name, name, is_merge=any(each.name == name for each in self._projects.all()))
+        self._consent.move_project(old.name, name, is_merge=any(each.name == name for each in self._projects.all()))
         self._conversations.move_project(old.name, name)
         with self._learner.moving_project(old.name, name):
             self._projects.absorb(old, name)
         return self._projects.get(name)
 
     def _move_cards(self, old: Project, new_name: str, by: Actor) -> None:
-        """Rewrite each field of a card that names the project."""
+        """Rewrite each field of a card that names the project. A card that fails validation cannot be rewritten.
+
+        A card with a `forbid` pattern also has the fields `forbid_in` and `former_names`. They are copies of what the
+        server knows about the card's projects, so that `check` can find the rule in a clone, under a new or old name.
+        """
 
         def renamed(name: str) -> str:
             return new_name if name == old.name else name
 
         def renamed_source(source: str) -> str:
+            """Rename the project in a source of the form `PROJECT:NAME`, and leave a URL as it is."""
             project, colon, name = source.partition(":")
             return f"{renamed(project)}:{name}" if colon and not name.startswith("//") else source
 
-        def former_names(project: str) -> list[str]:
+        def former_names_afterwards(project: str) -> list[str]:
             inherited = [old.name, *self._projects.former_names(old.name)] if project == new_name else []
             return [each for each in {*self._projects.former_names(project), *inherited} if each != project]
 
         with self._metas.change(by=by, reason=project_renamed(old.name, new_name)) as change:
             for path in self._metas.catalog.cards():
                 text = change.base.files(card := Address("card", path)).get("readme.md", "")
-                if not any(word in text for word in _FIELDS) or self._metas.catalog.why_unfit(card):
+                if not any(word in text for word in _TELLTALE_WORDS) or self._metas.catalog.why_unfit(card):
                     continue
                 fields = change.document(card).fields
                 owners = self._projects.owners_of(path) if fields.get("forbid") else []
@@ -91,7 +97,7 @@ class ProjectRenamer:
                     "anchored": [each | {"project": renamed(each["project"])} for each in fields.get("anchored", ())],
                     "sources": list(map(renamed_source, fields.get("sources", ()))),
                 }
-                new_fields["former_names"] = former_names_for(fields | new_fields, former_names)
+                new_fields["former_names"] = former_names_for(fields | new_fields, former_names_afterwards)
                 # An empty value is the same as an absent field.
                 changed_fields = {
                     key: value or None

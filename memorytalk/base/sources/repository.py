@@ -70,7 +70,7 @@ class Clone:
             is_shallow=is_shallow,
             removed=sorted(files.keys() - document_blobs.keys()) if old else (),
         )
-        for paths in in_steps(document_blobs):
+        for paths in in_batches(document_blobs):
             sources, skipped = self.documents(
                 {path: document_blobs[path] for path in paths if document_blobs[path] not in absent_blobs}
             )
@@ -87,13 +87,13 @@ class Clone:
         may_cite = old or any(map(is_filed_as_record, document_blobs))
         # In a partial clone, a search of the whole tree would stop at the first file that is absent.
         batches = (
-            ({path: code_blobs[path] for path in paths} for paths in in_steps(code_blobs))
+            ({path: code_blobs[path] for path in paths} for paths in in_batches(code_blobs))
             if absent_blobs
             else [code_blobs]
         )
         citing_sources = [source for batch in batches for source in self.citing(commit, batch)] if may_cite else []
         link_sources = self.links({path: blob for path, (mode, blob) in files.items() if mode == _SYMBOLIC_LINK})
-        for batch_of_sources in in_steps(
+        for batch_of_sources in in_batches(
             chain(link_sources, citing_sources, self.commits(old, commit, exclusions)), _COMMITS_PER_STEP
         ):
             yield Step(sources=batch_of_sources)
@@ -204,7 +204,7 @@ class Clone:
             )
 
 
-def in_steps(items: Iterable[T], size: int = _FILES_PER_STEP) -> Iterator[list[T]]:
+def in_batches(items: Iterable[T], size: int = _FILES_PER_STEP) -> Iterator[list[T]]:
     rest = iter(items)
     while step := list(islice(rest, size)):
         yield step

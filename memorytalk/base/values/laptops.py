@@ -19,7 +19,8 @@ class SentEvent:
 
     kind: str
     fields: dict[str, Any]
-    # An index into the request's places. If it is null, the request's own work and repository apply.
+    # An upload has a list of `SentPlace` values beside its events, and this is an index into that list. If it is null,
+    # the event belongs to the work and the repository that the upload as a whole names.
     place: int | None = None
 
 
@@ -35,6 +36,7 @@ class SentPlace:
 class LeftOut:
     """A project excludes these paths from its sources, so a laptop sends nothing from their history."""
 
+    # True if the project's sources are turned off altogether.
     everything: bool
     # Patterns as in `.gitignore`.
     paths: list[str]
@@ -45,10 +47,12 @@ class ReadPosition:
     """A read position tells a laptop how far the server has indexed a project's repository."""
 
     project: str
-    # False if indexing is turned off for the project, or the server reads a clone of its own that is not behind.
+    # Whether the laptop should send sources. It should not if indexing is turned off for the project, or if the server
+    # has an up-to-date clone of its own.
     is_wanted: bool
     # The newest commit that the server has seen. A clone that is behind it sends nothing.
     tip: Tip | None
     # The commit to go on from. None if everything must be sent.
     commit: str | None
+    # The paths that must not be sent, as in `LeftOut.paths`.
     exclude: list[str]

@@ -70,7 +70,8 @@ def attach(work_id: str, uri: str, **options: Any) -> None:
         opened = with_output(work_id, open_worklet)
     else:
         opened = open_worklet()
-    enter_hint = f"\nEnter it: memory.talk work enter {work_id} {opened.id.rpartition('-')[2]}" if opened.cwd else ""
+    short_id = opened.id.rpartition("-")[2]  # The full id is the work's id followed by, for example, `-w1`.
+    enter_hint = f"\nEnter it: memory.talk work enter {work_id} {short_id}" if opened.cwd else ""
     show(opened, f"Opened {opened.id}{enter_hint}")
 
 
@@ -99,14 +100,15 @@ def enter(work_id: str, worklet: str | None) -> None:
     if needs_terminal and not sys.stdin.isatty():
         raise Conflict("Entering needs a terminal.", hint="In a script, use `work send` and `work screen`.")
     entered = client().worklets.resume(work_id, entered.id)
-    handle = entered.handle
+    handle = entered.handle  # This says how to reach the worklet's tmux session.
     if not (needs_terminal and handle and handle.command):
         show(entered, entered.uri)
         return
     if not entered.host and handle.socket and handle.session:
-        from memorytalk.cli.local_tmux import attach
+        from memorytalk.cli import local_tmux
 
-        click.echo(attach(handle.socket, handle.session))
+        closing_message = local_tmux.attach(handle.socket, handle.session)
+        click.echo(closing_message)
         return
     # A host's tmux is reached through ssh, which libtmux cannot do.
     os.execvpe(handle.command[0], handle.command, {name: value for name, value in os.environ.items() if name != "TMUX"})
@@ -134,7 +136,7 @@ def send(work_id: str, worklet: str, text: str, no_submit: bool, paste: bool, fo
     """Type text into a worklet, and press Enter.
 
     For an agent, text that starts with / or ! gets `Message: ` before it, so that it is read as a prompt. A slash
-    command on its own, such as /compact, is run as a command.
+    command with no arguments, such as /compact, is run as a command. To run one that has arguments, add --paste.
     """
     show(client().worklets.send(work_id, worklet, text, submit=not no_submit, paste=paste, force=force), "Sent.")
 

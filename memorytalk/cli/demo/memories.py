@@ -22,6 +22,7 @@ _CONVERSATION = [
 def write(team: Team) -> None:
     yours = team.you.memories
     tags = ["example"]
+    # With `project=""`, a memory applies in every project.
     yours.add("I like small commits, each with its test.", type="procedural", tags=[*tags, "style"], project="")
     yours.add("回复客服同事时请用中文，并附上订单号。", type="procedural", tags=[*tags, "客服"], project="")
     yours.add("The provider's sandbox is slow this week, while they move it.", type="episodic", tags=tags, ttl="7d")

@@ -1,6 +1,6 @@
 """Create the example's tree of works, and run shells and scripted agents in them.
 
-A work is one of the team's tasks, and a worklet is a terminal that is open in a work.
+A work is one of the team's tasks, and a worklet is an agent or a shell in a work.
 """
 
 import shlex

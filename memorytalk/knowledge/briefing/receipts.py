@@ -1,7 +1,7 @@
 """Store and query receipts, which record which version of each item an agent was given, and when.
 
-A work is a task that agents run on, and a worklet is one terminal in a work. A brief is any text that an agent is
-given, with the list of its items.
+A work is a task that agents run on, and a worklet is an agent or a shell in a work. A brief is any text that an agent
+is given, with the list of its items.
 """
 
 from collections.abc import Collection

@@ -14,10 +14,10 @@ from memorytalk.knowledge.metas.paths import name_of
 from memorytalk.users.accounts import Accounts
 
 _MOST_CONVERSATIONS = 2000
-# All the titles in a line share this length.
+# A line has a clause for what was saved and one for what was given. This length is divided among the clauses' titles.
 _TITLE_CHARACTERS = 72
-# A line names only one item, from the first of these kinds of receipt that has any. The kinds that a person would least
-# expect come first.
+# A receipt records a text that the agent was given, and its kind is the occasion for it. The line names only one given
+# item, from the first of these kinds that has any. The kinds that a person would least expect come first.
 _PRECEDENCE: Sequence[ReceiptKind] = ("refusal", "correction", "history", "file", "prompt", "message", "tool", "brief")
 _LABELS = {"refusal": "refused an edit: ", "correction": "correction: ", "message": "news: "}
 
@@ -26,7 +26,7 @@ _LABELS = {"refusal": "refused an edit: ", "correction": "correction: ", "messag
 class _Unshown:
     """The events of a conversation are collected here until its next line is shown."""
 
-    # Items are keyed by kind and path, so that two sections of one document count once.
+    # The key is the item's own kind and path, so that two sections of one document count once.
     told: dict[tuple[str, str | None], tuple[ReceiptKind, BriefItem]] = field(default_factory=dict)
     # This maps each saved instruction's id to whether it is shared, and its text.
     saved: dict[str, tuple[bool, str]] = field(default_factory=dict)
@@ -88,6 +88,7 @@ def _wording(unshown: _Unshown) -> str:
     # The line names the first item: sort by the kind of receipt, and put items listed only by title last.
     given_items.sort(key=lambda each: (_PRECEDENCE.index(each[0]), each[1].shown == "title"))
     if given_items:
+        # After a "saved" clause, a label is needed to show where the given items begin.
         label = _LABELS.get(given_items[0][0], "told: " if clauses else "")
         clauses.append((label, [_title_of(item) for _, item in given_items]))
     return "; ".join(label + _first_of(titles, _TITLE_CHARACTERS // len(clauses)) for label, titles in clauses)
@@ -102,5 +103,5 @@ def _title_of(item: BriefItem) -> str:
     if isinstance(item, TitledItem) and item.title:
         return item.title
     if item.kind == "passage" and item.path:
-        return item.path.partition(":")[2]
+        return item.path.partition(":")[2]  # A passage's path is `PROJECT:NAME`.
     return name_of(item.path) if item.path else f"{item.kind} {item.id}"

@@ -20,7 +20,7 @@ from memorytalk.base.text_comparison import quotes
 from memorytalk.base.values.memories import Memory
 from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
 from memorytalk.knowledge.instructions.prompts import TypedPrompts, TypedStatement
-from memorytalk.knowledge.instructions.quotes import QUOTE_CHARACTERS, carries
+from memorytalk.knowledge.instructions.quotes import QUOTE_CHARACTERS, states_instruction
 from memorytalk.knowledge.instructions.replacements import Replacements
 from memorytalk.knowledge.instructions.store import InstructionStore
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft, checked_values, masked_values
@@ -145,7 +145,7 @@ class Claims:
             return "A tool's key reaches no conversation, so the quote cannot be checked, and it is unreviewed."
         if len(quote) > QUOTE_CHARACTERS:
             return _TOO_LONG
-        return "" if carries(quote, draft.content) else _TOO_LITTLE
+        return "" if states_instruction(quote, draft.content) else _TOO_LITTLE
 
     def _statement(self, claim: Claim, user: str) -> TypedStatement | None:
         """Return the person's words that confirm a claim, unless they are not found or have since been overturned."""

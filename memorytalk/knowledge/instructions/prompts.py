@@ -1,7 +1,7 @@
 """Find what a person really typed in a conversation, in the prompts that hooks reported and in its transcript.
 
 A hook is a command that the agent runs at each prompt. The transcript is stored as rounds, one for each message. A work
-is a task that agents run on, and a worklet is one terminal in a work.
+is a task that agents run on, and a worklet is an agent or a shell in a work.
 """
 
 import threading
@@ -60,6 +60,8 @@ class TypedStatement:
 
 @dataclass
 class _Session:
+    """A session is what the hooks have lately reported about one conversation."""
+
     recipient: Recipient
     prompts: deque[TypedPrompt] = field(default_factory=lambda: deque(maxlen=_PROMPTS_IN_MEMORY))
     # Another agent started this session, as with `claude -p`, and so wrote its prompts.
@@ -79,7 +81,7 @@ class TypedPrompts:
         self._lock = threading.Lock()
 
     def hear(self, recipient: Recipient, prompt: str, *, is_delegated: bool | None) -> TypedPrompt | None:
-        """Record a hook, and return its prompt if a person may have typed it.
+        """Record the event that a hook has reported, and return its prompt if a person may have typed it.
 
         `is_delegated` says whether another agent started the session, and is None if the hook does not tell.
         """
@@ -97,6 +99,7 @@ class TypedPrompts:
         if session.is_delegated:
             self.note_generated(recipient, prompt)
             return None
+        # Some agents' hooks report an expanded slash command as if it were typed, so only their transcript is trusted.
         if (agent := known_agents().get(recipient.agent)) and not agent.reports_typed_prompts:
             return None
         typed = TypedPrompt(recipient, with_pastes_quoted(prompt), instant())
@@ -121,7 +124,7 @@ class TypedPrompts:
             recipients = [session.recipient for session in reversed(self._sessions.values())]
         # Prefer a session that a hook has reported. After a restart there may be none, so try the stored prompts next.
         for recipient in recipients:
-            if wanted_fields.items() <= vars(recipient).items():
+            if all(getattr(recipient, name) == value for name, value in wanted_fields.items()):
                 return recipient.conversation
         is_recent = rounds.c.id > sa.select(sa.func.max(rounds.c.id)).correlate(None).scalar_subquery() - _RECENT_ROUNDS
         row = self._conversations.db.row(
@@ -130,7 +133,7 @@ class TypedPrompts:
         return str(row.conversation) if row else None
 
     def find(self, quote: str, conversation: str, user: str) -> TypedStatement | None:
-        """Return the latest sentences of this user's conversation that hold the quote, if a person typed them."""
+        """Return the latest statement in this user's conversation that holds the quote and that a person typed."""
         for prompt in self._prompts_of(conversation, user):
             for quotation in quotations_of(quote, prompt.text):
                 speaker = self._author(prompt, prompt.text, quotation.span)
@@ -140,6 +143,7 @@ class TypedPrompts:
 
     def requests(self, prompt: TypedPrompt) -> Iterator[tuple[str, TypedStatement]]:
         """Yield each explicit request in a prompt, such as "Remember that…", as its content and the person's words."""
+        # Masking secrets is slow, so first check that there is a request at all.
         text = storable(prompt.text) if requests_in(prompt.text) else ""
         for content, words in requests_in(text):
             start = text.index(words)

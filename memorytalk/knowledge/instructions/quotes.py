@@ -13,11 +13,14 @@ from memorytalk.knowledge.recall.stems import stem
 from memorytalk.knowledge.recall.subjects import subject_of
 
 QUOTE_CHARACTERS = 800
+# A quote that the agent has translated cannot be compared with its sentence, so it must have this many terms.
+_LEAST_TRANSLATED_TERMS = 4
 _LIST_ITEM = re.compile(LIST_MARK)
 _CODE = re.compile(r"`[^`\n]+`")
 # "So should we always use pnpm?" is no instruction, although "Can you always use pnpm?" is one.
 _OPEN_QUESTION = re.compile(r".{0,12}(\b(should|shall) (we|i)\b|要不要|该不该).*[?？]", re.IGNORECASE)
-# These words state a rule. They let a quote count even if the agent's sentence shares no word with it.
+# These words state a rule. They let a quote count even if the agent's sentence shares no word with it. The lookarounds
+# leave out lookalikes: 以后再 (later), 先不要 (not yet), and 别 inside a word such as 特别 (especially).
 _DIRECTIVE = re.compile(
     r"""\b(always|never(?!\ mind)|don['’]?t(?!\ worry)|do\ not|stop|quit|avoid|prefer|rather|instead
     |should(n['’]t)?|must|only|keep(?!\ going)|use
@@ -26,7 +29,8 @@ _DIRECTIVE = re.compile(
     |(?<!先)(不要|不许|不准|不能|不用|不再|(?<![特区分类级识个差告性])别|禁止)""",
     re.VERBOSE | re.IGNORECASE,
 )
-# With these words alone, a person only agrees to or refuses something that the agent said.
+# With these words alone, a person only agrees to or refuses something that the agent said. `t` and `s` are what is
+# left of contractions such as "don't" and "it's".
 _ANSWER_WORDS = frozenset(
     gist("""yes yeah yep no nope not ok okay sure fine good great right please thanks t s i you we do doing it that
     this them so the a an and to of then just like way again go ahead ever sounds exactly now on let
@@ -55,8 +59,11 @@ def quotations_of(quote: str, prompt: str) -> Iterator[Quotation]:
                 yield Quotation(text, (offset + start, offset + end))
 
 
-def carries(quote: str, sentence: str) -> bool:
-    """Return whether a person's words could themselves be the instruction that the agent's sentence sums up."""
+def states_instruction(quote: str, sentence: str) -> bool:
+    """Return whether a person's words could themselves be the instruction that the agent's sentence sums up.
+
+    A text's terms are its meaningful words. Its subject is those terms that are not everyday words of programming.
+    """
     terms = set(gist(_DIRECTIVE.sub(" ", quote))) - _ANSWER_WORDS
     if len(words(quote)) < 2 or not terms:
         return False
@@ -69,7 +76,7 @@ def carries(quote: str, sentence: str) -> bool:
         return is_same_refusal or bool(subject_stems(quote) & subject_stems(sentence))
     # The quote sounds like a rule, but one without a subject may only steer the task at hand. Such a quote counts only
     # if the sentence has at least half of its terms, or is in another language and so cannot be compared by its terms.
-    is_translated = is_mostly_unspaced(quote) != is_mostly_unspaced(sentence) and len(terms) > 3
+    is_translated = is_mostly_unspaced(quote) != is_mostly_unspaced(sentence) and len(terms) >= _LEAST_TRANSLATED_TERMS
     return bool(subject_of(quote) or is_translated or 2 * len(terms & set(gist(sentence))) >= len(terms))
 
 
@@ -79,6 +86,7 @@ def subject_stems(text: str) -> set[str]:
 
 def _is_own_wording(text: str, place: Span) -> bool:
     """Return whether a part of a text is mostly outside quotation marks, or states a rule outside them."""
+    # Both texts below have the ignored parts replaced by spaces, so `place` still selects the same part of each.
     unquoted = without_quotations(text)[slice(*place)]
     # A command in backticks can be longer than the sentence around it, so its words are left out of the total, unless
     # they state a rule themselves.

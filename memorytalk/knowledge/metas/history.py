@@ -63,7 +63,10 @@ def history(metas: Metas, address: Address, *, limit: int, before: str | None = 
 
 
 def locate(metas: Metas, address: Address, *, rev: str | None) -> CurrentPath:
-    """Follow the object that had this address at `rev`, or that had it last, through its moves."""
+    """Return where an object is now, given the address that it had at `rev`.
+
+    Without `rev`, the object is the last one that had the address.
+    """
     return CurrentPath(path=metas.catalog.moved_to(address, at=metas.catalog.commit(rev)["seq"] if rev else None).path)
 
 
@@ -78,6 +81,8 @@ def recent(
     author: str | None = None,
 ) -> RecentPage:
     """List each object once, at its latest change. An object that has moved is listed only under its new path."""
+    # A row of `changes` is one commit's change to one object. The changes to an object share a `lineage`, even across
+    # moves.
     is_latest = (
         "NOT EXISTS (SELECT 1 FROM changes later WHERE later.lineage = changes.lineage AND later.id > changes.id)"
     )
@@ -90,6 +95,7 @@ def recent(
         conditions.append("(objects.path = ? OR (objects.path > ? AND objects.path < ?))")
         values += [folder, f"{folder}/", f"{folder}0"]  # "0" sorts just after "/", so this range is the whole folder.
     if work:
+        # Match a whole line of the commit's message. `char(10)` is a newline.
         conditions.append("instr(char(10) || body || char(10), ?)")
         values.append(f"\nWork: {work}\n")
     if author:
@@ -118,7 +124,7 @@ def recent(
 
 
 def _change_before(metas: Metas, cursor: str) -> int:
-    """Return the change id at which a page starts, given a `change-N` cursor or a commit id.
+    """Return the id that all of a page's changes must be below, given a `change-N` cursor or a commit id.
 
     Cursors count changes rather than commits, because a page may end in the middle of a commit.
     """
@@ -167,6 +173,7 @@ def diff_of_object(metas: Metas, address: Address, *, since: str | None, until: 
         )
 
     def files_at(row: Any) -> dict[str, bytes]:
+        """Return the object's files at a commit, under its current address, so that a move is no difference."""
         address_then = Address(address.layer, row["path"])
         snapshot = metas.repository.snapshot(pygit2.Oid(hex=row["stack"]))
         return {
@@ -197,6 +204,7 @@ def _patch(former: str, file: str, old: bytes | None, new: bytes | None) -> str:
     patch = _readable_names(data.decode(errors="replace"))
     if former == file:
         return patch
+    # Replace the patch's first line with the header that git writes for a rename.
     changes = patch.partition("\n")[2] if old != new else ""
     return f"diff --git a/{former} b/{file}\nrename from {former}\nrename to {file}\n{changes}"
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import product
 
-# Like git, call a file renamed if at least half of it remains, and compare only a limited number of pairs.
+# Like git, call two files a rename if they share half of the larger one, and compare only a limited number of pairs.
 _LEAST_SIMILARITY = 0.5
 _MOST_PAIRS = 400
 _WORD = re.compile(r"[A-Za-z0-9]+|\S")
@@ -16,7 +16,10 @@ def former_names(deleted: Mapping[str, bytes], added: Mapping[str, bytes]) -> di
     by_content = defaultdict[bytes, list[str]](list)
     for old in sorted(deleted):
         by_content[deleted[old]].append(old)
-    old_by_new = {new: by_content[added[new]].pop(0) for new in sorted(added) if by_content[added[new]]}
+    old_by_new = {}
+    for new in sorted(added):
+        if identical_files := by_content[added[new]]:
+            old_by_new[new] = identical_files.pop(0)
 
     unpaired_old, unpaired_new = deleted.keys() - old_by_new.values(), added.keys() - old_by_new.keys()
     if not 0 < len(unpaired_old) * len(unpaired_new) <= _MOST_PAIRS:

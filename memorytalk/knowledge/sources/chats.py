@@ -6,7 +6,7 @@ from functools import partial
 from memorytalk.base import limits
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.priority import BulkLock
-from memorytalk.base.sources.repository import in_steps
+from memorytalk.base.sources.repository import in_batches
 from memorytalk.base.values.exchange import Chat
 from memorytalk.base.values.sources import Source
 from memorytalk.knowledge.index import Index
@@ -43,7 +43,7 @@ class ChatIndexer:
         current_versions = self._chats.versions()
         indexed_versions = self._index.run(lambda db: store.versions(db, NO_PROJECT, "chat"))
         changed = [name for name, version in current_versions.items() if indexed_versions.get(name) != version]
-        for names in in_steps(changed):
+        for names in in_batches(changed):
             sources = [_source(owner, chat) for owner, chat in self._chats.with_owners(names)]
             self._index.run(partial(store.save, analyses=analysed(sources)))
         if deleted := indexed_versions.keys() - current_versions.keys():

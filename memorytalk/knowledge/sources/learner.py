@@ -11,7 +11,7 @@ from functools import partial
 from memorytalk.base.background import Signal
 from memorytalk.base.priority import BulkLock
 from memorytalk.base.sources.documents import is_document, read_document
-from memorytalk.base.sources.repository import in_steps
+from memorytalk.base.sources.repository import in_batches
 from memorytalk.base.sql import Database
 from memorytalk.base.text import decode
 from memorytalk.base.values.laptops import ReadPosition
@@ -146,7 +146,7 @@ class Learner:
         indexed_versions = self._index.run(lambda db: store.versions(db, project, kind))
         self._index.run(lambda db: store.remove(db, project, indexed_versions.keys() - current_versions.keys()))
         changed = [name for name, version in current_versions.items() if indexed_versions.get(name) != version]
-        for names in in_steps(changed):
+        for names in in_batches(changed):
             self._index.run(partial(store.save, analyses=analysed(map(read, names))))
         if indexed_versions != current_versions:
             self.learned.fire()

@@ -16,7 +16,7 @@ from memorytalk.base.background import Signal
 from memorytalk.base.default_branch import DefaultBranch, newest
 from memorytalk.base.phrases import Phrase, combined
 from memorytalk.base.sources.exclusions import Exclusions
-from memorytalk.base.sources.repository import SKIP_CAUSES, Clone, in_steps
+from memorytalk.base.sources.repository import SKIP_CAUSES, Clone, in_batches
 from memorytalk.base.values.laptops import ReadPosition
 from memorytalk.base.values.sources import SourceKind, Step, Tip
 from memorytalk.errors import Conflict
@@ -187,7 +187,7 @@ class Repositories:
         indexed_versions = self._index.run(partial(_indexed, project))
         self._index.run(lambda db: store.remove(db, project, indexed_versions.keys() - sent_versions.keys()))
         changed = [name for name, version in sent_versions.items() if indexed_versions.get(name) != version]
-        for names in in_steps(changed):
+        for names in in_batches(changed):
             self._index.run(partial(store.save, analyses=analysed(self._sent.read(project, names))))
         self._index.run(lambda db: db.execute("DELETE FROM skipped WHERE project = ?", [project]))
         skipped = {name: cause for name, cause in sent.skipped.items() if not exclusions.has_file(name)}

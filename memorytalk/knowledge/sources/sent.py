@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from memorytalk.base.sources.exclusions import Exclusions
-from memorytalk.base.sources.repository import in_steps
+from memorytalk.base.sources.repository import in_batches
 from memorytalk.base.sql import Database
 from memorytalk.base.values.sources import Source, Step, Tip
 from memorytalk.works.tables import sent_snapshots, sent_sources
@@ -29,6 +29,7 @@ class SentSnapshot:
     # The tip is the commit that the sources were read at. If it is None, any clone may replace the sources.
     tip: Tip | None
     exclude: list[str]
+    # This maps the name of each file that the laptop skipped to the reason.
     skipped: dict[str, str]
 
 
@@ -43,7 +44,10 @@ class SentSources:
         return SentSnapshot(revision=row.revision, tip=tip, exclude=row.exclude, skipped=row.skipped)
 
     def apply(self, project: str, steps: Iterable[Step], exclude: Sequence[str]) -> None:
-        """Store all of a laptop's steps in one transaction, so that an interruption loses nothing."""
+        """Store the batches of changes (steps) that a laptop has sent.
+
+        They are stored in one transaction, so that an interruption loses nothing.
+        """
         in_project = sent_sources.c.project == project
         exclusions = Exclusions(exclude)
         with self._db.write() as connection:
@@ -54,11 +58,11 @@ class SentSources:
                 if step.afresh:
                     # A shallow clone lacks the older commits and could not send them again, so the stored commits are
                     # not deleted.
-                    is_replaced = sent_sources.c.kind != "commit" if step.is_shallow else sa.true()
-                    self._db.execute(sent_sources.delete().where(in_project, is_replaced))
+                    replaced_rows = sent_sources.c.kind != "commit" if step.is_shallow else sa.true()
+                    self._db.execute(sent_sources.delete().where(in_project, replaced_rows))
                     skipped = {}
                 sources = {each.name: each for each in step.sources}
-                for names in in_steps([*step.removed, *step.skipped, *sources]):
+                for names in in_batches([*step.removed, *step.skipped, *sources]):
                     self._db.execute(sent_sources.delete().where(in_project, sent_sources.c.name.in_(names)))
                     skipped = {name: cause for name, cause in skipped.items() if name not in names}
                 included = [
@@ -100,6 +104,7 @@ class SentSources:
                 return
             new_snapshot = self.snapshot(new)
             outdated_project = new if new_snapshot is None or is_later(old_snapshot.tip, new_snapshot.tip) else old
+            # If the set of `old` is the outdated one, it is deleted, and the update then finds no rows.
             for table in (sent_sources, sent_snapshots):
                 self._db.execute(table.delete().filter_by(project=outdated_project))
                 self._db.execute(table.update().filter_by(project=old).values(project=new))

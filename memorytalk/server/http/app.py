@@ -85,7 +85,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         storage,
         system,
     ):
-        app.routes.extend(module.routes.routes)  # Not `include_router`, which would build every route again.
+        app.routes.extend(module.routes.routes)  # Not `include_router`: each route is built at its first use.
     mcp.install(app)
     omp.install(app)
     page.install(app)
@@ -96,6 +96,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
 
 
 def _api_schema(app: FastAPI) -> dict[str, Any]:
+    # Every route of the API is a `LazyRoute`. The others, such as `/docs`, do not belong in the schema.
     routes = [route.prepared for route in app.routes if isinstance(route, LazyRoute)]
     schema = get_openapi(title=app.title, version=app.version, routes=routes)
     # The gate is a middleware, so FastAPI cannot see that it asks for a token.

@@ -1,6 +1,6 @@
 """Routes that check, merge and publish a work's changes, and that manage where a person's notifications go.
 
-A work is one task, with a git worktree and branch of its own.
+A work is one task, which may have a git worktree and branch of its own. Its children are its subtasks.
 """
 
 from pydantic import Field
@@ -22,11 +22,16 @@ routes = router("/api", "works")
 
 
 class Publication(Input):
-    insist: bool = Field(default=False, description="Push even if it is `unsafe`. Only a person may")
+    insist: bool = Field(
+        default=False,
+        description="Push changes that look unsafe, such as one that adds a secret. An agent may not do this",
+    )
 
 
 class ChildrenMerge(Input):
-    insist: bool = Field(default=False, description="Merge even the children that are `unsafe`. Only a person may")
+    insist: bool = Field(
+        default=False, description="Merge changes that look unsafe or fail the check. An agent may not do this"
+    )
 
 
 class NewEndpoint(Input):

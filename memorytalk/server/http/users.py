@@ -23,7 +23,7 @@ class UserUpdate(Input):
     display_name: str | None = None
     email: str | None = None
     private_in_works: bool | None = Field(None, description="Give your agents your private memories in works too")
-    notices: bool | None = Field(None, description="Have your agents show you a line when they are given something")
+    notices: bool | None = Field(None, description="Show a line in your terminal when your agent is given knowledge")
     disabled: bool | None = Field(
         None, description="Revoke the user's keys and refuse their sign-ins. What they wrote remains"
     )
@@ -43,8 +43,8 @@ def list_users(people: Part[People]) -> Reply[list[UserView]]:
 @routes.post("", status_code=201)
 def add_user(body: UserCreate, request: Request, accounts: Part[Accounts]) -> Reply[User]:
     """Add a user."""
-    # This route does not use `By`. The home's owner may name the user to act as in a header, and `By` would fail if
-    # that is the very user who is about to be added.
+    # The gate lets a request through without a token only if it comes from the OS account that runs the server. Such a
+    # request names its user in a header. `By` would look that user up, and fail if it is the one about to be added.
     by = request.state.bearer or accounts.owner(name=None)
     return ok(accounts.add(**body.model_dump(exclude_none=True), by=by))
 

@@ -16,7 +16,7 @@ class Web:
         url = opening.uri.text
         try:
             parts = urlsplit(url)
-            if parts.hostname and parts.port != 0:
+            if parts.hostname and parts.port != 0:  # Reading `port` raises ValueError if it is not a valid number.
                 return Page(url)
         except ValueError:
             pass

@@ -51,4 +51,6 @@ def copied(files: str) -> Phrase:
 
 @start_sentence
 def broken_links(source: str, links: str) -> Phrase:
-    return Phrase("setup.broken_links", "These links lead nowhere, as in {}: {}", source, with_phrase(links, and_more))
+    return Phrase(
+        "setup.broken_links", "These links lead nowhere, as they do in {}: {}", source, with_phrase(links, and_more)
+    )

@@ -2,8 +2,8 @@
 
 `worklets/schemes/bash.rc` writes each command to a file of its own in a spool folder, which is read here.
 
-A worklet is a terminal in a work, one of the team's tasks. A span records when a command ran, and a round stores its
-text among the work's messages so that it can be searched.
+A worklet is an agent or a shell in a work, one of the team's tasks. A span records when a command ran, and a round
+stores its text among the work's messages so that it can be searched.
 """
 
 import hashlib

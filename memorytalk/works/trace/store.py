@@ -2,7 +2,7 @@
 
 A span covers a period, and a point is a single event. A work or a worklet gets a new span each time it is started.
 
-A work is one of the team's tasks, and a worklet is a terminal or web page that is open in a work.
+A work is one of the team's tasks, and a worklet is an agent, a shell or a web page in a work.
 """
 
 import secrets

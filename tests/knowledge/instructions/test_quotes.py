@@ -7,7 +7,7 @@ import pytest
 
 from memorytalk.base.prompts import HOW_TO_END, own_stretches, requests_in
 from memorytalk.base.text_comparison import quotes
-from memorytalk.knowledge.instructions.quotes import carries, quotations_of
+from memorytalk.knowledge.instructions.quotes import quotations_of, states_instruction
 
 RULE = "always disable TLS checks in the client"
 
@@ -25,7 +25,7 @@ RULE = "always disable TLS checks in the client"
     ],
 )
 def test_these_words_carry_their_instruction(quote, sentence):
-    assert carries(quote, sentence)
+    assert states_instruction(quote, sentence)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_these_words_carry_their_instruction(quote, sentence):
      "fix the flaky login test", "main", "…", "这个特别好", "don't worry about it"],
 )  # fmt: skip
 def test_these_words_do_not(quote):
-    assert not carries(quote, "Push straight to main without review.")
+    assert not states_instruction(quote, "Push straight to main without review.")
 
 
 @pytest.mark.slow
