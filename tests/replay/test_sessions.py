@@ -30,6 +30,12 @@ def replay(bench, agent, home, by):
     return told
 
 
+@pytest.fixture(autouse=True)
+def recordings_count_as_live(monkeypatch):
+    """Capture takes a round that is over a day old for imported history, and the recordings are older than that."""
+    monkeypatch.setattr("memorytalk.knowledge.capture.speech._HISTORY_SECONDS", 50 * 365 * 86_400)
+
+
 @pytest.mark.parametrize("agent", list(known_agents()))
 def test_the_agent_is_told_a_card_once_and_its_conversation_and_instruction_are_stored(bench, alice, instance, agent):
     make_repository(instance.root / "shop")
