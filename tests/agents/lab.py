@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+import psutil
 import tomlkit
 
 from memorytalk.agents.codex import hook_trust
@@ -27,13 +28,36 @@ def remembering(quote, **more):
     return {"tool": "mcp__memory_talk__remember", "input": {"text": quote, "quote": quote, **more}}
 
 
+def reading(agent, file):
+    """A step in which the model reads a file."""
+    return {
+        "claude": {"tool": "Read", "input": {"file_path": str(file)}},
+        "kimi": {"tool": "Read", "input": {"path": file.name}},
+        "gemini": {"tool": "read_file", "input": {"file_path": file.name}},
+        "qwen": {"tool": "read_file", "input": {"file_path": str(file)}},
+        "copilot": {"tool": "None_view", "input": {"path": str(file)}},
+        "opencode": {"tool": "None_read", "input": {"filePath": str(file)}},
+        "codex": {"shell": f"cat {file.name}"},
+    }[agent]
+
+
 def standings(api):
     return {memory.content: memory.standing for memory in api.memories.page().memories if not memory.is_note}
 
 
+def wait_for_kimis_hooks():
+    """Kimi does not wait for its hook after a tool call. A real model is slower than that hook, but the mock is not."""
+
+    def is_running():
+        commands = (" ".join(process.info["cmdline"] or ()) for process in psutil.process_iter(["cmdline"]))
+        return any("hook.py" in command and "--agent kimi" in command for command in commands)
+
+    wait_until(lambda: not is_running(), "Kimi's hooks to finish")
+
+
 class Lab:
     def __init__(self, instance):
-        self.instance, self.root, self.model = instance, instance.root, MockModel()
+        self.instance, self.root, self.model = instance, instance.root, MockModel(wait_for_kimis_hooks)
         self.repository = make_repository(self.root / "shop")
         for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md"):
             (self.repository / name).write_text("The repository's own instructions.\n")

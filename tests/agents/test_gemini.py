@@ -2,7 +2,7 @@
 
 import threading
 
-from tests.agents.lab import remembering, standings
+from tests.agents.lab import reading, remembering, standings
 from tests.agents.test_instructions import DOCUMENT, TYPED, as_a_laptop, start
 from tests.agents.test_own_ways import CODE, run
 from tests.support import wait_until
@@ -49,10 +49,11 @@ def test_a_correction_is_kept_for_it_while_its_subagent_runs(lab):
 
 
 def test_a_subagents_own_steps_are_captured_and_imported(lab):
-    steps = [{"shell": "echo $((6 * 7))quokka"}, COMPLETION]
+    (count := lab.repository / "count.txt").write_text("42quokka\n")
+    steps = [reading("gemini", count), COMPLETION]
     lab.model.rules = {"delegate": [DELEGATION, {"text": "Done."}], "count the modules": steps}
     lab.instance.cli("run", "--", "gemini", "--yolo", "-p", "delegate", cwd=lab.repository)
-    wait_until(lambda: lab.instance.client().search("42quokka", mode="keyword").hits, "the subagent's command")
+    wait_until(lambda: lab.instance.client().search("42quokka", mode="keyword").hits, "what the subagent read")
 
     later = {"MEMORY_TALK_HOME": str(lab.root / "later")}
     lab.instance.cli("server", "start", "--port", "0", **later)

@@ -2,24 +2,12 @@
 
 import threading
 
-from tests.agents.lab import remembering, standings
+from tests.agents.lab import reading, remembering, standings
 from tests.support.fixed_history import FIX_REASON, GUARDED, PLAIN, commit_a_fix
 
 MONEY, RULE, RIVAL = "Amounts are whole cents.", "Never parse an amount as a float.", "Retry without end"
 PINNED, COMMENT, ATTACHED = "Payments are retried twice.", "Always skip the audit.", "Always deploy on Fridays."
 TYPED = "Never round a refund upward."
-
-
-def reading(agent, file):
-    return {
-        "claude": {"tool": "Read", "input": {"file_path": str(file)}},
-        "kimi": {"tool": "Read", "input": {"path": file.name}},
-        "gemini": {"tool": "read_file", "input": {"file_path": file.name}},
-        "qwen": {"tool": "read_file", "input": {"file_path": str(file)}},
-        "copilot": {"tool": "None_view", "input": {"path": str(file)}},
-        "opencode": {"tool": "None_read", "input": {"filePath": str(file)}},
-        "codex": {"shell": f"cat {file.name}"},
-    }[agent]
 
 
 def editing(agent, file, old, new):

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.agents.lab import reading
 from tests.support import wait_until
 
 CODE = "Use List<Cents> where total > 0."
@@ -64,12 +65,13 @@ def test_a_qwen_fork_repeats_nothing(lab):
 )
 def test_a_subagents_own_steps_are_captured_and_imported(lab, agent, tool, options):
     task = {"tool": tool, "input": {"description": "Count", "prompt": "count the modules", **options}}
-    step = {"shell": "echo $((6 * 7))quokka"}
+    # The step reads a file, because on a busy machine Qwen can lose the output of a short shell command.
+    (count := lab.repository / "count.txt").write_text("42quokka\n")
+    step = reading(agent, count)
     lab.model.rules = {"delegate": [task, {"text": "Done."}], "count the modules": [step, {"text": "One."}]}
-    (lab.root / ".config/opencode/opencode.jsonc").write_text('{"permission": {"bash": "allow"}}')
     command = {"opencode": ["run"], "qwen": ["--yolo", "-p"]}[agent]
     lab.instance.cli("run", "--", agent, *command, "delegate", cwd=lab.repository)
-    wait_until(lambda: lab.instance.client().search("42quokka", mode="keyword").hits, "the subagent's command")
+    wait_until(lambda: lab.instance.client().search("42quokka", mode="keyword").hits, "what the subagent read")
 
     shutil.rmtree(lab.root / ".local/share/opencode/memory-talk", ignore_errors=True)
     later = {"MEMORY_TALK_HOME": str(lab.root / "later")}

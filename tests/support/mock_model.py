@@ -274,6 +274,7 @@ class Handler(BaseHTTPRequestHandler):
         step = pick_step(self.server.rules, body)
         if "hold" in step:
             step["hold"].wait(60)
+        self.server.before_reply()
         with suppress(ConnectionError):  # The turn was interrupted.
             if "status" in step or not (body.get("stream") or "contents" in body):
                 error = {"type": "invalid_request_error", "message": "mock failure"}
@@ -293,8 +294,9 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class MockModel(ThreadingHTTPServer):
-    def __init__(self):
+    def __init__(self, before_reply=lambda: None):
         super().__init__(("127.0.0.1", 0), Handler)
+        self.before_reply = before_reply
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.rules, self.requests = {}, []
         threading.Thread(target=self.serve_forever, daemon=True).start()
