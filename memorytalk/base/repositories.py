@@ -1,4 +1,7 @@
-"""Identify the repository that a directory belongs to, on whichever machine can see the directory.
+"""Identify the git repository that a directory belongs to.
+
+`identify` runs git on this machine. `identify_with` is given the function that runs git, so it can also identify a
+directory on another machine. `works/project_identity.py` matches the resulting identity to a project.
 
 A hook on a user's own machine must start quickly, and nearly always finds the answer in its cache. So the modules that
 run git are imported only inside the functions that need them.
@@ -51,7 +54,7 @@ class Identity:
         return ["-".join(parts[-count:]) for count in (1, 2)]
 
     def is_same_as(self, other: "Identity") -> bool:
-        """Tell whether the two are worktrees or clones of one repository."""
+        """Tell whether the two are worktrees or clones of one repository, judging by folder and remotes only."""
         return self.directory == other.directory or not set(self.remotes).isdisjoint(other.remotes)
 
     def on(self, machine: str) -> "Identity":
@@ -91,7 +94,7 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
         return cached.identity
     identity = identify_with(_git_here, directory)
     config_lines = _git_here(directory, "rev-parse", "--path-format=absolute", "--git-path", "config")
-    # A repository with no commit has no roots yet, so do not cache it.
+    # Do not cache a repository with no commit. Its first commit gives it a root, but does not change the stamp.
     if config_lines and _git_here(directory, "rev-parse", "--verify", "HEAD"):
         config = config_lines[0]
         stamp = _stamp(directory, config, identity)
@@ -123,8 +126,8 @@ def identify_with(git: AskGit, directory: Path, hops: int = _LOCAL_CLONE_HOPS) -
     remote_lines = (line.partition("\t") for line in git(directory, "remote", "--verbose") if " (fetch)" in line)
     urls = [rest.partition(" (fetch)")[0] for _, _, rest in sorted(remote_lines, key=lambda line: line[0] != "origin")]
     remotes = list(dict.fromkeys(filter(None, map(network_remote, urls))))
-    # A repository with no remote is recognised by its root commits alone. Search all branches and the reflog, so that
-    # an amended first commit or an orphan branch does not hide a root.
+    # A repository with no remote is matched to its project by its folder and its root commits. Search all branches and
+    # the reflog, so that an amended first commit or an orphan branch does not hide a root.
     starts = ["HEAD"] if remotes else ["HEAD", "--branches", "--reflog"]
     roots = [] if is_shallow else git(directory, "rev-list", "--max-parents=0", "--first-parent", *starts, "--")
     own_identity = Identity(
@@ -164,8 +167,9 @@ _identity_cache: dict[Path, _CacheEntry] = {}
 
 def _stamp(directory: Path, config: str, identity: Identity) -> str:
     """Return a text that changes whenever a cached identity may be out of date. `config` is git's config file."""
-    # A repository with no remote is recognised by its root commits, and amending the first commit replaces the root.
-    # So its entry expires daily, and the new root is seen while the reflog still has the old root too.
+    # Amending the first commit replaces the root, which could make a repository with no remote look like a new project.
+    # So its entry expires daily. The next identity then has both the new root and, from the reflog, the old one. The
+    # old root finds the project, and the new root is recorded for that project.
     day = "" if identity.remotes else time.strftime("%F")
     with suppress(OSError):
         status = Path(config).stat()

@@ -1,4 +1,7 @@
-"""Supply the review queue with the changes that agents proposed to what a person had written or approved."""
+"""List proposals in the review queue, and let a reviewer keep (approve), discard or restore them.
+
+A proposal is an agent's change to something that a person wrote or approved. It is applied only if it is kept.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -56,7 +59,7 @@ class ProposalEntries:
             self._proposals.stage(row, change)
             warn_of_ended_rules(change)
         # The commit is recorded so that reverting it puts the proposal back in the queue. If the proposal had nothing
-        # left to change, there is no such commit.
+        # left to change, there is no such commit. "" is stored then, because None would leave it in the queue.
         commit = str(self._metas.repository.head.commit) if change.commits else None
         self._proposals.mark(row.id, kept_in=commit or "")
         return {"commit": commit, "warnings": change.warnings()}
@@ -83,6 +86,7 @@ class ProposalEntries:
 
     def _notify_work(self, row: Any, subject: str, request: Request) -> None:
         news = News(layer="message", path="", subject=subject, by=request.by.name, routed_by="review")
+        # The reviewer caused this news, so it is marked as seen by them. It is still unread for the work's agent.
         self._inbox.deliver(row.work, news, is_own_doing=True)
 
 

@@ -1,4 +1,4 @@
-"""Build the parts that look after a home, and tell people what has changed in it."""
+"""Build the parts that maintain a home (the server's data folder), and those that tell people what has changed."""
 
 from memorytalk.app.backup.health_checks import StorageChecks
 from memorytalk.app.backup.snapshot import Backups

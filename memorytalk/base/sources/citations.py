@@ -13,18 +13,22 @@ _SERIES = r"adr|rfc|rfd|[a-z]ep|[a-s]ip"
 _ENDINGS = (".md", ".rst", ".adoc")
 # A line of code is checked for citations only if it contains one of these strings.
 CITING = ("ADR", "adr", "Adr", "RFC", "rfc", "RFD", "EP ", "EP-", "IP-", "pep-", ":pep:", *_ENDINGS)
-# This matches a citation such as `ADR-7`. It does not use `\b`, because Chinese has no space around a citation.
+# This matches a citation such as `ADR-7`, or a list such as `ADRs 0007, 0008`, whose later numbers must start with 0.
+# It does not use `\b`, because Chinese has no space around a citation.
 _NUMBERED = re.compile(
     r"(?<![A-Za-z0-9])((?i:adr|rfc|rfd|pep|kep)|[A-Z]EP|[A-S]IP)s?[-_ /#\[:`]{0,3}"
     r"(\d{1,5}(?:(?:/|, ?| and )0\d+)*)(?!\d)"
 )
 # This matches a document's file name and captures its stem, or its folder if the file is a README or an index.
+# It skips non-ASCII letters directly before a leading number, so the stem of `见0007-retry.md` is `0007-retry`.
 _BY_FILE = re.compile(
     r"(?<![\w.-])(?:[^\W0-9a-zA-Z]+(?=\d))?([\w.-]{4,120}?)(?:/README|/index)?\.(?:mdx?|rst|adoc)(?![A-Za-z0-9])"
 )
+# This matches numbers without a series, such as `12` or `12 and 14`, but not a count such as `2 services`.
 _BARE_NUMBERS = re.compile(r"[^\w#]*\d{1,5}(?:(?:[\"', -]+| and )\d{1,5})*(?!\d|-\d| [a-z])")
 # This matches the series and the number in a name such as `adr-0012`. The year of a date does not count.
 _LEADING_NUMBER = re.compile(rf"(?:({_SERIES})[-_ ]?)?(\d{{1,5}})(?!\d|-\d\d-\d\d)", re.IGNORECASE)
+# This matches a folder whose name gives the series of the records in it, such as `rfcs/`.
 _FOLDER_SERIES = re.compile(r"(?:^|[/._-])(rfc|rfd|pep|kep)s?/|^(text)/", re.IGNORECASE)
 # This matches a folder in which projects usually file their decision records, such as `adr/` or `design-docs/`.
 _FOLDER = re.compile(
@@ -32,6 +36,7 @@ _FOLDER = re.compile(
     r"|designs|design([-_ ]?(docs?|notes?))?|[^/]*(决策|决定|提案|设计)(记录|文档)?)/",
     re.IGNORECASE,
 )
+# This matches a file name that starts with a series and a number, such as `rfc-12.md`.
 _FILE = re.compile(rf"({_SERIES})[-_ ]?\d+", re.IGNORECASE)
 
 
@@ -44,7 +49,8 @@ def is_filed_as_record(path: str) -> bool:
 def citations_in(text: str, *, bare_numbers: bool = False) -> list[str]:
     """Return the labels that a text cites.
 
-    With `bare_numbers`, a number at the start of a text that cites nothing else gets the label `# NUMBER`.
+    Pass `bare_numbers` for a text that should name a record, such as what follows "Superseded by". If it cites nothing
+    else, each number at its start gets the label `# NUMBER`, in which `#` stands for the series that was left out.
     """
     labels = [stem.lower() for stem in _BY_FILE.findall(text)] if any(each in text for each in _ENDINGS) else []
     labels += [
@@ -69,6 +75,7 @@ def numbered_title(path: str, title: str) -> str:
     _, *number_labels = labels_of(path)
     series, _, number = "".join(number_labels).partition(" ")
     number_match = _LEADING_NUMBER.match(place_of(path).name)
+    # If the path does not name the series, `labels_of` has only assumed it, so it is not shown.
     if not number_match or series not in path.lower() or number_labels[0] in citations_in(title):
         return title
     return f"{series.upper()} {number_match[2]} " + re.sub(rf"^0*{number}(?:[.:、：-]\s*|\s+)(?!\d)", "", title)

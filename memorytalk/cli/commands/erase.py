@@ -35,6 +35,8 @@ def erase(text: str, yes: bool) -> None:
     """
     erasure = client().erase(text, dry_run=not yes)
     show(erasure, _describe)
+    # Erasing cannot clear a terminal (`screens`), but is still offered, since it masks the text in what the server
+    # records from that terminal later.
     if yes or not (erasure.places or erasure.screens):
         return
     if session().json or not sys.stdin.isatty():

@@ -17,7 +17,10 @@ _FAILURES_TO_SET_ASIDE = 3
 
 @dataclass(frozen=True)
 class Stretch:
-    """A stretch is a range of one conversation's rounds that a job has yet to read."""
+    """A stretch is a range of one conversation's rounds that a job has yet to read.
+
+    `first` and `last` are round ids, which are unique across conversations. So `first` identifies one job's stretch.
+    """
 
     job: str
     first: int

@@ -4,7 +4,8 @@ from typing import Any
 
 from memorytalk.knowledge.metas.catalog import Catalog
 
-# A lineage is the changes to one card under all its paths. The card is dated by the first, so a move does not renew it.
+# A lineage is all the changes to one card, under every path that it has had. The card is dated by the first of them, so
+# moving an old card does not make it count as new.
 _NEW_CARDS = """
     SELECT objects.path, author, body, date FROM objects
     JOIN changes latest ON latest.id = objects.change

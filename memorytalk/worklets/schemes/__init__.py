@@ -1,6 +1,7 @@
 """Decide what each URI scheme opens.
 
-A package adds a scheme through the `memorytalk.schemes` entry point, as `bash` and `web` do.
+In the names here, a *protocol* is the part of a URI before the colon, and a `Scheme` is the plug-in that opens one or
+more protocols. A package adds a plug-in through the `memorytalk.schemes` entry point, as `bash` and `web` do.
 
 What is opened is called a *worklet*: an agent, a shell, another program or a web page.
 """
@@ -29,8 +30,9 @@ class Opening:
     folder: Path
     # A restarted agent resumes this conversation.
     resume: str | None = None
-    # This is the `memorytalk` package, or the part of it that was copied to a host. Like the other paths, it is on the
-    # machine of `uri.system`.
+    # This is the folder of the `memorytalk` package, where a scheme finds its own files, such as `bash.rc`. Like the
+    # other paths, it is on the machine that will run the worklet (`uri.system`). If that is not the server's machine,
+    # the folder has only the part of the package that was copied there.
     package: Path = PACKAGE
 
 
