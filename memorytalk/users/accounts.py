@@ -42,7 +42,8 @@ class Accounts:
         self._links = Links()
         self._accounts = {fold(account.name): account for account in store.load_accounts()}
         self.keys = Keys(store)
-        # Hooks read a copy of each user's notice setting, which a restored home does not have yet.
+        # A notice is a line that an agent's hook shows to the user, who can turn notices off. Hooks read a copy of that
+        # setting in the home, so that they need no server for it. A restored home does not have the copy yet.
         for account in self._accounts.values():
             copy_choice(str(home), account.name, notices=account.notices)
         if ADMIN not in self._accounts:

@@ -26,8 +26,9 @@ class InstructionEntries:
 
     def entry(self, memory: Memory) -> Entry:
         memory_entry = self._as_memories.entry(memory)
-        # Undoing is allowed only after another application has edited the text. On any other instruction, `unkeep`
-        # would mark it as unreviewed, and it would no longer apply.
+        # `earlier_content` is the person's text, saved when an application rewrote it through the Open Memory Protocol.
+        # Only then can `restore` bring that text back, or `unkeep` withdraw the approval of the rewrite. On any other
+        # instruction, `unkeep` would mark the person's own words as unreviewed, and they would no longer apply.
         undo_actions = ("unkeep", "restore") if memory.earlier_content is not None else ()
         handlers = {
             name: run

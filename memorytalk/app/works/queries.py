@@ -1,4 +1,4 @@
-"""Read works together with the current state of their git worktrees."""
+"""Read works (tasks) together with the current state of their git worktrees."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,10 @@ class WorkQueries:
     _history_cache: Path
 
     def forest(self, *, root: str | None, fresh: bool, **filters: Any) -> list[WorkNode]:
-        """List works as `Works.forest` does. With `fresh`, first ask git which of their changes have landed."""
+        """List works as `Works.forest` does.
+
+        With `fresh`, first ask git which of their changes have landed, which means that they are on the base branch.
+        """
         if fresh:
             self._worktrees.refresh_all(among=self._works.subtree(self._works.get(root).id) if root else None)
         return self._works.forest(root=root, **filters)

@@ -1,7 +1,9 @@
 """Find secrets that follow a name such as `password` or `token`, in code, settings, headers, URLs and sentences.
 
 A cue is a part of such a name. The link is the text between the name and its value, such as ` = ` or ` is `. Each value
-is rated with a `Look`, and `least` is the lowest rating at which a value after that name counts as a secret.
+is rated with a `Look`. In rising order, a value is harmless, a word (`swordfish`), mixed (`hunter2`), random
+(`a81f0c77d2e9`) or generated (`Kx81mQz0pLr4`). `least` is the lowest rating at which a value after a given name counts
+as a secret.
 """
 
 import re
@@ -61,7 +63,8 @@ _LINK = re.compile(
         )""",
     re.VERBOSE,
 )
-# This matches a string literal, with one group for each kind of quotes. `N` is a placeholder for a length limit.
+# This matches a string literal, with one group for each kind of quotes. Here and in `_BARE`, the `N` that ends a
+# repeat count, as in `{0,N}`, is a placeholder for a length limit.
 _QUOTED = r"""
     [bruN@]? (?: \\" (?P<escaped> (?: [^"\\\n] | \\\\\\" | \\[^"\n] ){0,N}+ )
              | (?:"{3}|") (?P<double> (?: [^"\\\n] | \\. ){0,N}+ ) | (?:'{3}|') (?P<single> [^'\n]{0,N}+ )
@@ -76,6 +79,7 @@ _VALUE_START, _VALUE = (
 # This matches a name such as `settings.password`, either alone or followed by the bracket of a call or an index.
 _CODE = re.compile(r"[&*!@:]{0,2}[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+(?:!?[(\[<]|\)[.,)\[]|\Z)")
 _LINE_END = re.compile(r"""[ \t]{0,40}+(?:\r?\n|\\n|\Z|#|[，。])""")
+# This matches the comma between the quoted items of a list, or the slash in `user / password`.
 _NEXT_ITEM = re.compile(r"""["']?(?:,\s{0,40}+(?=["'])| / )""")
 _OPENING = re.compile(r"""[\[(]\s{0,40}+(?=["'])""")
 # This matches an unquoted passphrase of several words and a number, such as `correct horse battery 42`.
@@ -92,6 +96,7 @@ _NEAR = 60
 _STRETCH = re.compile(rf"[^\n]{{0,{_NEAR}}}+(?:(?<=[:=(])\n[^\n]{{0,{_NEAR}}}+)?[\w+/=.(-]{{0,{JUDGED}}}+")
 # This matches ten or more base64 characters that are not part of a path, a dotted name or a call.
 _LONE_WORD = re.compile(r"(?<![\w/.+%$-])[A-Za-z0-9][A-Za-z0-9+/]{9,}+={0,2}+(?![\w(-]|\.\w)", re.ASCII)
+# This matches a label such as `id: `, which shows that the value after it is no secret.
 _ID_BEFORE = re.compile(r"(?:id|name|user|hash|state|nonce|import|class|sha\d+)\W{1,4}\Z")
 
 
@@ -105,7 +110,8 @@ def find(text: str, lower: str) -> Iterator[Span]:
                 # Extend the cue leftwards to the whole name. A pattern cannot match backwards, so reverse the text.
                 reversed_name_start = _NAME_BEFORE.match(text[max(cue.start() - 40, 0) : cue.start()][::-1])
                 name = text[cue.start() - (reversed_name_start.end() if reversed_name_start else 0) : cue.end()]
-            # In prose, "access key" is two words. Rate it and its like as `api key`, since `key` alone is a weak cue.
+            # In prose, a name such as "access key" is two words, and only `key` has been read. That alone is a weak
+            # cue, so treat the name as `api key`.
             api_prefix = "api " if lower.endswith(("api ", "access ", "secret ", "license "), 0, cue.start()) else ""
             if least := _required_look(api_prefix + name):
                 for span in _values(text, name, cue.end() - len(name), link, least):
@@ -138,7 +144,8 @@ def _required_look(name: str) -> Look | None:
 
     The name's words are read from the last to the first, and the first known word decides. So `password_file` names no
     secret, while `file_password` does. A password may be any word, a token must be at least mixed, and a vague name
-    such as `key` needs a random value.
+    such as `key` needs a random value. A short form such as `pass` or `pw` has other meanings too, so it usually needs
+    at least a mixed value.
     """
     if not name.isascii():
         return Look.WORD if name in ("密码", "密碼", "口令", "验证码", "パスワード") else Look.MIXED
@@ -211,6 +218,7 @@ def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value
         # An unquoted value after ` =` with hardly any digits is probably an expression, such as `a+b`.
         return False
     if _COMMIT.fullmatch(value_text) and (least == Look.RANDOM or link["beside"]) and link[0] != "=":
+        # After a vague name, or with only a space between, such a value is taken for a commit hash.
         return False
     if name.lower() == "pin" and not value_text.isdigit():
         return False
@@ -225,6 +233,7 @@ def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value
         return _is_secret_in_a_sentence(text, name, name_start, link, value, look, least)
     if look >= Look.MIXED:
         return look >= least
+    # Non-ASCII words do not count. After a name such as `token`, a number counts only if it is long.
     if not value_text.isascii() or (value_text.isdigit() and least > Look.WORD):
         return least == Look.MIXED and len(value_text) >= 12 and value_text.isdigit()
     if is_variable:
@@ -241,9 +250,14 @@ def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value
 def _is_secret_in_a_sentence(
     text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str], look: Look, least: Look
 ) -> bool:
-    """Judge a value in prose. Any word can follow the name there, so a plain word counts only if it is set apart."""
+    """Decide whether a value in prose or on a command line is a secret.
+
+    Any word can follow the name there, so a plain word counts only in certain places, such as in quotes after "is", or
+    after an option such as `--password`.
+    """
     start, end = _span(value)
     value_text, is_option = text[start:end], name.startswith("-")
+    # A value must look random if it contains `:` or `=`, or if the name ends in `-pass`, as "two-pass" does.
     if look < Look.RANDOM and (name.lower().endswith("-pass") or re.search("[:=]", value_text)):
         return False
     if name == "pass" and link["said"]:

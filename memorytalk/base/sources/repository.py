@@ -1,7 +1,8 @@
 """Read the sources on a clone's default branch, without ever fetching.
 
 A source is a text to be indexed: a document, a commit message, or the list of decision records (such as ADRs) that a
-code file cites. Sources are delivered in batches, which are called steps.
+code file cites. Sources are delivered in batches, which are called steps. A source whose `weight` is 0 is stored, but
+is never given to an agent.
 """
 
 import re
@@ -68,6 +69,8 @@ class Clone:
         yield Step(
             afresh=old is None,
             is_shallow=is_shallow,
+            # Drop every changed path that is not a document now. That covers deleted files, and code files and
+            # symlinks, which are added again below if they still yield a source.
             removed=sorted(files.keys() - document_blobs.keys()) if old else (),
         )
         for paths in in_batches(document_blobs):
@@ -83,7 +86,8 @@ class Clone:
             for path, blob in regular_files.items()
             if path not in document_blobs and blob not in absent_blobs
         }
-        # A first reading sees every document. If none is a decision record, the code has nothing to cite.
+        # Without `old`, `document_blobs` has every document. If none is a decision record, the code has nothing to
+        # cite, so it is not searched.
         may_cite = old or any(map(is_filed_as_record, document_blobs))
         # In a partial clone, a search of the whole tree would stop at the first file that is absent.
         batches = (
@@ -129,7 +133,11 @@ class Clone:
             )
 
     def links(self, blobs: Mapping[str, str]) -> Iterator[Source]:
-        """Read a top-level symlink, such as CLAUDE.md, as a file that imports its target. No link is followed."""
+        """Yield a source for each top-level symlink that is named like a document, such as CLAUDE.md.
+
+        The link is not followed. Its text is `@TARGET`, the syntax with which an agent's instruction file imports
+        another file.
+        """
         for path in (each for each in blobs if is_document(each) and "/" not in each):
             if target := self.git.ask("cat-file", "blob", blobs[path]):
                 yield replace(read_document(self._project, path, blobs[path], f"@{target}"), weight=0)
@@ -164,7 +172,8 @@ class Clone:
         return sources, skipped
 
     def commits(self, old: str | None, new: str, exclusions: Exclusions) -> Iterator[Source]:
-        """Yield the commits after `old`, oldest first. The options override the user's git settings."""
+        """Yield the commits after `old`, oldest first. Only a commit that gives a reason can have a weight above 0."""
+        # Some of these options are there so that the user's git settings cannot change the output.
         options = [
             "--no-merges",
             "--no-renames",
@@ -186,7 +195,8 @@ class Clone:
             if exclusions.has_all(files):
                 continue
             files = [name for name in files if not exclusions.has_file(name)]
-            # The line that git writes into a revert is not a reason, so remove it. Even a few words beside it count.
+            # Git's own line "This reverts commit ..." is not a reason, so remove it. In a revert, even a few other
+            # words count as a reason.
             body, revert_count = REVERTS.subn("", body)
             tokens_needed = 2 if revert_count else _REASON_TOKENS
             has_reason = tokens_in(body.strip()) >= tokens_needed or _GIVES_A_REASON.search(text)

@@ -1,4 +1,4 @@
-"""The `memory` commands, and `work note`, manage what people and agents have saved outside git.
+"""Define the `memory` commands and `work note`, which manage what people and agents have saved outside git.
 
 A memory is something that was noticed but that the team has not agreed on, unlike a card, which is stored in git. An
 instruction is a memory that quotes what a person told an agent. A note is a short-lived memory of the progress of a

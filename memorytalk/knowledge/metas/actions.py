@@ -52,7 +52,10 @@ class Actions:
         insist: bool = False,
         by: Actor,
     ) -> Acted:
-        """Validate the fields, run the named action on an object, and commit the result."""
+        """Validate the fields, run the named action on an object, and commit the result.
+
+        With `insist`, a person can commit text that looks like a secret.
+        """
         if (action := self._actions.get((address.layer, name))) is None:
             action_names = ", ".join(" ".join(key) for key in self._actions)
             raise NotFound(
@@ -153,7 +156,8 @@ def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | No
     issue = issue_for_dispute(context)
     card_position_id = position_of_card(context, issue, card).id
     earlier_challenge = issue.fields.get("challenge", {})
-    # A dispute is "agents only" for as long as no person has taken part in raising it.
+    # `agents_only` records that no person has disputed the card, in which case the card's rule stays in force. It is
+    # stored only when true, so an open dispute without it is a person's, and stays so when an agent joins it.
     agents_only = context.by.is_agent and earlier_challenge.get("agents_only", "disputes" not in issue.fields)
     if (rival_position := issue.claiming(claim)) is None:
         rival_position = issue.add(claim, body)

@@ -61,7 +61,8 @@ def parse_address(layer: str, path: str, layers: Collection[str]) -> Address:
     path = clean_path(path)
     if layer != ORIGIN:
         path = clean_path(path.removesuffix(f".{layer}"))
-        # The suffix may be given or left out, so such a title would name two objects.
+        # The user may give the suffix or leave it out. If a card could have the title `x.card`, that path could mean
+        # either this card or the card `x`.
         if path.endswith(f".{layer}"):
             raise bad_path(path, Phrase("path_fault.title_has_suffix", "has a title that itself ends in .{}", layer))
     address = Address(layer, path)

@@ -25,9 +25,11 @@ def stem(term: str) -> str:
 
 
 def start_of(stem: str) -> str:
-    """Return the prefix that all words with this stem share.
+    """Return a prefix with which to search a text for the words that have this stem.
 
-    Searching for the prefix is far quicker than stemming a long text.
+    Searching for the prefix is far quicker than stemming a long text. A stem can end in a letter that the word does not
+    have in that place, as in `polici` (policy), `file` (filing) and `possibl` (possibility). That letter is therefore
+    dropped from a stem of more than three letters.
     """
     return stem[:-1] if len(stem) > 3 and stem.endswith(("i", "e", "l")) else stem
 

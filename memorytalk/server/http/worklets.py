@@ -73,7 +73,7 @@ def read_worklet(work: WorkId, worklet_id: str, worklets: Part[Worklets]) -> Rep
 def update_worklet(
     work: WorkId, worklet_id: str, body: WorkletUpdate, worklets: Part[Worklets]
 ) -> Reply[list[Worklet]]:
-    """Collapse or expand a worklet on the web page."""
+    """Collapse or expand a worklet in the web interface."""
     worklets.set_collapsed(work, worklet_id, body.collapsed)
     return list_worklets(work, worklets)
 
@@ -82,7 +82,7 @@ def update_worklet(
 def close_worklet(work: WorkId, worklet_id: str, worklets: Part[Worklets], by: By) -> Reply[None]:
     """Close a worklet.
 
-    Its program is ended. Its trace remains.
+    Its program is ended. Its trace, the record of what happened in it, remains.
     """
     worklets.close(work, worklet_id, by=by)
     return ok(None)
