@@ -85,6 +85,8 @@ _OPENING = re.compile(r"""[\[(]\s{0,40}+(?=["'])""")
 # This matches an unquoted passphrase of several words and a number, such as `correct horse battery 42`.
 _PHRASE = re.compile(r"(?:[a-z]{2,12}+ ){2,7}\d{1,6}(?=\n|\Z)")
 _COMMIT = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}")
+# An option such as `--db-pass` takes a password, but one that ends like these does not.
+_COUNTED_PASSES = tuple(f"{count}-pass" for count in ("one", "two", "single", "multi", "first", "second", "1", "2"))
 _NEXT_OPTION = re.compile(r" --?[a-z]+(?:[ =]|\Z)")
 _MOST_ITEMS = 20
 
@@ -228,7 +230,7 @@ def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value
     # In `"password", "x"`, the second string is usually just the next name in a list. The exception is a call such as
     # `getenv("PASSWORD", "x")`, where it is the default value.
     if link["argument"] and link[0][0] in "\"'" and not (name.isupper() and text.endswith("(", 0, name_start - 1)):
-        return look == Look.RANDOM
+        return look >= Look.RANDOM
     if link["beside"] is not None or link["said"]:
         return _is_secret_in_a_sentence(text, name, name_start, link, value, look, least)
     if look >= Look.MIXED:
@@ -257,8 +259,9 @@ def _is_secret_in_a_sentence(
     """
     start, end = _span(value)
     value_text, is_option = text[start:end], name.startswith("-")
-    # A value must look random if it contains `:` or `=`, or if the name ends in `-pass`, as "two-pass" does.
-    if look < Look.RANDOM and (name.lower().endswith("-pass") or re.search("[:=]", value_text)):
+    # A value must look random if it contains `:` or `=`, or if "pass" in the name does not stand for "password".
+    is_other_pass = name.lower().endswith(_COUNTED_PASSES if is_option else "-pass")
+    if look < Look.RANDOM and (is_other_pass or re.search("[:=]", value_text)):
         return False
     if name == "pass" and link["said"]:
         return False
