@@ -24,8 +24,8 @@ _NUMBERED = re.compile(
 _BY_FILE = re.compile(
     r"(?<![\w.-])(?:[^\W0-9a-zA-Z]+(?=\d))?([\w.-]{4,120}?)(?:/README|/index)?\.(?:mdx?|rst|adoc)(?![A-Za-z0-9])"
 )
-# This matches numbers without a series, such as `12` or `12 and 14`, but not a count such as `2 services`.
-_BARE_NUMBERS = re.compile(r"[^\w#]*\d{1,5}(?:(?:[\"', -]+| and )\d{1,5})*(?!\d|-\d| [a-z])")
+# This matches numbers without a series, such as `12` or `12 and 14`, but not a date, or a count such as `2 services`.
+_BARE_NUMBERS = re.compile(r"[^\w#]*(?!\d{4}-\d\d-\d\d)\d{1,5}(?:(?:[\"', -]+| and )\d{1,5})*(?!\d|-\d| [a-z])")
 # This matches the series and the number in a name such as `adr-0012`. The year of a date does not count.
 _LEADING_NUMBER = re.compile(rf"(?:({_SERIES})[-_ ]?)?(\d{{1,5}})(?!\d|-\d\d-\d\d)", re.IGNORECASE)
 # This matches a folder whose name gives the series of the records in it, such as `rfcs/`.

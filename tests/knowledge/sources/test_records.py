@@ -171,6 +171,8 @@ def test_a_status_reads_the_same_wherever_it_stands_and_whatever_follows(words):
         ("# Gas\n\nReplaces 3 ovens in each shop.", STANDS),
         ("PEP: 3\nTitle: Gas\nStatus: Final\nSuperseded-By: 9\n\nText.", BY_NUMBER),
         ("PEP: 3\nTitle: Gas\nStatus: Final\nReplaces: 1, 2\n\nText.", Status(replaces=("# 1", "# 2"))),
+        ("# Gas\n\n- Status: accepted\n- Supersedes: 2024-03-05", STANDS),
+        ("# Gas\n\n- Status: accepted\n- Supersedes: 2024-03-05-coal", STANDS),
         ("---\nsupersedes:\n- 0001\n- 0002\nsuperseded_by: null\n---\n", Status(replaces=("# 1", "# 2"))),
     ],
 )
