@@ -20,6 +20,10 @@ DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1
 _PARSER = ijson.get_backend("python")
 
 
+class _TooDeep(ValueError):
+    """A document is nested more deeply than `limits.JSON_DEPTH` allows."""
+
+
 def values(file: IO[bytes], *, otherwise: str = "") -> Iterator[Any]:
     """Yield the items of a top-level array.
 
@@ -39,6 +43,8 @@ def fault(file: IO[bytes], error: Exception) -> str:
     """Describe why `values` could not parse a file, as the rest of a sentence that starts "The file"."""
     if isinstance(error, UnicodeError):
         return "is not UTF-8 text"
+    if isinstance(error, _TooDeep):
+        return "is nested too deeply"
     if not file.seek(0, os.SEEK_END):
         return "is empty"
     if not (unexpected := re.fullmatch(r"Unexpected symbol (.+) at (\d+)", str(error))):
@@ -65,5 +71,5 @@ def _not_too_deep(tokens: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]
     depth = 0
     for kind, value in tokens:
         if (depth := depth + DEPTH_CHANGE.get(kind, 0)) > limits.JSON_DEPTH:
-            raise ValueError("It is nested too deeply.")
+            raise _TooDeep("It is nested too deeply.")
         yield kind, value

@@ -47,6 +47,7 @@ def test_an_export_or_its_bare_list_is_read(data, records):
     [
         (b'{"memories": [{}, {', "cut short"),
         (b"", "is empty"),
+        pytest.param(b"[" * 500 + b"]" * 500, "nested too deeply", id="deep"),
         ('[{"a": "é"},\n{},\n\n]'.encode("utf-16"), "line 2 has a comma after"),
         (b"[\n// note\n]", "line 2 has an unexpected '/'"),
         (b'{"memories": 3}', "no list"),
