@@ -13,10 +13,13 @@ _NEW_CARDS = """
     JOIN commits ON commits.seq = first.seq
     WHERE objects.layer = 'card' AND alive AND date >= ? ORDER BY first.id"""
 _CHANGED_CARDS = """
-    SELECT path, author, body, date, max(seq) FROM changes JOIN commits USING (seq)
-    WHERE layer = 'card' AND kind = 'changed' AND date >= ?
+    SELECT objects.path, author, body, date, max(edit.seq) FROM objects
+    JOIN changes latest ON latest.id = objects.change
+    JOIN changes edit ON edit.lineage = latest.lineage
+    JOIN commits ON commits.seq = edit.seq
+    WHERE objects.layer = 'card' AND alive AND edit.kind = 'changed' AND date >= ?
         AND (subject LIKE '[card] edit %' OR subject LIKE '[card] decide %')
-    GROUP BY path ORDER BY max(seq)"""
+    GROUP BY objects.path ORDER BY max(edit.seq)"""
 _DECISIONS = "SELECT * FROM commits WHERE date >= ? AND subject LIKE '[issue] decide %' ORDER BY seq"
 
 
@@ -26,7 +29,7 @@ def new_cards(catalog: Catalog, since: str) -> list[Any]:
 
 
 def changed_cards(catalog: Catalog, since: str) -> list[Any]:
-    """Return each edited card's `path`, with the `author`, `body` and `date` of its latest edit."""
+    """Return each edited card's current `path`, with the `author`, `body` and `date` of its latest edit."""
     return catalog.rows(_CHANGED_CARDS, since)
 
 

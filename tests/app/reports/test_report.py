@@ -35,6 +35,20 @@ def test_decisions_new_cards_and_disputes_are_each_listed_once(bench, alice):
     assert [dispute.card for dispute in found.disputes] == ["prices"]
 
 
+def test_a_changed_card_is_listed_once_where_it_is_now(bench, alice):
+    def write(path, body, create=False):
+        bench.metas.write(Address("card", path), Write(body=body), create=create, by=alice)
+
+    for path in ("retries", "gone"):
+        write(path, "As it was", create=True)
+        write(path, "Otherwise")
+    move(bench.metas, Address("card", "retries"), "billing/retries", by=alice)
+    write("billing/retries", "Otherwise again")
+    bench.metas.remove(Address("card", "gone"), by=alice)
+
+    assert [card.path for card in bench.reports.report("24h", by=alice).changed_cards] == ["billing/retries"]
+
+
 def test_a_subagent_adds_tokens_but_no_time_and_older_turns_are_left_out(bench, alice, tmp_path):
     work = bench.works.create("Ship", by=alice).id
     follow(bench, "claude", "c", tmp_path / "c.jsonl", place=Place(work), user="alice", project="shop")
