@@ -77,7 +77,7 @@ class Search:
             viewer=by.private_owner if by else None,
         )
         question = self._question(query, mode, by)
-        query_pattern = _pattern_for([start_of(stem(term)) for term in query_terms(query)[:_MOST_TERMS]] or [query])
+        query_pattern = _pattern_for([_searchable_start(term) for term in query_terms(query)[:_MOST_TERMS]] or [query])
         trust = self._metas.trust()
         private_texts: list[str] = []
 
@@ -216,6 +216,11 @@ def _snippet_offset(query_pattern: re.Pattern[str], text: str) -> int | None:
         if best_count == distinct_word_count:
             break
     return best_offset
+
+
+def _searchable_start(term: str) -> str:
+    """Return the start that a term's other forms share, or the term itself if that start would match too many words."""
+    return start if len(start := start_of(stem(term))) > 2 else term
 
 
 def _pattern_for(stems: Collection[str]) -> re.Pattern[str]:

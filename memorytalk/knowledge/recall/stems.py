@@ -29,9 +29,10 @@ def start_of(stem: str) -> str:
 
     Searching for the prefix is far quicker than stemming a long text. A stem can end in a letter that the word does not
     have in that place, as in `polici` (policy), `file` (filing) and `possibl` (possibility). That letter is therefore
-    dropped from a stem of more than three letters.
+    dropped, but from a short stem only if it may stand for a `y`, as in `kei` (key).
     """
-    return stem[:-1] if len(stem) > 3 and stem.endswith(("i", "e", "l")) else stem
+    endings = ("i", "e", "l") if len(stem) > 3 else ("ai", "ei", "oi", "ui")
+    return stem[:-1] if len(stem) > 2 and stem.endswith(endings) else stem
 
 
 def stems_in(text: str, wanted: Collection[str]) -> set[str]:

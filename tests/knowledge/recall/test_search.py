@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from memorytalk.knowledge.metas.moves import move
 from memorytalk.knowledge.metas.store import Write
+from memorytalk.knowledge.recall.stems import start_of, stem
 
 CARDS = {
     "zh": "订单服务的缓存改用Redis集群",
@@ -131,6 +132,13 @@ def test_many_small_writes_leave_few_segments(bench, card):
         bench.documents.merge_segments()
         assert bench.index.run(lambda db: db.execute("SELECT count(DISTINCT segid) FROM terms_idx").fetchone()[0]) <= 4
     assert len(bench.search("caches", limit=99).hits) == 20
+
+
+@pytest.mark.parametrize("word", ["key", "days", "buy", "GUI", "policy"])
+def test_a_snippet_shows_a_word_whose_stem_is_spelt_otherwise(bench, card, word):
+    card("long", f"{'Like data, guard the budget. ' * 20}Here is the {word}. {'And so on. ' * 20}")
+    assert f"the {word}." in bench.search(word, limit=1, mode="keyword").hits[0].snippet
+    assert word.lower().startswith(start_of(stem(word.lower())))
 
 
 def test_the_start_of_a_word_finds_it_and_no_word_that_only_begins_alike(card, found):
