@@ -9,7 +9,7 @@ import pytest
 from memorytalk.agents import known_agents
 from memorytalk.errors import Blocked, Busy
 from tests.agents.lab import SETTINGS, Seat, standings
-from tests.support import git, make_repository, wait_until
+from tests.support import files_in, git, make_repository, wait_until
 
 FACT = "Payments are retried twice, then someone is paged."
 ASIDE = "The zeppelin hangar opens with the brass key."
@@ -107,7 +107,12 @@ def test_its_tools_commit_and_its_conversation_is_kept_once_and_resumed(lab, age
     wait_until(lambda: "while you were out" in lab.instance.tmux("capture-pane", "-p", *pane))
     # Enter again and again: one that comes right after a paste is taken for part of it.
     wait_until(lambda: "quokka" in lab.instance.tmux("send-keys", *pane, "Enter", ";", "capture-pane", "-p", *pane))
-    wait_until(lambda: any(b"quokka" in file.read_bytes() for file in lab.root.glob(".*/**/*.jsonl")), "the transcript")
+
+    def is_in_a_transcript():
+        transcripts = (data for folder in lab.root.glob(".*") for data in files_in(folder, "*.jsonl").values())
+        return any(b"quokka" in data for data in transcripts)
+
+    wait_until(is_in_a_transcript, "the transcript")
     lab.instance.tmux("kill-server")
     lab.instance.start()
     assert seat.state() == "exited"

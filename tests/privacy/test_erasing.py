@@ -8,7 +8,7 @@ from memorytalk.knowledge.memories.drafts import Draft
 from memorytalk.knowledge.metas.store import Write
 from tests.privacy.test_every_way import TOPIC, everything_shown, hook, places_of, team  # noqa: F401 (a fixture)
 from tests.privacy.visitor import Visitor
-from tests.support import wait_until
+from tests.support import files_in, wait_until
 from tests.works.trace.conftest import Transcript
 
 
@@ -36,8 +36,8 @@ def test_a_text_that_was_written_everywhere_is_left_only_in_git(team, text):  # 
     wait_until(lambda: "The end" in team.bob.get(f"/api/works/{team.work}/notes").text, "the next note")
     left = places_of([text, text.upper()], everything_shown(team, team.alice, "after"))
     assert [place for place in left if "/screen" not in place] == []
-    files = [file for file in team.server.home.rglob("*") if file.is_file()]
-    assert [file.name for file in files if text.lower().encode() in file.read_bytes().lower()] == []
+    files = files_in(team.server.home)
+    assert [file.name for file, data in files.items() if text.lower().encode() in data.lower()] == []
 
 
 def test_it_names_the_commits_and_the_screens_that_keep_the_text(bench, alice):

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.privacy.visitor import Visitor
-from tests.support import git, make_repository, wait_until
+from tests.support import files_in, git, make_repository, wait_until
 from tests.works.trace.conftest import Transcript
 
 # What everyone searches for. It is in each private text, and is no secret itself.
@@ -131,5 +131,5 @@ def test_a_key_that_an_agent_writes_anywhere_is_stored_nowhere(team):
 
     assert places_of([key, key.lower()], everything_shown(team, team.bob, "his-own")) == []
     assert key not in git(team.server.home / "metas", "log", "--all", "--patch")
-    files = [file for file in team.server.home.rglob("*") if file.is_file()]
-    assert [file.name for file in files if key.lower().encode() in file.read_bytes().lower()] == []
+    files = files_in(team.server.home)
+    assert [file.name for file, data in files.items() if key.lower().encode() in data.lower()] == []

@@ -1,9 +1,11 @@
 """What the scenarios share."""
 
+import fnmatch
 import os
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from threading import Barrier
 
@@ -20,6 +22,17 @@ def wait_until(condition, what="the condition", timeout=30):
         time.sleep(pause)
         pause = min(2 * pause, 0.1)  # Asking often would slow down what takes long anyway.
     return value
+
+
+def files_in(folder, pattern="*"):
+    """Read the files below a folder in which running programs may be creating and deleting others."""
+    contents = {}
+    for parent, _, names in os.walk(folder):
+        for file in (Path(parent, name) for name in fnmatch.filter(names, pattern)):
+            with suppress(FileNotFoundError):
+                if file.is_file():
+                    contents[file] = file.read_bytes()
+    return contents
 
 
 def has_ended(pid):

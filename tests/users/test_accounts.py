@@ -5,7 +5,7 @@ import pytest
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.permissions import Permission, may
 from memorytalk.errors import Exists, Forbidden, Invalid, Unauthorized
-from tests.support import all_at_once
+from tests.support import all_at_once, files_in
 
 
 def test_profiles_passwords_keys_and_revocations_survive_a_restart(instance):
@@ -15,7 +15,7 @@ def test_profiles_passwords_keys_and_revocations_survive_a_restart(instance):
         user = accounts.update("小明", display_name="Ming", email="ming@example.com", by=SYSTEM)
         kept, revoked = (accounts.keys.create(tool=None, by=accounts.owner("小明")) for _ in range(2))
         accounts.keys.revoke(revoked.id[-8:], by=SYSTEM)
-    stored = b"".join(file.read_bytes() for file in instance.home.rglob("*") if file.is_file())
+    stored = b"".join(files_in(instance.home).values())
     assert b"correct horse" not in stored
     assert kept.token.encode() not in stored
     assert (instance.home / "memory.sqlite").exists() == (instance.settings.store == "sqlite")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import git, make_repository, wait_until
+from tests.support import files_in, git, make_repository, wait_until
 from tests.support.browser import ROOT, assert_accessible
 
 
@@ -39,7 +39,7 @@ def start_agent(api, work, shop, **options):
 
 
 def append(instance, records):
-    (transcript,) = instance.root.glob("**/.claude/*.jsonl")
+    (transcript,) = (file for file in files_in(instance.root, "*.jsonl") if file.parent.name == ".claude")
     with transcript.open("a") as file:
         for kind, block in records:
             message = {"id": str(block), "content": [block], "usage": {"input_tokens": 10, "output_tokens": 1}}

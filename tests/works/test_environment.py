@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from memorytalk.errors import Unauthorized
-from tests.support import wait_until
+from tests.support import files_in, wait_until
 
 DUMP = 'env > "$HOME/draft$$"; mv "$HOME/draft$$" "$HOME/${1:-$MEMORY_TALK_WORKLET}"; cat'
 
@@ -47,7 +47,7 @@ def test_a_worklets_key_ends_with_it(instance, bench, alice, work, ended, how):
     worklet = bench.worklets.open(work, "dump://", by=alice)
     token = variables(instance.root / worklet.id)["MEMORY_TALK_TOKEN"]
     assert bench.accounts.bearer(token).worklet == worklet.id
-    assert not any(token.encode() in file.read_bytes() for file in instance.home.rglob("*") if file.is_file())
+    assert not any(token.encode() in data for data in files_in(instance.home).values())
     if how == "closed":
         bench.worklets.close(work, "w1", by=alice)
     else:

@@ -1,7 +1,7 @@
 import pytest
 
 from memorytalk.errors import Invalid
-from tests.support import wait_until
+from tests.support import files_in, wait_until
 from tests.support.webhook import Webhook
 
 
@@ -29,5 +29,5 @@ def test_a_burst_is_one_message_which_is_retried_and_the_url_stays_secret(make_i
     assert instance.client(user="bob").delivery.endpoints() == [] and "s3cret" not in instance.cli(
         "--json", "notify", "list"
     )
-    holders = [file.name for file in instance.home.rglob("*") if file.is_file() and b"s3cret" in file.read_bytes()]
+    holders = [file.name for file, data in files_in(instance.home).items() if b"s3cret" in data]
     assert holders == ["notify.json"]

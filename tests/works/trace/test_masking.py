@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from memorytalk.agents.reading.values import ROUND_CHARACTERS
 from memorytalk.base.masking import MASK, mask
+from tests.support import files_in
 
 SECRET = "q7Zx9Lm2Vb8Rt4Wn6Kp1"
 COMMIT = "3f786850e387550fdab836ed7e6dc881de23001b"
@@ -72,6 +73,6 @@ def test_no_secret_reaches_the_home(bench, instance, chat, caplog):
     chat.result(f"<private>{'x' * ROUND_CHARACTERS} {SECRET}</private>")
     bench.conversations.catch_up()
     assert bench.search(COMMIT, limit=5).counts == {"round": 5}
-    stored = b"".join(path.read_bytes() for path in instance.home.rglob("*") if path.is_file())
+    stored = b"".join(files_in(instance.home).values())
     assert COMMIT.encode() in stored
     assert SECRET.lower().encode() not in stored.lower() + caplog.text.lower().encode()
