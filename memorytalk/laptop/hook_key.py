@@ -21,7 +21,8 @@ def join(client: Client, agent: str | None = None, projects: Sequence[str] | Non
     """
     api = client.connection
     home = api.home.path
-    link = ServerLink.read(home)
+    saved = ServerLink.read_even_if_signed_out(home)
+    link = saved if saved and saved.token else None
     if link and link.agents and link.server != api.url:
         raise Conflict(
             f"This machine's agents are connected to {link.server}.",
@@ -29,7 +30,7 @@ def join(client: Client, agent: str | None = None, projects: Sequence[str] | Non
         )
     if link and not agent and (link.server, link.user) == (api.url, api.user or link.user):
         return
-    agents = saved.agents if (saved := ServerLink.read_even_if_signed_out(home)) else {}
+    agents = dict(saved.agents) if saved else {}
     if projects is None:
         addresses = agents.get(agent, []) if agent else []
     else:
