@@ -133,7 +133,8 @@ def argument_items(body: str) -> tuple[str, list[str]]:
 
 def arguments_heading_in(body: str) -> str:
     """Return the heading of a position's arguments as its author wrote it, or else the default heading."""
-    return str([ARGUMENTS_HEADING, *_HEADING.findall(body)][-1])
+    headings: list[str] = _HEADING.findall(body)
+    return headings[-1] if headings else ARGUMENTS_HEADING
 
 
 def _argument(item: str) -> Argument:
