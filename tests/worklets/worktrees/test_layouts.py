@@ -8,7 +8,7 @@ import pytest
 
 from memorytalk.base.git import OLDEST_GIT
 from memorytalk.errors import Conflict, PlatformFailure
-from tests.support import git, wait_until
+from tests.support import files_in, git, wait_until
 from tests.support.worktrees import branches, commit, hook, write
 
 
@@ -73,13 +73,10 @@ def test_a_checkout_that_a_filter_fails_leaves_nothing(bench, work, repository):
 def test_looking_writes_nothing_to_the_repository(bench, alice, work, repository, library, tree):
     write(tree, {"untracked": "Large.\n", "README": "Edited.\n", "lib/README": "Edited.\n"})
 
-    def stored():
-        return {path: path.read_bytes() for path in (repository / ".git").rglob("*") if path.is_file()}
-
-    before = stored()
+    before = files_in(repository / ".git")
     bench.work_actions.update(work, outcome="dropped", by=alice)
     assert bench.worktrees.diff(work).files == ["README", "untracked"]
-    assert stored() == before
+    assert files_in(repository / ".git") == before
 
 
 def test_a_slow_checkout_holds_up_no_other_work(bench, alice, work, repository, tree, tmp_path):
